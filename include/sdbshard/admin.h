@@ -1,0 +1,82 @@
+/* Listing, inspecting, reshaping and dropping tables. The common errors of table.h apply. */
+#ifndef SDBSHARD_ADMIN_H
+#define SDBSHARD_ADMIN_H
+
+#include "sdbshard/table.h"
+
+SDBS_BEGIN_DECLS
+
+/*
+ * The names of all tables in the client's catalog, sorted. Free them with sdbs_names_free().
+ * Errors: only the common ones. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_list(sdbs_names **out, sdbs_client *client,
+                                     const sdbs_call_options *options, sdbs_error **err);
+
+/*
+ * Retires a tag and appends a new one. The retired domain stays readable and writable. Succeeds,
+ * changing nothing, if the tag is already retired. Other clients follow within one lease.
+ * Errors: SDBS_ERR_NO_SUCH_TAG, SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_TABLE_LIMIT; SDBS_ERR_EXISTS if
+ * the new tag's domain already holds items. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_rotate(sdbs_table *table, const char *tag,
+                                       const sdbs_call_options *options, sdbs_error **err);
+
+/*
+ * Appends `count` new tags to the active list. Other clients follow within one lease.
+ * Errors: SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_TABLE_LIMIT, SDBS_ERR_EXISTS. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_grow(sdbs_table *table, size_t count,
+                                     const sdbs_call_options *options, sdbs_error **err);
+
+/*
+ * Deletes a table and all its items. It first waits for one lease and margin, which the deadline
+ * does not count, so that no client is still writing. Call it again to finish a drop that was cut
+ * short. Handles to the table then fail for good, even if the name is used again.
+ * Errors: only the common ones. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_drop(sdbs_client *client, const char *name,
+                                     const sdbs_call_options *options, sdbs_error **err);
+
+/* One domain of a table. */
+typedef struct sdbs_shard_info {
+    const char *domain;
+    const char *tag;
+    const char *bits; /* its leaf in the tag's hash trie; "" if it holds the whole tag */
+    bool active;
+    bool missing; /* the layout names it, but the service does not have it */
+    uint64_t items;
+    uint64_t bytes; /* as the quota counts them */
+} sdbs_shard_info;
+
+/* A table as it is now. */
+typedef struct sdbs_table_info {
+    const char *name;
+    const char *kind;  /* "tagged" */
+    const char *state; /* "stable" */
+    uint64_t version;  /* of the layout; each change adds one */
+    bool own_ids;
+    uint64_t next_number; /* the first that the counter has not given out; 0 with `own_ids` */
+    uint32_t lease_ms;
+    uint32_t margin_ms;
+    uint64_t capacity;
+    const sdbs_active_list *active;
+    const char *next_tag;
+    size_t shard_count;
+    const sdbs_shard_info *const *shards; /* in tag order, retired ones too */
+} sdbs_table_info;
+
+/*
+ * Reads the layout afresh and measures every domain. Free the result, and with it all that it
+ * points to, with sdbs_table_info_free().
+ * Errors: only the common ones. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_status(sdbs_table_info **out, sdbs_table *table,
+                                       const sdbs_call_options *options, sdbs_error **err);
+
+/* Frees a result that no other thread is reading. Cannot fail. */
+SDBS_API void sdbs_table_info_free(sdbs_table_info *info);
+
+SDBS_END_DECLS
+
+#endif

@@ -1,0 +1,88 @@
+/* The client, which holds the endpoint, keys and connections, and the options of a single call. */
+#ifndef SDBSHARD_CLIENT_H
+#define SDBSHARD_CLIENT_H
+
+#include "sdbshard/error.h"
+#include "sdbshard/item.h"
+
+SDBS_BEGIN_DECLS
+
+typedef struct sdbs_client sdbs_client;
+
+typedef struct sdbs_client_options {
+    size_t size;
+    /* An http or https URL. Default: $AWS_ENDPOINT_URL_SIMPLEDB, $AWS_ENDPOINT_URL, or else
+     * the region's endpoint. */
+    const char *endpoint;
+    const char *region; /* default: $AWS_REGION or $AWS_DEFAULT_REGION */
+    /* The keys come as a set, from here or else from $AWS_ACCESS_KEY_ID, $AWS_SECRET_ACCESS_KEY
+     * and $AWS_SESSION_TOKEN. */
+    const char *access_key_id;
+    const char *secret_access_key;
+    const char *session_token;
+    const char *ca_file; /* certificates to trust; default: $AWS_CA_BUNDLE, or the system's */
+    const char *proxy;   /* a proxy's URL, or "" for none; default: libcurl's variables */
+    const char *catalog; /* the domain that lists the tables; default "sdbshard" */
+    uint32_t timeout_ms; /* the deadline of a call that sets none; default 60,000 */
+    uint32_t attempt_timeout_ms; /* when to give up on one attempt and retry; default 30,000 */
+    size_t max_attempts;         /* per request; the default depends on the kind of failure */
+} sdbs_client_options;
+
+#define SDBS_CLIENT_OPTIONS(...) \
+    (&(sdbs_client_options){.size = sizeof(sdbs_client_options), __VA_ARGS__})
+
+/*
+ * Makes a client, without contacting the service. Close it with sdbs_client_close().
+ * Errors: SDBS_ERR_CONFIG, SDBS_ERR_INVALID, SDBS_ERR_NO_MEMORY.
+ * Threads: safe, unless another thread is changing the environment. All threads may share the
+ * client, and the child of a fork may go on using it.
+ */
+SDBS_API sdbs_status sdbs_client_open(sdbs_client **out, const sdbs_client_options *options,
+                                      sdbs_error **err);
+
+/*
+ * Gives up your hold on the client. Its tables, loops and cursors keep working; the last to
+ * close frees it and wipes the keys. Cannot fail.
+ * Threads: no other thread may still be passing this pointer to a call.
+ */
+SDBS_API void sdbs_client_close(sdbs_client *client);
+
+/* The URL that requests go to, borrowed from the client. Cannot fail; thread-safe. */
+SDBS_API const char *sdbs_client_endpoint(const sdbs_client *client);
+
+typedef enum sdbs_consistency {
+    SDBS_READ_DEFAULT = 0, /* consistent for tables; eventual for plain domains, as in SimpleDB */
+    SDBS_READ_CONSISTENT = 1,
+    SDBS_READ_EVENTUAL = 2
+} sdbs_consistency;
+
+/* Options for one call. A call refuses a condition or `settle` that it cannot honour. */
+typedef struct sdbs_call_options {
+    size_t size;
+    uint32_t timeout_ms; /* the deadline, retries included; default: the client's */
+
+    /* Reads. */
+    sdbs_consistency consistency;
+    const char *const *names; /* a get returns only these attributes; default: all */
+    size_t name_count;
+
+    /* Writes. */
+    sdbs_put_mode mode;
+    /* Tables only: after a lost reply, do not return until that attempt can no longer apply.
+     * Without this, it might land after your next write to the item. */
+    bool settle;
+    /* A put or delete of one item applies only if this is the one value of the name or, with a
+     * NULL value, if the name is absent. */
+    const sdbs_attr *condition;
+} sdbs_call_options;
+
+#define SDBS_CALL_OPTIONS(...) \
+    (&(sdbs_call_options){.size = sizeof(sdbs_call_options), __VA_ARGS__})
+
+/* Values for `condition`, from C strings. */
+#define SDBS_IF_EQUAL(name, value) (&(const sdbs_attr)SDBS_ATTR(name, value))
+#define SDBS_IF_ABSENT(name) SDBS_IF_EQUAL(name, NULL)
+
+SDBS_END_DECLS
+
+#endif

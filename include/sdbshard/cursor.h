@@ -1,0 +1,28 @@
+/* Reading many items, one at a time, without handling pages. */
+#ifndef SDBSHARD_CURSOR_H
+#define SDBSHARD_CURSOR_H
+
+#include "sdbshard/error.h"
+#include "sdbshard/item.h"
+
+SDBS_BEGIN_DECLS
+
+/* Made by sdbs_domain_query() or sdbs_table_scan(). It holds one page in memory. */
+typedef struct sdbs_cursor sdbs_cursor;
+
+/*
+ * Lends the next item until the next step or the close, and returns SDBS_OK; at the end, returns
+ * SDBS_DONE. Each step has a deadline of its own. After a failure the cursor keeps its place, and
+ * you may step again.
+ * Errors: those of sdbs_domain_select() and, on a table, the table errors.
+ * Threads: one at a time per cursor.
+ */
+SDBS_API sdbs_status sdbs_cursor_next(const sdbs_item **item, sdbs_cursor *cursor,
+                                      sdbs_error **err);
+
+/* Frees a cursor that no other thread is using, at any point of its run. Cannot fail. */
+SDBS_API void sdbs_cursor_close(sdbs_cursor *cursor);
+
+SDBS_END_DECLS
+
+#endif

@@ -1,0 +1,116 @@
+/*
+ * Many operations at once on one thread. The blocking functions run on the same engine, so an
+ * operation checks, retries and fails just as its namesake does.
+ */
+#ifndef SDBSHARD_LOOP_H
+#define SDBSHARD_LOOP_H
+
+#include "sdbshard/domain.h"
+#include "sdbshard/table.h"
+
+SDBS_BEGIN_DECLS
+
+typedef struct sdbs_loop sdbs_loop;
+
+/* Each kind is named after its blocking function, and reads the fields of sdbs_op listed here. */
+typedef enum sdbs_op_kind {
+    SDBS_OP_DOMAIN_CREATE = 1,              /* domain */
+    SDBS_OP_DOMAIN_DROP = 2,                /* domain */
+    SDBS_OP_DOMAIN_LIST = 3,                /* page_size, next_token */
+    SDBS_OP_DOMAIN_METADATA = 4,            /* domain */
+    SDBS_OP_DOMAIN_PUT = 5,                 /* domain, item, attrs */
+    SDBS_OP_DOMAIN_GET = 6,                 /* domain, item */
+    SDBS_OP_DOMAIN_DELETE_ATTRS = 7,        /* domain, item, attrs */
+    SDBS_OP_DOMAIN_DELETE_ITEM = 8,         /* domain, item */
+    SDBS_OP_DOMAIN_BATCH_PUT = 9,           /* domain, items */
+    SDBS_OP_DOMAIN_BATCH_DELETE_ATTRS = 10, /* domain, items */
+    SDBS_OP_DOMAIN_BATCH_DELETE_ITEMS = 11, /* domain, items */
+    SDBS_OP_DOMAIN_SELECT = 12,             /* expression, next_token */
+
+    SDBS_OP_TABLE_INSERT = 32,          /* table, attrs */
+    SDBS_OP_TABLE_INSERT_NUMBERED = 33, /* table, number, attrs */
+    SDBS_OP_TABLE_GET = 34,             /* table, item */
+    SDBS_OP_TABLE_PUT = 35,             /* table, item, attrs */
+    SDBS_OP_TABLE_DELETE_ATTRS = 36,    /* table, item, attrs */
+    SDBS_OP_TABLE_DELETE_ITEM = 37      /* table, item */
+} sdbs_op_kind;
+
+/* What to do. */
+typedef struct sdbs_op {
+    size_t size;
+    sdbs_op_kind kind;
+    sdbs_table *table;
+    const char *domain;
+    const char *item;   /* the item's name, or its ID in a table */
+    size_t item_length; /* only for a name that holds NUL */
+    uint64_t number;
+    const sdbs_attr *attrs;
+    size_t attr_count;
+    const sdbs_batch_item *items;
+    size_t item_count;
+    const char *expression;
+    const char *next_token;
+    size_t page_size;
+    const sdbs_call_options *options;
+} sdbs_op;
+
+#define SDBS_OP(...) (&(sdbs_op){.size = sizeof(sdbs_op), __VA_ARGS__})
+
+/*
+ * The outcome; a field that does not apply is NULL. It is all freed when the callback returns. To
+ * keep the item, page or names, take the pointer and set the field to NULL.
+ */
+typedef struct sdbs_result {
+    sdbs_status status;
+    const sdbs_error *error;
+    const sdbs_id *id; /* of a table write; NULL for an insert that certainly stored nothing */
+    sdbs_item *item;
+    sdbs_page *page;
+    sdbs_names *names;
+    const sdbs_domain_info *info;
+} sdbs_result;
+
+/* A callback may submit more work. It may not make a blocking call, or run or close its loop. */
+typedef void sdbs_result_fn(sdbs_result *result, void *data);
+
+/*
+ * Makes a loop with connections of its own. Close it with sdbs_loop_close(). It does not carry
+ * over a fork: there the child can only close it, and gets no callbacks.
+ * Errors: SDBS_ERR_INVALID, SDBS_ERR_NO_MEMORY. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_loop_open(sdbs_loop **out, sdbs_client *client, sdbs_error **err);
+
+/*
+ * Copies the operation and starts its deadline. After SDBS_OK, and only then, the callback is
+ * called exactly once, from a later run, poll or close. Operations in flight have no order among
+ * them. A table must belong to the loop's client.
+ * Errors: faults in the call; SDBS_ERR_CANCELLED while the loop is closing.
+ * Threads: one at a time per loop.
+ */
+SDBS_API sdbs_status sdbs_loop_submit(sdbs_loop *loop, const sdbs_op *op, sdbs_result_fn *callback,
+                                      void *data, sdbs_error **err);
+
+/*
+ * Runs until no work is left. Failed operations go to their callbacks, not here.
+ * Errors: SDBS_ERR_INVALID, SDBS_ERR_MISUSE. Threads: one at a time per loop.
+ */
+SDBS_API sdbs_status sdbs_loop_run(sdbs_loop *loop, sdbs_error **err);
+
+/*
+ * Does the work that is ready, waiting up to `wait_ms` if an operation is under way and none is.
+ * Errors: SDBS_ERR_INVALID, SDBS_ERR_MISUSE. Threads: one at a time per loop.
+ */
+SDBS_API sdbs_status sdbs_loop_poll(sdbs_loop *loop, uint32_t wait_ms, sdbs_error **err);
+
+/* How many callbacks are still to come. Cannot fail. Threads: one at a time per loop. */
+SDBS_API size_t sdbs_loop_pending(const sdbs_loop *loop);
+
+/*
+ * Ends each unfinished operation with SDBS_ERR_CANCELLED, then frees the loop. Cannot fail.
+ * Threads: one at a time per loop.
+ */
+SDBS_API void sdbs_loop_close(sdbs_loop *loop);
+
+SDBS_END_DECLS
+
+#endif

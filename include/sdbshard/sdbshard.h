@@ -1,0 +1,17 @@
+/* sdbshard: many Amazon SimpleDB domains as one table. common.h gives the conventions. */
+#ifndef SDBSHARD_SDBSHARD_H
+#define SDBSHARD_SDBSHARD_H
+
+#include "sdbshard/admin.h"
+#include "sdbshard/bulk.h"
+#include "sdbshard/client.h"
+#include "sdbshard/common.h"
+#include "sdbshard/cursor.h"
+#include "sdbshard/domain.h"
+#include "sdbshard/error.h"
+#include "sdbshard/id.h"
+#include "sdbshard/item.h"
+#include "sdbshard/loop.h"
+#include "sdbshard/table.h"
+
+#endif

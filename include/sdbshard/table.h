@@ -1,0 +1,136 @@
+/*
+ * Tables: many domains that act as one.
+ *
+ * Each function blocks until it has an answer or its deadline comes. Beside the errors that it
+ * lists, it can return a fault in the call, a request error (see error.h), or one of the table
+ * errors: SDBS_ERR_NO_SUCH_TABLE, SDBS_ERR_BAD_LAYOUT, and SDBS_ERR_NO_SUCH_DOMAIN if someone
+ * has deleted one of the table's domains.
+ */
+#ifndef SDBSHARD_TABLE_H
+#define SDBSHARD_TABLE_H
+
+#include "sdbshard/client.h"
+#include "sdbshard/cursor.h"
+#include "sdbshard/id.h"
+
+SDBS_BEGIN_DECLS
+
+#define SDBS_MAX_TABLE_NAME 200 /* characters from a-z A-Z 0-9 _ - . */
+
+typedef struct sdbs_table sdbs_table;
+
+typedef struct sdbs_table_options {
+    size_t size;
+    uint32_t timeout_ms; /* the deadline for opening; default: the client's */
+    bool create;         /* create the table if it is absent */
+    bool exclusive;      /* with `create`: fail if it exists */
+
+    /* The rest shapes a new table. An existing one keeps its shape. */
+    bool own_ids;               /* inserts take the caller's numbers, not the counter's */
+    uint32_t lease_ms;          /* how long a client trusts the layout; default 10,000, min 2,000 */
+    uint32_t margin_ms;         /* how late the service may apply a write; default 3,000 */
+    uint32_t writes_per_second; /* what the plan allows one domain; default 25 */
+    size_t domains;             /* default: planned from `requests_per_hour`, or else 1 */
+    uint64_t requests_per_hour;
+    uint64_t capacity; /* the bytes that a domain is taken to hold; default 10,000,000,000 */
+} sdbs_table_options;
+
+#define SDBS_TABLE_OPTIONS(...) \
+    (&(sdbs_table_options){.size = sizeof(sdbs_table_options), __VA_ARGS__})
+
+/*
+ * Opens a table, creating it if asked, and finishing a creation that was cut short. Close it with
+ * sdbs_table_close().
+ * Errors: SDBS_ERR_EXISTS, SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_TABLE_LIMIT.
+ * Threads: safe. All threads may share the table, and the child of a fork may go on using it.
+ */
+SDBS_API sdbs_status sdbs_table_open(sdbs_table **out, sdbs_client *client, const char *name,
+                                     const sdbs_table_options *options, sdbs_error **err);
+
+/*
+ * Gives up your hold on the table. Submitted operations, cursors and bulk writers keep it alive
+ * until they end. Cannot fail.
+ * Threads: no other thread may still be passing this pointer to a call.
+ */
+SDBS_API void sdbs_table_close(sdbs_table *table);
+
+/* Whether the table takes the caller's numbers. Cannot fail; thread-safe. */
+SDBS_API bool sdbs_table_has_own_ids(const sdbs_table *table);
+
+/*
+ * Stores a new item under the counter's next number, and writes its ID to `out` unless that is
+ * NULL. If the domain is full, it is rotated out and the item goes to another. After a failure
+ * the ID is empty, unless the write may have applied: then a put to that ID completes it.
+ * Errors: SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_TABLE_LIMIT or SDBS_ERR_EXISTS if a rotation fails;
+ * SDBS_ERR_DOMAIN_FULL if even an empty domain refuses the item. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_insert(sdbs_id *out, sdbs_table *table, const sdbs_attr *attrs,
+                                       size_t attr_count, const sdbs_call_options *options,
+                                       sdbs_error **err);
+
+/*
+ * The same, for a table created with `own_ids`. Keeping numbers unique is your job: a repeated
+ * one writes over the first item or, if the active list has changed, gets another tag.
+ * Errors: those of sdbs_table_insert(). Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_insert_numbered(sdbs_id *out, sdbs_table *table, uint64_t number,
+                                                const sdbs_attr *attrs, size_t attr_count,
+                                                const sdbs_call_options *options, sdbs_error **err);
+
+/*
+ * Reads an item, consistently unless the options say otherwise. Free it with sdbs_item_free().
+ * Errors: SDBS_ERR_NO_SUCH_TAG; SDBS_ERR_NOT_FOUND if the item is absent or has none of the names
+ * asked for. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_get(sdbs_item **out, sdbs_table *table, const char *id,
+                                    const sdbs_call_options *options, sdbs_error **err);
+
+/*
+ * Replaces the values of the given names, or adds to them if asked; other names stay. It creates
+ * an absent item, but not under a number that the counter has yet to reach.
+ * Errors: SDBS_ERR_NO_SUCH_TAG, SDBS_ERR_DOMAIN_FULL, SDBS_ERR_CONDITION, SDBS_ERR_UNCERTAIN.
+ * Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_put(sdbs_table *table, const char *id, const sdbs_attr *attrs,
+                                    size_t attr_count, const sdbs_call_options *options,
+                                    sdbs_error **err);
+
+/*
+ * Deletes the given pairs and names. An empty list and an empty value are refused.
+ * Errors: SDBS_ERR_NO_SUCH_TAG, SDBS_ERR_CONDITION, SDBS_ERR_UNCERTAIN. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_delete_attrs(sdbs_table *table, const char *id,
+                                             const sdbs_attr *attrs, size_t attr_count,
+                                             const sdbs_call_options *options, sdbs_error **err);
+
+/*
+ * Deletes a whole item. Succeeds if it is absent.
+ * Errors: SDBS_ERR_NO_SUCH_TAG, SDBS_ERR_CONDITION, SDBS_ERR_UNCERTAIN. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_delete_item(sdbs_table *table, const char *id,
+                                            const sdbs_call_options *options, sdbs_error **err);
+
+/*
+ * A cursor over every item, in retired domains too, in no promised order. An item written during
+ * the scan may or may not show. Close it with sdbs_cursor_close().
+ * Errors: only faults in the call. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_scan(sdbs_cursor **out, sdbs_table *table,
+                                     const sdbs_call_options *options, sdbs_error **err);
+
+/* Where an item lives. A plain value. */
+typedef struct sdbs_place {
+    char domain[SDBS_MAX_DOMAIN_NAME + 1];
+    char location[64]; /* "" for the client's own endpoint */
+} sdbs_place;
+
+/*
+ * Writes to your struct which domain owns an ID, whether or not the item exists.
+ * Errors: SDBS_ERR_NO_SUCH_TAG. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_locate(sdbs_place *out, sdbs_table *table, const char *id,
+                                       const sdbs_call_options *options, sdbs_error **err);
+
+SDBS_END_DECLS
+
+#endif

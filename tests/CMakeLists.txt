@@ -1,0 +1,39 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_program(SDBS_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH
+             DOC "A Python 3 that has boto3; by default the system's")
+find_program(SDBS_PYTHON python3 REQUIRED)
+
+set(SDBS_CASES_DIR ${PROJECT_SOURCE_DIR}/../shared/cases
+    CACHE PATH "Outside test data; the tests that read it skip if it is absent")
+
+# Every AWS client in a test gets dummy keys and is kept away from instance metadata.
+function(sdbs_set_test_properties name)
+  set(environment
+    AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test AWS_EC2_METADATA_DISABLED=true
+    no_proxy=127.0.0.1,localhost PYTHONDONTWRITEBYTECODE=1
+    PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support
+    SDBS_BIN_DIR=${PROJECT_BINARY_DIR}/bin SDBS_CASES_DIR=${SDBS_CASES_DIR})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 300)
+endfunction()
+
+# sdbs_c_test(id LIBRARY...) in unit/ builds test_id.c as the test "unit.id".
+function(sdbs_c_test topic)
+  get_filename_component(suite ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  set(target test_${suite}_${topic})
+  add_executable(${target} test_${topic}.c)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${target} PRIVATE PkgConfig::CMOCKA ${ARGN})
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${suite}.${topic} COMMAND ${target})
+  sdbs_set_test_properties(${suite}.${topic})
+endfunction()
+
+# sdbs_python_test(boto3) in interop/ runs test_boto3.py as the test "interop.boto3".
+function(sdbs_python_test topic)
+  get_filename_component(suite ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  add_test(NAME ${suite}.${topic}
+           COMMAND ${SDBS_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py -v)
+  sdbs_set_test_properties(${suite}.${topic})
+endfunction()
