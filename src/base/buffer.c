@@ -1,0 +1,94 @@
+#include "base/buffer.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FIRST_CAPACITY = 256
+};
+
+static bool grow(sdbs__buffer *buffer, size_t count)
+{
+    if (count > SIZE_MAX / 4 || buffer->capacity > SIZE_MAX / 4)
+        return false;
+
+    size_t needed = buffer->length + count + 1;
+    size_t doubled = buffer->capacity ? buffer->capacity * 2 : FIRST_CAPACITY;
+    size_t capacity = SDBS__MAX(needed, doubled);
+    char *data = realloc(buffer->data, capacity);
+    if (!data)
+        return false;
+    data[buffer->length] = '\0';
+    buffer->data = data;
+    buffer->capacity = capacity;
+    return true;
+}
+
+char *sdbs__buffer_reserve(sdbs__buffer *buffer, size_t count)
+{
+    if (!buffer->failed && count >= buffer->capacity - buffer->length)
+        buffer->failed = !grow(buffer, count);
+    return buffer->failed ? NULL : buffer->data + buffer->length;
+}
+
+void sdbs__buffer_commit(sdbs__buffer *buffer, size_t count)
+{
+    buffer->length += count;
+    buffer->data[buffer->length] = '\0';
+}
+
+void sdbs__buffer_append(sdbs__buffer *buffer, const void *bytes, size_t count)
+{
+    char *room = sdbs__buffer_reserve(buffer, count);
+
+    if (room && count > 0) {
+        memcpy(room, bytes, count);
+        sdbs__buffer_commit(buffer, count);
+    }
+}
+
+void sdbs__buffer_puts(sdbs__buffer *buffer, const char *text)
+{
+    sdbs__buffer_append(buffer, text, strlen(text));
+}
+
+void sdbs__buffer_printf(sdbs__buffer *buffer, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    int length = vsnprintf(NULL, 0, format, args);
+    va_end(args);
+    if (length < 0)
+        buffer->failed = true;
+
+    char *room = sdbs__buffer_reserve(buffer, (size_t)length);
+    if (!room)
+        return;
+    va_start(args, format);
+    vsnprintf(room, (size_t)length + 1, format, args);
+    va_end(args);
+    sdbs__buffer_commit(buffer, (size_t)length);
+}
+
+const char *sdbs__buffer_text(const sdbs__buffer *buffer)
+{
+    return buffer->data ? buffer->data : "";
+}
+
+void sdbs__buffer_clear(sdbs__buffer *buffer)
+{
+    buffer->length = 0;
+    buffer->failed = false;
+    if (buffer->data)
+        buffer->data[0] = '\0';
+}
+
+void sdbs__buffer_dispose(sdbs__buffer *buffer)
+{
+    free(buffer->data);
+    *buffer = (sdbs__buffer){0};
+}

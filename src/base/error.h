@@ -1,0 +1,43 @@
+/*
+ * Inside the library an error is a plain value that its caller provides, so failing needs no
+ * memory and no clean-up. It moves to the heap only as it crosses the public API.
+ */
+#ifndef SDBS_BASE_ERROR_H
+#define SDBS_BASE_ERROR_H
+
+#include "base/macros.h"
+#include "sdbshard/error.h"
+
+struct sdbs_error {
+    sdbs_status status;
+    int http_status;
+    bool may_have_applied;
+    char code[64];
+    char request_id[64];
+    char message[1024];
+};
+
+/* Resets every field. The arguments may point into the error's old message. */
+void sdbs__error_set(sdbs_error *error, sdbs_status status, const char *format, ...)
+    SDBS__PRINTF(3, 4);
+
+/* Sets the error and yields its status. A macro, so that analysers can see which one. */
+#define SDBS__FAIL(error, status, ...) (sdbs__error_set(error, status, __VA_ARGS__), status)
+#define SDBS__NO_MEMORY(error) SDBS__FAIL(error, SDBS_ERR_NO_MEMORY, "out of memory")
+#define SDBS__NULL_ARGUMENT(error) \
+    SDBS__FAIL(error, SDBS_ERR_INVALID, "a required argument is NULL")
+
+/* Gives a new status and message, which may quote the old one, and keeps the service's details. */
+void sdbs__error_reword(sdbs_error *error, sdbs_status status, const char *format, ...)
+    SDBS__PRINTF(3, 4);
+
+/* Marks a failed write as possibly stored, in the message too. */
+void sdbs__error_mark_uncertain(sdbs_error *error);
+
+/* Returns `status`, first handing the user a copy of `error` if that is a failure. */
+sdbs_status sdbs__report(sdbs_status status, const sdbs_error *error, sdbs_error **out);
+
+/* sdbs__report() for the commonest fault in a call. */
+sdbs_status sdbs__report_null_argument(sdbs_error **out);
+
+#endif

@@ -1,0 +1,125 @@
+#include "base/item.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static const char *copy_text(char **room, const char *text, size_t length)
+{
+    char *copy = *room;
+
+    if (!text)
+        return NULL;
+    memcpy(copy, text, length);
+    copy[length] = '\0';
+    *room += length + 1;
+    return copy;
+}
+
+sdbs_item *sdbs__item_new(const char *name, size_t name_length, const sdbs_attr *attrs,
+                          size_t attr_count)
+{
+    size_t size = sizeof(sdbs_item) + name_length + 1;
+
+    for (size_t i = 0; i < attr_count; i++)
+        size += sizeof(sdbs_attr) + attrs[i].name_length + 1 + attrs[i].value_length + 1;
+
+    sdbs_item *item = malloc(size);
+    if (!item)
+        return NULL;
+
+    char *room = (char *)&item->attrs[attr_count];
+    item->name = copy_text(&room, name, name_length);
+    item->name_length = name_length;
+    item->attr_count = attr_count;
+    for (size_t i = 0; i < attr_count; i++) {
+        item->attrs[i] = attrs[i];
+        item->attrs[i].name = copy_text(&room, attrs[i].name, attrs[i].name_length);
+        item->attrs[i].value = copy_text(&room, attrs[i].value, attrs[i].value_length);
+    }
+    return item;
+}
+
+const char *sdbs_item_name(const sdbs_item *item)
+{
+    return item->name;
+}
+
+size_t sdbs_item_name_length(const sdbs_item *item)
+{
+    return item->name_length;
+}
+
+size_t sdbs_item_attr_count(const sdbs_item *item)
+{
+    return item->attr_count;
+}
+
+const sdbs_attr *sdbs_item_attrs(const sdbs_item *item)
+{
+    return item->attrs;
+}
+
+const sdbs_attr *sdbs_item_find(const sdbs_item *item, const char *name, const sdbs_attr *previous)
+{
+    const sdbs_attr *end = item->attrs + item->attr_count;
+    size_t length = strlen(name);
+
+    for (const sdbs_attr *attr = previous ? previous + 1 : item->attrs; attr < end; attr++) {
+        if (sdbs__text_equal(attr->name, attr->name_length, name, length))
+            return attr;
+    }
+    return NULL;
+}
+
+const char *sdbs_item_value(const sdbs_item *item, const char *name)
+{
+    const sdbs_attr *attr = sdbs_item_find(item, name, NULL);
+
+    return attr ? attr->value : NULL;
+}
+
+void sdbs_item_free(sdbs_item *item)
+{
+    free(item);
+}
+
+static sdbs_item **items_of(const sdbs_page *page)
+{
+    return (sdbs_item **)(void *)page->items.data;
+}
+
+bool sdbs__page_add(sdbs_page *page, sdbs_item *item)
+{
+    sdbs__buffer_append(&page->items, &item, sizeof(sdbs_item *));
+    if (page->items.failed)
+        sdbs_item_free(item);
+    return !page->items.failed;
+}
+
+size_t sdbs_page_count(const sdbs_page *page)
+{
+    return page->items.length / sizeof(sdbs_item *);
+}
+
+const sdbs_item *sdbs_page_item(const sdbs_page *page, size_t index)
+{
+    return index < sdbs_page_count(page) ? items_of(page)[index] : NULL;
+}
+
+const char *sdbs_page_next_token(const sdbs_page *page)
+{
+    return page->next_token;
+}
+
+void sdbs_page_free(sdbs_page *page)
+{
+    if (!page)
+        return;
+    for (size_t i = 0; i < sdbs_page_count(page); i++)
+        sdbs_item_free(items_of(page)[i]);
+    sdbs__buffer_dispose(&page->items);
+    free(page->next_token);
+    free(page);
+}

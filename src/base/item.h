@@ -1,0 +1,28 @@
+/* Building items and pages. */
+#ifndef SDBS_BASE_ITEM_H
+#define SDBS_BASE_ITEM_H
+
+#include "base/buffer.h"
+#include "sdbshard/item.h"
+
+/* One allocation: this header, the pairs, then their text. */
+struct sdbs_item {
+    const char *name;
+    size_t name_length;
+    size_t attr_count;
+    sdbs_attr attrs[];
+};
+
+/* A deep copy, or NULL for lack of memory. Lengths must be exact; NULL values stay NULL. */
+sdbs_item *sdbs__item_new(const char *name, size_t name_length, const sdbs_attr *attrs,
+                          size_t attr_count);
+
+struct sdbs_page {
+    sdbs__buffer items; /* an array of sdbs_item * */
+    char *next_token;
+};
+
+/* Takes the item, even if it fails for lack of memory. */
+bool sdbs__page_add(sdbs_page *page, sdbs_item *item);
+
+#endif

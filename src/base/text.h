@@ -1,0 +1,34 @@
+/* Checks and conversions on text that carries a length. */
+#ifndef SDBS_BASE_TEXT_H
+#define SDBS_BASE_TEXT_H
+
+#include "sdbshard/item.h"
+
+/* Resolves SDBS_NUL_TERMINATED. */
+size_t sdbs__text_length(const char *text, size_t length);
+
+bool sdbs__text_equal(const char *a, size_t a_length, const char *b, size_t b_length);
+
+/* The width in bytes of the character at `text`, or 0 if no valid UTF-8 starts there. */
+size_t sdbs__utf8_next(uint32_t *code_point, const char *text, size_t length);
+
+/* The offset of the first byte that is not valid UTF-8, or `length`. */
+size_t sdbs__utf8_valid_prefix(const char *text, size_t length);
+
+/* Copies as much as fits, with control characters and invalid bytes as \xNN. Returns false if cut.
+ */
+bool sdbs__text_printable(char *out, size_t size, const char *text, size_t length);
+
+/* The start of a user's text, fit for a message: sdbs__excerpt(name, length).text */
+typedef struct sdbs__short_text {
+    char text[68];
+} sdbs__short_text;
+sdbs__short_text sdbs__excerpt(const char *text, size_t length);
+
+/* Accepts only digits, and only a number that fits. */
+bool sdbs__parse_u64(uint64_t *out, const char *text, size_t length);
+
+/* Whether a C string has `least` to `most` characters, all allowed in a domain's name. */
+bool sdbs__is_domain_text(const char *text, size_t least, size_t most);
+
+#endif
