@@ -14,7 +14,19 @@ typedef struct sdbs_mock sdbs_mock;
 /* Why a call failed. A plain value; pass NULL if `false` is enough. */
 typedef struct sdbs_mock_error {
     char message[256];
+    bool bad_argument; /* the call was wrong, as opposed to a port in use or lack of memory */
 } sdbs_mock_error;
+
+/* The description of a setting. */
+typedef struct sdbs_mock_setting {
+    const char *name;
+    const char *syntax;        /* of its value, such as "N" */
+    const char *default_value; /* or NULL */
+    const char *help;
+} sdbs_mock_setting;
+
+/* The settings in turn, from index 0, then NULL. They are static. Cannot fail; thread-safe. */
+SDBS_API const sdbs_mock_setting *sdbs_mock_setting_at(size_t index);
 
 /*
  * Starts a server, on a free port by default. `settings` is NULL, or a NULL-terminated list of the
@@ -78,7 +90,8 @@ typedef struct sdbs_mock_fault {
 #define SDBS_MOCK_FAULT(...) (&(sdbs_mock_fault){.size = sizeof(sdbs_mock_fault), __VA_ARGS__})
 
 /*
- * Queues a copy of a fault. A request meets only the oldest queued fault that matches it.
+ * Queues a copy of a fault. A request meets only the oldest queued fault that matches it, and
+ * then no random one.
  * Errors: a bad field, or lack of memory. Threads: safe.
  */
 SDBS_API bool sdbs_mock_script(sdbs_mock *mock, const sdbs_mock_fault *fault,
@@ -93,7 +106,7 @@ typedef struct sdbs_mock_request {
     const char *timestamp;  /* the Timestamp parameter, as sent */
     const char *expires;    /* the Expires parameter, as sent */
     const char *code;       /* the error code of the reply */
-    size_t item_count;      /* items written, deleted or returned */
+    size_t item_count;      /* items that a write named, or that a read returned */
     size_t body_bytes;
     bool consistent;
     bool expected_continue; /* it came with "Expect: 100-continue" */
@@ -101,6 +114,7 @@ typedef struct sdbs_mock_request {
     sdbs_mock_fault_kind fault;
     uint64_t connection; /* the same number for requests on the same connection */
     uint64_t time_ms;    /* since the server started */
+    int late_status;     /* how a late request ended, with `code`; 0 until it has run */
 } sdbs_mock_request;
 
 /* A copy of the most recent requests, oldest first. */

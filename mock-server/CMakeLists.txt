@@ -1,0 +1,41 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.75)
+find_package(SQLite3 3.24 REQUIRED)
+
+add_library(sdbshard_mock
+  src/actions.c
+  src/auth.c
+  src/clock.c
+  src/condition.c
+  src/db.c
+  src/domains.c
+  src/faults.c
+  src/http.c
+  src/log.c
+  src/loop.c
+  src/mock.c
+  src/params.c
+  src/reads.c
+  src/reply.c
+  src/select_parser.c
+  src/service.c
+  src/settings.c
+  src/store.c
+  src/token.c
+  src/writes.c
+  src/xml.c)
+target_compile_definitions(sdbshard_mock PRIVATE _GNU_SOURCE)
+target_include_directories(sdbshard_mock PUBLIC
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include;${PROJECT_SOURCE_DIR}/include>")
+target_link_libraries(sdbshard_mock PRIVATE
+  sdbshard_base OpenSSL::Crypto PkgConfig::MICROHTTPD SQLite::SQLite3 Threads::Threads)
+# The base layer brings public functions of libsdbshard, which this library must not export too.
+target_link_options(sdbshard_mock PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(sdbshard_mock PROPERTIES
+  OUTPUT_NAME sdbshard-mock VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+add_executable(sdbshard_mock_program main.c)
+target_compile_definitions(sdbshard_mock_program PRIVATE _GNU_SOURCE)
+target_link_libraries(sdbshard_mock_program PRIVATE sdbshard_mock Threads::Threads)
+set_target_properties(sdbshard_mock_program PROPERTIES OUTPUT_NAME sdbshard-mock)

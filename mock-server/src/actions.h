@@ -1,0 +1,57 @@
+/* The ten actions. Each runs in a transaction, which is rolled back if it refuses the request. */
+#ifndef SDBS_MOCK_ACTIONS_H
+#define SDBS_MOCK_ACTIONS_H
+
+#include "request.h"
+#include "settings.h"
+#include "store.h"
+
+/* BoxUsage before any charge for size, in 1e-10 machine hours. */
+enum {
+    USAGE_DOMAIN_CHANGE = 55590278,
+    USAGE_DOMAIN_READ = 71759,
+    USAGE_WRITE = 219907,
+    USAGE_GET = 93202,
+    USAGE_SELECT = 140000,
+    USAGE_REFUSED_SELECT = 137200
+};
+
+typedef struct mock_call {
+    const mock_params *params;
+    size_t body_bytes; /* as sent */
+    const mock_settings *settings;
+    int64_t now_ms; /* by the server's clock */
+    mock_db *db;
+    mock_reply *reply;
+} mock_call;
+
+/* Checks a request from its method to its signature, applies it and writes the reply's body. */
+void sdbs__mock_perform(mock_reply *reply, const mock_request *request,
+                        const mock_settings *settings, mock_db *db);
+
+bool sdbs__mock_is_action(const char *name);
+
+/* domains.c */
+bool sdbs__mock_create_domain(const mock_call *call);
+bool sdbs__mock_delete_domain(const mock_call *call);
+bool sdbs__mock_list_domains(const mock_call *call);
+bool sdbs__mock_domain_metadata(const mock_call *call);
+
+/* Finds a domain, by this name or by the DomainName parameter, or refuses the request. */
+bool sdbs__mock_open_domain_named(mock_domain *out, const mock_call *call, mock_text name);
+bool sdbs__mock_open_domain(mock_domain *out, const mock_call *call);
+
+/* writes.c */
+bool sdbs__mock_put_attributes(const mock_call *call);
+bool sdbs__mock_delete_attributes(const mock_call *call);
+bool sdbs__mock_batch_put_attributes(const mock_call *call);
+bool sdbs__mock_batch_delete_attributes(const mock_call *call);
+
+/* condition.c: tests the call's condition, if it has one, or refuses the request. */
+bool sdbs__mock_check_condition(const mock_call *call, const mock_item *item);
+
+/* reads.c */
+bool sdbs__mock_get_attributes(const mock_call *call);
+bool sdbs__mock_select(const mock_call *call);
+
+#endif

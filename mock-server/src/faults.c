@@ -1,0 +1,118 @@
+#include "faults.h"
+
+#include <stdlib.h>
+
+#include "actions.h"
+#include "base/options.h"
+
+typedef struct scripted {
+    sdbs__link link;
+    sdbs_mock_fault fault;
+    char text[]; /* of the fault's strings */
+} scripted;
+
+static bool check_fault(const sdbs_mock_fault *fault, sdbs_mock_error *error)
+{
+    if (fault->kind < SDBS_MOCK_FAULT_500 || fault->kind > SDBS_MOCK_FAULT_REPLY)
+        return BAD_ARGUMENT(error, "the fault's kind is missing or unknown");
+    if (fault->kind == SDBS_MOCK_FAULT_REPLY &&
+        (fault->http_status < 200 || fault->http_status > 599))
+        return BAD_ARGUMENT(error, "the fault's http_status must be from 200 to 599");
+    if (fault->delay_ms > LONGEST_DELAY_MS)
+        return BAD_ARGUMENT(error, "the fault's delay_ms must be at most %d", LONGEST_DELAY_MS);
+    if (fault->action && !sdbs__mock_is_action(fault->action))
+        return BAD_ARGUMENT(error, "there is no action '%s'", EXCERPT(text_of(fault->action)));
+    return true;
+}
+
+bool sdbs__mock_script_add(sdbs__link *script, const sdbs_mock_fault *given, sdbs_mock_error *error)
+{
+    sdbs_mock_fault fault;
+    sdbs_error copy_error;
+
+    if (sdbs__options_copy(&fault, sizeof(fault), given, &copy_error) != SDBS_OK)
+        return BAD_ARGUMENT(error, "%s", copy_error.message);
+    if (!check_fault(&fault, error))
+        return false;
+
+    const char **strings[] = {&fault.body, &fault.action, &fault.domain};
+    scripted *added = malloc(sizeof(*added) + strings_size(strings, SDBS__COUNT(strings)));
+    if (!added)
+        return NO_MEMORY(error);
+    strings_move(added->text, strings, SDBS__COUNT(strings));
+    fault.times = SDBS__MAX(fault.times, 1);
+    added->fault = fault;
+    sdbs__list_append(script, &added->link);
+    return true;
+}
+
+void sdbs__mock_script_clear(sdbs__link *script)
+{
+    while (!sdbs__list_is_empty(script))
+        free(SDBS__OWNER(sdbs__list_shift(script), scripted, link));
+}
+
+static scripted *oldest_match(sdbs__link *script, const sdbs_mock_request *request)
+{
+    for (sdbs__link *link = script->next; link != script; link = link->next) {
+        scripted *entry = SDBS__OWNER(link, scripted, link);
+
+        if ((!entry->fault.action || strcmp(entry->fault.action, request->action) == 0) &&
+            (!entry->fault.domain || strcmp(entry->fault.domain, request->domain) == 0))
+            return entry;
+    }
+    return NULL;
+}
+
+static int64_t follow_script(mock_reply *reply, scripted *entry)
+{
+    sdbs_mock_fault *fault = &entry->fault;
+    int64_t delay_ms = (int64_t)fault->delay_ms;
+
+    if (fault->skip > 0) {
+        fault->skip--;
+        return 0;
+    }
+    reply->fault = fault->kind;
+    if (fault->kind == SDBS_MOCK_FAULT_REPLY) {
+        reply->http_status = fault->http_status;
+        sdbs__buffer_puts(&reply->body, fault->body ? fault->body : "");
+    }
+    if (--fault->times == 0) {
+        sdbs__list_remove(&entry->link);
+        free(entry);
+    }
+    return delay_ms;
+}
+
+/* A number in [0, 1) from SplitMix64, which unlike libc's generators takes any 64-bit seed well. */
+static double draw(uint64_t *state)
+{
+    uint64_t bits = *state += UINT64_C(0x9E3779B97F4A7C15);
+
+    bits = (bits ^ (bits >> 30)) * UINT64_C(0xBF58476D1CE4E5B9);
+    bits = (bits ^ (bits >> 27)) * UINT64_C(0x94D049BB133111EB);
+    return (double)((bits ^ (bits >> 31)) >> 11) * 0x1p-53;
+}
+
+static int64_t follow_chance(mock_reply *reply, mock_settings *settings)
+{
+    double roll = draw(&settings->random_state);
+
+    for (int kind = SDBS_MOCK_FAULT_500; kind <= LAST_RANDOM_FAULT; kind++) {
+        roll -= settings->fault_chances[kind];
+        if (roll < 0) {
+            reply->fault = (sdbs_mock_fault_kind)kind;
+            return (int64_t)(draw(&settings->random_state) * (double)(settings->late_ms + 1));
+        }
+    }
+    return 0;
+}
+
+int64_t sdbs__mock_choose_fault(mock_reply *reply, sdbs__link *script, mock_settings *settings,
+                                const sdbs_mock_request *request)
+{
+    scripted *entry = oldest_match(script, request);
+
+    return entry ? follow_script(reply, entry) : follow_chance(reply, settings);
+}

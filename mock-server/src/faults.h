@@ -1,0 +1,21 @@
+/* Deciding what goes wrong with a request: the script first, then chance. */
+#ifndef SDBS_MOCK_FAULTS_H
+#define SDBS_MOCK_FAULTS_H
+
+#include "base/list.h"
+#include "reply.h"
+#include "settings.h"
+
+/* Checks a caller's fault and appends a copy to the script. */
+bool sdbs__mock_script_add(sdbs__link *script, const sdbs_mock_fault *given,
+                           sdbs_mock_error *error);
+void sdbs__mock_script_clear(sdbs__link *script);
+
+/*
+ * Sets the reply's `fault`, and for SDBS_MOCK_FAULT_REPLY its status and body too. Returns the
+ * delay in milliseconds, which matters only for SDBS_MOCK_FAULT_LATE.
+ */
+int64_t sdbs__mock_choose_fault(mock_reply *reply, sdbs__link *script, mock_settings *settings,
+                                const sdbs_mock_request *request);
+
+#endif

@@ -1,0 +1,140 @@
+/* The public API: starting and stopping a server, and controlling it from other threads. */
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "clock.h"
+#include "faults.h"
+#include "server.h"
+#include "store.h"
+
+#define NULL_ARGUMENT(error) BAD_ARGUMENT(error, "a required argument is NULL")
+
+void sdbs__mock_error_set(sdbs_mock_error *error, bool bad_argument, const char *format, ...)
+{
+    va_list args;
+
+    if (!error)
+        return;
+    error->bad_argument = bad_argument;
+    va_start(args, format);
+    vsnprintf(error->message, sizeof(error->message), format, args);
+    va_end(args);
+}
+
+bool sdbs_mock_start(sdbs_mock **out, const char *const *settings, sdbs_mock_error *error)
+{
+    if (!out)
+        return NULL_ARGUMENT(error);
+    *out = NULL;
+
+    sdbs_mock *mock = malloc(sizeof(*mock));
+    if (!mock)
+        return NO_MEMORY(error);
+    *mock = (sdbs_mock){.started_ms = sdbs__mock_monotonic_ms(), .lock = PTHREAD_MUTEX_INITIALIZER};
+    sdbs__list_init(&mock->script);
+    sdbs__mock_log_init(&mock->log);
+
+    if (!sdbs__mock_settings_init(&mock->settings, settings, error) ||
+        !sdbs__mock_store_open(&mock->db, error) || !sdbs__mock_listen(mock, error) ||
+        !sdbs__mock_loop_start(&mock->loop, mock->daemon, error)) {
+        sdbs_mock_stop(mock);
+        return false;
+    }
+    *out = mock;
+    return true;
+}
+
+void sdbs_mock_stop(sdbs_mock *mock)
+{
+    if (!mock)
+        return;
+    sdbs__mock_loop_stop(mock->loop);
+    sdbs__mock_stop_listening(mock);
+    sdbs__mock_log_clear(&mock->log);
+    sdbs__mock_script_clear(&mock->script);
+    sdbs__mock_db_close(mock->db);
+    sdbs__mock_settings_dispose(&mock->settings);
+    pthread_mutex_destroy(&mock->lock);
+    free(mock);
+}
+
+const char *sdbs_mock_url(const sdbs_mock *mock)
+{
+    return mock ? mock->url : "";
+}
+
+bool sdbs_mock_set(sdbs_mock *mock, const char *setting, sdbs_mock_error *error)
+{
+    if (!mock || !setting)
+        return NULL_ARGUMENT(error);
+    pthread_mutex_lock(&mock->lock);
+    bool ok = sdbs__mock_settings_change(&mock->settings, setting, error);
+    pthread_mutex_unlock(&mock->lock);
+    return ok;
+}
+
+/* Sets a domain's quota to `*bytes` or, if that is NULL, to what the domain holds. */
+static bool set_quota(sdbs_mock *mock, const char *name, const uint64_t *bytes,
+                      sdbs_mock_error *error)
+{
+    mock_domain domain;
+
+    if (!mock || !name)
+        return NULL_ARGUMENT(error);
+
+    pthread_mutex_lock(&mock->lock);
+    sdbs__mock_db_begin(mock->db);
+    bool found = sdbs__mock_domain_find(&domain, mock->db, text_of(name));
+    if (found) {
+        domain.quota = bytes ? (int64_t)SDBS__MIN(*bytes, INT64_MAX) : domain_bytes(&domain);
+        sdbs__mock_domain_save(mock->db, &domain);
+    }
+    const char *failure = sdbs__mock_db_end(mock->db, true);
+    pthread_mutex_unlock(&mock->lock);
+
+    if (failure)
+        return SYSTEM_FAILURE(error, "cannot set the quota: %s", failure);
+    if (!found)
+        return BAD_ARGUMENT(error, "there is no domain '%s'", EXCERPT(text_of(name)));
+    return true;
+}
+
+bool sdbs_mock_fill_domain(sdbs_mock *mock, const char *domain, sdbs_mock_error *error)
+{
+    return set_quota(mock, domain, NULL, error);
+}
+
+bool sdbs_mock_set_domain_bytes(sdbs_mock *mock, const char *domain, uint64_t bytes,
+                                sdbs_mock_error *error)
+{
+    return set_quota(mock, domain, &bytes, error);
+}
+
+bool sdbs_mock_script(sdbs_mock *mock, const sdbs_mock_fault *fault, sdbs_mock_error *error)
+{
+    if (!mock || !fault)
+        return NULL_ARGUMENT(error);
+    pthread_mutex_lock(&mock->lock);
+    bool ok = sdbs__mock_script_add(&mock->script, fault, error);
+    pthread_mutex_unlock(&mock->lock);
+    return ok;
+}
+
+sdbs_mock_log *sdbs_mock_read_log(sdbs_mock *mock)
+{
+    if (!mock)
+        return NULL;
+    pthread_mutex_lock(&mock->lock);
+    sdbs_mock_log *copy = sdbs__mock_log_copy(&mock->log);
+    pthread_mutex_unlock(&mock->lock);
+    return copy;
+}
+
+void sdbs_mock_clear_log(sdbs_mock *mock)
+{
+    if (!mock)
+        return;
+    pthread_mutex_lock(&mock->lock);
+    sdbs__mock_log_clear(&mock->log);
+    pthread_mutex_unlock(&mock->lock);
+}

@@ -1,0 +1,37 @@
+/* A request as HTTP delivered it. It owns its memory, so it can outlive its connection. */
+#ifndef SDBS_MOCK_REQUEST_H
+#define SDBS_MOCK_REQUEST_H
+
+#include <stdlib.h>
+
+#include "params.h"
+
+enum {
+    /* Above the largest legal put, which is 1.6 MB if every byte is escaped. */
+    LARGEST_BODY = 2000000,
+    LONGEST_URI = 8192
+};
+
+typedef struct mock_request {
+    const char *method; /* "GET", "POST", or NULL for any other */
+    char *host;         /* the Host header, or "" */
+    bool has_root_path;
+    bool has_form_type;
+    bool declares_utf8;
+    bool has_raw_nul;
+    bool expected_continue;
+    size_t uri_bytes;
+    size_t body_bytes;
+    uint64_t connection;
+    sdbs__buffer form;  /* the query string, "&" and the body; empty if either is too large */
+    mock_params params; /* these point into the form */
+} mock_request;
+
+static inline void request_dispose(mock_request *request)
+{
+    free(request->host);
+    free(request->params.first);
+    sdbs__buffer_dispose(&request->form);
+}
+
+#endif

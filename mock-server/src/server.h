@@ -1,0 +1,44 @@
+/*
+ * A server's state. A request travels http.c (the connection), service.c (faults and the log),
+ * actions.c (checks and the transaction), its action, and store.c.
+ */
+#ifndef SDBS_MOCK_SERVER_H
+#define SDBS_MOCK_SERVER_H
+
+#include <pthread.h>
+
+#include "db.h"
+#include "log.h"
+#include "loop.h"
+#include "request.h"
+#include "settings.h"
+
+struct sdbs_mock {
+    /* Fixed once it has started. */
+    char url[32];
+    int64_t started_ms;
+    mock_loop *loop;
+
+    /* For the loop's thread alone, while that runs. */
+    struct MHD_Daemon *daemon;
+    char daemon_message[160]; /* libmicrohttpd's first complaint */
+    uint64_t connection_count;
+    uint64_t request_count;
+    size_t late_bytes; /* held by late requests that have yet to run */
+
+    /* Shared with the control API. The lock is held for a whole request, but never for I/O. */
+    pthread_mutex_t lock;
+    mock_settings settings;
+    mock_db *db;
+    sdbs__link script;
+    mock_log log;
+};
+
+/* http.c: sets `daemon` and `url`. Connections wait until the loop runs. */
+bool sdbs__mock_listen(sdbs_mock *mock, sdbs_mock_error *error);
+void sdbs__mock_stop_listening(sdbs_mock *mock);
+
+/* service.c: fills in a zeroed reply. If the request is to run late, this takes its contents. */
+void sdbs__mock_serve(mock_reply *reply, sdbs_mock *mock, mock_request *request);
+
+#endif

@@ -1,0 +1,139 @@
+/* What becomes of a whole request: it meets its fault, is performed now or late, and is logged. */
+#include "actions.h"
+#include "clock.h"
+#include "faults.h"
+#include "select_parser.h"
+#include "server.h"
+
+enum {
+    MOST_LATE_BYTES = 64000000
+};
+
+typedef struct late_request {
+    mock_timer timer;
+    sdbs_mock *mock;
+    uint64_t request_id;
+    size_t size;
+    mock_request request;
+} late_request;
+
+static void run_late(mock_timer *timer, bool cancelled)
+{
+    late_request *late = SDBS__OWNER(timer, late_request, timer);
+    sdbs_mock *mock = late->mock;
+
+    if (!cancelled) {
+        mock_reply unheard = {.request_id = late->request_id};
+
+        pthread_mutex_lock(&mock->lock);
+        sdbs__mock_perform(&unheard, &late->request, &mock->settings, mock->db);
+        sdbs__mock_log_late_outcome(&mock->log, &unheard);
+        pthread_mutex_unlock(&mock->lock);
+        sdbs__buffer_dispose(&unheard.body);
+    }
+    mock->late_bytes -= late->size;
+    request_dispose(&late->request);
+    free(late);
+}
+
+/* With no room to keep it the request is lost, which its client must allow for anyway. */
+static void postpone(sdbs_mock *mock, mock_request *request, uint64_t request_id, int64_t delay_ms)
+{
+    size_t size =
+        sizeof(late_request) + request->form.capacity + request->params.count * sizeof(mock_param);
+    late_request *late = mock->late_bytes + size <= MOST_LATE_BYTES ? malloc(sizeof(*late)) : NULL;
+
+    if (!late)
+        return;
+    *late = (late_request){{.fire = run_late}, mock, request_id, size, *request};
+    *request = (mock_request){0};
+    mock->late_bytes += size;
+    sdbs__mock_loop_schedule(mock->loop, &late->timer, delay_ms);
+}
+
+/* Looks at a parameter without counting as its reader, so that a stray one is still refused. */
+static const char *peek(const mock_params *params, const char *name)
+{
+    const mock_param *param = sdbs__mock_param_find(params, name);
+
+    return param ? param->value.bytes : "";
+}
+
+/* The log's view of a request, which faults are matched against. It borrows from `query` too. */
+static sdbs_mock_request describe(const mock_request *request, mock_query *query)
+{
+    const mock_params *params = &request->params;
+    mock_params batch[SDBS_MAX_BATCH_ITEMS];
+    sdbs_mock_request entry = {
+        .action = peek(params, "Action"),
+        .domain = peek(params, "DomainName"),
+        .item = peek(params, "ItemName"),
+        .expression = peek(params, "SelectExpression"),
+        .timestamp = peek(params, "Timestamp"),
+        .expires = peek(params, "Expires"),
+        .item_count = sdbs__mock_param_list(batch, SDBS__COUNT(batch), params, "Item."),
+        .body_bytes = request->body_bytes,
+        .consistent = strcmp(peek(params, "ConsistentRead"), "true") == 0,
+        .expected_continue = request->expected_continue,
+        .connection = request->connection,
+    };
+
+    if (entry.item_count > 0)
+        entry.item = peek(&batch[0], ".ItemName");
+    if (strcmp(entry.action, "PutAttributes") == 0 || strcmp(entry.action, "DeleteAttributes") == 0)
+        entry.item_count = 1;
+
+    mock_reply ignored;
+    sdbs__mock_query_parse(query, text_of(entry.expression), &ignored);
+    if (query->domain.bytes)
+        entry.domain = query->domain.bytes;
+    return entry;
+}
+
+static void act(mock_reply *reply, sdbs_mock *mock, mock_request *request, int64_t delay_ms)
+{
+    switch (reply->fault) {
+    case SDBS_MOCK_FAULT_NONE:
+    case SDBS_MOCK_FAULT_DROP_REPLY:
+    case SDBS_MOCK_FAULT_TRUNCATE:
+        sdbs__mock_perform(reply, request, &mock->settings, mock->db);
+        break;
+    case SDBS_MOCK_FAULT_500:
+        (void)REFUSE(reply, InternalError, "The request failed because of an internal error.");
+        sdbs__mock_reply_write_error(reply);
+        break;
+    case SDBS_MOCK_FAULT_503:
+        (void)REFUSE(reply, ServiceUnavailable, "The service is unavailable. Try again later.");
+        sdbs__mock_reply_write_error(reply);
+        break;
+    case SDBS_MOCK_FAULT_LATE:
+        postpone(mock, request, reply->request_id, delay_ms);
+        break;
+    case SDBS_MOCK_FAULT_DROP_REQUEST:
+    case SDBS_MOCK_FAULT_REPLY:
+        break;
+    }
+}
+
+void sdbs__mock_serve(mock_reply *reply, sdbs_mock *mock, mock_request *request)
+{
+    mock_query query;
+    sdbs_mock_request entry = describe(request, &query);
+
+    reply->request_id = ++mock->request_count;
+    entry.time_ms = (uint64_t)(sdbs__mock_monotonic_ms() - mock->started_ms);
+
+    pthread_mutex_lock(&mock->lock);
+    int64_t delay_ms = sdbs__mock_choose_fault(reply, &mock->script, &mock->settings, &entry);
+    act(reply, mock, request, delay_ms);
+    reply->date_ms = sdbs__mock_epoch_ms() + mock->settings.clock_skew_ms;
+
+    entry.fault = reply->fault;
+    entry.http_status = reply->http_status;
+    entry.code = reply->code ? reply->code : "";
+    entry.item_count += reply->item_count;
+    sdbs__mock_log_add(&mock->log, reply->request_id, &entry);
+    pthread_mutex_unlock(&mock->lock);
+
+    sdbs__mock_query_dispose(&query);
+}

@@ -1,0 +1,241 @@
+#include "settings.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    LARGEST_PEM_FILE = 1 << 20
+};
+
+#define TEN_YEARS_MS (INT64_C(3650) * 24 * 60 * 60 * 1000)
+
+typedef struct setting setting;
+typedef bool setting_parser(void *field, const setting *row, const char *value,
+                            sdbs_mock_error *error);
+
+struct setting {
+    sdbs_mock_setting about;
+    setting_parser *parse;
+    size_t offset; /* of its field in mock_settings */
+    int64_t least;
+    int64_t most;
+    bool fixed_at_start;
+};
+
+static bool parse_number(void *field, const setting *row, const char *value, sdbs_mock_error *error)
+{
+    char *end;
+
+    errno = 0;
+    intmax_t number = strtoimax(value, &end, 10);
+    if (errno || end == value || *end || number < row->least || number > row->most)
+        return BAD_ARGUMENT(error, "%s must be a number from %" PRId64 " to %" PRId64 ", not '%s'",
+                            row->about.name, row->least, row->most, EXCERPT(text_of(value)));
+    *(int64_t *)field = number;
+    return true;
+}
+
+static bool parse_seed(void *field, const setting *row, const char *value, sdbs_mock_error *error)
+{
+    uint64_t seed;
+
+    if (!sdbs__parse_u64(&seed, value, strlen(value)))
+        return BAD_ARGUMENT(error, "%s must be an unsigned 64-bit number, not '%s'",
+                            row->about.name, EXCERPT(text_of(value)));
+    *(uint64_t *)field = seed;
+    return true;
+}
+
+static bool parse_credentials(void *field, const setting *row, const char *value,
+                              sdbs_mock_error *error)
+{
+    mock_credentials **list = field;
+    size_t size = strlen(value) + 1;
+    mock_credentials *added = malloc(sizeof(*added) + size);
+
+    if (!added)
+        return NO_MEMORY(error);
+
+    char *rest = memcpy(added->key, value, size);
+    strsep(&rest, ":");
+    added->secret = strsep(&rest, ":");
+    added->token = rest;
+    if (!*added->key || !added->secret || !*added->secret || (added->token && !*added->token)) {
+        free(added);
+        return BAD_ARGUMENT(error, "%s must be %s", row->about.name, row->about.syntax);
+    }
+    added->next = *list;
+    *list = added;
+    return true;
+}
+
+/* The calling program's locale may write 0,5. */
+static bool parse_probability(double *out, const char *text, sdbs_mock_error *error)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    char *end;
+
+    if (!plain)
+        return NO_MEMORY(error);
+    double probability = strtod_l(text, &end, plain);
+    freelocale(plain);
+    if (end == text || *end || !(probability >= 0 && probability <= 1))
+        return BAD_ARGUMENT(error, "a fault's probability must be from 0 to 1, not '%s'",
+                            EXCERPT(text_of(text)));
+    *out = probability;
+    return true;
+}
+
+#define FAULT_NAMES "500, 503, drop-request, drop-reply, truncate or late"
+
+static bool parse_fault(void *field, const setting *row, const char *value, sdbs_mock_error *error)
+{
+    static const char *const names[LAST_RANDOM_FAULT + 1] = {
+        [SDBS_MOCK_FAULT_500] = "500",
+        [SDBS_MOCK_FAULT_503] = "503",
+        [SDBS_MOCK_FAULT_DROP_REQUEST] = "drop-request",
+        [SDBS_MOCK_FAULT_DROP_REPLY] = "drop-reply",
+        [SDBS_MOCK_FAULT_TRUNCATE] = "truncate",
+        [SDBS_MOCK_FAULT_LATE] = "late",
+    };
+    double *chances = field;
+    mock_text name = {value, strcspn(value, "=")};
+
+    for (size_t kind = SDBS_MOCK_FAULT_500; kind < SDBS__COUNT(names); kind++) {
+        if (text_is(name, names[kind]) && value[name.length] == '=')
+            return parse_probability(&chances[kind], value + name.length + 1, error);
+    }
+    return BAD_ARGUMENT(error, "%s must be %s, where KIND is " FAULT_NAMES, row->about.name,
+                        row->about.syntax);
+}
+
+static bool read_pem_file(void *field, const setting *row, const char *path, sdbs_mock_error *error)
+{
+    sdbs__buffer *text = field;
+
+    sdbs__buffer_clear(text);
+    char *room = sdbs__buffer_reserve(text, LARGEST_PEM_FILE);
+    if (!room)
+        return NO_MEMORY(error);
+
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return BAD_ARGUMENT(error, "%s: cannot open %s: %s", row->about.name, path,
+                            strerror(errno));
+    sdbs__buffer_commit(text, fread(room, 1, LARGEST_PEM_FILE, file));
+    fclose(file);
+    if (!strstr(room, "-----BEGIN "))
+        return BAD_ARGUMENT(error, "%s: %s is not a PEM file", row->about.name, path);
+    return true;
+}
+
+#define FIELD(name) offsetof(mock_settings, name)
+
+/* clang-format off */
+static const setting table[] = {
+    {{"port", "N", "0", "the port to listen on; 0 picks a free one"},
+     parse_number, FIELD(port), 0, UINT16_MAX, .fixed_at_start = true},
+    {{"credentials", "KEY:SECRET[:TOKEN]", "test:test", "keys to accept; repeatable"},
+     parse_credentials, FIELD(credentials)},
+    {{"domain-bytes", "N", "10000000000", "bytes of names and values that a domain may hold"},
+     parse_number, FIELD(domain_bytes), 0, INT64_MAX},
+    {{"domain-attributes", "N", "1000000000", "name-value pairs that a domain may hold"},
+     parse_number, FIELD(domain_attributes), 0, INT64_MAX},
+    {{"max-domains", "N", "250", "domains that may exist at once"},
+     parse_number, FIELD(max_domains), 0, INT64_MAX},
+    {{"fault", "KIND=PROBABILITY", NULL, "fail at random with " FAULT_NAMES "; repeatable"},
+     parse_fault, FIELD(fault_chances)},
+    {{"seed", "N", "1", "the seed of the random faults"},
+     parse_seed, FIELD(random_state)},
+    {{"late-ms", "N", "1000", "the longest delay of a random late request"},
+     parse_number, FIELD(late_ms), 0, LONGEST_DELAY_MS},
+    {{"clock-skew-ms", "N", "0", "how far ahead the server's clock runs; negative for behind"},
+     parse_number, FIELD(clock_skew_ms), -TEN_YEARS_MS, TEN_YEARS_MS},
+    {{"expires-tolerance-ms", "N", "0", "how long after its Expires a request still passes"},
+     parse_number, FIELD(expires_tolerance_ms), 0, TEN_YEARS_MS},
+    {{"page-items", "N", "0", "cut select and count pages to N items, some to none; 0 is off"},
+     parse_number, FIELD(page_items), 0, INT64_MAX},
+    {{"idle-timeout-s", "N", "60", "close a connection that is silent this long; 0 is never"},
+     parse_number, FIELD(idle_timeout_s), 0, LONGEST_DELAY_MS / 1000},
+    {{"tls-cert", "FILE", NULL, "serve HTTPS with this PEM certificate"},
+     read_pem_file, FIELD(tls_cert), .fixed_at_start = true},
+    {{"tls-key", "FILE", NULL, "the certificate's PEM private key"},
+     read_pem_file, FIELD(tls_key), .fixed_at_start = true},
+};
+/* clang-format on */
+
+const sdbs_mock_setting *sdbs_mock_setting_at(size_t index)
+{
+    return index < SDBS__COUNT(table) ? &table[index].about : NULL;
+}
+
+static bool find_row(const setting **out, const char *assignment, sdbs_mock_error *error)
+{
+    mock_text name = {assignment, strcspn(assignment, "=")};
+
+    for (const setting *row = table; row < table + SDBS__COUNT(table); row++) {
+        if (!text_is(name, row->about.name))
+            continue;
+        if (assignment[name.length] != '=')
+            return BAD_ARGUMENT(error, "%s needs a value: %s", row->about.name, row->about.syntax);
+        *out = row;
+        return true;
+    }
+    return BAD_ARGUMENT(error, "there is no setting '%s'", EXCERPT(name));
+}
+
+static bool assign(mock_settings *settings, const setting *row, const char *value,
+                   sdbs_mock_error *error)
+{
+    return row->parse((char *)settings + row->offset, row, value, error);
+}
+
+bool sdbs__mock_settings_init(mock_settings *settings, const char *const *given,
+                              sdbs_mock_error *error)
+{
+    bool is_set[SDBS__COUNT(table)] = {false};
+    const setting *row;
+
+    for (; given && *given; given++) {
+        if (!find_row(&row, *given, error) ||
+            !assign(settings, row, strchr(*given, '=') + 1, error))
+            return false;
+        is_set[row - table] = true;
+    }
+    for (size_t i = 0; i < SDBS__COUNT(table); i++) {
+        const char *value = table[i].about.default_value;
+
+        if (!is_set[i] && value && !assign(settings, &table[i], value, error))
+            return false;
+    }
+    if (!settings->tls_cert.data != !settings->tls_key.data)
+        return BAD_ARGUMENT(error, "tls-cert and tls-key must be given together");
+    return true;
+}
+
+bool sdbs__mock_settings_change(mock_settings *settings, const char *assignment,
+                                sdbs_mock_error *error)
+{
+    const setting *row;
+
+    if (!find_row(&row, assignment, error))
+        return false;
+    if (row->fixed_at_start)
+        return BAD_ARGUMENT(error, "%s is fixed once the server has started", row->about.name);
+    return assign(settings, row, strchr(assignment, '=') + 1, error);
+}
+
+void sdbs__mock_settings_dispose(mock_settings *settings)
+{
+    while (settings->credentials) {
+        mock_credentials *first = settings->credentials;
+
+        settings->credentials = first->next;
+        free(first);
+    }
+    sdbs__buffer_dispose(&settings->tls_cert);
+    sdbs__buffer_dispose(&settings->tls_key);
+}

@@ -1,0 +1,46 @@
+/* The settings: one table behind the flags, sdbs_mock_start() and sdbs_mock_set(). */
+#ifndef SDBS_MOCK_SETTINGS_H
+#define SDBS_MOCK_SETTINGS_H
+
+#include "common.h"
+
+typedef struct mock_credentials {
+    struct mock_credentials *next;
+    const char *secret;
+    const char *token; /* or NULL */
+    char key[];        /* followed by the text of the other two */
+} mock_credentials;
+
+enum {
+    LAST_RANDOM_FAULT = SDBS_MOCK_FAULT_LATE,
+    LONGEST_DELAY_MS = 24 * 60 * 60 * 1000
+};
+
+typedef struct mock_settings {
+    int64_t port;
+    mock_credentials *credentials; /* newest first */
+    int64_t domain_bytes;
+    int64_t domain_attributes;
+    int64_t max_domains;
+    double fault_chances[LAST_RANDOM_FAULT + 1]; /* by kind */
+    uint64_t random_state;                       /* starts as the seed */
+    int64_t late_ms;
+    int64_t clock_skew_ms;
+    int64_t expires_tolerance_ms;
+    int64_t page_items;
+    int64_t idle_timeout_s;
+    sdbs__buffer tls_cert; /* PEM text */
+    sdbs__buffer tls_key;
+} mock_settings;
+
+/* Fills zeroed settings from a list as sdbs_mock_start() takes it. Dispose of them either way. */
+bool sdbs__mock_settings_init(mock_settings *settings, const char *const *given,
+                              sdbs_mock_error *error);
+
+/* Applies one "name=value" to the settings of a running server, or changes nothing. */
+bool sdbs__mock_settings_change(mock_settings *settings, const char *assignment,
+                                sdbs_mock_error *error);
+
+void sdbs__mock_settings_dispose(mock_settings *settings);
+
+#endif

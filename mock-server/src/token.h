@@ -1,0 +1,19 @@
+/* NextToken: a place in a listing, sealed to that listing and dressed like the service's. */
+#ifndef SDBS_MOCK_TOKEN_H
+#define SDBS_MOCK_TOKEN_H
+
+#include "params.h"
+
+typedef struct mock_position {
+    int64_t last_id; /* of the last row delivered */
+    uint64_t page;   /* pages delivered */
+} mock_position;
+
+/* Appends a NextToken element. `scope` names the listing; no other will accept the token. */
+void sdbs__mock_token_write(sdbs__buffer *xml, mock_position position, mock_text scope);
+
+/* Gives the place in the NextToken parameter, or the start; or refuses the request. */
+bool sdbs__mock_token_read(mock_position *out, const mock_params *params, mock_text scope,
+                           mock_reply *reply);
+
+#endif

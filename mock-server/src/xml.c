@@ -1,0 +1,97 @@
+#include "xml.h"
+
+#include <openssl/evp.h>
+
+enum {
+    BASE64_LINE_LENGTH = 76,
+    BASE64_LINE_BYTES = BASE64_LINE_LENGTH / 4 * 3
+};
+
+void sdbs__mock_base64(sdbs__buffer *out, const void *bytes, size_t count)
+{
+    for (size_t at = 0; at < count; at += BASE64_LINE_BYTES) {
+        unsigned char line[BASE64_LINE_LENGTH + 1];
+        int length = EVP_EncodeBlock(line, (const unsigned char *)bytes + at,
+                                     (int)SDBS__MIN(count - at, BASE64_LINE_BYTES));
+
+        if (at > 0)
+            sdbs__buffer_puts(out, "\n");
+        sdbs__buffer_append(out, line, (size_t)length);
+    }
+}
+
+/* NUL, the restricted characters of XML 1.1, and Unicode's non-characters. */
+static bool is_restricted(uint32_t point)
+{
+    if (point < 0x20)
+        return point != '\t' && point != '\n' && point != '\r';
+    return (point >= 0x7F && point <= 0x9F && point != 0x85) ||
+           (point >= 0xFDD0 && point <= 0xFDEF) || (point & 0xFFFE) == 0xFFFE;
+}
+
+static bool fits_xml(mock_text text)
+{
+    for (size_t at = 0; at < text.length;) {
+        uint32_t point = (unsigned char)text.bytes[at];
+        size_t width =
+            point < 0x80 ? 1 : sdbs__utf8_next(&point, text.bytes + at, text.length - at);
+
+        if (width == 0 || is_restricted(point))
+            return false;
+        at += width;
+    }
+    return true;
+}
+
+/* CR has no entity here on purpose: a client must cope with a parser that would make it LF. */
+static const char *entity_for(char c)
+{
+    switch (c) {
+    case '&':
+        return "&amp;";
+    case '<':
+        return "&lt;";
+    case '>':
+        return "&gt;";
+    case '"':
+        return "&quot;";
+    default:
+        return NULL;
+    }
+}
+
+static void append_escaped(sdbs__buffer *xml, mock_text text)
+{
+    size_t copied = 0;
+
+    for (size_t at = 0; at < text.length; at++) {
+        const char *entity = entity_for(text.bytes[at]);
+
+        if (entity) {
+            sdbs__buffer_append(xml, text.bytes + copied, at - copied);
+            sdbs__buffer_puts(xml, entity);
+            copied = at + 1;
+        }
+    }
+    sdbs__buffer_append(xml, text.bytes + copied, text.length - copied);
+}
+
+void sdbs__mock_xml_element(sdbs__buffer *xml, const char *tag, mock_text text)
+{
+    sdbs__buffer_puts(xml, "<");
+    sdbs__buffer_puts(xml, tag);
+    if (text.length == 0) {
+        sdbs__buffer_puts(xml, "/>");
+        return;
+    }
+    if (fits_xml(text)) {
+        sdbs__buffer_puts(xml, ">");
+        append_escaped(xml, text);
+    } else {
+        sdbs__buffer_puts(xml, " encoding=\"base64\">");
+        sdbs__mock_base64(xml, text.bytes, text.length);
+    }
+    sdbs__buffer_puts(xml, "</");
+    sdbs__buffer_puts(xml, tag);
+    sdbs__buffer_puts(xml, ">");
+}
