@@ -38,11 +38,12 @@ bool sdbs__mock_parse_time(int64_t *epoch_ms, mock_text text)
     struct tm zone = {0};
     int ms = 0;
 
-    /* strptime() skips spaces, which would hide a "+" that the client forgot to escape. */
-    const char *at = strchr(text.bytes, ' ') ? NULL : strptime(text.bytes, "%FT%T", &fields);
-    if (at)
-        at = parse_fraction(&ms, at);
-    if (at && *at)
+    /* strptime() also takes spaces and short fields, which the checks on length rule out. */
+    const char *at = strptime(text.bytes, "%FT%T", &fields);
+    if (!at || (size_t)(at - text.bytes) != strlen("2010-01-31T23:59:59"))
+        return false;
+    at = parse_fraction(&ms, at);
+    if (strcmp(at, "Z") == 0 || strlen(at) == strlen("-07:00"))
         at = strptime(at, "%z", &zone);
     if (at != text.bytes + text.length)
         return false;

@@ -31,7 +31,7 @@ void sdbs__mock_loop_schedule(mock_loop *loop, mock_timer *timer, int64_t delay_
 {
     sdbs__link *successor = &loop->timers;
 
-    timer->due_ms = sdbs__mock_monotonic_ms() + delay_ms;
+    timer->due_ms = sdbs__mock_monotonic_ms() + 1 + delay_ms; /* the clock rounds down */
     while (successor->previous != &loop->timers &&
            timer_at(successor->previous)->due_ms > timer->due_ms)
         successor = successor->previous;
