@@ -37,3 +37,5 @@ function(sdbs_python_test topic)
            COMMAND ${SDBS_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py -v)
   sdbs_set_test_properties(${suite}.${topic})
 endfunction()
+
+add_subdirectory(mock)

@@ -1,0 +1,12 @@
+add_library(mock_test_client STATIC client.c)
+target_include_directories(mock_test_client PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(mock_test_client PUBLIC
+  sdbshard_mock CURL::libcurl OpenSSL::Crypto PkgConfig::CMOCKA Threads::Threads)
+
+foreach(topic control script)
+  sdbs_c_test(${topic} mock_test_client)
+endforeach()
+
+foreach(topic auth boto3 domains faults http program reads writes)
+  sdbs_python_test(${topic})
+endforeach()
