@@ -67,15 +67,16 @@ class Client:
 
     def __init__(self, url: str) -> None:
         self.host = urlsplit(url).netloc
-        self.port = urlsplit(url).port
+        self.port = int(self.host.rsplit(":", 1)[1])
         self.connection = http.client.HTTPConnection(self.host, timeout=PATIENCE_S)
 
     def sign(self, action: Optional[str], params: Params, method: str = "POST",
              host: Optional[str] = None, secret: str = "test") -> str:
         """The signed form: unsorted, and with spaces as "+", unlike the text that is signed."""
-        given = {"Version": "2009-04-15", "Action": action, "AWSAccessKeyId": "test",
-                 "SignatureVersion": "2", "SignatureMethod": "HmacSHA256",
-                 "Timestamp": utc() + "Z", **params}
+        given: Params = {
+            "Version": "2009-04-15", "Action": action, "AWSAccessKeyId": "test",
+            "SignatureVersion": "2", "SignatureMethod": "HmacSHA256", "Timestamp": utc() + "Z",
+            **params}
         sent = {name: value for name, value in given.items() if value is not None}
         canonical = "&".join(f"{quote(name, safe='')}={quote(sent[name], safe='')}"
                              for name in sorted(sent))
