@@ -1,8 +1,8 @@
 #include "store.h"
 
 /*
- * All text is a blob, which may hold NUL and compares byte by byte. pairs_by_value tells in one
- * seek whether a domain uses a name, so that no write has to scan for the totals.
+ * All text is a blob, which may hold NUL and compares byte by byte. `names` counts the pairs
+ * that use each attribute name, so that no write has to scan for the totals.
  */
 static const char schema[] =
     "CREATE TABLE domains ("
@@ -14,9 +14,9 @@ static const char schema[] =
     "  id INTEGER PRIMARY KEY, domain INTEGER NOT NULL, name BLOB NOT NULL, UNIQUE (domain, name));"
     "CREATE INDEX items_by_age ON items (domain, id);"
     "CREATE TABLE pairs ("
-    "  item INTEGER, name BLOB, value BLOB, domain INTEGER NOT NULL,"
-    "  PRIMARY KEY (item, name, value)) WITHOUT ROWID;"
-    "CREATE INDEX pairs_by_value ON pairs (domain, name, value);";
+    "  item INTEGER, name BLOB, value BLOB, PRIMARY KEY (item, name, value)) WITHOUT ROWID;"
+    "CREATE TABLE names ("
+    "  domain INTEGER, name BLOB, uses INTEGER, PRIMARY KEY (domain, name)) WITHOUT ROWID;";
 
 bool sdbs__mock_store_open(mock_db **out, sdbs_mock_error *error)
 {
@@ -68,7 +68,10 @@ void sdbs__mock_domain_create(mock_db *db, mock_text name)
 
 void sdbs__mock_domain_delete(mock_db *db, const mock_domain *domain)
 {
-    sdbs__mock_db_run(db, SQL("DELETE FROM pairs WHERE domain = ?", NUMBER(domain->id)));
+    sdbs__mock_db_run(db,
+                      SQL("DELETE FROM pairs WHERE item IN (SELECT id FROM items WHERE domain = ?)",
+                          NUMBER(domain->id)));
+    sdbs__mock_db_run(db, SQL("DELETE FROM names WHERE domain = ?", NUMBER(domain->id)));
     sdbs__mock_db_run(db, SQL("DELETE FROM items WHERE domain = ?", NUMBER(domain->id)));
     sdbs__mock_db_run(db, SQL("DELETE FROM domains WHERE id = ?", NUMBER(domain->id)));
 }
@@ -87,10 +90,27 @@ int64_t sdbs__mock_item_pair_count(mock_db *db, const mock_item *item)
                                 SQL("SELECT count(*) FROM pairs WHERE item = ?", NUMBER(item->id)));
 }
 
-static bool uses_name(mock_db *db, const mock_domain *domain, mock_text name)
+static void retain_name(mock_db *db, mock_domain *domain, mock_text name)
 {
-    return sdbs__mock_db_number(db, SQL("SELECT 1 FROM pairs WHERE domain = ? AND name = ?",
-                                        NUMBER(domain->id), BLOB(name)));
+    if (sdbs__mock_db_run(db, SQL("UPDATE names SET uses = uses + 1 WHERE domain = ? AND name = ?",
+                                  NUMBER(domain->id), BLOB(name))))
+        return;
+    sdbs__mock_db_run(db,
+                      SQL("INSERT INTO names VALUES (?, ?, 1)", NUMBER(domain->id), BLOB(name)));
+    domain->name_count++;
+    domain->name_bytes += (int64_t)name.length;
+}
+
+static void release_name(mock_db *db, mock_domain *domain, mock_text name)
+{
+    if (sdbs__mock_db_run(db, SQL("UPDATE names SET uses = uses - 1"
+                                  " WHERE domain = ? AND name = ? AND uses > 1",
+                                  NUMBER(domain->id), BLOB(name))))
+        return;
+    sdbs__mock_db_run(
+        db, SQL("DELETE FROM names WHERE domain = ? AND name = ?", NUMBER(domain->id), BLOB(name)));
+    domain->name_count--;
+    domain->name_bytes -= (int64_t)name.length;
 }
 
 void sdbs__mock_item_add(mock_db *db, mock_item *item, mock_text name, mock_text value)
@@ -103,15 +123,12 @@ void sdbs__mock_item_add(mock_db *db, mock_item *item, mock_text name, mock_text
         domain->item_count++;
         domain->item_bytes += (int64_t)item->name.length;
     }
-    if (!uses_name(db, domain, name)) {
-        domain->name_count++;
-        domain->name_bytes += (int64_t)name.length;
-    }
-    if (sdbs__mock_db_run(db, SQL("INSERT OR IGNORE INTO pairs VALUES (?, ?, ?, ?)",
-                                  NUMBER(item->id), BLOB(name), BLOB(value), NUMBER(domain->id)))) {
-        domain->pair_count++;
-        domain->value_bytes += (int64_t)value.length;
-    }
+    if (!sdbs__mock_db_run(db, SQL("INSERT OR IGNORE INTO pairs VALUES (?, ?, ?)", NUMBER(item->id),
+                                   BLOB(name), BLOB(value))))
+        return;
+    domain->pair_count++;
+    domain->value_bytes += (int64_t)value.length;
+    retain_name(db, domain, name);
 }
 
 static void remove_pair(mock_db *db, const mock_item *item, mock_text name, mock_text value)
@@ -123,10 +140,7 @@ static void remove_pair(mock_db *db, const mock_item *item, mock_text name, mock
         return;
     domain->pair_count--;
     domain->value_bytes -= (int64_t)value.length;
-    if (!uses_name(db, domain, name)) {
-        domain->name_count--;
-        domain->name_bytes -= (int64_t)name.length;
-    }
+    release_name(db, domain, name);
 }
 
 void sdbs__mock_item_remove(mock_db *db, const mock_item *item, mock_text name, mock_text value)

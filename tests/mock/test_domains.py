@@ -28,6 +28,8 @@ class Domains(MockTest):
         self.refused(self.put("i", ("a", "1")), 400, "NoSuchDomain")
         self.ok(self.create("abc"))
         self.assertEqual((self.get("i"), self.totals()), ([], [0] * 6))
+        self.ok(self.put("i", ("a", "2")))
+        self.assertEqual((self.get("i"), self.totals()), ([("a", "2")], [1] * 6))
 
     def test_domains_share_nothing(self):
         self.ok(self.create("other"))
