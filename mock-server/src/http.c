@@ -1,5 +1,6 @@
 /* libmicrohttpd: gathering a request from a connection, and sending or cutting its reply. */
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdio.h>
 #include <strings.h>
 
@@ -70,14 +71,22 @@ static void *on_uri(void *context, const char *uri, struct MHD_Connection *conne
     return current;
 }
 
+/* A chunked reply takes libmicrohttpd three writes, which the cork sends as one packet. */
+static void set_cork(struct MHD_Connection *connection, int on)
+{
+    int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+
+    setsockopt(fd, IPPROTO_TCP, TCP_CORK, &on, sizeof(on));
+}
+
 static void on_finished(void *context, struct MHD_Connection *connection, void **slot,
                         enum MHD_RequestTerminationCode reason)
 {
     exchange *current = *slot;
 
     (void)context;
-    (void)connection;
-    (void)reason;
+    if (reason == MHD_REQUEST_TERMINATED_COMPLETED_OK)
+        set_cork(connection, false);
     if (!current)
         return;
     request_dispose(&current->request);
@@ -155,6 +164,7 @@ static bool send_reply(struct MHD_Connection *connection, mock_reply *reply)
                                           sdbs__mock_http_date(reply->date_ms).text) &&
                   MHD_queue_response(connection, (unsigned)reply->http_status, response);
     MHD_destroy_response(response);
+    set_cork(connection, true);
     return queued;
 }
 
