@@ -26,6 +26,7 @@ typedef struct sdbs_client_options {
     uint32_t timeout_ms; /* the deadline of a call that sets none; default 60,000 */
     uint32_t attempt_timeout_ms; /* when to give up on one attempt and retry; default 30,000 */
     size_t max_attempts;         /* per request; the default depends on the kind of failure */
+    size_t max_connections;      /* requests in flight per loop; the rest queue. Default 512 */
 } sdbs_client_options;
 
 #define SDBS_CLIENT_OPTIONS(...) \

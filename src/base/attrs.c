@@ -140,3 +140,12 @@ sdbs_status sdbs__attrs_for_delete(sdbs_item **out, const sdbs_attr *attrs, size
                           "call of its own");
     return collect(out, attrs, count, SDBS_PUT_ADD, check_for_delete, error);
 }
+
+sdbs_status sdbs__attrs_check_none(size_t count, sdbs_error *error)
+{
+    if (count == 0)
+        return SDBS_OK;
+    return SDBS__FAIL(
+        error, SDBS_ERR_INVALID,
+        "deleting a whole item takes no attributes; deleting some of them is a call of its own");
+}

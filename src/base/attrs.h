@@ -20,4 +20,7 @@ sdbs_status sdbs__attrs_for_put(sdbs_item **out, const sdbs_attr *attrs, size_t 
 sdbs_status sdbs__attrs_for_delete(sdbs_item **out, const sdbs_attr *attrs, size_t count,
                                    sdbs_error *error);
 
+/* For deleting a whole item: a list would suggest that the caller meant less than that. */
+sdbs_status sdbs__attrs_check_none(size_t count, sdbs_error *error);
+
 #endif

@@ -52,6 +52,10 @@ void sdbs__error_mark_uncertain(sdbs_error *error)
     if (error->may_have_applied)
         return;
     error->may_have_applied = true;
+    if (error->status == SDBS_ERR_CONDITION)
+        sdbs__error_reword(error, SDBS_ERR_UNCERTAIN,
+                           "a reply was lost and the condition failed on the retry, so read the "
+                           "item to learn what it holds");
     sdbs__error_reword(error, error->status, "%.980s; the write may have been applied",
                        error->message);
 }

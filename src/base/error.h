@@ -31,7 +31,7 @@ void sdbs__error_set(sdbs_error *error, sdbs_status status, const char *format, 
 void sdbs__error_reword(sdbs_error *error, sdbs_status status, const char *format, ...)
     SDBS__PRINTF(3, 4);
 
-/* Marks a failed write as possibly stored, in the message too. */
+/* Marks a failed write as possibly stored. A failed condition then proves no conflict. */
 void sdbs__error_mark_uncertain(sdbs_error *error);
 
 /* Returns `status`, first handing the user a copy of `error` if that is a failure. */

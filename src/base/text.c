@@ -105,3 +105,12 @@ bool sdbs__is_domain_text(const char *text, size_t least, size_t most)
 
     return text[length] == '\0' && length >= least && length <= most;
 }
+
+sdbs_status sdbs__domain_name_check(const char *domain, sdbs_error *error)
+{
+    if (domain && sdbs__is_domain_text(domain, 3, SDBS_MAX_DOMAIN_NAME))
+        return SDBS_OK;
+    return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                      "\"%s\" is not a domain name; use 3 to %d characters from a-z A-Z 0-9 _ - .",
+                      sdbs__excerpt(domain, SDBS_NUL_TERMINATED).text, SDBS_MAX_DOMAIN_NAME);
+}

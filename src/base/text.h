@@ -2,6 +2,7 @@
 #ifndef SDBS_BASE_TEXT_H
 #define SDBS_BASE_TEXT_H
 
+#include "base/error.h"
 #include "sdbshard/item.h"
 
 /* Resolves SDBS_NUL_TERMINATED. */
@@ -30,5 +31,7 @@ bool sdbs__parse_u64(uint64_t *out, const char *text, size_t length);
 
 /* Whether a C string has `least` to `most` characters, all allowed in a domain's name. */
 bool sdbs__is_domain_text(const char *text, size_t least, size_t most);
+
+sdbs_status sdbs__domain_name_check(const char *domain, sdbs_error *error);
 
 #endif
