@@ -9,3 +9,15 @@ add_library(sdbshard_base OBJECT
   base/text.c)
 target_include_directories(sdbshard_base PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(sdbshard_base PUBLIC OpenSSL::Crypto)
+
+add_library(sdbshard
+  route/active.c
+  route/id.c
+  route/layout.c
+  route/layout_codec.c
+  route/pieces.c
+  route/plan.c
+  route/tag.c)
+add_library(sdbshard::sdbshard ALIAS sdbshard)
+target_include_directories(sdbshard PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(sdbshard PRIVATE sdbshard_base CURL::libcurl LibXml2::LibXml2 Threads::Threads)

@@ -1,0 +1,288 @@
+#include "route/layout_codec.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/item.h"
+#include "base/text.h"
+#include "route/pieces.h"
+
+enum {
+    FORMAT = 1
+};
+
+/* Fields with this prefix never affect routing, so a release that does not know one skips it. */
+#define OPTIONAL_PREFIX "x-"
+
+typedef enum field {
+    FIELD_FORMAT,
+    FIELD_VERSION,
+    FIELD_STATE,
+    FIELD_KIND,
+    FIELD_IDS,
+    FIELD_LEASE,
+    FIELD_MARGIN,
+    FIELD_CAPACITY,
+    FIELD_NEXT_TAG,
+    FIELD_ACTIVE,
+    FIELD_COUNT
+} field;
+
+static const struct {
+    const char *name;
+    bool in_pieces; /* it may outgrow one value */
+} fields[FIELD_COUNT] = {
+    [FIELD_FORMAT] = {"format"},     [FIELD_VERSION] = {SDBS__VERSION_FIELD},
+    [FIELD_STATE] = {"state"},       [FIELD_KIND] = {"kind"},
+    [FIELD_IDS] = {"ids"},           [FIELD_LEASE] = {"lease_ms"},
+    [FIELD_MARGIN] = {"margin_ms"},  [FIELD_CAPACITY] = {"capacity"},
+    [FIELD_NEXT_TAG] = {"next_tag"}, [FIELD_ACTIVE] = {"active", true},
+};
+
+static const char *const state_names[] = {
+    [SDBS__CREATING] = "creating",
+    [SDBS__STABLE] = "stable",
+    [SDBS__DROPPING] = "dropping",
+    [SDBS__ABANDONING] = "abandoning",
+};
+
+typedef struct field_texts {
+    sdbs__buffer of[FIELD_COUNT];
+} field_texts;
+
+/* Frees the texts, and tells whether any of them ran out of memory. */
+static bool dispose_texts(field_texts *texts)
+{
+    bool failed = false;
+
+    for (size_t i = 0; i < FIELD_COUNT; i++) {
+        failed = failed || texts->of[i].failed;
+        sdbs__buffer_dispose(&texts->of[i]);
+    }
+    return failed;
+}
+
+static const char *text_of(const field_texts *texts, size_t which)
+{
+    return sdbs__buffer_text(&texts->of[which]);
+}
+
+const char *sdbs__state_name(sdbs__table_state state)
+{
+    return state_names[state];
+}
+
+sdbs__version_text sdbs__layout_version_text(const sdbs__layout *layout)
+{
+    sdbs__version_text version;
+
+    snprintf(version.text, sizeof(version.text), "%s:%" PRIu64, layout->identity, layout->version);
+    return version;
+}
+
+static void print_fields(field_texts *out, const sdbs__layout *layout)
+{
+    sdbs__buffer_printf(&out->of[FIELD_FORMAT], "%d", FORMAT);
+    sdbs__buffer_puts(&out->of[FIELD_VERSION], sdbs__layout_version_text(layout).text);
+    sdbs__buffer_puts(&out->of[FIELD_STATE], state_names[layout->state]);
+    sdbs__buffer_puts(&out->of[FIELD_KIND], "tagged");
+    sdbs__buffer_puts(&out->of[FIELD_IDS], layout->own_ids ? "own" : "counter");
+    sdbs__buffer_printf(&out->of[FIELD_LEASE], "%" PRIu32, layout->lease_ms);
+    sdbs__buffer_printf(&out->of[FIELD_MARGIN], "%" PRIu32, layout->margin_ms);
+    sdbs__buffer_printf(&out->of[FIELD_CAPACITY], "%" PRIu64, layout->capacity);
+    sdbs__buffer_puts(&out->of[FIELD_NEXT_TAG], sdbs__tag_spell(layout->active.next).text);
+    sdbs__active_print(&out->of[FIELD_ACTIVE], &layout->active);
+}
+
+sdbs_item *sdbs__layout_encode(const sdbs__layout *layout, const sdbs__layout *previous)
+{
+    field_texts now = {0};
+    field_texts before = {0};
+    field_texts pieces = {0};
+    sdbs_attr attrs[SDBS_MAX_PAIRS]; /* SDBS_MAX_TAGS active tags take 40 */
+    size_t count = 0;
+
+    print_fields(&now, layout);
+    if (previous)
+        print_fields(&before, previous);
+    for (size_t i = 0; i < FIELD_COUNT; i++) {
+        const char *text = text_of(&now, i);
+        size_t values = 1;
+
+        if (strcmp(text, text_of(&before, i)) == 0)
+            continue;
+        if (fields[i].in_pieces) {
+            values = sdbs__pieces_cut(&pieces.of[i], text);
+            text = text_of(&pieces, i);
+        }
+        for (; values > 0; values--, text += strlen(text) + 1)
+            attrs[count++] = (sdbs_attr){fields[i].name, strlen(fields[i].name), text, strlen(text),
+                                         SDBS_PUT_REPLACE};
+    }
+
+    sdbs_item *item = sdbs__item_new("", 0, attrs, count);
+    bool failed = dispose_texts(&now);
+    failed = dispose_texts(&before) || failed;
+    failed = dispose_texts(&pieces) || failed;
+    if (!failed)
+        return item;
+    sdbs_item_free(item);
+    return NULL;
+}
+
+static bool read_field(sdbs__buffer *out, const sdbs_item *item, size_t which)
+{
+    const char *name = fields[which].name;
+    const sdbs_attr *attr = sdbs_item_find(item, name, NULL);
+
+    if (fields[which].in_pieces)
+        return sdbs__pieces_join(out, item, name);
+    if (!attr || sdbs_item_find(item, name, attr) || strlen(attr->value) != attr->value_length)
+        return false;
+    sdbs__buffer_puts(out, attr->value);
+    return true;
+}
+
+static const char *unknown_field(const sdbs_item *item)
+{
+    for (size_t i = 0; i < item->attr_count; i++) {
+        const char *name = item->attrs[i].name;
+        bool known = strncmp(name, OPTIONAL_PREFIX, strlen(OPTIONAL_PREFIX)) == 0;
+
+        for (size_t which = 0; which < FIELD_COUNT; which++)
+            known = known || strcmp(name, fields[which].name) == 0;
+        if (!known)
+            return name;
+    }
+    return NULL;
+}
+
+static bool parse_version(sdbs__layout *layout, const char *text)
+{
+    if (strspn(text, "0123456789abcdef") != SDBS__IDENTITY_LENGTH ||
+        text[SDBS__IDENTITY_LENGTH] != ':')
+        return false;
+    memcpy(layout->identity, text, SDBS__IDENTITY_LENGTH);
+    /* A condition compares text, so only our own spelling of the number will do. */
+    return sdbs__parse_u64(&layout->version, text + SDBS__IDENTITY_LENGTH + 1,
+                           SDBS_NUL_TERMINATED) &&
+           strcmp(text, sdbs__layout_version_text(layout).text) == 0;
+}
+
+static bool parse_state(sdbs__table_state *out, const char *text)
+{
+    for (size_t i = 0; i < SDBS__COUNT(state_names); i++) {
+        if (strcmp(text, state_names[i]) == 0) {
+            *out = (sdbs__table_state)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_wait(uint32_t *out, const char *text, uint32_t least)
+{
+    uint64_t value = 0;
+
+    if (!sdbs__parse_u64(&value, text, SDBS_NUL_TERMINATED) || value < least ||
+        value > SDBS__MAX_WAIT_MS)
+        return false;
+    *out = (uint32_t)value;
+    return true;
+}
+
+/* Parses all but the active list, and returns the first bad field or FIELD_COUNT. */
+static field parse_settings(sdbs__layout *layout, const field_texts *texts)
+{
+    layout->own_ids = strcmp(text_of(texts, FIELD_IDS), "own") == 0;
+
+    if (!parse_version(layout, text_of(texts, FIELD_VERSION)))
+        return FIELD_VERSION;
+    if (!parse_state(&layout->state, text_of(texts, FIELD_STATE)))
+        return FIELD_STATE;
+    if (strcmp(text_of(texts, FIELD_KIND), "tagged") != 0)
+        return FIELD_KIND;
+    if (!layout->own_ids && strcmp(text_of(texts, FIELD_IDS), "counter") != 0)
+        return FIELD_IDS;
+    if (!parse_wait(&layout->lease_ms, text_of(texts, FIELD_LEASE), SDBS__MIN_LEASE_MS))
+        return FIELD_LEASE;
+    if (!parse_wait(&layout->margin_ms, text_of(texts, FIELD_MARGIN), 1))
+        return FIELD_MARGIN;
+    if (!sdbs__parse_u64(&layout->capacity, text_of(texts, FIELD_CAPACITY), SDBS_NUL_TERMINATED) ||
+        layout->capacity == 0)
+        return FIELD_CAPACITY;
+    return FIELD_COUNT;
+}
+
+static sdbs_status refuse(const sdbs__layout *layout, const char *name, const char *flaw,
+                          sdbs_error *error)
+{
+    return SDBS__FAIL(
+        error, SDBS_ERR_BAD_LAYOUT,
+        "the layout of table %s cannot be used: its field \"%s\" %s; upgrade sdbshard "
+        "if a later release wrote it, or else repair the catalog item",
+        layout->table, sdbs__excerpt(name, SDBS_NUL_TERMINATED).text, flaw);
+}
+
+static sdbs_status check_format(const sdbs__layout *layout, const sdbs_item *item,
+                                sdbs_error *error)
+{
+    const char *name = fields[FIELD_FORMAT].name;
+    uint64_t format = 0;
+
+    if (!sdbs__parse_u64(&format, sdbs_item_value(item, name), SDBS_NUL_TERMINATED) || format == 0)
+        return refuse(layout, name, "is missing or not a format number", error);
+    if (format > FORMAT)
+        return SDBS__FAIL(error, SDBS_ERR_BAD_LAYOUT,
+                          "the layout of table %s has format %" PRIu64 ", but this release reads "
+                          "only up to %d; upgrade sdbshard",
+                          layout->table, format, FORMAT);
+    return SDBS_OK;
+}
+
+static sdbs_status decode_into(sdbs__layout *layout, field_texts *texts, const sdbs_item *item,
+                               sdbs_error *error)
+{
+    sdbs_status status = check_format(layout, item, error);
+    const char *unknown = unknown_field(item);
+
+    if (status < 0)
+        return status;
+    if (unknown)
+        return refuse(layout, unknown, "is unknown", error);
+    for (size_t i = 0; i < FIELD_COUNT; i++) {
+        if (!read_field(&texts->of[i], item, i))
+            return refuse(layout, fields[i].name, "is missing, repeated or incomplete", error);
+    }
+
+    field bad = parse_settings(layout, texts);
+    if (bad != FIELD_COUNT)
+        return refuse(layout, fields[bad].name, "has a value that is not understood", error);
+
+    status = sdbs__active_parse(&layout->active, text_of(texts, FIELD_ACTIVE),
+                                text_of(texts, FIELD_NEXT_TAG), error);
+    if (status == SDBS_ERR_INVALID)
+        return refuse(layout, fields[FIELD_ACTIVE].name, "is not distinct tags before \"next_tag\"",
+                      error);
+    return status;
+}
+
+sdbs_status sdbs__layout_decode(sdbs__layout **out, const char *table, const sdbs_item *item,
+                                sdbs_error *error)
+{
+    field_texts texts = {0};
+
+    *out = sdbs__layout_new(table);
+    if (!*out)
+        return SDBS__NO_MEMORY(error);
+
+    sdbs_status status = decode_into(*out, &texts, item, error);
+    if (dispose_texts(&texts))
+        status = SDBS__NO_MEMORY(error);
+    if (status < 0) {
+        sdbs__layout_release(*out);
+        *out = NULL;
+    }
+    return status;
+}

@@ -1,0 +1,28 @@
+/* A layout as the attributes of one catalog item. This is a stored format: see docs/placement.md.
+ */
+#ifndef SDBS_ROUTE_LAYOUT_CODEC_H
+#define SDBS_ROUTE_LAYOUT_CODEC_H
+
+#include "route/layout.h"
+
+#define SDBS__VERSION_FIELD "version"
+
+/*
+ * The stored version, which a change names in its condition. It includes the identity, so that a
+ * change meant for a dropped table cannot apply to a new table of the same name.
+ */
+typedef struct sdbs__version_text {
+    char text[64];
+} sdbs__version_text;
+sdbs__version_text sdbs__layout_version_text(const sdbs__layout *layout);
+
+/* The pairs that turn `previous`, which may be NULL, into `layout`; NULL for lack of memory. */
+sdbs_item *sdbs__layout_encode(const sdbs__layout *layout, const sdbs__layout *previous);
+
+/* Refuses, with SDBS_ERR_BAD_LAYOUT, whatever it does not fully understand. */
+sdbs_status sdbs__layout_decode(sdbs__layout **out, const char *table, const sdbs_item *item,
+                                sdbs_error *error);
+
+const char *sdbs__state_name(sdbs__table_state state);
+
+#endif
