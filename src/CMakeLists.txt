@@ -17,7 +17,13 @@ add_library(sdbshard
   route/layout_codec.c
   route/pieces.c
   route/plan.c
-  route/tag.c)
+  route/tag.c
+  wire/action.c
+  wire/form.c
+  wire/params.c
+  wire/reply.c
+  wire/sign.c
+  wire/xml.c)
 add_library(sdbshard::sdbshard ALIAS sdbshard)
 target_include_directories(sdbshard PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sdbshard PRIVATE sdbshard_base CURL::libcurl LibXml2::LibXml2 Threads::Threads)

@@ -1,0 +1,24 @@
+/* How attributes and conditions are spelled as parameters. Their lengths must be exact. */
+#ifndef SDBS_WIRE_PARAMS_H
+#define SDBS_WIRE_PARAMS_H
+
+#include "sdbshard/item.h"
+#include "wire/form.h"
+
+/* The item of a single put or delete. `pairs` is NULL to delete it whole. */
+void sdbs__params_item(sdbs__form *form, const char *name, size_t name_length,
+                       const sdbs_item *pairs);
+
+/* The same for the item at `index` in a batch. */
+void sdbs__params_batch_item(sdbs__form *form, size_t index, const char *name, size_t name_length,
+                             const sdbs_item *pairs);
+
+/* An upper bound on what sdbs__params_batch_item() adds to a request. */
+size_t sdbs__params_batch_item_bound(size_t name_length, const sdbs_item *pairs);
+
+void sdbs__params_condition(sdbs__form *form, const sdbs_attr *condition);
+
+/* The attribute names that a get asks for, as the names of `wanted`. */
+void sdbs__params_names(sdbs__form *form, const sdbs_item *wanted);
+
+#endif

@@ -1,0 +1,288 @@
+#include "wire/reply.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/item.h"
+#include "base/names.h"
+#include "base/text.h"
+
+/* Where in a document an element stands. */
+typedef enum place {
+    IGNORED,
+    RESPONSE,
+    GET_RESULT,
+    SELECT_RESULT,
+    LIST_RESULT,
+    METADATA_RESULT,
+    ITEM,
+    ITEM_NAME,
+    ATTRIBUTE,
+    ATTRIBUTE_NAME,
+    ATTRIBUTE_VALUE,
+    PAGE_TOKEN,
+    DOMAIN_NAME,
+    LIST_TOKEN,
+    FIGURE,
+    FAILURE,
+    ERRORS,
+    ERROR,
+    ERROR_CODE,
+    ERROR_MESSAGE,
+    REQUEST_ID
+} place;
+
+/* The commonest elements come first. */
+static const struct rule {
+    const char *name;
+    place parent;
+    place child;
+    size_t figure; /* the field that a FIGURE fills */
+} grammar[] = {
+    {"Name", ATTRIBUTE, ATTRIBUTE_NAME},
+    {"Value", ATTRIBUTE, ATTRIBUTE_VALUE},
+    {"Attribute", ITEM, ATTRIBUTE},
+    {"Attribute", GET_RESULT, ATTRIBUTE},
+    {"Name", ITEM, ITEM_NAME},
+    {"Item", SELECT_RESULT, ITEM},
+    {"NextToken", SELECT_RESULT, PAGE_TOKEN},
+    {"DomainName", LIST_RESULT, DOMAIN_NAME},
+    {"NextToken", LIST_RESULT, LIST_TOKEN},
+    {"GetAttributesResult", RESPONSE, GET_RESULT},
+    {"SelectResult", RESPONSE, SELECT_RESULT},
+    {"ListDomainsResult", RESPONSE, LIST_RESULT},
+    {"DomainMetadataResult", RESPONSE, METADATA_RESULT},
+    {"ItemCount", METADATA_RESULT, FIGURE, offsetof(sdbs_domain_info, item_count)},
+    {"ItemNamesSizeBytes", METADATA_RESULT, FIGURE, offsetof(sdbs_domain_info, item_name_bytes)},
+    {"AttributeNameCount", METADATA_RESULT, FIGURE, offsetof(sdbs_domain_info, attr_name_count)},
+    {"AttributeNamesSizeBytes", METADATA_RESULT, FIGURE,
+     offsetof(sdbs_domain_info, attr_name_bytes)},
+    {"AttributeValueCount", METADATA_RESULT, FIGURE, offsetof(sdbs_domain_info, value_count)},
+    {"AttributeValuesSizeBytes", METADATA_RESULT, FIGURE, offsetof(sdbs_domain_info, value_bytes)},
+    {"Timestamp", METADATA_RESULT, FIGURE, offsetof(sdbs_domain_info, timestamp)},
+    {"Errors", FAILURE, ERRORS},
+    {"Error", ERRORS, ERROR},
+    {"Code", ERROR, ERROR_CODE},
+    {"Message", ERROR, ERROR_MESSAGE},
+    {"RequestID", FAILURE, REQUEST_ID},
+};
+
+/* Text in the parser's arena, which moves as it grows. */
+typedef struct span {
+    size_t offset;
+    size_t length;
+    bool present;
+} span;
+
+typedef struct pair {
+    span name;
+    span value;
+} pair;
+
+typedef struct parser {
+    sdbs__reply *reply;
+    sdbs__action action;
+    place path[SDBS__XML_MAX_DEPTH];
+    size_t figure;
+    bool has_result;
+    size_t errors;
+
+    /* The item under way. */
+    sdbs__buffer arena;
+    span item_name;
+    size_t pair_count;
+    pair pairs[SDBS_MAX_PAIRS];
+} parser;
+
+static sdbs__xml_verdict stored(bool enough_memory)
+{
+    return enough_memory ? SDBS__XML_OK : SDBS__XML_NO_MEMORY;
+}
+
+static sdbs__xml_verdict required(bool holds)
+{
+    return holds ? SDBS__XML_OK : SDBS__XML_REFUSED;
+}
+
+static bool is_action_and(const parser *self, const char *name, const char *suffix)
+{
+    const char *action = sdbs__action_name(self->action);
+
+    return strncmp(name, action, strlen(action)) == 0 && strcmp(name + strlen(action), suffix) == 0;
+}
+
+static place enter(parser *self, size_t depth, const char *name)
+{
+    if (depth == 0 && strcmp(name, "Response") == 0)
+        return FAILURE;
+    if (depth == 0)
+        return is_action_and(self, name, "Response") ? RESPONSE : IGNORED;
+
+    for (const struct rule *rule = grammar; rule < grammar + SDBS__COUNT(grammar); rule++) {
+        if (rule->parent == self->path[depth - 1] && strcmp(rule->name, name) == 0) {
+            self->figure = rule->figure;
+            return rule->child;
+        }
+    }
+    return IGNORED;
+}
+
+static sdbs__xml_verdict open_result(parser *self, place result, const char *name)
+{
+    sdbs__reply *reply = self->reply;
+
+    if (self->has_result || !is_action_and(self, name, "Result"))
+        return SDBS__XML_REFUSED;
+    self->has_result = true;
+    if (result == SELECT_RESULT)
+        return stored((reply->page = calloc(1, sizeof(*reply->page))) != NULL);
+    if (result == LIST_RESULT)
+        return stored((reply->names = calloc(1, sizeof(*reply->names))) != NULL);
+    return SDBS__XML_OK;
+}
+
+static sdbs__xml_verdict on_open(void *data, size_t depth, const char *name)
+{
+    parser *self = data;
+    place here = self->path[depth] = enter(self, depth, name);
+
+    switch (here) {
+    case GET_RESULT:
+    case SELECT_RESULT:
+    case LIST_RESULT:
+    case METADATA_RESULT:
+        return open_result(self, here, name);
+    case ITEM:
+        sdbs__buffer_clear(&self->arena);
+        self->item_name.present = false;
+        self->pair_count = 0;
+        return SDBS__XML_OK;
+    case ATTRIBUTE:
+        if (self->pair_count == SDBS_MAX_PAIRS)
+            return SDBS__XML_REFUSED;
+        self->pairs[self->pair_count] = (pair){0};
+        return SDBS__XML_OK;
+    default:
+        return required(depth > 0 || here != IGNORED);
+    }
+}
+
+static sdbs__xml_verdict keep(parser *self, span *out, const char *text, size_t length)
+{
+    *out = (span){self->arena.length, length, true};
+    sdbs__buffer_append(&self->arena, text, length);
+    return stored(!self->arena.failed);
+}
+
+static sdbs_item *build_item(const parser *self)
+{
+    const char *arena = sdbs__buffer_text(&self->arena);
+    sdbs_attr attrs[SDBS_MAX_PAIRS];
+
+    for (size_t i = 0; i < self->pair_count; i++) {
+        const pair *from = &self->pairs[i];
+
+        attrs[i] = (sdbs_attr){arena + from->name.offset, from->name.length,
+                               arena + from->value.offset, from->value.length};
+    }
+    return sdbs__item_new(arena + self->item_name.offset, self->item_name.length, attrs,
+                          self->pair_count);
+}
+
+static sdbs__xml_verdict close_item(parser *self)
+{
+    if (!self->item_name.present)
+        return SDBS__XML_REFUSED;
+
+    sdbs_item *item = build_item(self);
+    return stored(item && sdbs__page_add(self->reply->page, item));
+}
+
+static sdbs__xml_verdict keep_token(char **out, const char *text)
+{
+    free(*out);
+    *out = *text ? strdup(text) : NULL;
+    return stored(*out || !*text);
+}
+
+static sdbs__xml_verdict keep_detail(sdbs__buffer *out, bool wanted, const char *text)
+{
+    if (wanted)
+        sdbs__buffer_puts(out, text);
+    return stored(!out->failed);
+}
+
+static sdbs__xml_verdict on_close(void *data, size_t depth, const char *text, size_t length)
+{
+    parser *self = data;
+    sdbs__reply *reply = self->reply;
+    pair *current = &self->pairs[self->pair_count];
+
+    switch (self->path[depth]) {
+    case ATTRIBUTE_NAME:
+        return keep(self, &current->name, text, length);
+    case ATTRIBUTE_VALUE:
+        return keep(self, &current->value, text, length);
+    case ATTRIBUTE:
+        self->pair_count++;
+        return required(current->name.present && current->value.present);
+    case ITEM_NAME:
+        return keep(self, &self->item_name, text, length);
+    case ITEM:
+        return close_item(self);
+    case GET_RESULT:
+        return stored(self->pair_count == 0 || (reply->item = build_item(self)) != NULL);
+    case PAGE_TOKEN:
+        return keep_token(&reply->page->next_token, text);
+    case DOMAIN_NAME:
+        return stored(sdbs__names_add(reply->names, text));
+    case LIST_TOKEN:
+        return keep_token(&reply->names->next_token, text);
+    case FIGURE:
+        return required(sdbs__parse_u64((uint64_t *)(void *)((char *)&reply->info + self->figure),
+                                        text, length));
+    case RESPONSE:
+        return required(self->has_result || sdbs__action_writes(self->action));
+    case ERROR_CODE:
+        return keep_detail(&reply->code, self->errors == 0, text);
+    case ERROR_MESSAGE:
+        return keep_detail(&reply->message, self->errors == 0, text);
+    case REQUEST_ID:
+        return keep_detail(&reply->request_id, true, text);
+    case ERROR:
+        self->errors++;
+        return SDBS__XML_OK;
+    case FAILURE:
+        return required(reply->code.length > 0);
+    default:
+        return SDBS__XML_OK;
+    }
+}
+
+sdbs__xml_verdict sdbs__reply_parse(sdbs__reply *reply, sdbs__action action, const char *item_name,
+                                    size_t item_name_length, const char *body, size_t length)
+{
+    static const sdbs__xml_handler handler = {on_open, on_close};
+    parser self = {.reply = reply, .action = action};
+    sdbs__xml_verdict verdict = SDBS__XML_OK;
+
+    if (action == SDBS__GET_ATTRIBUTES)
+        verdict = keep(&self, &self.item_name, item_name, item_name_length);
+    if (verdict == SDBS__XML_OK)
+        verdict = sdbs__xml_read(body, length, &handler, &self);
+    sdbs__buffer_dispose(&self.arena);
+    if (verdict != SDBS__XML_OK)
+        sdbs__reply_clear(reply);
+    return verdict;
+}
+
+void sdbs__reply_clear(sdbs__reply *reply)
+{
+    sdbs_item_free(reply->item);
+    sdbs_page_free(reply->page);
+    sdbs_names_free(reply->names);
+    sdbs__buffer_dispose(&reply->code);
+    sdbs__buffer_dispose(&reply->message);
+    sdbs__buffer_dispose(&reply->request_id);
+    *reply = (sdbs__reply){0};
+}

@@ -1,0 +1,102 @@
+#include "wire/sign.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include <openssl/core_names.h>
+#include <openssl/evp.h>
+#include <openssl/sha.h>
+
+static EVP_MAC_CTX *new_hmac(void)
+{
+    char digest[] = "SHA256";
+    const OSSL_PARAM params[] = {OSSL_PARAM_construct_utf8_string(OSSL_MAC_PARAM_DIGEST, digest, 0),
+                                 OSSL_PARAM_construct_end()};
+    EVP_MAC *algorithm = EVP_MAC_fetch(NULL, "HMAC", NULL);
+    EVP_MAC_CTX *mac = algorithm ? EVP_MAC_CTX_new(algorithm) : NULL;
+
+    EVP_MAC_free(algorithm);
+    if (mac && EVP_MAC_CTX_set_params(mac, params))
+        return mac;
+    EVP_MAC_CTX_free(mac);
+    return NULL;
+}
+
+static bool absorb(EVP_MAC_CTX *mac, const char *text, size_t length)
+{
+    return EVP_MAC_update(mac, (const unsigned char *)text, length) == 1;
+}
+
+static bool absorb_line(EVP_MAC_CTX *mac, const char *text)
+{
+    return absorb(mac, text, strlen(text)) && absorb(mac, "\n", 1);
+}
+
+sdbs_status sdbs__sign_query(sdbs__buffer *query, sdbs__signer *signer,
+                             const sdbs__sign_target *target, const char *secret, sdbs_error *error)
+{
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    unsigned char base64[2 * SHA256_DIGEST_LENGTH];
+    size_t digest_length = 0;
+
+    if (!signer->mac)
+        signer->mac = new_hmac();
+
+    EVP_MAC_CTX *mac = signer->mac;
+    if (!mac || !EVP_MAC_init(mac, (const unsigned char *)secret, strlen(secret), NULL) ||
+        !absorb_line(mac, target->method) || !absorb_line(mac, target->host) ||
+        !absorb_line(mac, *target->path ? target->path : "/") ||
+        !absorb(mac, sdbs__buffer_text(query), query->length) ||
+        !EVP_MAC_final(mac, digest, &digest_length, sizeof(digest)))
+        return SDBS__FAIL(error, SDBS_ERR_CONFIG,
+                          "OpenSSL could not compute HMAC-SHA256; check its configuration");
+
+    int length = EVP_EncodeBlock(base64, digest, (int)digest_length);
+    sdbs__buffer_puts(query, "&Signature=");
+    sdbs__percent_encode(query, (const char *)base64, (size_t)length);
+    return query->failed ? SDBS__NO_MEMORY(error) : SDBS_OK;
+}
+
+static void add_time(sdbs__form *form, sdbs__sign_time when)
+{
+    time_t seconds = (time_t)(when.epoch_ms / 1000);
+    struct tm parts = {0};
+    char text[48];
+
+    gmtime_r(&seconds, &parts);
+    size_t length = strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%S", &parts);
+    /* Rounding an expiry down to seconds would use up much of a short lease. */
+    if (when.is_expiry)
+        snprintf(text + length, sizeof(text) - length, ".%03dZ", (int)(when.epoch_ms % 1000));
+    else
+        snprintf(text + length, sizeof(text) - length, "Z");
+    sdbs__form_add_text(form, when.is_expiry ? "Expires" : "Timestamp", text);
+}
+
+sdbs_status sdbs__sign_request(sdbs__buffer *body, sdbs__signer *signer, sdbs__form *form,
+                               const sdbs__sign_target *target,
+                               const sdbs__credentials *credentials, sdbs__sign_time when,
+                               sdbs_error *error)
+{
+    sdbs__form *common = &signer->common;
+
+    sdbs__form_clear(common);
+    sdbs__form_add_text(common, "AWSAccessKeyId", credentials->key_id);
+    if (credentials->token)
+        sdbs__form_add_text(common, "SecurityToken", credentials->token);
+    sdbs__form_add_text(common, "SignatureMethod", "HmacSHA256");
+    sdbs__form_add_text(common, "SignatureVersion", "2");
+    sdbs__form_add_text(common, "Version", "2009-04-15");
+    add_time(common, when);
+
+    sdbs__buffer_clear(body);
+    sdbs__form_merge(body, form, common);
+    return sdbs__sign_query(body, signer, target, credentials->secret, error);
+}
+
+void sdbs__signer_dispose(sdbs__signer *signer)
+{
+    EVP_MAC_CTX_free(signer->mac);
+    sdbs__form_dispose(&signer->common);
+}

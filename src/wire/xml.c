@@ -1,0 +1,213 @@
+#include "wire/xml.h"
+
+#include <string.h>
+
+#include <libxml/parser.h>
+#include <openssl/evp.h>
+
+#include "base/text.h"
+
+/* libxml2 refuses to look far ahead in one chunk, so a large document goes in slices. */
+enum {
+    SLICE_BYTES = 256 * 1024
+};
+
+typedef struct reader {
+    xmlParserCtxtPtr parser;
+    const sdbs__xml_handler *handler;
+    void *data;
+    sdbs__xml_verdict verdict;
+    size_t depth;
+    bool base64;
+    sdbs__buffer text;
+    sdbs__buffer decoded;
+} reader;
+
+static void judge(reader *self, sdbs__xml_verdict verdict)
+{
+    if (verdict != SDBS__XML_OK && self->verdict == SDBS__XML_OK) {
+        self->verdict = verdict;
+        xmlStopParser(self->parser);
+    }
+}
+
+static bool says_base64(const xmlChar **attributes, int count)
+{
+    enum {
+        NAME = 0,
+        VALUE = 3,
+        VALUE_END = 4,
+        FIELDS = 5
+    };
+
+    for (const xmlChar **at = attributes; count > 0; count--, at += FIELDS) {
+        if (strcmp((const char *)at[NAME], "encoding") == 0)
+            return sdbs__text_equal((const char *)at[VALUE], (size_t)(at[VALUE_END] - at[VALUE]),
+                                    "base64", strlen("base64"));
+    }
+    return false;
+}
+
+static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
+                    int namespace_count, const xmlChar **namespaces, int attribute_count,
+                    int defaulted_count, const xmlChar **attributes)
+{
+    reader *self = context;
+
+    (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
+    sdbs__buffer_clear(&self->text);
+    self->base64 = says_base64(attributes, attribute_count);
+    if (self->depth == SDBS__XML_MAX_DEPTH)
+        judge(self, SDBS__XML_REFUSED);
+    else
+        judge(self, self->handler->open(self->data, self->depth++, (const char *)name));
+}
+
+static void on_text(void *context, const xmlChar *text, int length)
+{
+    reader *self = context;
+
+    sdbs__buffer_append(&self->text, text, (size_t)length);
+    if (self->text.failed)
+        judge(self, SDBS__XML_NO_MEMORY);
+}
+
+static sdbs__xml_verdict decode_base64(sdbs__buffer *out, const sdbs__buffer *text)
+{
+    sdbs__buffer_clear(out);
+
+    unsigned char *room = (unsigned char *)sdbs__buffer_reserve(out, text->length);
+    EVP_ENCODE_CTX *decoder = room ? EVP_ENCODE_CTX_new() : NULL;
+    int body = 0;
+    int tail = 0;
+
+    if (!decoder)
+        return SDBS__XML_NO_MEMORY;
+    EVP_DecodeInit(decoder);
+    bool valid =
+        EVP_DecodeUpdate(decoder, room, &body, (const unsigned char *)sdbs__buffer_text(text),
+                         (int)text->length) >= 0 &&
+        EVP_DecodeFinal(decoder, room + body, &tail) >= 0;
+    EVP_ENCODE_CTX_free(decoder);
+    if (!valid)
+        return SDBS__XML_REFUSED;
+    sdbs__buffer_commit(out, (size_t)body + (size_t)tail);
+    return SDBS__XML_OK;
+}
+
+static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
+{
+    reader *self = context;
+    const sdbs__buffer *text = self->base64 ? &self->decoded : &self->text;
+
+    (void)name, (void)prefix, (void)uri;
+    if (self->base64)
+        judge(self, decode_base64(&self->decoded, &self->text));
+    if (self->verdict == SDBS__XML_OK)
+        judge(self, self->handler->close(self->data, --self->depth, sdbs__buffer_text(text),
+                                         text->length));
+    self->base64 = false;
+    sdbs__buffer_clear(&self->text);
+}
+
+static void on_doctype(void *context, const xmlChar *name, const xmlChar *public_id,
+                       const xmlChar *system_id)
+{
+    (void)name, (void)public_id, (void)system_id;
+    judge(context, SDBS__XML_REFUSED);
+}
+
+/* Without a handler, libxml2 would print to stderr. */
+static void on_error(void *context, const char *format, ...)
+{
+    (void)context, (void)format;
+}
+
+static void feed(reader *self, const char *bytes, size_t length)
+{
+    for (size_t at = 0; at < length && self->parser->wellFormed; at += SLICE_BYTES)
+        xmlParseChunk(self->parser, bytes + at, (int)SDBS__MIN(length - at, SLICE_BYTES), 0);
+}
+
+/*
+ * XML parsers turn a raw CR into LF, and the service may send the CR in a value raw. So each CR in
+ * the text of a Name or Value is fed as a character reference, which keeps it.
+ */
+static void feed_keeping_returns(reader *self, const char *document, size_t length)
+{
+    const char *end = document + length;
+    const char *fed = document;
+    const char *tag = document;
+    bool in_data = false;
+
+    for (const char *at = document; at < end; at++) {
+        if (*at == '<') {
+            tag = at;
+            in_data = false;
+        } else if (*at == '>' && tag) {
+            size_t tag_length = (size_t)(at - tag);
+            in_data = sdbs__text_equal(tag, tag_length, "<Name", strlen("<Name")) ||
+                      sdbs__text_equal(tag, tag_length, "<Value", strlen("<Value"));
+            tag = NULL;
+        } else if (*at == '\r' && in_data) {
+            feed(self, fed, (size_t)(at - fed));
+            feed(self, "&#13;", strlen("&#13;"));
+            fed = at + 1;
+        }
+    }
+    feed(self, fed, (size_t)(end - fed));
+}
+
+static sdbs__xml_verdict parse(reader *self, const char *document, size_t length)
+{
+    xmlCtxtUseOptions(self->parser, XML_PARSE_NONET | XML_PARSE_IGNORE_ENC);
+    if (memchr(document, '\r', length))
+        feed_keeping_returns(self, document, length);
+    else
+        feed(self, document, length);
+
+    bool sound_so_far = self->parser->wellFormed;
+    xmlParseChunk(self->parser, NULL, 0, 1);
+    if (self->verdict != SDBS__XML_OK)
+        return self->verdict;
+    if (self->parser->errNo == XML_ERR_NO_MEMORY)
+        return SDBS__XML_NO_MEMORY;
+    if (self->parser->wellFormed && self->depth == 0)
+        return SDBS__XML_OK;
+    return sound_so_far ? SDBS__XML_TRUNCATED : SDBS__XML_REFUSED;
+}
+
+void sdbs__xml_init(void)
+{
+    xmlInitParser();
+}
+
+sdbs__xml_verdict sdbs__xml_read(const char *document, size_t length,
+                                 const sdbs__xml_handler *handler, void *data)
+{
+    xmlSAXHandler sax = {
+        .initialized = XML_SAX2_MAGIC,
+        .startElementNs = on_open,
+        .endElementNs = on_close,
+        .characters = on_text,
+        .ignorableWhitespace = on_text,
+        .internalSubset = on_doctype,
+        .warning = on_error,
+        .error = on_error,
+    };
+    reader self = {.handler = handler, .data = data};
+
+    /* Any other start could make libxml2 guess at an encoding, and print if that goes wrong. */
+    if (length < 2 || document[0] != '<' || document[1] == '\0')
+        return SDBS__XML_REFUSED;
+
+    self.parser = xmlCreatePushParserCtxt(&sax, &self, NULL, 0, NULL);
+    if (!self.parser)
+        return SDBS__XML_NO_MEMORY;
+
+    sdbs__xml_verdict verdict = parse(&self, document, length);
+    xmlFreeParserCtxt(self.parser);
+    sdbs__buffer_dispose(&self.text);
+    sdbs__buffer_dispose(&self.decoded);
+    return verdict;
+}

@@ -1,0 +1,30 @@
+/* Reading a document as a series of elements, through libxml2's SAX parser. */
+#ifndef SDBS_WIRE_XML_H
+#define SDBS_WIRE_XML_H
+
+#include "base/buffer.h"
+
+enum {
+    SDBS__XML_MAX_DEPTH = 16
+};
+
+typedef enum sdbs__xml_verdict {
+    SDBS__XML_OK,
+    SDBS__XML_REFUSED,   /* not XML, too deep, has a DTD, or a handler said no */
+    SDBS__XML_TRUNCATED, /* sound so far, but its root never closes */
+    SDBS__XML_NO_MEMORY
+} sdbs__xml_verdict;
+
+/* Depth is 0 for the root. `text` is decoded, from base64 too, and lasts until `close` returns. */
+typedef struct sdbs__xml_handler {
+    sdbs__xml_verdict (*open)(void *data, size_t depth, const char *name);
+    sdbs__xml_verdict (*close)(void *data, size_t depth, const char *text, size_t length);
+} sdbs__xml_handler;
+
+/* Call once, before any thread reads. */
+void sdbs__xml_init(void);
+
+sdbs__xml_verdict sdbs__xml_read(const char *document, size_t length,
+                                 const sdbs__xml_handler *handler, void *data);
+
+#endif
