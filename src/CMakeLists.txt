@@ -23,7 +23,22 @@ add_library(sdbshard
   wire/params.c
   wire/reply.c
   wire/sign.c
-  wire/xml.c)
+  wire/xml.c
+  net/blocking.c
+  net/client.c
+  net/credentials.c
+  net/endpoint.c
+  net/http.c
+  net/loop.c
+  net/parallel.c
+  net/process.c
+  net/request.c
+  net/server_clock.c
+  net/setting.c
+  net/sockets.c
+  net/task.c
+  net/timer.c
+  net/verdict.c)
 add_library(sdbshard::sdbshard ALIAS sdbshard)
 target_include_directories(sdbshard PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sdbshard PRIVATE sdbshard_base CURL::libcurl LibXml2::LibXml2 Threads::Threads)

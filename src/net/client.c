@@ -1,0 +1,119 @@
+#include "net/client.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/options.h"
+#include "base/text.h"
+#include "net/loop.h"
+
+#define DEFAULT_CATALOG "sdbshard"
+
+enum {
+    DEFAULT_TIMEOUT_MS = 60000,
+    DEFAULT_ATTEMPT_TIMEOUT_MS = 30000,
+    DEFAULT_MAX_CONNECTIONS = 512,
+    MOST_CONNECTIONS = 65536
+};
+
+static sdbs_status configure(sdbs_client *client, const sdbs_client_options *given,
+                             sdbs_error *error)
+{
+    sdbs_client_options options;
+    sdbs_status status = sdbs__options_copy(&options, sizeof(options), given, error);
+
+    if (status < 0 || (status = sdbs__process_init(error)) < 0)
+        return status;
+
+    const char *catalog = options.catalog ? options.catalog : DEFAULT_CATALOG;
+    if ((status = sdbs__domain_name_check(catalog, error)) < 0)
+        return status;
+    snprintf(client->catalog, sizeof(client->catalog), "%s", catalog);
+
+    client->timeout_ms = options.timeout_ms ? options.timeout_ms : DEFAULT_TIMEOUT_MS;
+    client->attempt_timeout_ms =
+        options.attempt_timeout_ms ? options.attempt_timeout_ms : DEFAULT_ATTEMPT_TIMEOUT_MS;
+    client->max_attempts = options.max_attempts;
+    client->max_connections = options.max_connections
+                                  ? SDBS__MIN(options.max_connections, MOST_CONNECTIONS)
+                                  : DEFAULT_MAX_CONNECTIONS;
+    return sdbs__endpoint_init(&client->endpoint, &options, error);
+}
+
+sdbs_status sdbs_client_open(sdbs_client **out, const sdbs_client_options *options,
+                             sdbs_error **err)
+{
+    sdbs_error error;
+
+    if (!out)
+        return sdbs__report_null_argument(err);
+    if (!(*out = calloc(1, sizeof(**out))))
+        return sdbs__report(SDBS__NO_MEMORY(&error), &error, err);
+    atomic_init(&(*out)->references, 1);
+    sdbs__list_init(&(*out)->idle_loops);
+
+    sdbs_status status = configure(*out, options, &error);
+    if (status < 0) {
+        sdbs_client_close(*out);
+        *out = NULL;
+    }
+    return sdbs__report(status, &error, err);
+}
+
+sdbs_client *sdbs__client_retain(sdbs_client *client)
+{
+    atomic_fetch_add(&client->references, 1);
+    return client;
+}
+
+/* The loop used last, whose connection is the likeliest to be alive, or NULL. */
+static sdbs_loop *take_idle_loop(sdbs_client *client)
+{
+    sdbs_loop *loop = NULL;
+
+    sdbs__lock();
+    if (!sdbs__list_is_empty(&client->idle_loops)) {
+        loop = SDBS__OWNER(client->idle_loops.previous, sdbs_loop, link);
+        sdbs__list_remove(&loop->link);
+    }
+    sdbs__unlock();
+    return loop;
+}
+
+void sdbs_client_close(sdbs_client *client)
+{
+    if (!client || atomic_fetch_sub(&client->references, 1) > 1)
+        return;
+    for (sdbs_loop *loop; (loop = take_idle_loop(client));)
+        sdbs__loop_free(loop);
+    sdbs__endpoint_dispose(&client->endpoint);
+    free(client);
+}
+
+const char *sdbs_client_endpoint(const sdbs_client *client)
+{
+    return client->endpoint.url;
+}
+
+sdbs_status sdbs__client_borrow_loop(sdbs_loop **out, sdbs_client *client, sdbs_error *error)
+{
+    sdbs_status status =
+        client ? sdbs__loop_check_can_run(NULL, error) : SDBS__NULL_ARGUMENT(error);
+
+    *out = NULL;
+    if (status < 0)
+        return status;
+    while ((*out = take_idle_loop(client)) && sdbs__loop_is_inherited(*out))
+        sdbs__loop_free(*out);
+    if (!*out)
+        *out = sdbs__loop_new(client);
+    return *out ? SDBS_OK : SDBS__NO_MEMORY(error);
+}
+
+void sdbs__client_return_loop(sdbs_loop *loop)
+{
+    sdbs__loop_drain(loop);
+    sdbs__lock();
+    sdbs__list_append(&loop->client->idle_loops, &loop->link);
+    sdbs__unlock();
+}

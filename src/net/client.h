@@ -1,0 +1,30 @@
+#ifndef SDBS_NET_CLIENT_H
+#define SDBS_NET_CLIENT_H
+
+#include <stdatomic.h>
+
+#include "base/list.h"
+#include "net/endpoint.h"
+#include "sdbshard/loop.h"
+
+struct sdbs_client {
+    atomic_size_t references;
+    sdbs__endpoint endpoint;
+    char catalog[SDBS_MAX_DOMAIN_NAME + 1];
+    uint32_t timeout_ms;
+    uint32_t attempt_timeout_ms;
+    size_t max_attempts; /* or 0 */
+    size_t max_connections;
+    sdbs__link idle_loops; /* under sdbs__lock() */
+};
+
+/* Undo it with sdbs_client_close(). */
+sdbs_client *sdbs__client_retain(sdbs_client *client);
+
+/* A loop for one blocking call, with the connections that earlier calls left open. */
+sdbs_status sdbs__client_borrow_loop(sdbs_loop **out, sdbs_client *client, sdbs_error *error);
+
+/* Finishes whatever the call started in the background, since no other thread can. */
+void sdbs__client_return_loop(sdbs_loop *loop);
+
+#endif

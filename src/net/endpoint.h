@@ -1,0 +1,28 @@
+/* One place to send requests: its URL, its keys and its clock. */
+#ifndef SDBS_NET_ENDPOINT_H
+#define SDBS_NET_ENDPOINT_H
+
+#include "net/server_clock.h"
+#include "sdbshard/client.h"
+#include "wire/sign.h"
+
+struct curl_slist;
+
+/* Only `clock` changes after set-up. */
+typedef struct sdbs__endpoint {
+    char *url;
+    char *host; /* as it is both signed and sent */
+    char *path;
+    char *ca_file; /* or NULL */
+    char *proxy;   /* or NULL */
+    struct curl_slist *headers;
+    sdbs__credentials credentials;
+    sdbs__server_clock clock;
+} sdbs__endpoint;
+
+/* Fills a zeroed endpoint from the options and the environment. Dispose of it even on failure. */
+sdbs_status sdbs__endpoint_init(sdbs__endpoint *endpoint, const sdbs_client_options *options,
+                                sdbs_error *error);
+void sdbs__endpoint_dispose(sdbs__endpoint *endpoint);
+
+#endif

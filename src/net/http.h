@@ -1,0 +1,61 @@
+/* HTTP POSTs on kept-alive connections. Transfers, and their buffers, are pooled. */
+#ifndef SDBS_NET_HTTP_H
+#define SDBS_NET_HTTP_H
+
+#include "base/list.h"
+#include "net/endpoint.h"
+#include "net/sockets.h"
+
+/* A select page holds 1 MB of data, but tiny pairs can wrap that in 30 times as much markup. */
+enum {
+    SDBS__MAX_REPLY_BYTES = 64 * 1024 * 1024
+};
+
+typedef struct sdbs__http {
+    sdbs__sockets sockets;
+    sdbs__link running;
+    sdbs__link idle;
+} sdbs__http;
+
+typedef struct sdbs__transfer sdbs__transfer;
+
+/* The transfer returns to the pool afterwards. */
+typedef void sdbs__transfer_fn(const sdbs__transfer *transfer, void *data);
+
+struct sdbs__transfer {
+    sdbs__buffer request; /* the caller fills this */
+
+    CURLcode result; /* CURLE_ABORTED_BY_CALLBACK if it was aborted */
+    char detail[CURL_ERROR_SIZE];
+    unsigned sends; /* above 1 if libcurl resent it on finding a reused connection dead */
+    int http_status;
+    int64_t date; /* the Date header in seconds since 1970, or -1 */
+    sdbs__time date_arrived_at;
+    sdbs__buffer reply;
+
+    sdbs__link link;
+    CURL *easy;
+    const sdbs__endpoint *endpoint;
+    sdbs__transfer_fn *done;
+    void *data;
+};
+
+/* The struct must not move afterwards. False for lack of memory; dispose of it even then. */
+bool sdbs__http_init(sdbs__http *http, size_t max_connections);
+
+/* An idle transfer, or NULL for lack of memory. It stays in the pool until it is started. */
+sdbs__transfer *sdbs__http_prepare(sdbs__http *http, const sdbs__endpoint *endpoint);
+
+/* False for lack of memory; otherwise `done` is called from a later wait or abort. */
+bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time time_limit,
+                      sdbs__transfer_fn *done, void *data);
+
+/* Waits for some progress, at most until `until`, and reports the transfers that have ended. */
+void sdbs__http_wait(sdbs__http *http, sdbs__time until);
+
+void sdbs__http_abort_all(sdbs__http *http);
+
+/* No transfer may be running. */
+void sdbs__http_dispose(sdbs__http *http);
+
+#endif

@@ -1,0 +1,227 @@
+#include "net/request.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "net/client.h"
+
+/* A refusal with the server's clock this far from the signed time is blamed on our clock. */
+enum {
+    SUSPECT_SKEW_MS = 5 * 60 * 1000
+};
+
+/* How many attempts may fail in each way, unless the client sets one limit for all. */
+static const size_t patience[SDBS__FAILURE_KINDS] = {
+    [SDBS__FINAL] = 1,    [SDBS__SKEWED] = 2,     [SDBS__TOO_SLOW] = 3,
+    [SDBS__UNLIKELY] = 8, [SDBS__TRANSIENT] = 20, [SDBS__THROTTLED] = SIZE_MAX,
+};
+
+static void attempt(sdbs__task *task);
+
+static sdbs__request *request_of(sdbs__task *task)
+{
+    return SDBS__OWNER(task, sdbs__request, task);
+}
+
+static sdbs__endpoint *endpoint_of(const sdbs__request *request)
+{
+    return &request->task.loop->client->endpoint;
+}
+
+static void finish(sdbs__request *request)
+{
+    sdbs_error *error = &request->task.error;
+
+    /* Running out of time says little, so name what used it up. */
+    if (error->status == SDBS_ERR_TIMEOUT && request->attempts > 0) {
+        *error = request->last_failure;
+        sdbs__error_reword(error, SDBS_ERR_TIMEOUT, "out of time after %zu attempt%s: %s",
+                           request->attempts, request->attempts == 1 ? "" : "s", error->message);
+    }
+    if (!request->postponed) {
+        request->attempts = 0;
+        memset(request->failures, 0, sizeof(request->failures));
+    }
+    sdbs__task_resume(request->task.parent, error);
+}
+
+static void release_slot(sdbs_loop *loop)
+{
+    if (!sdbs__task_resume_first(&loop->slot_waiters, NULL))
+        loop->free_slots++;
+}
+
+static void learn_server_clock(const sdbs__request *request, const sdbs__transfer *transfer)
+{
+    sdbs__lock();
+    sdbs__server_clock_observe(&endpoint_of(request)->clock, transfer->date, request->sent_at,
+                               transfer->date_arrived_at);
+    sdbs__unlock();
+}
+
+static sdbs__failure_kind blame_clocks(sdbs__request *request, const sdbs__transfer *transfer)
+{
+    const sdbs_error *error = &request->task.error;
+
+    if (request->expires_at && strcmp(error->code, "RequestExpired") == 0) {
+        request->send_by = 0;
+        return SDBS__TRANSIENT;
+    }
+    /* The code for a timestamp in the future is undocumented, so go by the Date instead. */
+    if (!request->expires_at && transfer->date >= 0 &&
+        llabs(transfer->date * 1000 - request->signed_at_ms) > SUSPECT_SKEW_MS)
+        return SDBS__SKEWED;
+    return SDBS__FINAL;
+}
+
+static void retry_or_finish(sdbs__request *request, sdbs__failure_kind kind)
+{
+    size_t max_attempts = request->task.loop->client->max_attempts;
+    bool worn_out = ++request->failures[kind] >= patience[kind];
+
+    request->last_failure = request->task.error;
+    request->attempts++;
+    if (max_attempts && kind != SDBS__FINAL && kind != SDBS__SKEWED)
+        worn_out = request->attempts >= max_attempts;
+
+    if (worn_out)
+        finish(request);
+    else
+        sdbs__task_back_off(&request->task, request->attempts, attempt);
+}
+
+static void on_reply(const sdbs__transfer *transfer, void *data)
+{
+    sdbs__request *request = data;
+    sdbs__task *task = &request->task;
+    const sdbs__question question = {request->action, request->domain, request->item_name,
+                                     request->item_name_length};
+
+    release_slot(task->loop);
+    sdbs__reply_clear(&request->reply);
+
+    sdbs__verdict verdict = sdbs__judge(&request->reply, &question, transfer, &task->error);
+    if (verdict.from_service && transfer->date >= 0)
+        learn_server_clock(request, transfer);
+    if (verdict.uncertain && sdbs__action_writes(request->action))
+        request->uncertain = true;
+
+    if (!sdbs__task_failed(task) || (task->loop->closing && sdbs__task_must_stop(task)))
+        finish(request);
+    else if (verdict.from_service && verdict.kind == SDBS__FINAL)
+        retry_or_finish(request, blame_clocks(request, transfer));
+    else
+        retry_or_finish(request, verdict.kind);
+}
+
+static sdbs_status choose_time(sdbs__sign_time *out, const sdbs__request *request,
+                               sdbs_error *error)
+{
+    sdbs__lock();
+    sdbs__server_clock clock = endpoint_of(request)->clock;
+    sdbs__unlock();
+
+    out->is_expiry = request->expires_at != 0;
+    if (out->is_expiry && !clock.known)
+        return SDBS__FAIL(error, SDBS_ERR_BAD_REPLY,
+                          "%s sends no Date header, which tables need to make late writes expire",
+                          endpoint_of(request)->url);
+
+    sdbs__time when = out->is_expiry ? request->expires_at : request->sent_at;
+    out->epoch_ms = (clock.known ? when + clock.offset : sdbs__wall_clock()) / 1000;
+    return SDBS_OK;
+}
+
+static sdbs_status sign_and_start(sdbs__request *request, sdbs_error *error)
+{
+    sdbs_loop *loop = request->task.loop;
+    const sdbs__endpoint *endpoint = endpoint_of(request);
+    const sdbs__sign_target target = {"POST", endpoint->host, endpoint->path};
+    sdbs__transfer *transfer = sdbs__http_prepare(&loop->http, endpoint);
+    sdbs__sign_time when;
+
+    if (!transfer)
+        return SDBS__NO_MEMORY(error);
+    request->sent_at = sdbs__now();
+
+    sdbs_status status = choose_time(&when, request, error);
+    if (status < 0 ||
+        (status = sdbs__sign_request(&transfer->request, &loop->signer, &request->form, &target,
+                                     &endpoint->credentials, when, error)) < 0)
+        return status;
+    request->signed_at_ms = when.epoch_ms;
+
+    if (sdbs__action_is_batch(request->action) && transfer->request.length > SDBS_MAX_BATCH_BYTES)
+        return SDBS__FAIL(error, SDBS_ERR_TOO_LONG,
+                          "the batch is %zu bytes once encoded, over the limit of %d; send fewer "
+                          "items at a time",
+                          transfer->request.length, SDBS_MAX_BATCH_BYTES);
+
+    sdbs__time time_left = SDBS__MAX(sdbs__task_deadline(&request->task) - request->sent_at, 0);
+    sdbs__time limit = SDBS__MIN(time_left, SDBS__MS(loop->client->attempt_timeout_ms));
+    return sdbs__http_start(&loop->http, transfer, limit, on_reply, request)
+               ? SDBS_OK
+               : SDBS__NO_MEMORY(error);
+}
+
+/* Signing waits until now, so that time in the queue does not age the signature. */
+static void on_slot(sdbs__task *task)
+{
+    sdbs__request *request = request_of(task);
+
+    if (sdbs__task_failed(task)) {
+        finish(request);
+        return;
+    }
+    if (!sdbs__task_must_stop(task)) {
+        request->postponed = request->expires_at && sdbs__now() >= request->send_by;
+        if (request->postponed)
+            sdbs__error_set(&task->error, SDBS_ERR_TIMEOUT,
+                            "the lease on the table's layout ran out");
+        else if (sign_and_start(request, &task->error) == SDBS_OK)
+            return;
+    }
+    release_slot(task->loop);
+    finish(request);
+}
+
+static void attempt(sdbs__task *task)
+{
+    sdbs_loop *loop = task->loop;
+
+    if (sdbs__task_failed(task)) {
+        finish(request_of(task));
+    } else if (loop->free_slots == 0) {
+        sdbs__task_queue(task, &loop->slot_waiters, on_slot);
+    } else {
+        loop->free_slots--;
+        on_slot(task);
+    }
+}
+
+void sdbs__request_begin(sdbs__request *request, sdbs__action action, const char *domain)
+{
+    request->action = action;
+    request->expires_at = 0;
+    snprintf(request->domain, sizeof(request->domain), "%s", domain ? domain : "");
+    sdbs__form_clear(&request->form);
+    sdbs__form_add_text(&request->form, "Action", sdbs__action_name(action));
+    if (domain && action != SDBS__SELECT)
+        sdbs__form_add_text(&request->form, "DomainName", domain);
+}
+
+void sdbs__request_send(sdbs__request *request, sdbs__task *parent, sdbs__step *next)
+{
+    request->uncertain = false;
+    request->postponed = false;
+    sdbs__reply_clear(&request->reply);
+    sdbs__task_init_child(&request->task, parent, next);
+    attempt(&request->task);
+}
+
+void sdbs__request_dispose(sdbs__request *request)
+{
+    sdbs__form_dispose(&request->form);
+    sdbs__reply_clear(&request->reply);
+}

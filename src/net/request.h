@@ -1,0 +1,43 @@
+/* One SimpleDB action, from its first attempt to its answer: signing, sending and retrying. */
+#ifndef SDBS_NET_REQUEST_H
+#define SDBS_NET_REQUEST_H
+
+#include "net/task.h"
+#include "net/verdict.h"
+
+/* It lives inside its owner, which may use it for one action after another. Zeroed is ready. */
+typedef struct sdbs__request {
+    /* What to send. */
+    sdbs__action action;
+    sdbs__form form;
+    char domain[SDBS_MAX_DOMAIN_NAME + 1]; /* for messages; may be "" */
+    const char *item_name;                 /* of a get; borrowed */
+    size_t item_name_length;
+
+    /* If set, the server must refuse the request after `expires_at`, and no attempt starts after
+     * `send_by`: the request is then handed back as `postponed`. */
+    sdbs__time expires_at;
+    sdbs__time send_by;
+
+    /* What came of it. */
+    sdbs__reply reply;
+    sdbs__time sent_at; /* of the last attempt */
+    bool uncertain;     /* a failed attempt may have been applied, or may be yet */
+    bool postponed;     /* unanswered; send it again with later times */
+
+    sdbs__task task;
+    int64_t signed_at_ms;
+    size_t attempts;
+    size_t failures[SDBS__FAILURE_KINDS];
+    sdbs_error last_failure;
+} sdbs__request;
+
+/* Starts on a new action; add its other parameters to the form. `domain` may be NULL. */
+void sdbs__request_begin(sdbs__request *request, sdbs__action action, const char *domain);
+
+/* Makes `parent` wait for the answer. */
+void sdbs__request_send(sdbs__request *request, sdbs__task *parent, sdbs__step *next);
+
+void sdbs__request_dispose(sdbs__request *request);
+
+#endif

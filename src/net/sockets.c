@@ -1,0 +1,117 @@
+#include "net/sockets.h"
+
+#include <poll.h>
+
+enum {
+    LONGEST_WAIT_MS = 60000
+};
+
+static struct pollfd *watched(const sdbs__sockets *sockets)
+{
+    return (struct pollfd *)(void *)sockets->watched.data;
+}
+
+static size_t watched_count(const sdbs__sockets *sockets)
+{
+    return sockets->watched.length / sizeof(struct pollfd);
+}
+
+static int on_socket(CURL *easy, curl_socket_t fd, int what, void *data, void *socket_data)
+{
+    sdbs__sockets *sockets = data;
+    size_t count = watched_count(sockets);
+    size_t at = 0;
+    struct pollfd entry = {
+        .fd = fd,
+        .events =
+            (short)(((what & CURL_POLL_IN) ? POLLIN : 0) | ((what & CURL_POLL_OUT) ? POLLOUT : 0)),
+    };
+
+    (void)easy, (void)socket_data;
+    while (at < count && watched(sockets)[at].fd != fd)
+        at++;
+
+    if (at < count && what == CURL_POLL_REMOVE) {
+        watched(sockets)[at] = watched(sockets)[count - 1];
+        sockets->watched.length -= sizeof(entry);
+    } else if (at < count) {
+        watched(sockets)[at].events = entry.events;
+    } else if (what != CURL_POLL_REMOVE) {
+        /* Without memory to watch it, this one transfer times out; -1 would kill the handle. */
+        sdbs__buffer_append(&sockets->watched, &entry, sizeof(entry));
+        sockets->watched.failed = false;
+    }
+    return 0;
+}
+
+static int on_timer(CURLM *multi, long wait_ms, void *data)
+{
+    sdbs__sockets *sockets = data;
+
+    (void)multi;
+    sockets->curl_due = wait_ms < 0 ? SDBS__NEVER : sdbs__now() + SDBS__MS(wait_ms);
+    return 0;
+}
+
+bool sdbs__sockets_init(sdbs__sockets *sockets, size_t max_connections)
+{
+    *sockets = (sdbs__sockets){.multi = curl_multi_init(), .curl_due = SDBS__NEVER};
+    if (!sockets->multi)
+        return false;
+    curl_multi_setopt(sockets->multi, CURLMOPT_SOCKETFUNCTION, on_socket);
+    curl_multi_setopt(sockets->multi, CURLMOPT_SOCKETDATA, sockets);
+    curl_multi_setopt(sockets->multi, CURLMOPT_TIMERFUNCTION, on_timer);
+    curl_multi_setopt(sockets->multi, CURLMOPT_TIMERDATA, sockets);
+    /* By default the cache shrinks with the number of transfers, closing good connections. */
+    curl_multi_setopt(sockets->multi, CURLMOPT_MAXCONNECTS, (long)max_connections);
+    return true;
+}
+
+static void act(sdbs__sockets *sockets, curl_socket_t fd, int events)
+{
+    int running = 0;
+
+    curl_multi_socket_action(sockets->multi, fd, events, &running);
+}
+
+/* Backwards, since acting may move the last entry into a gap; entries already seen are cleared. */
+static void act_on_ready_sockets(sdbs__sockets *sockets)
+{
+    for (size_t at = watched_count(sockets); at-- > 0;) {
+        if (at >= watched_count(sockets) || watched(sockets)[at].revents == 0)
+            continue;
+
+        struct pollfd ready = watched(sockets)[at];
+        watched(sockets)[at].revents = 0;
+        act(sockets, ready.fd,
+            ((ready.revents & (POLLIN | POLLHUP)) ? CURL_CSELECT_IN : 0) |
+                ((ready.revents & POLLOUT) ? CURL_CSELECT_OUT : 0) |
+                ((ready.revents & (POLLERR | POLLNVAL)) ? CURL_CSELECT_ERR : 0));
+    }
+}
+
+void sdbs__sockets_wait(sdbs__sockets *sockets, sdbs__time until)
+{
+    sdbs__time wait = SDBS__MIN(until, sockets->curl_due) - sdbs__now();
+    int wait_ms = wait <= 0 ? 0 : (int)SDBS__MIN((wait + 999) / 1000, LONGEST_WAIT_MS);
+
+    /* An interrupted poll is just a short wait: the caller comes round again. */
+    if (poll(watched(sockets), watched_count(sockets), wait_ms) > 0)
+        act_on_ready_sockets(sockets);
+
+    if (sockets->curl_due <= sdbs__now()) {
+        long next_ms = -1;
+
+        act(sockets, CURL_SOCKET_TIMEOUT, 0);
+        /* libcurl does not repeat a time that it has given, even if we came too early for it. */
+        curl_multi_timeout(sockets->multi, &next_ms);
+        on_timer(sockets->multi, next_ms, sockets);
+    }
+}
+
+void sdbs__sockets_dispose(sdbs__sockets *sockets)
+{
+    if (sockets->multi)
+        curl_multi_cleanup(sockets->multi);
+    sdbs__buffer_dispose(&sockets->watched);
+}

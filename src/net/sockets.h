@@ -1,0 +1,24 @@
+/* A curl multi handle, driven through its socket interface by poll(). */
+#ifndef SDBS_NET_SOCKETS_H
+#define SDBS_NET_SOCKETS_H
+
+#include <curl/curl.h>
+
+#include "base/buffer.h"
+#include "net/process.h"
+
+typedef struct sdbs__sockets {
+    CURLM *multi;
+    sdbs__buffer watched; /* an array of struct pollfd */
+    sdbs__time curl_due;  /* when libcurl wants a call even if no socket is ready */
+} sdbs__sockets;
+
+/* The struct must not move afterwards. False for lack of memory. */
+bool sdbs__sockets_init(sdbs__sockets *sockets, size_t max_connections);
+
+/* Waits for a socket, for libcurl's timer or until `until`, and lets libcurl act. */
+void sdbs__sockets_wait(sdbs__sockets *sockets, sdbs__time until);
+
+void sdbs__sockets_dispose(sdbs__sockets *sockets);
+
+#endif

@@ -1,0 +1,164 @@
+#include "net/task.h"
+
+#include <stdlib.h>
+
+#include "net/client.h"
+
+enum {
+    FIRST_BACKOFF_MS = 25,
+    LONGEST_BACKOFF_MS = 1000,
+    MOST_DOUBLINGS = 16
+};
+
+void sdbs__task_init_until(sdbs__task *task, sdbs_loop *loop, sdbs__time deadline)
+{
+    task->loop = loop;
+    task->parent = NULL;
+    task->deadline = deadline - loop->paused;
+    task->next = NULL;
+    task->timer = (sdbs__timer){0};
+    sdbs__list_init(&task->queued);
+    sdbs__task_clear_error(task);
+}
+
+void sdbs__task_init(sdbs__task *task, sdbs_loop *loop, uint32_t timeout_ms)
+{
+    sdbs__time timeout = SDBS__MS(timeout_ms ? timeout_ms : loop->client->timeout_ms);
+
+    sdbs__task_init_until(task, loop, sdbs__now() + timeout);
+}
+
+void sdbs__task_init_child(sdbs__task *child, sdbs__task *parent, sdbs__step *next)
+{
+    sdbs__task_init_until(child, parent->loop, sdbs__task_deadline(parent));
+    child->parent = parent;
+    sdbs__task_suspend(parent, next);
+}
+
+void *sdbs__task_spawn(sdbs__task *parent, size_t size, sdbs__step *next)
+{
+    sdbs__task *child = calloc(1, size);
+
+    if (child) {
+        sdbs__task_init_child(child, parent, next);
+    } else {
+        (void)SDBS__NO_MEMORY(&parent->error);
+        sdbs__task_continue(parent, next);
+    }
+    return child;
+}
+
+void sdbs__task_exit(sdbs__task *child)
+{
+    sdbs__task_resume(child->parent, &child->error);
+    free(child);
+}
+
+sdbs__time sdbs__task_deadline(const sdbs__task *task)
+{
+    return task->deadline + task->loop->paused;
+}
+
+static bool would_stop_by(sdbs__task *task, sdbs__time when)
+{
+    if (task->loop->closing)
+        sdbs__error_set(&task->error, SDBS_ERR_CANCELLED,
+                        "cancelled: its loop or bulk writer was closed");
+    else if (when >= sdbs__task_deadline(task))
+        sdbs__error_set(&task->error, SDBS_ERR_TIMEOUT,
+                        "out of time; try again, or raise the timeout");
+    else
+        return false;
+    return true;
+}
+
+bool sdbs__task_must_stop(sdbs__task *task)
+{
+    return would_stop_by(task, sdbs__now());
+}
+
+static sdbs__task *task_of(sdbs__timer *timer)
+{
+    return SDBS__OWNER(timer, sdbs__task, timer);
+}
+
+static void run_next_step(sdbs__timer *timer)
+{
+    sdbs__task *task = task_of(timer);
+    sdbs__step *next = task->next;
+
+    task->next = NULL;
+    next(task);
+}
+
+void sdbs__task_continue(sdbs__task *task, sdbs__step *next)
+{
+    task->next = next;
+    sdbs__timer_start(&task->loop->timers, &task->timer, 0, run_next_step);
+}
+
+static void end_sleep(sdbs__timer *timer)
+{
+    if (task_of(timer)->loop->closing)
+        sdbs__task_must_stop(task_of(timer));
+    run_next_step(timer);
+}
+
+void sdbs__task_sleep(sdbs__task *task, sdbs__time until, sdbs__step *next)
+{
+    sdbs__task_suspend(task, next);
+    if (would_stop_by(task, until))
+        sdbs__task_continue(task, next);
+    else
+        sdbs__timer_start(&task->loop->timers, &task->timer, until, end_sleep);
+}
+
+void sdbs__task_back_off(sdbs__task *task, size_t tries, sdbs__step *next)
+{
+    size_t doublings = SDBS__MIN(tries > 0 ? tries - 1 : 0, MOST_DOUBLINGS);
+    uint64_t most_ms = SDBS__MIN((uint64_t)FIRST_BACKOFF_MS << doublings, LONGEST_BACKOFF_MS);
+
+    sdbs__task_sleep(task, sdbs__now() + SDBS__MS(sdbs__jitter(most_ms / 4, most_ms)), next);
+}
+
+void sdbs__task_suspend(sdbs__task *task, sdbs__step *next)
+{
+    sdbs__task_clear_error(task);
+    task->next = next;
+}
+
+static void leave_queue(sdbs__timer *timer)
+{
+    sdbs__task *task = task_of(timer);
+
+    /* A pause of the loop may have moved the deadline since the timer was set. */
+    if (!sdbs__task_must_stop(task)) {
+        sdbs__timer_start(&task->loop->timers, timer, sdbs__task_deadline(task), leave_queue);
+        return;
+    }
+    sdbs__list_remove(&task->queued);
+    run_next_step(timer);
+}
+
+void sdbs__task_queue(sdbs__task *task, sdbs__link *waiters, sdbs__step *next)
+{
+    sdbs__task_suspend(task, next);
+    sdbs__list_append(waiters, &task->queued);
+    sdbs__timer_start(&task->loop->timers, &task->timer, sdbs__task_deadline(task), leave_queue);
+}
+
+void sdbs__task_resume(sdbs__task *task, const sdbs_error *outcome)
+{
+    if (outcome && outcome->status < 0)
+        task->error = *outcome;
+    sdbs__list_remove(&task->queued);
+    sdbs__task_continue(task, task->next);
+}
+
+bool sdbs__task_resume_first(sdbs__link *waiters, const sdbs_error *outcome)
+{
+    if (sdbs__list_is_empty(waiters))
+        return false;
+    sdbs__task_resume(SDBS__OWNER(waiters->next, sdbs__task, queued), outcome);
+    return true;
+}

@@ -1,0 +1,207 @@
+#include "net/verdict.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "net/credentials.h"
+
+enum {
+    HTTP_OK = 200,
+    HTTP_FIRST_REDIRECT = 300,
+    HTTP_UNAUTHORIZED = 401,
+    HTTP_FORBIDDEN = 403,
+    HTTP_REQUEST_TIMEOUT = 408,
+    HTTP_TOO_MANY_REQUESTS = 429,
+    HTTP_FIRST_SERVER_ERROR = 500,
+    HTTP_UNAVAILABLE = 503
+};
+
+/* Messages from the service change, so its codes alone decide. */
+static const struct meaning {
+    const char *code;
+    sdbs_status status;
+    const char *advice;
+} meanings[] = {
+    {"SignatureDoesNotMatch", SDBS_ERR_AUTH, "check the secret access key"},
+    {"InvalidClientTokenId", SDBS_ERR_AUTH, "check the access key ID and the session token"},
+    {"AuthorizationFailure", SDBS_ERR_AUTH, "allow this action in the IAM policy"},
+    {"RequestExpired", SDBS_ERR_SERVICE, "check this machine's clock"},
+    {"NotYetImplemented", SDBS_ERR_SERVICE, ""},
+    {"NoSuchDomain", SDBS_ERR_NO_SUCH_DOMAIN, "check the domain's name and the region"},
+    {"NumberDomainsExceeded", SDBS_ERR_DOMAIN_QUOTA,
+     "delete unused domains, or ask AWS to raise the account's domain quota"},
+    {"NumberDomainBytesExceeded", SDBS_ERR_DOMAIN_FULL, "the domain is full"},
+    {"NumberDomainAttributesExceeded", SDBS_ERR_DOMAIN_FULL, "the domain is full"},
+    {"NumberItemAttributesExceeded", SDBS_ERR_TOO_MANY_PAIRS,
+     "an item holds at most 256 name-value pairs, so delete some or use another item"},
+    {"ConditionalCheckFailed", SDBS_ERR_CONDITION, "the condition does not hold"},
+    {"AttributeDoesNotExist", SDBS_ERR_CONDITION, "the condition does not hold"},
+    {"MultiValuedAttribute", SDBS_ERR_CONDITION, "a condition needs an attribute with one value"},
+    {"InvalidSortExpression", SDBS_ERR_INVALID,
+     "test the sort attribute in the query, as in: where a is not null order by a"},
+    {"InvalidQueryExpression", SDBS_ERR_INVALID, ""},
+    {"InvalidLiteral", SDBS_ERR_INVALID, ""},
+    {"InvalidNumberPredicates", SDBS_ERR_INVALID, "use at most 20 comparisons"},
+    {"InvalidNumberValueTests", SDBS_ERR_INVALID, "use at most 20 comparisons"},
+    {"TooManyRequestedAttributes", SDBS_ERR_INVALID, ""},
+    {"InvalidNextToken", SDBS_ERR_INVALID, "pass the token unchanged, with the same query"},
+    {"UnsupportedNextToken", SDBS_ERR_INVALID, "start the query again"},
+    {"InvalidParameterValue", SDBS_ERR_INVALID, ""},
+};
+
+static struct meaning meaning_of(const char *code, int http_status)
+{
+    for (size_t i = 0; i < SDBS__COUNT(meanings); i++) {
+        if (strcmp(code, meanings[i].code) == 0)
+            return meanings[i];
+    }
+    if (http_status == HTTP_UNAUTHORIZED || http_status == HTTP_FORBIDDEN)
+        return (struct meaning){code, SDBS_ERR_AUTH, "check the keys and their permissions"};
+    if (http_status == HTTP_UNAVAILABLE || http_status == HTTP_TOO_MANY_REQUESTS)
+        return (struct meaning){code, SDBS_ERR_THROTTLED, "slow down, or use more domains"};
+    return (struct meaning){code, SDBS_ERR_SERVICE, ""};
+}
+
+static sdbs__failure_kind kind_of_status(int http_status)
+{
+    if (http_status == HTTP_UNAVAILABLE || http_status == HTTP_TOO_MANY_REQUESTS)
+        return SDBS__THROTTLED;
+    if (http_status >= HTTP_FIRST_SERVER_ERROR)
+        return SDBS__TRANSIENT;
+    return http_status == HTTP_REQUEST_TIMEOUT ? SDBS__TOO_SLOW : SDBS__FINAL;
+}
+
+/* A server that rejects a signature may quote the request, session token and all. */
+static const char *without_secrets(const sdbs__buffer *detail, const sdbs__transfer *transfer)
+{
+    const char *text = sdbs__buffer_text(detail);
+
+    return sdbs__credentials_appear_in(&transfer->endpoint->credentials, text)
+               ? "withheld, as it quotes a secret"
+               : text;
+}
+
+static sdbs__verdict judge_refusal(const sdbs__reply *reply, const sdbs__question *question,
+                                   const sdbs__transfer *transfer, sdbs_error *error)
+{
+    const char *code = without_secrets(&reply->code, transfer);
+    const char *request_id = without_secrets(&reply->request_id, transfer);
+    struct meaning meaning = meaning_of(code, transfer->http_status);
+    sdbs__failure_kind kind = kind_of_status(transfer->http_status);
+
+    sdbs__error_set(error, meaning.status, "%s%s%s failed with %.60s (%.300s)%s%s",
+                    sdbs__action_name(question->action), *question->domain ? " on " : "",
+                    question->domain, code, without_secrets(&reply->message, transfer),
+                    *meaning.advice ? "; " : "", meaning.advice);
+    sdbs__text_printable(error->code, sizeof(error->code), code, strlen(code));
+    sdbs__text_printable(error->request_id, sizeof(error->request_id), request_id,
+                         strlen(request_id));
+    return (sdbs__verdict){kind, .from_service = true,
+                           .uncertain = kind == SDBS__TRANSIENT || kind == SDBS__TOO_SLOW};
+}
+
+/* The body is never quoted: it could be anything, our own request included. */
+static sdbs__verdict judge_strange_reply(const sdbs__question *question,
+                                         const sdbs__transfer *transfer, bool truncated,
+                                         sdbs_error *error)
+{
+    const char *action = sdbs__action_name(question->action);
+    const char *url = transfer->endpoint->url;
+    int http_status = transfer->http_status;
+    sdbs__failure_kind kind = kind_of_status(http_status);
+
+    if (truncated) {
+        sdbs__error_set(error, SDBS_ERR_BAD_REPLY,
+                        "the reply to %s from %s was truncated; check the network and any proxy",
+                        action, url);
+        /* A status line that refuses the request settles its fate, even with the rest lost. */
+        return (sdbs__verdict){SDBS__TRANSIENT, .uncertain = http_status < HTTP_FIRST_REDIRECT ||
+                                                             kind != SDBS__FINAL};
+    }
+    sdbs__error_set(
+        error, kind == SDBS__THROTTLED ? SDBS_ERR_THROTTLED : SDBS_ERR_BAD_REPLY,
+        "the reply to %s from %s (HTTP %d) is not SimpleDB's XML; check the endpoint and any proxy",
+        action, url, http_status);
+    if (http_status < HTTP_FIRST_REDIRECT)
+        kind = SDBS__UNLIKELY;
+    return (sdbs__verdict){kind, .uncertain = kind != SDBS__FINAL};
+}
+
+static sdbs__verdict judge_transport(const sdbs__question *question, const sdbs__transfer *transfer,
+                                     sdbs_error *error)
+{
+    const char *url = transfer->endpoint->url;
+    /* libcurl's detail on a malformed proxy quotes its URL, password and all. */
+    const char *detail = *transfer->detail && !strchr(transfer->detail, '@')
+                             ? transfer->detail
+                             : curl_easy_strerror(transfer->result);
+    sdbs__verdict verdict = {SDBS__FINAL, .uncertain = transfer->sends > 0};
+
+    switch (transfer->result) {
+    case CURLE_PARTIAL_FILE:
+        return judge_strange_reply(question, transfer, true, error);
+    case CURLE_OUT_OF_MEMORY:
+        (void)SDBS__NO_MEMORY(error);
+        return verdict;
+    case CURLE_WRITE_ERROR:
+        sdbs__error_set(error, SDBS_ERR_BAD_REPLY,
+                        "the reply from %s is over the limit of %d bytes; check the endpoint", url,
+                        SDBS__MAX_REPLY_BYTES);
+        return verdict;
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+        sdbs__error_set(error, SDBS_ERR_TLS,
+                        "the certificate of %s could not be verified (%s); to trust a private "
+                        "authority, set AWS_CA_BUNDLE",
+                        url, detail);
+        return verdict;
+    default:
+        break;
+    }
+
+    if (transfer->sends == 0) {
+        sdbs__error_set(error, SDBS_ERR_NETWORK,
+                        "cannot reach %s (%s); check the endpoint and the network", url, detail);
+        verdict.kind = SDBS__UNLIKELY;
+    } else if (transfer->http_status >= HTTP_OK && transfer->result != CURLE_OPERATION_TIMEDOUT) {
+        return judge_strange_reply(question, transfer, true, error);
+    } else {
+        sdbs__error_set(error, SDBS_ERR_NETWORK, "%s got no answer from %s (%s); check the network",
+                        sdbs__action_name(question->action), url, detail);
+        verdict.kind = SDBS__TRANSIENT;
+    }
+    return verdict;
+}
+
+static sdbs__verdict judge_body(sdbs__reply *reply, const sdbs__question *question,
+                                const sdbs__transfer *transfer, sdbs_error *error)
+{
+    sdbs__xml_verdict xml =
+        sdbs__reply_parse(reply, question->action, question->item_name, question->item_name_length,
+                          sdbs__buffer_text(&transfer->reply), transfer->reply.length);
+    bool refusal = reply->code.length > 0;
+    bool ok = transfer->http_status == HTTP_OK;
+
+    if (xml == SDBS__XML_NO_MEMORY) {
+        (void)SDBS__NO_MEMORY(error);
+        return (sdbs__verdict){SDBS__FINAL, .uncertain = true};
+    }
+    if (xml != SDBS__XML_OK || ok == refusal)
+        return judge_strange_reply(question, transfer, ok && xml == SDBS__XML_TRUNCATED, error);
+    if (refusal)
+        return judge_refusal(reply, question, transfer, error);
+    return (sdbs__verdict){.from_service = true};
+}
+
+sdbs__verdict sdbs__judge(sdbs__reply *reply, const sdbs__question *question,
+                          const sdbs__transfer *transfer, sdbs_error *error)
+{
+    sdbs__verdict verdict = transfer->result == CURLE_OK
+                                ? judge_body(reply, question, transfer, error)
+                                : judge_transport(question, transfer, error);
+
+    if (error->status < 0)
+        error->http_status = transfer->http_status;
+    verdict.uncertain = verdict.uncertain || transfer->sends > 1;
+    return verdict;
+}

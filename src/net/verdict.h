@@ -1,0 +1,37 @@
+/* What the end of one attempt means: its error, whether to retry, and whether it may have applied.
+ */
+#ifndef SDBS_NET_VERDICT_H
+#define SDBS_NET_VERDICT_H
+
+#include "net/http.h"
+#include "wire/reply.h"
+
+typedef enum sdbs__failure_kind {
+    SDBS__FINAL,     /* another attempt would end the same way */
+    SDBS__SKEWED,    /* signed with the wrong time, which is now corrected */
+    SDBS__TOO_SLOW,  /* a select that the service gave up on */
+    SDBS__UNLIKELY,  /* probably the wrong address, but perhaps a restart */
+    SDBS__TRANSIENT, /* a server fault or a cut connection */
+    SDBS__THROTTLED,
+    SDBS__FAILURE_KINDS
+} sdbs__failure_kind;
+
+typedef struct sdbs__verdict {
+    sdbs__failure_kind kind; /* if it failed */
+    bool from_service;       /* the reply is SimpleDB's, not a proxy's or a stranger's */
+    bool uncertain;          /* a request went out, and we do not know its fate */
+} sdbs__verdict;
+
+/* What was asked. */
+typedef struct sdbs__question {
+    sdbs__action action;
+    const char *domain; /* may be "" */
+    const char *item_name;
+    size_t item_name_length;
+} sdbs__question;
+
+/* Parses the transfer into an empty reply. `error` is touched only if the attempt failed. */
+sdbs__verdict sdbs__judge(sdbs__reply *reply, const sdbs__question *question,
+                          const sdbs__transfer *transfer, sdbs_error *error);
+
+#endif
