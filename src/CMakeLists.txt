@@ -38,7 +38,16 @@ add_library(sdbshard
   net/sockets.c
   net/task.c
   net/timer.c
-  net/verdict.c)
+  net/verdict.c
+  domain/action.c
+  domain/build.c
+  domain/calls.c
+  domain/cursor.c
+  domain/operation.c
+  domain/options.c
+  domain/prepare.c
+  domain/query.c
+  domain/quote.c)
 add_library(sdbshard::sdbshard ALIAS sdbshard)
 target_include_directories(sdbshard PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sdbshard PRIVATE sdbshard_base CURL::libcurl LibXml2::LibXml2 Threads::Threads)

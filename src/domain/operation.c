@@ -1,0 +1,88 @@
+#include "domain/operation.h"
+
+#include "base/text.h"
+#include "net/client.h"
+#include "route/id.h"
+
+void sdbs__operation_start(sdbs__operation *operation, sdbs_loop *loop, uint32_t timeout_ms,
+                           sdbs__completion completion, sdbs__step *first)
+{
+    operation->completion = completion;
+    loop->pending++;
+    sdbs__task_init(&operation->task, loop, timeout_ms);
+    sdbs__task_continue(&operation->task, first);
+}
+
+void sdbs__operation_complete(sdbs__operation *operation, sdbs_result *result)
+{
+    sdbs__task *task = &operation->task;
+
+    result->status = task->error.status;
+    result->error = sdbs__task_failed(task) ? &task->error : NULL;
+    task->loop->pending--;
+    operation->completion.callback(result, operation->completion.data);
+
+    sdbs_item_free(result->item);
+    sdbs_page_free(result->page);
+    sdbs_names_free(result->names);
+}
+
+typedef struct blocking_call {
+    sdbs__outputs outputs;
+    sdbs_status status;
+    sdbs_error error;
+} blocking_call;
+
+static void move_results(const sdbs__outputs *outputs, sdbs_result *result)
+{
+    if (outputs->id && result->id)
+        *outputs->id = *result->id;
+    if (outputs->info && result->info)
+        *outputs->info = *result->info;
+    if (outputs->item) {
+        *outputs->item = result->item;
+        result->item = NULL;
+    }
+    if (outputs->page) {
+        *outputs->page = result->page;
+        result->page = NULL;
+    }
+    if (outputs->names) {
+        *outputs->names = result->names;
+        result->names = NULL;
+    }
+}
+
+static void on_result(sdbs_result *result, void *data)
+{
+    blocking_call *call = data;
+
+    move_results(&call->outputs, result);
+    call->status = result->status;
+    if (result->error)
+        call->error = *result->error;
+}
+
+sdbs_status sdbs__submit_and_wait(const sdbs__outputs *outputs, sdbs_client *client,
+                                  sdbs__submit_fn *submit, const sdbs_op *op, sdbs_error **err)
+{
+    blocking_call call;
+    sdbs_loop *loop = NULL;
+
+    call.outputs = outputs ? *outputs : (sdbs__outputs){0};
+    move_results(&call.outputs, &(sdbs_result){0});
+    if (call.outputs.id)
+        sdbs__id_clear(call.outputs.id);
+
+    call.status = sdbs__client_borrow_loop(&loop, client, &call.error);
+    if (loop) {
+        call.status = submit(loop, op, (sdbs__completion){on_result, &call}, &call.error);
+        sdbs__client_return_loop(loop);
+    }
+    return sdbs__report(call.status, &call.error, err);
+}
+
+size_t sdbs__op_item_length(const sdbs_op *op)
+{
+    return sdbs__text_length(op->item, op->item_length ? op->item_length : SDBS_NUL_TERMINATED);
+}
