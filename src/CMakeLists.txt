@@ -47,7 +47,22 @@ add_library(sdbshard
   domain/options.c
   domain/prepare.c
   domain/query.c
-  domain/quote.c)
+  domain/quote.c
+  table/calls.c
+  table/catalog.c
+  table/item_op.c
+  table/job.c
+  table/lease.c
+  table/numbers.c
+  table/read.c
+  table/reshape.c
+  table/router.c
+  table/scan.c
+  table/send.c
+  table/submit.c
+  table/table.c
+  table/vacancy.c
+  table/write.c)
 add_library(sdbshard::sdbshard ALIAS sdbshard)
 target_include_directories(sdbshard PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sdbshard PRIVATE sdbshard_base CURL::libcurl LibXml2::LibXml2 Threads::Threads)

@@ -1,0 +1,88 @@
+#include "table/read.h"
+
+#include "domain/build.h"
+#include "table/router.h"
+
+typedef struct read_task {
+    sdbs__task task;
+    sdbs__router router;
+    sdbs__request request;
+    sdbs__read *read;
+    sdbs__shard asked;
+} read_task;
+
+static void route(sdbs__task *task);
+
+static read_task *read_of(sdbs__task *task)
+{
+    return SDBS__OWNER(task, read_task, task);
+}
+
+static void finish(read_task *self)
+{
+    sdbs__read *read = self->read;
+
+    if (!sdbs__task_failed(&self->task)) {
+        read->item = self->request.reply.item;
+        self->request.reply.item = NULL;
+        if (!read->item)
+            sdbs__error_set(&self->task.error, SDBS_ERR_NOT_FOUND, "table %s has no item %s%s",
+                            self->router.table->opened->table, read->id->text,
+                            read->wanted ? " with any of those attributes" : "");
+    }
+    sdbs__router_dispose(&self->router);
+    sdbs__request_dispose(&self->request);
+    sdbs__task_exit(&self->task);
+}
+
+/* An answer that outlived its lease counts only if a fresh layout still points to its domain. */
+static void confirm_route(sdbs__task *task)
+{
+    read_task *self = read_of(task);
+
+    if (!sdbs__task_failed(task) &&
+        !sdbs__router_find(&self->router, task, self->read->id, confirm_route))
+        return;
+    if (sdbs__task_failed(task) || sdbs__shard_equal(&self->router.shard, &self->asked))
+        finish(self);
+    else
+        route(task);
+}
+
+static void on_answer(sdbs__task *task)
+{
+    read_task *self = read_of(task);
+
+    if (sdbs__router_should_retry(&self->router, task, &self->request))
+        route(task);
+    else if (sdbs__now() >= sdbs__lease_end(&self->router.lease))
+        confirm_route(task);
+    else
+        finish(self);
+}
+
+static void route(sdbs__task *task)
+{
+    read_task *self = read_of(task);
+    const sdbs__read *read = self->read;
+
+    if (sdbs__task_failed(task)) {
+        finish(self);
+    } else if (sdbs__router_find(&self->router, task, read->id, route)) {
+        self->asked = self->router.shard;
+        sdbs__build_get(&self->request, self->asked.domain.text, read->id->text, read->id->length,
+                        read->wanted, read->consistent);
+        sdbs__request_send(&self->request, task, on_answer);
+    }
+}
+
+void sdbs__read_item(sdbs__task *parent, sdbs_table *table, sdbs__read *read, sdbs__step *next)
+{
+    read_task *self = sdbs__task_spawn(parent, sizeof(*self), next);
+
+    if (!self)
+        return;
+    self->read = read;
+    sdbs__router_init(&self->router, table);
+    route(&self->task);
+}

@@ -1,0 +1,213 @@
+#include "table/send.h"
+
+#include <inttypes.h>
+
+#include "domain/build.h"
+#include "table/numbers.h"
+#include "table/read.h"
+#include "table/reshape.h"
+#include "table/router.h"
+#include "table/vacancy.h"
+
+typedef struct send_task {
+    sdbs__task task;
+    sdbs__router router;
+    sdbs__catalog_call call; /* its request carries the write too */
+    sdbs__write *write;
+    size_t refusals; /* as full */
+    sdbs_error refusal;
+    sdbs__read check;
+} send_task;
+
+static void route(sdbs__task *task);
+
+static send_task *send_of(sdbs__task *task)
+{
+    return SDBS__OWNER(task, send_task, task);
+}
+
+static void finish(send_task *self)
+{
+    sdbs_item_free(self->check.item);
+    sdbs__router_dispose(&self->router);
+    sdbs__request_dispose(&self->call.request);
+    sdbs__task_exit(&self->task);
+}
+
+static void on_checked(sdbs__task *task)
+{
+    send_task *self = send_of(task);
+
+    if (task->error.status != SDBS_ERR_NOT_FOUND) {
+        finish(self);
+        return;
+    }
+    self->write->uncertain = false;
+    sdbs__task_clear_error(task);
+    route(task);
+}
+
+/* No attempt under the old tag can apply any more, so one read tells whether any did. */
+static void on_settled(sdbs__task *task)
+{
+    send_task *self = send_of(task);
+
+    if (sdbs__task_failed(task)) {
+        finish(self);
+        return;
+    }
+    self->check = (sdbs__read){.id = &self->write->id, .consistent = true};
+    sdbs__read_item(task, self->router.table, &self->check, on_checked);
+}
+
+static void refuse_update(send_task *self)
+{
+    sdbs_error *refusal = &self->refusal;
+
+    sdbs__error_reword(
+        refusal, SDBS_ERR_DOMAIN_FULL,
+        "domain %s is full and has no room for this put to %s, and an item cannot move; "
+        "delete data there, or insert the item anew and delete the old one",
+        self->router.shard.domain.text, self->write->id.text);
+    if (sdbs__task_failed(&self->task))
+        sdbs__error_reword(refusal, SDBS_ERR_DOMAIN_FULL,
+                           "%s; its tag could not be retired either: %s", refusal->message,
+                           self->task.error.message);
+    self->task.error = *refusal;
+}
+
+static void retire_tag(sdbs__task *task)
+{
+    send_task *self = send_of(task);
+    const sdbs__shard *full = &self->router.shard;
+
+    if (!sdbs__task_failed(task) &&
+        !sdbs__ensure_retired(task, self->router.table, full->tag, retire_tag))
+        return;
+
+    if (self->write->kind != SDBS__INSERT) {
+        refuse_update(self);
+        finish(self);
+    } else if (sdbs__task_failed(task)) {
+        sdbs__error_reword(&task->error, task->error.status,
+                           "domain %s is full and could not be rotated out: %s", full->domain.text,
+                           task->error.message);
+        finish(self);
+    } else if (self->write->uncertain) {
+        sdbs__task_sleep(task, self->write->settled_at, on_settled);
+    } else {
+        route(task);
+    }
+}
+
+static void on_vacancy_known(sdbs__task *task)
+{
+    send_task *self = send_of(task);
+
+    if (task->error.status == SDBS_ERR_EXISTS) {
+        sdbs__task_clear_error(task);
+        retire_tag(task);
+        return;
+    }
+    if (!sdbs__task_failed(task)) {
+        task->error = self->refusal;
+        sdbs__error_reword(&task->error, SDBS_ERR_DOMAIN_FULL,
+                           "the item does not fit even in the empty domain %s; make it smaller",
+                           self->router.shard.domain.text);
+    }
+    finish(self);
+}
+
+static void on_full(send_task *self)
+{
+    self->refusal = self->task.error;
+    sdbs__task_clear_error(&self->task);
+
+    /* An item that fits nowhere must not rotate through the account's whole quota. */
+    if (self->refusals++ > 0)
+        sdbs__vacancy_check(&self->task, self->router.shard.domain.text, SDBS__LEAVE_ABSENT,
+                            on_vacancy_known);
+    else
+        retire_tag(&self->task);
+}
+
+static void on_answer(sdbs__task *task)
+{
+    send_task *self = send_of(task);
+
+    sdbs__write_record(self->write, &self->call.request, &self->router.lease);
+    if (sdbs__router_should_retry(&self->router, task, &self->call.request))
+        route(task);
+    else if (task->error.status == SDBS_ERR_DOMAIN_FULL)
+        on_full(self);
+    else
+        finish(self);
+}
+
+static void on_counter_read(sdbs__task *task)
+{
+    send_task *self = send_of(task);
+    sdbs_table *table = self->router.table;
+    const sdbs_id *id = &self->write->id;
+    uint64_t counter = 0;
+
+    if (sdbs__catalog_take_counter(&counter, &self->call, task, table->opened) == SDBS_OK) {
+        sdbs__numbers_saw(table, counter);
+        if (id->number >= counter)
+            sdbs__error_set(&task->error, SDBS_ERR_BAD_ID,
+                            "cannot put %s: the counter of table %s is only at %" PRIu64
+                            ", so a later "
+                            "insert would collide with it; use insert for new items",
+                            id->text, table->opened->table, counter);
+    }
+    route(task);
+}
+
+static void send_request(send_task *self)
+{
+    const sdbs__write *write = self->write;
+    sdbs__request *request = &self->call.request;
+
+    sdbs__build_write(request,
+                      write->kind == SDBS__DELETE ? SDBS__DELETE_ATTRIBUTES : SDBS__PUT_ATTRIBUTES,
+                      self->router.shard.domain.text, write->id.text, write->id.length,
+                      write->pairs, write->condition ? sdbs_item_attrs(write->condition) : NULL);
+    sdbs__lease_fence(&self->router.lease, request);
+    sdbs__request_send(request, &self->task, on_answer);
+}
+
+static void route(sdbs__task *task)
+{
+    send_task *self = send_of(task);
+    sdbs__write *write = self->write;
+    sdbs_table *table = self->router.table;
+
+    if (sdbs__task_failed(task)) {
+        finish(self);
+        return;
+    }
+    if (!sdbs__router_lease(&self->router, task, route))
+        return;
+    if (write->needs_number && !sdbs__numbers_take(&write->id.number, task, table, 1, route))
+        return;
+    write->needs_number = false;
+
+    sdbs__write_place(write, self->router.lease.layout);
+    if (!sdbs__router_locate(&self->router, task, &write->id, route))
+        return;
+    if (sdbs__write_is_ahead_of_counter(write, table))
+        sdbs__catalog_read_counter(&self->call, task, table->opened, on_counter_read);
+    else
+        send_request(self);
+}
+
+void sdbs__send_write(sdbs__task *parent, sdbs_table *table, sdbs__write *write, sdbs__step *next)
+{
+    send_task *self = sdbs__task_spawn(parent, sizeof(*self), next);
+
+    if (!self)
+        return;
+    self->write = write;
+    sdbs__router_init(&self->router, table);
+    route(&self->task);
+}

@@ -1,0 +1,59 @@
+#include "table/table.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+
+sdbs_table *sdbs__table_new(sdbs_client *client, sdbs__layout *layout, sdbs__time read_at)
+{
+    sdbs_table *table = calloc(1, sizeof(*table));
+
+    if (!table)
+        return NULL;
+    atomic_init(&table->references, 1);
+    table->client = sdbs__client_retain(client);
+    table->opened = sdbs__layout_retain(layout);
+    table->fork_count = sdbs__fork_count();
+    table->lease = (sdbs__lease){sdbs__layout_retain(layout), read_at};
+    return table;
+}
+
+sdbs_table *sdbs__table_retain(sdbs_table *table)
+{
+    atomic_fetch_add(&table->references, 1);
+    return table;
+}
+
+void sdbs_table_close(sdbs_table *table)
+{
+    if (!table || atomic_fetch_sub(&table->references, 1) > 1)
+        return;
+    sdbs__layout_release(table->lease.layout);
+    sdbs__layout_release(table->opened);
+    sdbs_client_close(table->client);
+    free(table);
+}
+
+bool sdbs_table_has_own_ids(const sdbs_table *table)
+{
+    return table->opened->own_ids;
+}
+
+void sdbs__table_lock(sdbs_table *table)
+{
+    sdbs__lock();
+    if (table->fork_count != sdbs__fork_count()) {
+        table->fork_count = sdbs__fork_count();
+        table->lease.read_at = -SDBS__NEVER;
+        table->stock = (sdbs__stock){0};
+    }
+}
+
+sdbs_status sdbs__table_name_check(const char *name, sdbs_error *error)
+{
+    if (name && sdbs__is_domain_text(name, 1, SDBS_MAX_TABLE_NAME))
+        return SDBS_OK;
+    return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                      "\"%s\" is not a table name; use 1 to %d characters from a-z A-Z 0-9 _ - .",
+                      sdbs__excerpt(name, SDBS_NUL_TERMINATED).text, SDBS_MAX_TABLE_NAME);
+}

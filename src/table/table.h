@@ -1,0 +1,51 @@
+/* The handle to a table: what its threads share. */
+#ifndef SDBS_TABLE_TABLE_H
+#define SDBS_TABLE_TABLE_H
+
+#include "net/client.h"
+#include "route/layout.h"
+
+/* A layout, and when the consistent read that returned it was sent. It holds a reference. */
+typedef struct sdbs__lease {
+    sdbs__layout *layout;
+    sdbs__time read_at;
+} sdbs__lease;
+
+/* The numbers that this process may hand out. */
+typedef struct sdbs__stock {
+    struct sdbs__block {
+        uint64_t next;
+        uint64_t end;
+    } blocks[4];
+    size_t block_count;
+    uint64_t handed_out;
+    uint64_t last_block_size;
+    sdbs__time fetching_until; /* a fetch ahead may be under way until then */
+} sdbs__stock;
+
+struct sdbs_table {
+    atomic_size_t references;
+    sdbs_client *client;
+    sdbs__layout *opened; /* the first layout seen, for what never changes: name, identity, kind */
+
+    /* Under sdbs__table_lock(). */
+    uint32_t fork_count;
+    const char *gone; /* what became of the table, or NULL */
+    sdbs__lease lease;
+    sdbs__time refreshing_until; /* a refresh ahead may be under way until then */
+    sdbs__stock stock;
+    uint64_t counter_seen; /* every lower number has been given out */
+};
+
+/* NULL for lack of memory. */
+sdbs_table *sdbs__table_new(sdbs_client *client, sdbs__layout *layout, sdbs__time read_at);
+
+/* Undo it with sdbs_table_close(). */
+sdbs_table *sdbs__table_retain(sdbs_table *table);
+
+/* sdbs__lock(), after which the child of a fork finds no lease or numbers of its parent's. */
+void sdbs__table_lock(sdbs_table *table);
+
+sdbs_status sdbs__table_name_check(const char *name, sdbs_error *error);
+
+#endif
