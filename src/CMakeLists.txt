@@ -62,7 +62,11 @@ add_library(sdbshard
   table/submit.c
   table/table.c
   table/vacancy.c
-  table/write.c)
+  table/write.c
+  bulk/batch.c
+  bulk/bulk.c
+  bulk/lanes.c
+  bulk/order.c)
 add_library(sdbshard::sdbshard ALIAS sdbshard)
 target_include_directories(sdbshard PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sdbshard PRIVATE sdbshard_base CURL::libcurl LibXml2::LibXml2 Threads::Threads)

@@ -1,0 +1,229 @@
+/* The bulk writer's public functions: accepting writes, and running its loop meanwhile. */
+#include "bulk/bulk.h"
+
+#include <stdlib.h>
+
+#include "base/options.h"
+#include "net/blocking.h"
+#include "table/numbers.h"
+#include "wire/params.h"
+
+enum {
+    PENDING_PER_DOMAIN = 200,
+    LEAST_DEFAULT_PENDING = 1000,
+    MOST_PENDING_BYTES = 32 * 1000 * 1000,
+    LEAST_BLOCK = 4096,
+    LONGEST_ID = 20 + SDBS_MAX_TAG_LETTERS
+};
+
+static sdbs_status set_up(sdbs_bulk *bulk, const sdbs_bulk_options *options, sdbs_error *error)
+{
+    if (sdbs__options_copy(&bulk->options, sizeof(bulk->options), options, error) < 0)
+        return error->status;
+    if (bulk->options.max_pending == 0) {
+        sdbs__layout *layout = sdbs__lease_peek(bulk->table);
+
+        bulk->options.max_pending =
+            SDBS__MAX(PENDING_PER_DOMAIN * layout->active.count, LEAST_DEFAULT_PENDING);
+        sdbs__layout_release(layout);
+    }
+    bulk->left_at = sdbs__now();
+    bulk->loop = sdbs__loop_new(bulk->table->client);
+    return bulk->loop && sdbs__order_init(bulk) ? SDBS_OK : SDBS__NO_MEMORY(error);
+}
+
+sdbs_status sdbs_bulk_open(sdbs_bulk **out, sdbs_table *table, const sdbs_bulk_options *options,
+                           sdbs_error **err)
+{
+    sdbs_error error;
+
+    if (out)
+        *out = NULL;
+    if (!out || !table)
+        return sdbs__report_null_argument(err);
+
+    sdbs_bulk *bulk = calloc(1, sizeof(*bulk));
+    if (!bulk)
+        return sdbs__report(SDBS__NO_MEMORY(&error), &error, err);
+    bulk->table = sdbs__table_retain(table);
+    sdbs__lanes_init(bulk);
+
+    sdbs_status status = set_up(bulk, options, &error);
+    if (status < 0)
+        sdbs_bulk_close(bulk);
+    else
+        *out = bulk;
+    return sdbs__report(status, &error, err);
+}
+
+/* Nothing moves while the caller is away, so that time is not held against any deadline. */
+static sdbs_status enter(sdbs_bulk *bulk, sdbs_error *error)
+{
+    if (!bulk)
+        return SDBS__NULL_ARGUMENT(error);
+    if (bulk->closing)
+        return SDBS__FAIL(error, SDBS_ERR_MISUSE, "the bulk writer is closing");
+    if (sdbs__loop_check_can_run(bulk->loop, error) < 0)
+        return error->status;
+    bulk->loop->paused += sdbs__now() - bulk->left_at;
+    return SDBS_OK;
+}
+
+static void leave(sdbs_bulk *bulk)
+{
+    bulk->left_at = sdbs__now();
+}
+
+static void wait_for_room(sdbs_bulk *bulk)
+{
+    while (bulk->pending >= bulk->options.max_pending ||
+           bulk->pending_bytes >= MOST_PENDING_BYTES) {
+        sdbs__lanes_dispatch(bulk, false);
+        if (bulk->batches == 0)
+            sdbs__lanes_dispatch(bulk, true);
+        sdbs__loop_turn(bulk->loop, SDBS__NEVER);
+    }
+}
+
+/* Numbering here, and not when a batch leaves, keeps the numbers in the order of the writes. */
+static sdbs_status take_number(sdbs_bulk *bulk, sdbs__write *write, sdbs_error *error)
+{
+    sdbs__lease lease = {0};
+    sdbs__task task;
+
+    sdbs__task_init(&task, bulk->loop, bulk->options.timeout_ms);
+
+    sdbs_status status = sdbs__lease_await(&lease, &task, bulk->table, 0);
+    while (status == SDBS_OK &&
+           !sdbs__numbers_take(&write->id.number, &task, bulk->table, LEAST_BLOCK, SDBS__AWAITED))
+        status = sdbs__await(&task);
+    sdbs__lease_release(&lease);
+    if (status < 0)
+        *error = task.error;
+    write->needs_number = false;
+    return status;
+}
+
+static sdbs_status accept_write(sdbs_bulk *bulk, const sdbs_op *op, sdbs_error *error)
+{
+    sdbs__entry *entry = calloc(1, sizeof(*entry));
+
+    if (!entry)
+        return SDBS__NO_MEMORY(error);
+
+    sdbs_status status = sdbs__write_init(&entry->write, op,
+                                          &(sdbs_call_options){.mode = bulk->options.mode}, error);
+    if (status == SDBS_OK && entry->write.needs_number)
+        status = take_number(bulk, &entry->write, error);
+    if (status < 0) {
+        sdbs__write_dispose(&entry->write);
+        free(entry);
+        return status;
+    }
+
+    wait_for_room(bulk);
+    entry->bulk = bulk;
+    entry->index = bulk->accepted++;
+    entry->bytes = sdbs__params_batch_item_bound(LONGEST_ID, entry->write.pairs);
+    bulk->pending++;
+    bulk->pending_bytes += entry->bytes;
+    sdbs__order_admit(entry);
+
+    if (bulk->accepted % SDBS_MAX_BATCH_ITEMS == 0) {
+        sdbs__lanes_dispatch(bulk, false);
+        sdbs__loop_turn(bulk->loop, 0);
+    }
+    return SDBS_OK;
+}
+
+static sdbs_status add(sdbs_bulk *bulk, sdbs_op op, sdbs_error **err)
+{
+    sdbs_error error;
+    sdbs_status status = enter(bulk, &error);
+
+    if (status == SDBS_OK) {
+        op.table = bulk->table;
+        status = accept_write(bulk, &op, &error);
+        leave(bulk);
+    }
+    return sdbs__report(status, &error, err);
+}
+
+sdbs_status sdbs_bulk_insert(sdbs_bulk *bulk, const sdbs_attr *attrs, size_t attr_count,
+                             sdbs_error **err)
+{
+    return add(bulk,
+               (sdbs_op){.kind = SDBS_OP_TABLE_INSERT, .attrs = attrs, .attr_count = attr_count},
+               err);
+}
+
+sdbs_status sdbs_bulk_insert_numbered(sdbs_bulk *bulk, uint64_t number, const sdbs_attr *attrs,
+                                      size_t attr_count, sdbs_error **err)
+{
+    return add(bulk,
+               (sdbs_op){.kind = SDBS_OP_TABLE_INSERT_NUMBERED,
+                         .number = number,
+                         .attrs = attrs,
+                         .attr_count = attr_count},
+               err);
+}
+
+sdbs_status sdbs_bulk_put(sdbs_bulk *bulk, const char *id, const sdbs_attr *attrs,
+                          size_t attr_count, sdbs_error **err)
+{
+    return add(
+        bulk,
+        (sdbs_op){.kind = SDBS_OP_TABLE_PUT, .item = id, .attrs = attrs, .attr_count = attr_count},
+        err);
+}
+
+sdbs_status sdbs_bulk_delete_attrs(sdbs_bulk *bulk, const char *id, const sdbs_attr *attrs,
+                                   size_t attr_count, sdbs_error **err)
+{
+    return add(bulk,
+               (sdbs_op){.kind = SDBS_OP_TABLE_DELETE_ATTRS,
+                         .item = id,
+                         .attrs = attrs,
+                         .attr_count = attr_count},
+               err);
+}
+
+sdbs_status sdbs_bulk_delete_item(sdbs_bulk *bulk, const char *id, sdbs_error **err)
+{
+    return add(bulk, (sdbs_op){.kind = SDBS_OP_TABLE_DELETE_ITEM, .item = id}, err);
+}
+
+sdbs_status sdbs_bulk_flush(sdbs_bulk *bulk, sdbs_error **err)
+{
+    sdbs_error error;
+    sdbs_status status = enter(bulk, &error);
+
+    if (status != SDBS_OK)
+        return sdbs__report(status, &error, err);
+    while (bulk->pending > 0) {
+        sdbs__lanes_dispatch(bulk, true);
+        sdbs__loop_turn(bulk->loop, SDBS__NEVER);
+    }
+    leave(bulk);
+
+    error = bulk->first_failure;
+    bulk->first_failure.status = SDBS_OK;
+    return sdbs__report(error.status, &error, err);
+}
+
+void sdbs_bulk_close(sdbs_bulk *bulk)
+{
+    if (!bulk)
+        return;
+    bulk->closing = true;
+    if (bulk->loop) {
+        /* In the child of a fork, the writes are the parent's to report. */
+        if (sdbs__loop_is_inherited(bulk->loop))
+            bulk->options.on_result = NULL;
+        sdbs__loop_free(bulk->loop);
+    }
+    sdbs__lanes_dispose(bulk);
+    free(bulk->buckets);
+    sdbs_table_close(bulk->table);
+    free(bulk);
+}

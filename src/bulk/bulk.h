@@ -1,0 +1,78 @@
+/*
+ * Inside the bulk writer. An accepted write waits for earlier writes to its item (order.c), then
+ * in the lane of its domain (lanes.c), and leaves in a batch (batch.c).
+ */
+#ifndef SDBS_BULK_BULK_H
+#define SDBS_BULK_BULK_H
+
+#include "sdbshard/bulk.h"
+#include "table/write.h"
+
+typedef struct sdbs__entry {
+    sdbs__write write;
+    sdbs_bulk *bulk;
+    uint64_t index;
+    size_t bytes;                 /* the most that it adds to a request */
+    sdbs__link link;              /* in a lane or a batch */
+    sdbs__link bucket;            /* while it is the last write accepted for its number */
+    struct sdbs__entry *follower; /* the next write for that number */
+    sdbs__timer hold;             /* runs while an uncertain attempt might still apply */
+} sdbs__entry;
+
+/* Writes that can share a batch: the same domain, and all puts or all deletes. */
+typedef struct sdbs__lane {
+    sdbs__link entries;
+    size_t count;
+    size_t batches;  /* in flight */
+    sdbs__link link; /* in the writer's list while it has entries */
+} sdbs__lane;
+
+struct sdbs_bulk {
+    sdbs_table *table;
+    sdbs_loop *loop;
+    sdbs_bulk_options options;
+    sdbs__time left_at; /* when the caller last had control handed back */
+    bool closing;
+
+    uint64_t accepted;
+    size_t pending;
+    size_t pending_bytes;
+    size_t batches;
+    sdbs_error first_failure; /* since the last flush */
+
+    sdbs__link *buckets;
+    size_t bucket_count; /* a power of two */
+
+    sdbs__buffer lanes; /* an array of sdbs__lane *, two for each shard */
+    sdbs__lane solo;    /* for writes that need the catalog consulted first */
+    sdbs__link waiting_lanes;
+};
+
+static inline sdbs__entry *sdbs__entry_at(sdbs__link *link)
+{
+    return SDBS__OWNER(link, sdbs__entry, link);
+}
+
+/* order.c */
+bool sdbs__order_init(sdbs_bulk *bulk);
+void sdbs__order_admit(sdbs__entry *entry);
+/* Reports the outcome, lets the item's next write go when that is safe, and frees the entry. */
+void sdbs__order_complete(sdbs__entry *entry, const sdbs_error *outcome);
+
+/* lanes.c */
+void sdbs__lanes_init(sdbs_bulk *bulk);
+/* The lane that this layout gives the write, placing it first if it is an insert. */
+sdbs__lane *sdbs__lane_for(sdbs__entry *entry, const sdbs__layout *layout);
+void sdbs__lane_add(sdbs__lane *lane, sdbs__entry *entry);
+/* Adds the write to its lane under the newest layout known. */
+void sdbs__lanes_enqueue(sdbs__entry *entry);
+sdbs__entry *sdbs__lane_take(sdbs__lane *lane);
+/* Starts the batches that are full or, if `eager`, any. */
+void sdbs__lanes_dispatch(sdbs_bulk *bulk, bool eager);
+/* Cancels what is still waiting. */
+void sdbs__lanes_dispose(sdbs_bulk *bulk);
+
+/* batch.c: takes at least one write from the lane. */
+void sdbs__batch_start(sdbs_bulk *bulk, sdbs__lane *lane);
+
+#endif

@@ -1,0 +1,113 @@
+/* Sorting writes by domain, and deciding when a batch leaves. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "bulk/bulk.h"
+
+enum {
+    BATCHES_PER_LANE = 4
+};
+
+static void init_lane(sdbs__lane *lane)
+{
+    *lane = (sdbs__lane){0};
+    sdbs__list_init(&lane->entries);
+    sdbs__list_init(&lane->link);
+}
+
+void sdbs__lanes_init(sdbs_bulk *bulk)
+{
+    init_lane(&bulk->solo);
+    sdbs__list_init(&bulk->waiting_lanes);
+}
+
+static size_t lane_count(const sdbs_bulk *bulk)
+{
+    return bulk->lanes.length / sizeof(sdbs__lane *);
+}
+
+static sdbs__lane **lanes_of(const sdbs_bulk *bulk)
+{
+    return (sdbs__lane **)(void *)bulk->lanes.data;
+}
+
+static bool add_lane(sdbs_bulk *bulk)
+{
+    sdbs__lane *lane =
+        sdbs__buffer_reserve(&bulk->lanes, sizeof(sdbs__lane *)) ? malloc(sizeof(*lane)) : NULL;
+
+    if (!lane)
+        return false;
+    init_lane(lane);
+    lanes_of(bulk)[lane_count(bulk)] = lane;
+    sdbs__buffer_commit(&bulk->lanes, sizeof(sdbs__lane *));
+    return true;
+}
+
+sdbs__lane *sdbs__lane_for(sdbs__entry *entry, const sdbs__layout *layout)
+{
+    sdbs_bulk *bulk = entry->bulk;
+    sdbs__write *write = &entry->write;
+    sdbs__shard shard;
+
+    sdbs__write_place(write, layout);
+    if (!sdbs__layout_locate(&shard, layout, &write->id) ||
+        sdbs__write_is_ahead_of_counter(write, bulk->table))
+        return &bulk->solo;
+
+    size_t index = 2 * shard.index + (write->kind == SDBS__DELETE);
+    while (index >= lane_count(bulk)) {
+        if (!add_lane(bulk))
+            return &bulk->solo;
+    }
+    return lanes_of(bulk)[index];
+}
+
+void sdbs__lane_add(sdbs__lane *lane, sdbs__entry *entry)
+{
+    sdbs__list_append(&lane->entries, &entry->link);
+    if (lane->count++ == 0)
+        sdbs__list_append(&entry->bulk->waiting_lanes, &lane->link);
+}
+
+void sdbs__lanes_enqueue(sdbs__entry *entry)
+{
+    sdbs__layout *layout = sdbs__lease_peek(entry->bulk->table);
+
+    sdbs__lane_add(sdbs__lane_for(entry, layout), entry);
+    sdbs__layout_release(layout);
+}
+
+sdbs__entry *sdbs__lane_take(sdbs__lane *lane)
+{
+    if (--lane->count == 0)
+        sdbs__list_remove(&lane->link);
+    return sdbs__entry_at(sdbs__list_shift(&lane->entries));
+}
+
+void sdbs__lanes_dispatch(sdbs_bulk *bulk, bool eager)
+{
+    size_t least = eager ? 1 : SDBS_MAX_BATCH_ITEMS;
+
+    for (sdbs__link *link = bulk->waiting_lanes.next; link != &bulk->waiting_lanes;) {
+        sdbs__lane *lane = SDBS__OWNER(link, sdbs__lane, link);
+
+        link = link->next;
+        while (lane->count >= least && lane->batches < BATCHES_PER_LANE)
+            sdbs__batch_start(bulk, lane);
+    }
+}
+
+void sdbs__lanes_dispose(sdbs_bulk *bulk)
+{
+    sdbs_error cancelled;
+
+    sdbs__error_set(&cancelled, SDBS_ERR_CANCELLED,
+                    "cancelled: the bulk writer was closed without a flush");
+    while (!sdbs__list_is_empty(&bulk->waiting_lanes))
+        sdbs__order_complete(
+            sdbs__lane_take(SDBS__OWNER(bulk->waiting_lanes.next, sdbs__lane, link)), &cancelled);
+    for (size_t i = 0; i < lane_count(bulk); i++)
+        free(lanes_of(bulk)[i]);
+    sdbs__buffer_dispose(&bulk->lanes);
+}

@@ -1,0 +1,89 @@
+/* Keeping the writes to one item in order: only the oldest unfinished one is ever in a lane. */
+#include <stdlib.h>
+
+#include "bulk/bulk.h"
+
+enum {
+    MOST_BUCKETS = 1 << 16
+};
+
+bool sdbs__order_init(sdbs_bulk *bulk)
+{
+    bulk->bucket_count = 1;
+    while (bulk->bucket_count < SDBS__MIN(bulk->options.max_pending, MOST_BUCKETS))
+        bulk->bucket_count *= 2;
+    bulk->buckets = malloc(bulk->bucket_count * sizeof(*bulk->buckets));
+    for (size_t i = 0; bulk->buckets && i < bulk->bucket_count; i++)
+        sdbs__list_init(&bulk->buckets[i]);
+    return bulk->buckets != NULL;
+}
+
+static sdbs__link *bucket_of(const sdbs_bulk *bulk, uint64_t number)
+{
+    const uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
+
+    return &bulk->buckets[(number * golden_ratio >> 32) & (bulk->bucket_count - 1)];
+}
+
+/* Items are told apart by number alone, since an insert's tag can still change. */
+void sdbs__order_admit(sdbs__entry *entry)
+{
+    sdbs__link *bucket = bucket_of(entry->bulk, entry->write.id.number);
+
+    sdbs__list_append(bucket, &entry->bucket);
+    for (sdbs__link *link = bucket->next; link != &entry->bucket; link = link->next) {
+        sdbs__entry *earlier = SDBS__OWNER(link, sdbs__entry, bucket);
+
+        if (earlier->write.id.number == entry->write.id.number) {
+            earlier->follower = entry;
+            sdbs__list_remove(&earlier->bucket);
+            return;
+        }
+    }
+    sdbs__lanes_enqueue(entry);
+}
+
+static void release(sdbs__timer *hold)
+{
+    sdbs__entry *entry = SDBS__OWNER(hold, sdbs__entry, hold);
+
+    if (entry->follower)
+        sdbs__lanes_enqueue(entry->follower);
+    sdbs__list_remove(&entry->bucket);
+    free(entry);
+}
+
+static void report(const sdbs__entry *entry, const sdbs_error *outcome)
+{
+    sdbs_bulk *bulk = entry->bulk;
+    sdbs_bulk_result result = {
+        .index = entry->index, .status = outcome->status, .id = &entry->write.id};
+    sdbs_error failure;
+
+    if (outcome->status < 0) {
+        failure = *outcome;
+        result.id = sdbs__write_conclude(&entry->write, &failure);
+        result.status = failure.status;
+        result.error = &failure;
+        if (bulk->first_failure.status == SDBS_OK)
+            bulk->first_failure = failure;
+    }
+    if (bulk->options.on_result)
+        bulk->options.on_result(&result, bulk->options.data);
+}
+
+void sdbs__order_complete(sdbs__entry *entry, const sdbs_error *outcome)
+{
+    sdbs_bulk *bulk = entry->bulk;
+
+    bulk->pending--;
+    bulk->pending_bytes -= entry->bytes;
+    report(entry, outcome);
+    sdbs__write_dispose(&entry->write);
+
+    /* A lost attempt might yet land on top of the next write, even one that is still to come. */
+    if (entry->write.uncertain && !bulk->closing)
+        sdbs__timer_start(&bulk->loop->timers, &entry->hold, entry->write.settled_at, release);
+    else
+        release(&entry->hold);
+}
