@@ -66,7 +66,14 @@ add_library(sdbshard
   bulk/batch.c
   bulk/bulk.c
   bulk/lanes.c
-  bulk/order.c)
+  bulk/order.c
+  admin/admin.c
+  admin/blueprint.c
+  admin/drop.c
+  admin/list.c
+  admin/open.c
+  admin/reshape.c
+  admin/status.c)
 add_library(sdbshard::sdbshard ALIAS sdbshard)
 target_include_directories(sdbshard PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sdbshard PRIVATE sdbshard_base CURL::libcurl LibXml2::LibXml2 Threads::Threads)

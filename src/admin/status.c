@@ -1,0 +1,152 @@
+#include <stdlib.h>
+
+#include "domain/options.h"
+#include "net/blocking.h"
+#include "net/parallel.h"
+#include "route/layout_codec.h"
+#include "sdbshard/admin.h"
+#include "table/lease.h"
+
+/* Each public struct, followed by the storage for what it points to. */
+typedef struct shard_report {
+    sdbs_shard_info info;
+    sdbs__shard shard;
+    sdbs__tag_name tag;
+} shard_report;
+
+typedef struct table_report {
+    sdbs_table_info info;
+    sdbs__lease lease;
+    sdbs__tag_name next_tag;
+    shard_report *shards;
+    const sdbs_shard_info **shard_pointers;
+} table_report;
+
+static void describe_shard(shard_report *report, const sdbs__layout *layout, size_t index)
+{
+    sdbs__layout_shard(&report->shard, layout, index);
+    report->tag = sdbs__tag_spell(report->shard.tag);
+    report->info = (sdbs_shard_info){
+        .domain = report->shard.domain.text,
+        .tag = report->tag.text,
+        .bits = "",
+        .active = sdbs__active_contains(&layout->active, report->shard.tag),
+    };
+}
+
+static sdbs_status describe(table_report *report, sdbs_error *error)
+{
+    const sdbs__layout *layout = report->lease.layout;
+    size_t count = sdbs__layout_shard_count(layout);
+
+    report->shards = calloc(count, sizeof(*report->shards));
+    report->shard_pointers = calloc(count, sizeof(const sdbs_shard_info *));
+    if (!report->shards || !report->shard_pointers)
+        return SDBS__NO_MEMORY(error);
+    for (size_t i = 0; i < count; i++) {
+        describe_shard(&report->shards[i], layout, i);
+        report->shard_pointers[i] = &report->shards[i].info;
+    }
+
+    report->next_tag = sdbs__tag_spell(layout->active.next);
+    report->info = (sdbs_table_info){
+        .name = layout->table,
+        .kind = "tagged",
+        .state = sdbs__state_name(layout->state),
+        .version = layout->version,
+        .own_ids = layout->own_ids,
+        .lease_ms = layout->lease_ms,
+        .margin_ms = layout->margin_ms,
+        .capacity = layout->capacity,
+        .active = &layout->active,
+        .next_tag = report->next_tag.text,
+        .shard_count = count,
+        .shards = report->shard_pointers,
+    };
+    return SDBS_OK;
+}
+
+static sdbs_shard_info *info_of(const sdbs__worker *worker)
+{
+    return &((table_report *)worker->data)->shards[worker->index].info;
+}
+
+static void start_measuring(sdbs__worker *worker, sdbs__step *next)
+{
+    sdbs__request_begin(&worker->request, SDBS__DOMAIN_METADATA, info_of(worker)->domain);
+    sdbs__request_send(&worker->request, &worker->task, next);
+}
+
+static void finish_measuring(sdbs__worker *worker)
+{
+    const sdbs_domain_info *metadata = &worker->request.reply.info;
+    sdbs_shard_info *info = info_of(worker);
+
+    info->items = metadata->item_count;
+    info->bytes = metadata->item_name_bytes + metadata->attr_name_bytes + metadata->value_bytes;
+    info->missing = worker->task.error.status == SDBS_ERR_NO_SUCH_DOMAIN;
+    if (info->missing)
+        sdbs__task_clear_error(&worker->task);
+}
+
+static sdbs_status read_counter(table_report *report, sdbs__task *task)
+{
+    sdbs__catalog_call call = {0};
+
+    sdbs__catalog_read_counter(&call, task, report->lease.layout, SDBS__AWAITED);
+    sdbs__await(task);
+
+    sdbs_status status =
+        sdbs__catalog_take_counter(&report->info.next_number, &call, task, report->lease.layout);
+    sdbs__request_dispose(&call.request);
+    return status;
+}
+
+static sdbs_status inspect(table_report *report, sdbs__task *task, sdbs_table *table)
+{
+    static const sdbs__work measuring = {start_measuring, finish_measuring};
+    sdbs_status status = sdbs__lease_await(&report->lease, task, table, sdbs__now());
+
+    if (status < 0 || (status = describe(report, &task->error)) < 0)
+        return status;
+    if (!report->info.own_ids && (status = read_counter(report, task)) < 0)
+        return status;
+    sdbs__parallel(task, report->info.shard_count, &measuring, report, SDBS__AWAITED);
+    return sdbs__await(task);
+}
+
+sdbs_status sdbs_table_status(sdbs_table_info **out, sdbs_table *table,
+                              const sdbs_call_options *options, sdbs_error **err)
+{
+    sdbs__task task;
+
+    if (out)
+        *out = NULL;
+    if (!out || !table)
+        return sdbs__report_null_argument(err);
+
+    table_report *report = calloc(1, sizeof(*report));
+    if (!report)
+        return sdbs__report(SDBS__NO_MEMORY(&task.error), &task.error, err);
+
+    sdbs_status status = sdbs__call_begin(&task, table->client, options);
+    if (status == SDBS_OK)
+        status = inspect(report, &task, table);
+    if (status == SDBS_OK)
+        *out = &report->info;
+    else
+        sdbs_table_info_free(&report->info);
+    return sdbs__blocking_end(&task, status, err);
+}
+
+void sdbs_table_info_free(sdbs_table_info *info)
+{
+    table_report *report = (table_report *)info;
+
+    if (!report)
+        return;
+    sdbs__lease_release(&report->lease);
+    free(report->shards);
+    free(report->shard_pointers);
+    free(report);
+}
