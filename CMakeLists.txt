@@ -27,6 +27,9 @@ find_package(LibXml2 REQUIRED)
 find_package(CURL 7.80 REQUIRED) # for CURLOPT_PREREQFUNCTION
 
 add_subdirectory(src)
+if(SDBS_BUILD_TOOL OR SDBS_BUILD_TESTS)
+  add_subdirectory(src/cli)
+endif()
 if(SDBS_BUILD_MOCK OR SDBS_BUILD_TESTS)
   add_subdirectory(mock-server)
 endif()

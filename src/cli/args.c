@@ -1,0 +1,229 @@
+#include "args.h"
+
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "output.h"
+#include "text.h"
+
+/* What getopt_long() returns, given the option string "-:". */
+enum {
+    FOUND_OPERAND = 1,
+    FOUND_NO_VALUE = ':',
+    FOUND_FLAG = 256 /* plus its flag_id */
+};
+
+void usage_error(const invocation *cli, const char *format, ...)
+{
+    char message[MESSAGE_BYTES];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(message, sizeof(message), format, args);
+    va_end(args);
+
+    report("%s", message);
+    if (cli->command)
+        fprintf(stderr, "Try \"sdbshard %s --help\".\n", cli->command->name);
+    else
+        fputs("Try \"sdbshard --help\".\n", stderr);
+}
+
+bool args_number(uint64_t *out, const invocation *cli, const char *what, const char *text,
+                 uint64_t least, uint64_t most)
+{
+    if (text_to_number(out, text, strlen(text)) && *out >= least && *out <= most)
+        return true;
+    usage_error(cli, "%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not \"%s\"", what,
+                least, most, text);
+    return false;
+}
+
+bool args_format(file_format *out, const invocation *cli)
+{
+    const char *name = cli->flags[FLAG_FORMAT].text;
+
+    if (!name) {
+        *out = FORMAT_UNKNOWN;
+    } else if (strcmp(name, "csv") == 0) {
+        *out = FORMAT_CSV;
+    } else if (strcmp(name, "jsonl") == 0) {
+        *out = FORMAT_JSONL;
+    } else {
+        usage_error(cli, "--format must be csv or jsonl, not \"%s\"", name);
+        return false;
+    }
+    return true;
+}
+
+bool wants_json(const invocation *cli)
+{
+    return cli->flags[FLAG_JSON].given || !output_is_terminal();
+}
+
+static flag_set allowed_flags(const invocation *cli)
+{
+    return GLOBAL_FLAGS | (cli->command ? cli->command->flags : 0);
+}
+
+static void list_options(struct option *options, flag_set set)
+{
+    for (flag_id id = 0; id < FLAG_COUNT; id++) {
+        const flag_spec *flag = &flag_specs[id];
+
+        if (flag_set_has(set, id))
+            *options++ =
+                (struct option){flag->name, flag->value_name ? required_argument : no_argument,
+                                NULL, FOUND_FLAG + (int)id};
+    }
+    *options = (struct option){0};
+}
+
+/* The flag in `set` that a word such as "--name=value" spells in full, or FLAG_COUNT. */
+static flag_id find_flag(const char *word, flag_set set)
+{
+    if (strncmp(word, "--", 2) != 0)
+        return FLAG_COUNT;
+    for (flag_id id = 0; id < FLAG_COUNT; id++) {
+        const char *name = flag_specs[id].name;
+
+        if (flag_set_has(set, id) &&
+            text_compare(word + 2, strcspn(word + 2, "="), name, strlen(name)) == 0)
+            return id;
+    }
+    return FLAG_COUNT;
+}
+
+static void refuse_flag(const invocation *cli, const char *word)
+{
+    int length = (int)strcspn(word, "="); /* its value might be a secret */
+
+    if (find_flag(word, ~(flag_set)0) == FLAG_COUNT)
+        usage_error(cli, "unknown flag %.*s%s", length, word,
+                    word[1] == '-' ? "" : "; if it is an argument, put -- before it");
+    else if (cli->command)
+        usage_error(cli, "%.*s does not apply to %s", length, word, cli->command->name);
+    else
+        usage_error(cli, "%.*s must come after its command", length, word);
+}
+
+static bool set_flag(invocation *cli, flag_id id, const char *text)
+{
+    const flag_spec *flag = &flag_specs[id];
+    flag_value *value = &cli->flags[id];
+    char spelling[32];
+
+    snprintf(spelling, sizeof(spelling), "--%s", flag->name);
+    if (value->given && text) {
+        usage_error(cli, "%s is given twice", spelling);
+        return false;
+    }
+    *value = (flag_value){.given = true, .text = text};
+    return !text || flag->most == 0 ||
+           args_number(&value->number, cli, spelling, text, flag->least, flag->most);
+}
+
+static bool take_flag(invocation *cli, const char *word, int found)
+{
+    /* getopt_long() also takes abbreviations, which a flag added later could break. */
+    flag_id id = find_flag(word, allowed_flags(cli));
+
+    if (id == FLAG_COUNT) {
+        refuse_flag(cli, word);
+        return false;
+    }
+
+    const flag_spec *flag = &flag_specs[id];
+    if (flag->value_name && (found == FOUND_NO_VALUE || *optarg == '\0')) {
+        usage_error(cli, "--%s needs a value: %s", flag->name, flag->value_name);
+        return false;
+    }
+    if (found < FOUND_FLAG) {
+        usage_error(cli, "--%s takes no value", flag->name);
+        return false;
+    }
+    return set_flag(cli, id, flag->value_name ? optarg : NULL);
+}
+
+/* The first word that is not a flag is the command; the rest are its operands. */
+static bool take_word(invocation *cli, const char *word)
+{
+    if (cli->command) {
+        cli->operands[cli->operand_count++] = word;
+        return true;
+    }
+    if (strcmp(word, "help") == 0)
+        return set_flag(cli, FLAG_HELP, NULL);
+    for (const command_spec *command = command_specs; command->name; command++) {
+        if (strcmp(word, command->name) == 0) {
+            cli->command = command;
+            return true;
+        }
+    }
+    usage_error(cli, "unknown command \"%s\"", word);
+    return false;
+}
+
+static bool take_all(invocation *cli, int argc, char **argv)
+{
+    struct option options[FLAG_COUNT + 1];
+
+    while (optind < argc) {
+        const char *word = argv[optind];
+
+        list_options(options, allowed_flags(cli));
+        int found = getopt_long(argc, argv, "-:", options, NULL);
+        if (found == -1)
+            break;
+        if (!(found == FOUND_OPERAND ? take_word(cli, word) : take_flag(cli, word, found)))
+            return false;
+    }
+    for (int i = optind; i < argc; i++) { /* what follows "--" */
+        if (!take_word(cli, argv[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool check_exclusions(const invocation *cli)
+{
+    for (flag_id id = 0; id < FLAG_COUNT; id++) {
+        for (flag_id other = 0; other < FLAG_COUNT; other++) {
+            if (cli->flags[id].given && cli->flags[other].given &&
+                flag_set_has(flag_specs[id].excludes, other)) {
+                usage_error(cli, "give --%s or --%s, not both", flag_specs[id].name,
+                            flag_specs[other].name);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool check_operands(const invocation *cli)
+{
+    const command_spec *command = cli->command;
+
+    if (!command)
+        usage_error(cli, "no command is given");
+    else if (cli->operand_count < command->least_operands)
+        usage_error(cli, "too few arguments: %s takes %s", command->name, command->operands);
+    else if (cli->operand_count > command->most_operands)
+        usage_error(cli, "unexpected argument \"%s\"", cli->operands[command->most_operands]);
+    else
+        return true;
+    return false;
+}
+
+exit_code args_parse(invocation *cli, int argc, char **argv)
+{
+    cli->operands = allocate((size_t)argc * sizeof(*cli->operands));
+    if (!take_all(cli, argc, argv))
+        return CLI_USAGE;
+    if (cli->flags[FLAG_HELP].given || cli->flags[FLAG_VERSION].given)
+        return CLI_OK;
+    return check_operands(cli) && check_exclusions(cli) ? CLI_OK : CLI_USAGE;
+}

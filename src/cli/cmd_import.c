@@ -1,0 +1,259 @@
+/* The import command: rows from a reader go through the bulk writer, and into the ledger. */
+#include <ctype.h>
+#include <signal.h>
+#include <string.h>
+#include <strings.h>
+
+#include "args.h"
+#include "ledger.h"
+#include "output.h"
+#include "text.h"
+
+typedef struct importer {
+    invocation *cli;
+    const char *id_column;
+    file_format format;
+    char delimiter;
+    input in;
+    sdbs_bulk *bulk;
+    ledger *ledger;
+} importer;
+
+static volatile sig_atomic_t interrupted;
+
+static void on_interrupt(int signal_number)
+{
+    (void)signal_number;
+    interrupted = 1;
+}
+
+/* Turns the signals that would lose the account into an orderly stop. A repeat is fatal. */
+static void catch_signals(void)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction action = {.sa_handler = on_interrupt,
+                               .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
+
+    sigemptyset(&action.sa_mask);
+    for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++) {
+        struct sigaction inherited;
+
+        /* One that is ignored, as under nohup, stays so. */
+        if (sigaction(signals[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+            sigaction(signals[i], &action, NULL);
+    }
+    signal(SIGPIPE, SIG_IGN);
+}
+
+static bool may_go_on(const importer *job)
+{
+    return !interrupted && !ledger_has_failure(job->ledger) && output_ok();
+}
+
+static void finish_writes(importer *job)
+{
+    sdbs_bulk_flush(job->bulk, NULL); /* each failure reaches the ledger */
+    ledger_advance(job->ledger);
+    output_flush();
+}
+
+/* The writer works only while it is called, so a quiet pipe must not leave rows waiting. */
+static bool on_idle(void *data)
+{
+    importer *job = data;
+
+    if (!interrupted)
+        finish_writes(job);
+    return may_go_on(job);
+}
+
+static bool number_from_column(uint64_t *out, const importer *job, const file_row *row)
+{
+    const char *column = job->id_column;
+    const sdbs_attr *found = NULL;
+    size_t count = 0;
+
+    for (const sdbs_attr *attr = row->attrs; attr < row->attrs + row->attr_count; attr++) {
+        if (text_compare(attr->name, attr->name_length, column, strlen(column)) == 0) {
+            found = attr;
+            count++;
+        }
+    }
+    if (count != 1)
+        return input_fault(&job->in, row->lines.first,
+                           "the row has %zu values named \"%s\", but --id-column needs one", count,
+                           column);
+    if (!text_to_number(out, found->value, found->value_length))
+        return input_fault(&job->in, row->lines.first,
+                           "\"%s\" is \"%.*s\", but --id-column needs digits that fit 64 bits",
+                           column, (int)found->value_length, found->value);
+    return true;
+}
+
+static bool row_number(uint64_t *out, const importer *job, const file_row *row)
+{
+    const char *column = job->id_column;
+    sdbs_error *error = NULL;
+    sdbs_id id;
+
+    if (column && !(row->exported_id && strcmp(column, "id") == 0))
+        return number_from_column(out, job, row);
+    if (!row->exported_id)
+        return input_fault(&job->in, row->lines.first,
+                           "table %s was created with --own-ids; name the column that holds the "
+                           "numbers with --id-column",
+                           job->cli->operands[0]);
+    if (sdbs_id_parse(&id, row->exported_id, &error) < 0) {
+        input_fault(&job->in, row->lines.first, "%s", sdbs_error_message(error));
+        sdbs_error_free(error);
+        return false;
+    }
+    *out = id.number;
+    return true;
+}
+
+static bool submit_row(importer *job, const file_row *row)
+{
+    sdbs_error *error = NULL;
+    sdbs_status status;
+    uint64_t number = 0;
+
+    if (!sdbs_table_has_own_ids(job->cli->table))
+        status = sdbs_bulk_insert(job->bulk, row->attrs, row->attr_count, &error);
+    else if (row_number(&number, job, row))
+        status = sdbs_bulk_insert_numbered(job->bulk, number, row->attrs, row->attr_count, &error);
+    else
+        return false;
+
+    if (status < 0) {
+        input_fault(&job->in, row->lines.first, "%s", sdbs_error_message(error));
+        sdbs_error_free(error);
+        return false;
+    }
+    ledger_add(job->ledger, row->lines);
+    ledger_advance(job->ledger);
+    if (ledger_is_full(job->ledger))
+        finish_writes(job);
+    return true;
+}
+
+static file_format format_of_extension(const char *path)
+{
+    static const struct {
+        const char *extension;
+        file_format format;
+    } known[] = {{".csv", FORMAT_CSV},
+                 {".tsv", FORMAT_CSV},
+                 {".jsonl", FORMAT_JSONL},
+                 {".ndjson", FORMAT_JSONL},
+                 {".json", FORMAT_JSONL}};
+    const char *extension = strrchr(path, '.');
+
+    for (size_t i = 0; extension && i < sizeof(known) / sizeof(*known); i++) {
+        if (strcasecmp(extension, known[i].extension) == 0)
+            return known[i].format;
+    }
+    return FORMAT_UNKNOWN;
+}
+
+static row_reader *open_reader(importer *job)
+{
+    char first;
+
+    if (!input_begin(&job->in, &first))
+        return NULL;
+    if (job->format != FORMAT_CSV && first == '[') {
+        input_fault(&job->in, 1,
+                    "this is a JSON array, not JSON Lines; convert it with \"jq -c '.[]'\", "
+                    "or if it is CSV, give --format csv");
+        return NULL;
+    }
+    if (job->format == FORMAT_JSONL || (job->format == FORMAT_UNKNOWN && first == '{'))
+        return jsonl_reader_open(&job->in);
+    return csv_reader_open(&job->in, job->delimiter);
+}
+
+/* Returns whether the writer accepted every row of the input. */
+static bool submit_rows(importer *job)
+{
+    row_reader *reader = open_reader(job);
+    read_result result;
+    file_row row;
+
+    if (!reader)
+        return false;
+    /* Ctrl-C may also cut off the pipe's writer in mid-row, so check after reading. */
+    do
+        result = reader->next(reader, &row);
+    while (result == READ_OK && may_go_on(job) && submit_row(job, &row));
+    reader->close(reader);
+    return result == READ_END && !interrupted;
+}
+
+static bool run_import(importer *job)
+{
+    invocation *cli = job->cli;
+
+    if (job->id_column && !sdbs_table_has_own_ids(cli->table)) {
+        report("table %s numbers its items itself; leave out --id-column", cli->operands[0]);
+        return false;
+    }
+    job->ledger = ledger_new(cli->flags[FLAG_PRINT_IDS].given);
+
+    const sdbs_bulk_options *options =
+        SDBS_BULK_OPTIONS(.on_result = ledger_record, .data = job->ledger);
+    bool read_everything = false;
+
+    if (sdbs_bulk_open(&job->bulk, cli->table, options, &cli->error) == SDBS_OK) {
+        catch_signals();
+        read_everything = submit_rows(job);
+        if (interrupted)
+            report("interrupted; finishing the writes under way");
+        finish_writes(job);
+        sdbs_bulk_close(job->bulk);
+    }
+
+    bool ok = read_everything && !ledger_has_failure(job->ledger);
+    ledger_close(job->ledger, read_everything);
+    return ok;
+}
+
+/* A delimiter also says that the file is CSV. */
+static bool parse_delimiter(importer *job)
+{
+    const char *text = job->cli->flags[FLAG_DELIMITER].text;
+
+    if (!text)
+        return true;
+    if (job->format == FORMAT_JSONL) {
+        usage_error(job->cli, "give --delimiter or --format jsonl, not both");
+        return false;
+    }
+    if (strcmp(text, "tab") == 0 || strcmp(text, "\\t") == 0)
+        text = "\t";
+    if (strlen(text) != 1 || !isascii(text[0]) || text_is_one_of(text[0], "\"\r\n")) {
+        usage_error(job->cli,
+                    "--delimiter must be \"tab\" or one ASCII character other than a quote or a "
+                    "line break, not \"%s\"",
+                    text);
+        return false;
+    }
+    job->delimiter = text[0];
+    job->format = FORMAT_CSV;
+    return true;
+}
+
+exit_code cmd_import(invocation *cli)
+{
+    const char *path = cli->operands[1];
+    importer job = {.cli = cli, .id_column = cli->flags[FLAG_ID_COLUMN].text};
+
+    if (!args_format(&job.format, cli) || !parse_delimiter(&job))
+        return CLI_USAGE;
+    if (job.format == FORMAT_UNKNOWN)
+        job.format = format_of_extension(path);
+
+    bool ok = input_open(&job.in, path, on_idle, &job) && open_table(cli, NULL) && run_import(&job);
+    input_close(&job.in);
+    return ok ? CLI_OK : CLI_FAILED;
+}

@@ -1,0 +1,108 @@
+/* Every flag and command. Parsing and help both work from these tables. */
+#include "cli.h"
+
+const flag_spec flag_specs[FLAG_COUNT] = {
+    [FLAG_ENDPOINT] = {"endpoint", "URL", "where to send requests (default: $AWS_ENDPOINT_URL)"},
+    [FLAG_REGION] = {"region", "NAME", "use this region's endpoint (default: $AWS_REGION)"},
+    [FLAG_CATALOG] = {"catalog", "DOMAIN", "the domain that lists tables (default: sdbshard)"},
+    [FLAG_TIMEOUT_MS] = {"timeout-ms", "N", "deadline for each operation (default: 60000)", 1,
+                         UINT32_MAX},
+    [FLAG_JSON] = {"json", NULL, "print JSON lines on a terminal too"},
+    [FLAG_HELP] = {"help", NULL, "show help"},
+    [FLAG_VERSION] = {"version", NULL, "show the version"},
+
+    [FLAG_DOMAINS] = {"domains", "N", "start with N domains (default: 1)", 1, SDBS_MAX_TAGS,
+                      .excludes = FLAG(REQUESTS_PER_HOUR)},
+    [FLAG_REQUESTS_PER_HOUR] = {"requests-per-hour", "N", "start with enough domains for this load",
+                                1, UINT64_MAX},
+    [FLAG_WRITES_PER_SECOND] = {"writes-per-second", "N",
+                                "what that plan allows one domain (default: 25)", 1, UINT32_MAX},
+    [FLAG_OWN_IDS] = {"own-ids", NULL, "you choose each item's number, not a counter"},
+    [FLAG_CAPACITY] = {"capacity", "BYTES", "what a domain is taken to hold (default: 10 GB)", 1,
+                       INT64_MAX},
+    [FLAG_LEASE_MS] = {"lease-ms", "N", "how long clients trust the layout (default: 10000)", 2000,
+                       UINT32_MAX},
+    [FLAG_MARGIN_MS] = {"margin-ms", "N", "how late a write may still apply (default: 3000)", 1,
+                        UINT32_MAX},
+    [FLAG_IF_TABLE_ABSENT] = {"if-absent", NULL, "if the table exists, leave it and succeed"},
+
+    [FLAG_ID] = {"id", "N", "the item's number, in a table with --own-ids", 0, UINT64_MAX},
+    [FLAG_ADD] = {"add", NULL, "keep the values that the names already have"},
+    [FLAG_IF] = {"if", "NAME=VALUE", "only if this is the one value of NAME",
+                 .excludes = FLAG(IF_ABSENT)},
+    [FLAG_IF_ABSENT] = {"if-absent", "NAME", "only if NAME has no value"},
+
+    [FLAG_PRINT_IDS] = {"print-ids", NULL, "print each row's ID, in row order"},
+    [FLAG_ID_COLUMN] = {"id-column", "NAME", "the numbers for a table with --own-ids"},
+    [FLAG_FORMAT] = {"format", "csv|jsonl", "CSV or JSON Lines"},
+    [FLAG_DELIMITER] = {"delimiter", "CHAR", "what separates CSV cells: a character, or \"tab\""},
+    [FLAG_YES] = {"yes", NULL, "confirm that every item is to be deleted"},
+};
+
+const command_spec command_specs[] = {
+    {"create", cmd_create, "TABLE", 1, 1,
+     FLAG(DOMAINS) | FLAG(REQUESTS_PER_HOUR) | FLAG(WRITES_PER_SECOND) | FLAG(OWN_IDS) |
+         FLAG(CAPACITY) | FLAG(LEASE_MS) | FLAG(MARGIN_MS) | FLAG(IF_TABLE_ABSENT),
+     .summary = "Create a table",
+     .details = "Its domains are TABLE_A, TABLE_B and so on. It fails if the table exists.",
+     .example = "create users --requests-per-hour 270000"},
+
+    {"insert", cmd_insert, "TABLE NAME=VALUE...", 2, SIZE_MAX, FLAG(ID),
+     .summary = "Store a new item and print its ID",
+     .details = "A pair splits at its first \"=\". Repeat a name to give it several values.",
+     .example = "insert users name=Ada language=en language=fr"},
+
+    {"get", cmd_get, "TABLE ID [NAME...]", 2, SIZE_MAX, .summary = "Print an item",
+     .details = "With names, it prints only those attributes. An absent item is a failure.",
+     .example = "get users 6D name"},
+
+    {"put", cmd_put, "TABLE ID NAME=VALUE...", 3, SIZE_MAX, FLAG(ADD) | FLAG(IF) | FLAG(IF_ABSENT),
+     .summary = "Change an item",
+     .details = "It replaces the values of the given names, and leaves other names alone.",
+     .example = "put users 6D city=Paris version=2 --if version=1"},
+
+    {"delete", cmd_delete, "TABLE ID [NAME[=VALUE]...]", 2, SIZE_MAX, FLAG(IF) | FLAG(IF_ABSENT),
+     .summary = "Delete an item, or some of its values",
+     .details = "NAME deletes all the values of that name, and NAME=VALUE just one.\n"
+                "With neither, the whole item goes.",
+     .example = "delete users 6D language=fr"},
+
+    {"decode", cmd_decode, "ID", 1, 1, .summary = "Print the number and tag of an ID",
+     .details = "It works offline, with no endpoint or keys.", .example = "decode 6D"},
+
+    {"locate", cmd_locate, "TABLE ID", 2, 2, .summary = "Print the domain that owns an ID",
+     .details = "The item need not exist.", .example = "locate users 6D"},
+
+    {"import", cmd_import, "TABLE FILE", 2, 2,
+     FLAG(PRINT_IDS) | FLAG(ID_COLUMN) | FLAG(FORMAT) | FLAG(DELIMITER),
+     .summary = "Store each row of a file as a new item",
+     .details = "FILE is UTF-8 CSV with a header, or JSON Lines; \"-\" is standard input.\n"
+                "After a bad row, a failed write or Ctrl-C, it says which rows were stored.",
+     .example = "import users users.csv --print-ids > ids.txt"},
+
+    {"export", cmd_export, "TABLE", 1, 1, FLAG(FORMAT), .summary = "Print every item",
+     .details = "The default is JSON Lines, which import reads back. CSV is for viewing.",
+     .example = "export users > users.jsonl"},
+
+    {"status", cmd_status, "TABLE", 1, 1, .summary = "Show a table's domains and how full they are",
+     .details = "New items go to the active domains. Retired ones stay readable and writable.",
+     .example = "status users"},
+
+    {"tables", cmd_tables, "", 0, 0, .summary = "List the tables",
+     .details = "These are the tables of one catalog; --catalog picks another.",
+     .example = "tables"},
+
+    {"grow", cmd_grow, "TABLE [N]", 1, 2, .summary = "Add active domains",
+     .details = "It adds N of them, or one. No item moves.", .example = "grow users 2"},
+
+    {"rotate", cmd_rotate, "TABLE TAG", 2, 2, .summary = "Retire a domain and add a new one",
+     .details = "Its items stay where they are. A domain that fills up is rotated by itself.",
+     .example = "rotate users B"},
+
+    {"drop", cmd_drop, "TABLE", 1, 1, FLAG(YES), .summary = "Delete a table and all its items",
+     .details = "It first waits for other clients' leases to end: 13 seconds, by default.\n"
+                "If it is cut short, run it again.",
+     .example = "drop users --yes"},
+
+    {NULL},
+};

@@ -1,0 +1,21 @@
+/* From the global flags to a client and a table. */
+#include "cli.h"
+
+bool open_client(invocation *cli)
+{
+    const sdbs_client_options options = {
+        .size = sizeof(options),
+        .endpoint = cli->flags[FLAG_ENDPOINT].text,
+        .region = cli->flags[FLAG_REGION].text,
+        .catalog = cli->flags[FLAG_CATALOG].text,
+        .timeout_ms = (uint32_t)cli->flags[FLAG_TIMEOUT_MS].number,
+    };
+
+    return sdbs_client_open(&cli->client, &options, &cli->error) == SDBS_OK;
+}
+
+bool open_table(invocation *cli, const sdbs_table_options *options)
+{
+    return open_client(cli) && sdbs_table_open(&cli->table, cli->client, cli->operands[0], options,
+                                               &cli->error) == SDBS_OK;
+}

@@ -1,0 +1,324 @@
+/* Rows from CSV with a header. Cells are kept byte for byte, and nothing is guessed. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <csv.h>
+
+#include "reader.h"
+#include "text.h"
+
+#define USUAL_DELIMITERS ",;\t|"
+
+typedef struct cell {
+    size_t length;
+    char text[SDBS_MAX_TEXT_BYTES + 1];
+} cell;
+
+typedef struct record {
+    line_range lines;
+    size_t count; /* goes on past the cells that there is room for */
+    bool complete;
+    cell cells[SDBS_MAX_PAIRS];
+} record;
+
+typedef struct csv_reader {
+    row_reader base;
+    input *in;
+    struct csv_parser parser;
+    char delimiter;
+    bool delimiter_assumed; /* neither the user nor the header named one */
+    record header;
+    record current;
+} csv_reader;
+
+static int is_never_space(unsigned char c)
+{
+    (void)c;
+    return 0;
+}
+
+/* Makes libcsv give up on a cell that is too long, rather than read on to its end. */
+static void *grow_within_limit(void *buffer, size_t size)
+{
+    /* libcsv also buffers the closing quote, and wants one byte to spare. */
+    return size <= SDBS_MAX_TEXT_BYTES + 2 ? realloc(buffer, size) : NULL;
+}
+
+static void on_cell(void *text, size_t length, void *data)
+{
+    record *into = data;
+
+    if (into->count < SDBS_MAX_PAIRS) {
+        cell *next = &into->cells[into->count];
+        size_t kept = length < SDBS_MAX_TEXT_BYTES ? length : SDBS_MAX_TEXT_BYTES;
+
+        memcpy(next->text, text, kept);
+        next->text[kept] = '\0';
+        next->length = length;
+    }
+    into->count++;
+}
+
+static void on_record_end(int terminator, void *data)
+{
+    record *into = data;
+
+    (void)terminator;
+    into->complete = true;
+}
+
+/* Lists, as a string, which of the usual delimiters a line has outside quotes. */
+static void find_delimiters(char found[sizeof(USUAL_DELIMITERS)], const input_line *line)
+{
+    bool quoted = false;
+
+    memset(found, 0, sizeof(USUAL_DELIMITERS));
+    for (size_t i = 0; i < line->length; i++) {
+        char c = line->text[i];
+
+        if (c == '"')
+            quoted = !quoted;
+        else if (!quoted && text_is_one_of(c, USUAL_DELIMITERS) && !text_is_one_of(c, found))
+            found[strlen(found)] = c;
+    }
+}
+
+/* Takes the delimiter from the header. If that had none, makes sure that no row has one. */
+static bool settle_delimiter(csv_reader *reader, const input_line *line)
+{
+    char found[sizeof(USUAL_DELIMITERS)];
+
+    if (reader->delimiter && !reader->delimiter_assumed)
+        return true;
+    find_delimiters(found, line);
+    if (reader->delimiter_assumed && found[0])
+        return input_fault(reader->in, line->number,
+                           "the row has \"%c\", but the header on line %" PRIu64 " is one cell; "
+                           "if that line is a title, remove it; if the file is one column, name a "
+                           "character that it lacks with --delimiter",
+                           found[0], reader->header.lines.first);
+    if (found[1])
+        return input_fault(reader->in, line->number,
+                           "the header has both \"%c\" and \"%c\"; say which separates the cells "
+                           "with --delimiter",
+                           found[0], found[1]);
+    reader->delimiter_assumed = !found[0];
+    reader->delimiter = *(found[0] ? found : ",");
+    return true;
+}
+
+/* Spreadsheets save a blank row as bare delimiters. In a file of one column, spaces are a value. */
+static bool is_blank_row(const csv_reader *reader, const input_line *line)
+{
+    const char delimiter[] = {reader->delimiter, '\0'};
+    size_t length = line->length;
+
+    if (text_is_one_of(line->text[length - 1], "\r\n"))
+        length--;
+    if (text_span(line->text, length, *delimiter ? delimiter : USUAL_DELIMITERS) == length)
+        return true;
+    return reader->header.count != 1 && text_span(line->text, length, BLANKS) == length;
+}
+
+/* Excel's way to name the delimiter is a first line such as "sep=;". */
+static bool take_delimiter_line(csv_reader *reader, const input_line *line)
+{
+    const size_t at = strlen("sep=");
+
+    if (line->number != 1 || line->length != at + 2 || memcmp(line->text, "sep=", at) != 0 ||
+        !text_is_one_of(line->text[at], USUAL_DELIMITERS))
+        return false;
+    if (!reader->delimiter)
+        reader->delimiter = line->text[at];
+    return true;
+}
+
+static bool cell_too_long(const csv_reader *reader, const record *in_record, size_t column)
+{
+    bool spans_lines = in_record->lines.last > in_record->lines.first;
+
+    return input_fault(reader->in, in_record->lines.first,
+                       "the cell in column %zu is over SimpleDB's limit of %d bytes; %sshorten it "
+                       "or spread it over several columns",
+                       column + 1, SDBS_MAX_TEXT_BYTES,
+                       spans_lines ? "if its quote is never closed, close it; otherwise " : "");
+}
+
+static bool parse_line(csv_reader *reader, record *into, const input_line *line)
+{
+    into->lines.last = line->number;
+    csv_set_delim(&reader->parser, (unsigned char)reader->delimiter);
+    if (csv_parse(&reader->parser, line->text, line->length, on_cell, on_record_end, into) ==
+        line->length)
+        return true;
+    if (csv_error(&reader->parser) != CSV_EPARSE)
+        return cell_too_long(reader, into, into->count);
+    return input_fault(reader->in, into->lines.first,
+                       "the cell in column %zu has a stray or unclosed quote; put quotes around "
+                       "the whole cell, and double each quote inside it",
+                       into->count + 1);
+}
+
+static bool check_cell_lengths(const csv_reader *reader, const record *whole)
+{
+    for (size_t i = 0; i < whole->count && i < SDBS_MAX_PAIRS; i++) {
+        if (whole->cells[i].length > SDBS_MAX_TEXT_BYTES)
+            return cell_too_long(reader, whole, i);
+    }
+    return true;
+}
+
+/* Parses a record's first line, and as many more as its quoted cells span. */
+static bool parse_record(csv_reader *reader, record *into, input_line *line)
+{
+    read_result result = READ_OK;
+
+    into->lines.first = line->number;
+    into->count = 0;
+    into->complete = false;
+    while (result == READ_OK) {
+        if (!parse_line(reader, into, line))
+            return false;
+        if (into->complete || into->count > SDBS_MAX_PAIRS)
+            break;
+        result = input_read_line(reader->in, line);
+    }
+    if (result == READ_END && csv_fini(&reader->parser, on_cell, on_record_end, into) != 0)
+        return input_fault(reader->in, into->lines.first,
+                           "the quote in column %zu is never closed; close it", into->count + 1);
+    return result != READ_FAILED && check_cell_lengths(reader, into);
+}
+
+static read_result read_record(csv_reader *reader, record *into)
+{
+    input_line line;
+    read_result result;
+
+    do
+        result = input_read_line(reader->in, &line);
+    while (result == READ_OK &&
+           (is_blank_row(reader, &line) || take_delimiter_line(reader, &line)));
+
+    if (result != READ_OK)
+        return result;
+    return settle_delimiter(reader, &line) && parse_record(reader, into, &line) ? READ_OK
+                                                                                : READ_FAILED;
+}
+
+static bool same_cell(const cell *a, const cell *b)
+{
+    return text_compare(a->text, a->length, b->text, b->length) == 0;
+}
+
+static bool check_header(const csv_reader *reader)
+{
+    const record *header = &reader->header;
+
+    if (reader->delimiter_assumed && header->cells[0].text[0] == '#')
+        return input_fault(reader->in, header->lines.first,
+                           "this looks like a comment; remove the lines above the header, or if "
+                           "it names the only column, give --delimiter");
+    if (header->count > SDBS_MAX_PAIRS)
+        return input_fault(reader->in, header->lines.first,
+                           "the header has more columns than the %d that an item can hold; leave "
+                           "some out",
+                           SDBS_MAX_PAIRS);
+    for (size_t i = 0; i < header->count; i++) {
+        const cell *name = &header->cells[i];
+
+        if (text_span(name->text, name->length, BLANKS) == name->length)
+            return input_fault(reader->in, header->lines.first,
+                               "column %zu of the header has no name; name it or remove it, or "
+                               "if this line is a title, remove the line",
+                               i + 1);
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            if (same_cell(&header->cells[earlier], name))
+                return input_fault(reader->in, header->lines.first,
+                                   "columns %zu and %zu are both named \"%s\"; rename one",
+                                   earlier + 1, i + 1, name->text);
+        }
+    }
+    return true;
+}
+
+/* A header such as "a, b" is legal, but its author seldom means the name " b". */
+static void warn_of_padding(const csv_reader *reader)
+{
+    for (size_t i = 0; i < reader->header.count; i++) {
+        const cell *name = &reader->header.cells[i];
+
+        if (name->text[0] == ' ' || name->text[name->length - 1] == ' ') {
+            report("warning: column %zu is named \"%s\"; spaces around names and cells are stored "
+                   "too",
+                   i + 1, name->text);
+            return;
+        }
+    }
+}
+
+static bool check_row(const csv_reader *reader)
+{
+    const record *header = &reader->header;
+    const record *row = &reader->current;
+
+    if (row->count == header->count)
+        return true;
+    return input_fault(
+        reader->in, row->lines.first,
+        "the row has %zu cell%s, but the header on line %" PRIu64 " has %zu; %s", row->count,
+        plural(row->count), header->lines.first, header->count,
+        row->count < header->count
+            ? "add the missing cells, or remove the line if it is not data"
+            : "quote any cell that holds the delimiter, or if the header is a title, remove it");
+}
+
+static read_result next_row(row_reader *base, file_row *row)
+{
+    csv_reader *reader = (csv_reader *)base;
+    read_result result;
+
+    if (reader->header.count == 0) {
+        if ((result = read_record(reader, &reader->header)) != READ_OK)
+            return result;
+        if (!check_header(reader))
+            return READ_FAILED;
+        warn_of_padding(reader);
+    }
+    if ((result = read_record(reader, &reader->current)) != READ_OK)
+        return result;
+    if (!check_row(reader))
+        return READ_FAILED;
+
+    row->lines = reader->current.lines;
+    row->exported_id = NULL;
+    row->attr_count = reader->current.count;
+    for (size_t i = 0; i < row->attr_count; i++) {
+        const cell *name = &reader->header.cells[i];
+        const cell *value = &reader->current.cells[i];
+
+        row->attrs[i] = (sdbs_attr){name->text, name->length, value->text, value->length};
+    }
+    return READ_OK;
+}
+
+static void close_reader(row_reader *base)
+{
+    csv_reader *reader = (csv_reader *)base;
+
+    csv_free(&reader->parser);
+    free(reader);
+}
+
+row_reader *csv_reader_open(input *in, char delimiter)
+{
+    csv_reader *reader = allocate(sizeof(*reader));
+
+    reader->base = (row_reader){next_row, close_reader};
+    reader->in = in;
+    reader->delimiter = delimiter;
+    csv_init(&reader->parser, CSV_STRICT | CSV_STRICT_FINI);
+    csv_set_space_func(&reader->parser, is_never_space);
+    csv_set_realloc_func(&reader->parser, grow_within_limit);
+    return &reader->base;
+}

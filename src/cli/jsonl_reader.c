@@ -1,0 +1,158 @@
+/* Rows from JSON Lines: flat objects, or the lines that export writes. */
+#include <stdlib.h>
+#include <string.h>
+
+#include <jansson.h>
+
+#include "reader.h"
+#include "text.h"
+
+/* Numbers are read as reals only so that a long one passes: their values are never used. */
+#define DECODING (JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL)
+
+typedef struct jsonl_reader {
+    row_reader base;
+    input *in;
+    input_line line;
+    size_t scanned; /* how far the line has been searched for numbers */
+    json_t *object;
+} jsonl_reader;
+
+/*
+ * Finds the line's next number as it was written, since a double would turn 1.10 into 1.1.
+ * Jansson has checked the syntax, and keeps the values in the line's order.
+ */
+static void take_number(sdbs_attr *attr, jsonl_reader *reader)
+{
+    const char *text = reader->line.text;
+    size_t at = reader->scanned;
+
+    for (bool quoted = false; quoted || !text_is_one_of(text[at], "-0123456789"); at++) {
+        if (text[at] == '\\')
+            at++;
+        else if (text[at] == '"')
+            quoted = !quoted;
+    }
+    attr->value = text + at;
+    attr->value_length = text_span(text + at, reader->line.length - at, "+-.0123456789Ee");
+    reader->scanned = at + attr->value_length;
+}
+
+static bool add_value(jsonl_reader *reader, file_row *row, const char *name, const json_t *value)
+{
+    if (json_is_null(value))
+        return true;
+    if (json_is_object(value) || json_is_array(value))
+        return input_fault(reader->in, reader->line.number,
+                           "\"%s\" holds nested JSON, but an attribute is text; flatten it, or "
+                           "make it a string, as with jq's tojson",
+                           name);
+    if (row->attr_count == SDBS_MAX_PAIRS)
+        return input_fault(reader->in, reader->line.number,
+                           "the object has more values than the %d that an item can hold; spread "
+                           "them over several lines",
+                           SDBS_MAX_PAIRS);
+
+    sdbs_attr *attr = &row->attrs[row->attr_count++];
+    *attr = (sdbs_attr){.name = name, .name_length = strlen(name)};
+    if (json_is_number(value)) {
+        take_number(attr, reader);
+    } else if (json_is_string(value)) {
+        attr->value = json_string_value(value);
+        attr->value_length = json_string_length(value);
+    } else {
+        attr->value = json_is_true(value) ? "true" : "false";
+        attr->value_length = strlen(attr->value);
+    }
+    return true;
+}
+
+static bool add_attributes(jsonl_reader *reader, file_row *row, json_t *attributes)
+{
+    const char *name;
+    json_t *value;
+
+    json_object_foreach (attributes, name, value) {
+        bool several = json_is_array(value);
+
+        for (size_t i = 0; i < (several ? json_array_size(value) : 1); i++) {
+            if (!add_value(reader, row, name, several ? json_array_get(value, i) : value))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool fill_row(jsonl_reader *reader, file_row *row)
+{
+    const char *id = json_string_value(json_object_get(reader->object, "id"));
+    json_t *attributes = json_object_get(reader->object, "attributes");
+    bool exported = json_is_object(attributes) && json_object_size(reader->object) == (id ? 2 : 1);
+
+    row->lines = (line_range){reader->line.number, reader->line.number};
+    row->exported_id = exported ? id : NULL;
+    row->attr_count = 0;
+    return add_attributes(reader, row, exported ? attributes : reader->object);
+}
+
+static const char *way_out(const json_error_t *error)
+{
+    switch (json_error_code(error)) {
+    case json_error_duplicate_key:
+        return "give a name several values with an array";
+    case json_error_null_byte_in_key:
+        return "rename the attribute";
+    case json_error_numeric_overflow:
+        return "put the number in quotes";
+    default:
+        return "each line must be one whole JSON object, as \"jq -c .\" writes them";
+    }
+}
+
+static bool parse_line(jsonl_reader *reader)
+{
+    const input_line *line = &reader->line;
+    json_error_t error;
+
+    json_decref(reader->object);
+    reader->object = json_loadb(line->text, line->length, DECODING, &error);
+    reader->scanned = 0;
+    if (!reader->object)
+        return input_fault(reader->in, line->number, "%s; %s", error.text, way_out(&error));
+    if (!json_is_object(reader->object))
+        return input_fault(reader->in, line->number,
+                           "this is a JSON array; each line must be an object");
+    return true;
+}
+
+static read_result next_row(row_reader *base, file_row *row)
+{
+    jsonl_reader *reader = (jsonl_reader *)base;
+    input_line *line = &reader->line;
+    read_result result;
+
+    do
+        result = input_read_line(reader->in, line);
+    while (result == READ_OK && text_span(line->text, line->length, BLANKS) == line->length);
+
+    if (result != READ_OK)
+        return result;
+    return parse_line(reader) && fill_row(reader, row) ? READ_OK : READ_FAILED;
+}
+
+static void close_reader(row_reader *base)
+{
+    jsonl_reader *reader = (jsonl_reader *)base;
+
+    json_decref(reader->object);
+    free(reader);
+}
+
+row_reader *jsonl_reader_open(input *in)
+{
+    jsonl_reader *reader = allocate(sizeof(*reader));
+
+    reader->base = (row_reader){next_row, close_reader};
+    reader->in = in;
+    return &reader->base;
+}

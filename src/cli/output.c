@@ -1,0 +1,100 @@
+#include "output.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "report.h"
+#include "text.h"
+
+bool output_is_terminal(void)
+{
+    static bool known, terminal;
+
+    if (!known)
+        terminal = isatty(STDOUT_FILENO);
+    known = true;
+    return terminal;
+}
+
+void output_json(json_t *value)
+{
+    char *line = json_dumps(value, JSON_COMPACT);
+
+    /* JSON itself leaves DEL and the C1 controls raw. */
+    if (output_is_terminal()) {
+        char *escaped = text_escape(line, strlen(line));
+
+        free(line);
+        line = escaped;
+    }
+    puts(line);
+    free(line);
+    json_decref(value);
+}
+
+static char *escaped_cell(const json_t *row, size_t column)
+{
+    const json_t *cell = json_array_get(row, column);
+
+    return text_escape(json_string_value(cell), json_string_length(cell));
+}
+
+static void widen_columns(size_t *widths, const json_t *row)
+{
+    for (size_t column = 0; column < json_array_size(row); column++) {
+        char *cell = escaped_cell(row, column);
+        size_t width = text_width(cell);
+
+        if (width > widths[column])
+            widths[column] = width;
+        free(cell);
+    }
+}
+
+static void print_row(const json_t *row, const size_t *widths, const char *alignment)
+{
+    int gap = 0; /* held back until the next cell, so that no line ends in padding */
+
+    for (size_t column = 0; column < json_array_size(row); column++) {
+        char *cell = escaped_cell(row, column);
+        int padding = (int)(widths[column] - text_width(cell));
+        bool right = alignment[column] == 'r';
+
+        printf("%*s%s", gap + (right ? padding : 0), "", cell);
+        gap = 2 + (right ? 0 : padding);
+        free(cell);
+    }
+    putchar('\n');
+}
+
+void output_table(json_t *rows, const char *alignment)
+{
+    size_t *widths = allocate(strlen(alignment) * sizeof(*widths));
+
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        widen_columns(widths, json_array_get(rows, i));
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        print_row(json_array_get(rows, i), widths, alignment);
+    free(widths);
+    json_decref(rows);
+}
+
+bool output_ok(void)
+{
+    static bool failed;
+
+    if (!failed && ferror(stdout)) {
+        report("cannot write to standard output: %s", strerror(errno));
+        failed = true;
+    }
+    return !failed;
+}
+
+bool output_flush(void)
+{
+    fflush(stdout);
+    return output_ok();
+}

@@ -1,0 +1,26 @@
+/* Results on stdout. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include <stdbool.h>
+
+#include <jansson.h>
+
+bool output_is_terminal(void);
+
+/* Prints a value on one line, and releases it. */
+void output_json(json_t *value);
+
+/*
+ * Prints an array of rows, each an array of strings, in aligned columns, and releases it.
+ * `alignment` has a letter for each column: 'l' for left or 'r' for right.
+ */
+void output_table(json_t *rows, const char *alignment);
+
+/* Whether every write so far has worked. Reports the first failure, so call it right after. */
+bool output_ok(void);
+
+/* The same, after a flush. */
+bool output_flush(void);
+
+#endif
