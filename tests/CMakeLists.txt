@@ -39,3 +39,4 @@ function(sdbs_python_test topic)
 endfunction()
 
 add_subdirectory(mock)
+add_subdirectory(cli)

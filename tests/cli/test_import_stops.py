@@ -1,0 +1,110 @@
+"""An import that stops early accounts for every row."""
+
+import re
+import signal
+import unittest
+
+from tool_case import ServerCase
+
+ACCOUNT = re.compile(r"^sdbshard: (stored|not stored|may have been stored): "
+                     r"rows? (\d+)(?:-(\d+))? \(.*\)(?: as (\w+))?$", re.M)
+
+
+def numbered_rows(count):
+    return "row\n" + "".join(f"{n}\n" for n in range(1, count + 1))
+
+
+def read_account(report):
+    """Each row's outcome and any ID, in row order, having checked that no row is skipped."""
+    rows = []
+    for outcome, first, last, item_id in ACCOUNT.findall(report):
+        assert int(first) == len(rows) + 1, report
+        rows += [(outcome, item_id)] * (int(last or first) - int(first) + 1)
+    return rows
+
+
+class ImportStops(ServerCase):
+    domain_bytes = 250_000
+    max_domains = 4
+
+    def setUp(self):
+        super().setUp()
+        self.create("t", "--domains", "3")
+
+    def check_account(self, out, err):
+        """Holds the report and the printed IDs against the table, and returns the outcomes."""
+        ids, account = out.splitlines(), read_account(err)
+        self.assertEqual([bool(item_id) for item_id in ids],
+                         [outcome == "stored" for outcome, _ in account])
+        self.assertEqual(self.items("t"), {
+            item_id or maybe_id: {"row": [str(row)]}
+            for row, (item_id, (outcome, maybe_id)) in enumerate(zip(ids, account), 1)
+            if outcome != "not stored"})
+        return {outcome for outcome, _ in account}
+
+    def import_rows(self, count, *flags):
+        name = self.write("in.csv", numbered_rows(count))
+        return self.run_tool("import", "t", name, "--print-ids", *flags, code=1)
+
+    def test_a_bad_row(self):
+        name = self.write("in.csv", 'row,b\n1,x\n\n2,"y\nz"\n3\n4,x\n')
+        out, err = self.run_tool("import", "t", name, "--print-ids", code=1)
+        self.assertIn("in.csv, line 6: ", err)
+        self.assertEqual(err.splitlines()[1:], ["sdbshard: stored: rows 1-2 (lines 2-5)",
+                                                "sdbshard: not stored: any row after line 5"])
+        first, second = out.split()
+        self.assertEqual(self.items("t"), {first: {"row": ["1"], "b": ["x"]},
+                                           second: {"row": ["2"], "b": ["y\nz"]}})
+
+    def test_refused_writes_stop_it_and_never_shift_the_ids(self):
+        self.fill_domain("t_B")  # and the account has no room for another
+        out, err = self.import_rows(20_000)
+        self.assertEqual(self.check_account(out, err), {"stored", "not stored"})
+        self.assertIn("NumberDomainsExceeded", err)
+        self.assertIn(f"not stored: any row after line {len(out.splitlines()) + 1}\n", err)
+
+    def test_lost_replies_are_reported_with_their_ids(self):
+        out, err = self.import_rows(30, *self.with_fault("drop-reply", "t_B"))
+        self.assertEqual(self.check_account(out, err), {"stored", "may have been stored"})
+        self.assertNotIn("not stored", err)
+
+    def test_a_signal_while_it_waits_for_the_rest_of_a_row(self):
+        for signal_number in (signal.SIGINT, signal.SIGTERM):
+            with self.subTest(signal_number):
+                process = self.start("import", "t", "-", "--print-ids")
+                process.stdin.write(b"row\n1\n2\nhalf a r")
+                process.stdin.flush()
+                ids = [process.stdout.readline().decode().strip() for _ in range(2)]
+                process.send_signal(signal_number)
+                self.assertEqual(process.wait(), 1)
+                self.assertEqual(process.stderr.read().decode().splitlines(), [
+                    "sdbshard: interrupted; finishing the writes under way",
+                    "sdbshard: stored: rows 1-2 (lines 2-3)",
+                    "sdbshard: not stored: any row after line 3"])
+                self.assertEqual([self.get("t", item_id) for item_id in ids],
+                                 [{"row": ["1"]}, {"row": ["2"]}])
+        self.assertEqual(len(self.items("t")), 4)
+
+    def test_ctrl_c_with_writes_under_way(self):
+        name = self.write("in.csv", numbered_rows(500_000))
+        process = self.start("import", "t", str(self.folder / name), "--print-ids")
+        process.stdout.peek()
+        process.send_signal(signal.SIGINT)
+        out, err = process.stdout.read().decode(), process.stderr.read().decode()
+        self.assertEqual(process.wait(), 1)
+        self.assertEqual(self.check_account(out, err), {"stored"})
+        self.assertIn(f"not stored: any row after line {len(out.splitlines()) + 1}\n", err)
+
+    def test_ids_that_cannot_be_printed_stop_it(self):
+        name = self.write("in.csv", numbered_rows(500_000))
+        process = self.start("import", "t", str(self.folder / name), "--print-ids")
+        process.stdout.close()
+        err = process.stderr.read().decode()
+        self.assertEqual(process.wait(), 1)
+        self.assertIn("cannot write to standard output: Broken pipe", err)
+        self.assertIn("not stored: any row after line", err)
+        self.assertEqual(len(read_account(err)), self.status("t")["items"])
+
+
+if __name__ == "__main__":
+    unittest.main()

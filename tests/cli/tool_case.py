@@ -1,0 +1,152 @@
+"""Runs the real tool against the real mock server."""
+
+import contextlib
+import json
+import os
+import pty
+import subprocess
+import tempfile
+import threading
+import tty
+import unittest
+from pathlib import Path
+
+from faulty_link import FaultyLink
+from mock_process import MockProcess
+
+TOOL = str(Path(os.environ["SDBS_BIN_DIR"]) / "sdbshard")
+KEY = "tool-key"
+SECRET = "tool-secret-that-is-never-shown"
+SHORT_LEASE = ("--lease-ms", "2000", "--margin-ms", "100")
+DEADLINE = 120
+PADDING = "padding"
+
+
+def is_inherited(name):
+    return not name.startswith("AWS_") and not name.lower().endswith("_proxy")
+
+
+class ToolCase(unittest.TestCase):
+    """Has no server: the tool gets neither an endpoint nor keys."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.env = {name: value for name, value in os.environ.items() if is_inherited(name)}
+        self.env.update(HOME=folder.name, AWS_EC2_METADATA_DISABLED="true")
+
+    def run_tool(self, *args, stdin=b"", stdout=subprocess.PIPE, code=0):
+        """Returns stdout and stderr as text, having checked the exit code and for secrets."""
+        done = subprocess.run([TOOL, *args], input=stdin, stdout=stdout, stderr=subprocess.PIPE,
+                              env=self.env, cwd=self.folder, timeout=DEADLINE)
+        out, err = (done.stdout or b"").decode(), done.stderr.decode()
+        self.assertEqual(done.returncode, code, err)
+        for name in ("AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"):
+            self.assertNotIn(self.env.get(name, SECRET), out + err)
+        for sanitizer_report in ("Sanitizer", "runtime error:"):  # these exit with 1 too
+            self.assertNotIn(sanitizer_report, err)
+        return out, err
+
+    def tool(self, *args, **options):
+        return self.run_tool(*args, **options)[0]
+
+    def lines(self, *args, **options):
+        return self.tool(*args, **options).split("\n")[:-1]
+
+    def fails(self, args, *phrases, code=1, **options):
+        """Checks that the tool prints no result and that its complaint has every phrase."""
+        out, err = self.run_tool(*args, code=code, **options)
+        self.assertEqual(out, "")
+        self.assertTrue(err.startswith("sdbshard: "), err)
+        for phrase in phrases:
+            self.assertIn(phrase, err)
+        return err
+
+    def start(self, *args):
+        """Starts the tool with a pipe on each stream."""
+        process = subprocess.Popen([TOOL, *args], env=self.env, stdin=subprocess.PIPE,
+                                   stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        watchdog = threading.Timer(DEADLINE, process.kill)
+        watchdog.start()
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        self.addCleanup(watchdog.cancel)
+        return process
+
+    def on_terminal(self, *args):
+        """Returns what the tool writes to a terminal, which must fit the terminal's buffer."""
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        tty.setraw(terminal)
+        with open(terminal, "wb") as stdout:
+            self.run_tool(*args, stdout=stdout)
+        shown = b""
+        with contextlib.suppress(OSError):  # how Linux ends a closed terminal
+            while chunk := os.read(screen, 4096):
+                shown += chunk
+        return shown.decode()
+
+    def write(self, name, content):
+        (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+
+class ServerCase(ToolCase):
+    """Gives each test a mock server of its own."""
+
+    domain_bytes = 10**10
+    max_domains = 250
+
+    def setUp(self):
+        super().setUp()
+        stack = contextlib.ExitStack()
+        self.addCleanup(stack.close)
+        self.mock = stack.enter_context(MockProcess(
+            "--credentials", "test:test", "--credentials", f"{KEY}:{SECRET}",
+            "--domain-bytes", str(self.domain_bytes), "--max-domains", str(self.max_domains)))
+        self.env.update(AWS_ENDPOINT_URL=self.mock.url, AWS_ACCESS_KEY_ID=KEY,
+                        AWS_SECRET_ACCESS_KEY=SECRET)
+
+    def fill_domain(self, domain):
+        """Takes up every byte left with one item, which items() leaves out."""
+        sdb = self.mock.boto3_client()
+        sizes = sdb.domain_metadata(DomainName=domain)
+        used = sum(size for name, size in sizes.items() if name.endswith("SizeBytes"))
+        room = self.domain_bytes - used - 2 * len(PADDING)
+        values = [str(at).ljust(1000, "x")[:room - at] for at in range(0, room, 1000)]
+        sdb.put_attributes(DomainName=domain, ItemName=PADDING,
+                           Attributes=[{"Name": PADDING, "Value": value} for value in values])
+
+    def with_fault(self, fault, domain):
+        """The flags that make every request for a domain meet a fault, until the tool gives up."""
+        link = FaultyLink(self.mock.url, domain, fault)
+        self.addCleanup(link.close)
+        return "--endpoint", link.url, "--timeout-ms", "1000"
+
+    def create(self, table, *flags):
+        self.tool("create", table, *SHORT_LEASE, *flags)
+
+    def insert(self, table, *args):
+        (item_id,) = self.lines("insert", table, *args)
+        return item_id
+
+    def get(self, table, item_id, *names):
+        return json.loads(self.tool("get", table, item_id, *names))["attributes"]
+
+    def status(self, table):
+        return json.loads(self.tool("status", table))
+
+    def items(self, table):
+        """Every item's attributes, by ID."""
+        items = [json.loads(line) for line in self.lines("export", table)]
+        by_id = {item["id"]: item["attributes"] for item in items}
+        self.assertEqual(len(by_id), len(items))
+        by_id.pop(PADDING, None)
+        return by_id
+
+    def imported(self, table, name, content, *flags):
+        """Imports a file, and returns each row's stored attributes in row order."""
+        ids = self.lines("import", table, self.write(name, content), "--print-ids", *flags)
+        items = self.items(table)
+        return [items[item_id] for item_id in ids]
