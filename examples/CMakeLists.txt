@@ -1,0 +1,2 @@
+add_executable(users users.c)
+target_link_libraries(users PRIVATE sdbshard::sdbshard)
