@@ -1,0 +1,39 @@
+# shellcheck shell=bash
+# The Debian packages that each job needs, and `need`, which installs the missing ones.
+# shellcheck disable=SC2034  # the scripts that source this file use the lists
+
+BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config python3 libcurl4-openssl-dev libssl-dev
+    libxml2-dev libmicrohttpd-dev libsqlite3-dev libjansson-dev libcsv-dev libcmocka-dev)
+TEST_PACKAGES=(python3-boto3 ieee-data openssl)
+LINT_PACKAGES=(git clang-format clang-tidy shellcheck flake8 mypy)
+
+is_installed() {
+    # A package may also be provided by another, as pkg-config is by pkgconf.
+    dpkg-query -W -f '${db:Status-Status} ,${Package},${Provides},\n' |
+        grep -E "^installed .*, ?$1( \(.*\))?," >/dev/null
+}
+
+need() {
+    local package missing=() as_root=()
+
+    if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu. Make sure you have your system's form of: $*" >&2
+        return
+    fi
+    for package in "$@"; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "There is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+            return 1
+        fi
+        as_root=(sudo)
+    fi
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
