@@ -1,1 +1,13 @@
-# Tests of this suite.
+add_library(integration_fixture STATIC fixture.c)
+target_include_directories(integration_fixture PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(integration_fixture PUBLIC
+  sdbshard sdbshard_mock PkgConfig::CMOCKA Threads::Threads)
+
+foreach(topic actions text paging retries errors loop
+              items numbers rotation lost_replies leases lifecycle bulk)
+  sdbs_c_test(${topic} integration_fixture)
+endforeach()
+
+foreach(topic demo transport)
+  sdbs_python_test(${topic})
+endforeach()

@@ -1,0 +1,122 @@
+/* What is retried, and what the caller learns of it. */
+#include "fixture.h"
+
+static sdbs_status put(const sdbs_call_options *options)
+{
+    return sdbs_domain_put(client, DOMAIN, "i", PAIR("a", "1"), options, &err);
+}
+
+TEST(throttling_is_retried_after_a_wait)
+{
+    SCRIPT(.kind = SDBS_MOCK_FAULT_503, .times = 2);
+    OK(put(NULL));
+
+    const sdbs_mock_log *log = read_log();
+    assert_int_equal(log->count, 3);
+    assert_true(log->requests[1]->time_ms > log->requests[0]->time_ms);
+    assert_true(log->requests[2]->time_ms > log->requests[1]->time_ms);
+}
+
+TEST(each_passing_fault_is_retried)
+{
+    SCRIPT(.kind = SDBS_MOCK_FAULT_500);
+    SCRIPT(.kind = SDBS_MOCK_FAULT_DROP_REQUEST);
+    SCRIPT(.kind = SDBS_MOCK_FAULT_REPLY, .http_status = 503, .body = "<html><p>Busy</html>");
+    SCRIPT(.kind = SDBS_MOCK_FAULT_REPLY, .http_status = 502, .body = "");
+    SCRIPT(.kind = SDBS_MOCK_FAULT_TRUNCATE);
+    OK(put(NULL));
+    assert_int_equal(read_log()->count, 6);
+    assert_stored(DOMAIN, "i", "a=1");
+}
+
+TEST(the_deadline_ends_retries_and_names_their_cause)
+{
+    set_mock("fault=503=1");
+    FAILS(put(SDBS_CALL_OPTIONS(.timeout_ms = 1500)), SDBS_ERR_TIMEOUT, "out of time after");
+    assert_true(read_log()->count > 1);
+}
+
+TEST(a_limit_on_attempts_is_kept)
+{
+    replace_client((sdbs_client_options){.max_attempts = 3});
+    set_mock("fault=503=1");
+    FAILS(put(NULL), SDBS_ERR_THROTTLED, "ServiceUnavailable");
+    assert_false(sdbs_error_may_have_applied(err));
+    assert_int_equal(read_log()->count, 3);
+}
+
+TEST(a_lost_reply_is_never_a_false_conflict)
+{
+    SCRIPT(.kind = SDBS_MOCK_FAULT_DROP_REPLY);
+    FAILS(put(SDBS_CALL_OPTIONS(.condition = SDBS_IF_ABSENT("a"))), SDBS_ERR_UNCERTAIN,
+          "may have been applied");
+    assert_true(sdbs_error_may_have_applied(err));
+    assert_stored(DOMAIN, "i", "a=1");
+}
+
+/* On a new connection the retry is ours; on a reused one, above, it is libcurl's own. */
+TEST(nor_is_it_on_a_new_connection)
+{
+    replace_client((sdbs_client_options){0});
+    SCRIPT(.kind = SDBS_MOCK_FAULT_DROP_REPLY);
+    FAILS(put(SDBS_CALL_OPTIONS(.condition = SDBS_IF_ABSENT("a"))), SDBS_ERR_UNCERTAIN,
+          "may have been applied");
+}
+
+TEST(a_conflict_after_throttling_is_still_a_conflict)
+{
+    OK(put(NULL));
+    SCRIPT(.kind = SDBS_MOCK_FAULT_503);
+    FAILS(put(SDBS_CALL_OPTIONS(.condition = SDBS_IF_ABSENT("a"))), SDBS_ERR_CONDITION, "");
+}
+
+TEST(connections_are_kept_alive_and_replaced_when_dead)
+{
+    OK(put(NULL));
+    set_mock("idle-timeout-s=1");
+    OK(put(NULL));
+    sleep_ms(2500);
+    /* An idle connection that was closed carried nothing, so the conflict is certain. */
+    FAILS(put(SDBS_CALL_OPTIONS(.condition = SDBS_IF_ABSENT("a"))), SDBS_ERR_CONDITION, "");
+
+    const sdbs_mock_log *log = read_log();
+    assert_int_equal(log->count, 3);
+    assert_int_equal(log->requests[0]->connection, log->requests[1]->connection);
+    assert_int_not_equal(log->requests[1]->connection, log->requests[2]->connection);
+}
+
+static void assert_skew_is_corrected_once(const char *skew)
+{
+    set_mock(skew);
+    sdbs_mock_clear_log(mock);
+    OK(put(NULL));
+    OK(put(NULL));
+
+    const sdbs_mock_log *log = read_log();
+    assert_int_equal(log->count, 3);
+    assert_string_equal(log->requests[0]->code, "RequestExpired");
+    assert_string_not_equal(log->requests[0]->timestamp, log->requests[1]->timestamp);
+}
+
+TEST(a_skewed_clock_is_corrected_from_the_date_header)
+{
+    assert_skew_is_corrected_once("clock-skew-ms=1200000");
+    assert_skew_is_corrected_once("clock-skew-ms=-1200000");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(throttling_is_retried_after_a_wait),
+        CASE(each_passing_fault_is_retried),
+        CASE(the_deadline_ends_retries_and_names_their_cause),
+        CASE(a_limit_on_attempts_is_kept),
+        CASE(a_lost_reply_is_never_a_false_conflict),
+        CASE(nor_is_it_on_a_new_connection),
+        CASE(a_conflict_after_throttling_is_still_a_conflict),
+        CASE(connections_are_kept_alive_and_replaced_when_dead),
+        CASE(a_skewed_clock_is_corrected_from_the_date_header),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,84 @@
+"""HTTPS and proxies, through the tool."""
+
+import http.client
+import http.server
+import os
+import subprocess
+import tempfile
+import threading
+import unittest
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from mock_process import MockProcess
+
+
+def list_tables(endpoint, **variables):
+    env = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test",
+           "AWS_EC2_METADATA_DISABLED": "true", **variables}
+    tool = Path(os.environ["SDBS_BIN_DIR"]) / "sdbshard"
+    return subprocess.run([tool, "--endpoint", endpoint, "tables"], env=env, text=True,
+                          capture_output=True, timeout=120)
+
+
+class Https(unittest.TestCase):
+    def server(self, name):
+        """Returns a mock with a self-signed certificate for the name, and that certificate."""
+        folder = self.enterContext(tempfile.TemporaryDirectory())
+        cert, key = f"{folder}/cert.pem", f"{folder}/key.pem"
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2",
+                        "-subj", "/CN=mock", "-addext", f"subjectAltName={name}",
+                        "-keyout", key, "-out", cert], check=True, capture_output=True)
+        return self.enterContext(MockProcess("--tls-cert", cert, "--tls-key", key)), cert
+
+    def assert_refused(self, done):
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("could not be verified", done.stderr)
+
+    def test_only_a_trusted_certificate_passes(self):
+        mock, cert = self.server("IP:127.0.0.1")
+        self.assertTrue(mock.url.startswith("https://"))
+        self.assertEqual(list_tables(mock.url, AWS_CA_BUNDLE=cert).returncode, 0)
+        self.assert_refused(list_tables(mock.url))
+
+    def test_a_certificate_for_another_name_is_refused(self):
+        mock, cert = self.server("DNS:other.invalid")
+        self.assert_refused(list_tables(mock.url, AWS_CA_BUNDLE=cert))
+
+
+class Proxy(http.server.BaseHTTPRequestHandler):
+    """Sends every request to the mock, whatever host it names."""
+
+    def do_POST(self):
+        self.server.hosts.append(self.headers["Host"])
+        upstream = http.client.HTTPConnection(self.server.mock)
+        upstream.request("POST", "/", self.rfile.read(int(self.headers["Content-Length"])),
+                         dict(self.headers))
+        reply = upstream.getresponse()
+        body = reply.read()
+        upstream.close()
+        self.send_response(reply.status)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *args):
+        pass
+
+
+class ThroughProxy(unittest.TestCase):
+    def test_the_signed_host_is_the_one_sent(self):
+        mock = self.enterContext(MockProcess())
+        proxy = self.enterContext(http.server.HTTPServer(("127.0.0.1", 0), Proxy))
+        proxy.mock, proxy.hosts = urlsplit(mock.url).netloc, []
+        threading.Thread(target=proxy.serve_forever, args=(0.02,)).start()
+        self.addCleanup(proxy.shutdown)
+
+        for host in ("LocalHost:80", "localhost", proxy.mock):
+            done = list_tables(f"http://{host}", http_proxy=f"http://127.0.0.1:{proxy.server_port}")
+            self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertEqual(proxy.hosts, ["localhost", "localhost", proxy.mock])
+
+
+if __name__ == "__main__":
+    unittest.main()
