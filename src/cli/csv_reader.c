@@ -69,10 +69,9 @@ static void on_record_end(int terminator, void *data)
 }
 
 /* Lists, as a string, which of the usual delimiters a line has outside quotes. */
-static void find_delimiters(char found[sizeof(USUAL_DELIMITERS)], const input_line *line)
+static void find_delimiters(char found[sizeof(USUAL_DELIMITERS)], const input_line *line,
+                            bool quoted)
 {
-    bool quoted = false;
-
     memset(found, 0, sizeof(USUAL_DELIMITERS));
     for (size_t i = 0; i < line->length; i++) {
         char c = line->text[i];
@@ -85,14 +84,14 @@ static void find_delimiters(char found[sizeof(USUAL_DELIMITERS)], const input_li
 }
 
 /* Takes the delimiter from the header. If that had none, makes sure that no row has one. */
-static bool settle_delimiter(csv_reader *reader, const input_line *line)
+static bool settle_delimiter(csv_reader *reader, const input_line *line, bool starts_quoted)
 {
     char found[sizeof(USUAL_DELIMITERS)];
 
     if (reader->delimiter && !reader->delimiter_assumed)
         return true;
-    find_delimiters(found, line);
-    if (reader->delimiter_assumed && found[0])
+    find_delimiters(found, line, starts_quoted);
+    if (reader->header.complete && found[0])
         return input_fault(reader->in, line->number,
                            "the row has \"%c\", but the header on line %" PRIu64 " is one cell; "
                            "if that line is a title, remove it; if the file is one column, name a "
@@ -177,8 +176,8 @@ static bool parse_record(csv_reader *reader, record *into, input_line *line)
     into->lines.first = line->number;
     into->count = 0;
     into->complete = false;
-    while (result == READ_OK) {
-        if (!parse_line(reader, into, line))
+    for (bool quoted = false; result == READ_OK; quoted = true) {
+        if (!settle_delimiter(reader, line, quoted) || !parse_line(reader, into, line))
             return false;
         if (into->complete || into->count > SDBS_MAX_PAIRS)
             break;
@@ -202,8 +201,7 @@ static read_result read_record(csv_reader *reader, record *into)
 
     if (result != READ_OK)
         return result;
-    return settle_delimiter(reader, &line) && parse_record(reader, into, &line) ? READ_OK
-                                                                                : READ_FAILED;
+    return parse_record(reader, into, &line) ? READ_OK : READ_FAILED;
 }
 
 static bool same_cell(const cell *a, const cell *b)

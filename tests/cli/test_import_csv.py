@@ -82,6 +82,12 @@ class ImportCsv(ServerCase):
     def test_the_header_decides_the_delimiter(self):
         self.assertEqual(self.rows('"a,b";c\n1,5;2\n'), [{"a,b": ["1,5"], "c": ["2"]}])
 
+    def test_a_line_break_in_the_first_name(self):
+        for delimiter in ",;\t":
+            with self.subTest(delimiter):
+                self.assertEqual(self.rows(f'"net\r\nkg, dry"{delimiter}b\r\n1{delimiter}2\r\n'),
+                                 [{"net\r\nkg, dry": ["1"], "b": ["2"]}])
+
     def test_delimiter_flag(self):
         self.assertEqual(self.rows("a\tb,c\n1\t2,3\n", "--delimiter", "tab"),
                          [{"a": ["1"], "b,c": ["2,3"]}])
