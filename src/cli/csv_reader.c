@@ -209,9 +209,15 @@ static bool same_cell(const cell *a, const cell *b)
     return text_compare(a->text, a->length, b->text, b->length) == 0;
 }
 
+static bool is_blank(const cell *c)
+{
+    return text_span(c->text, c->length, BLANKS) == c->length;
+}
+
 static bool check_header(const csv_reader *reader)
 {
     const record *header = &reader->header;
+    size_t named = 0;
 
     if (reader->delimiter_assumed && header->cells[0].text[0] == '#')
         return input_fault(reader->in, header->lines.first,
@@ -225,11 +231,9 @@ static bool check_header(const csv_reader *reader)
     for (size_t i = 0; i < header->count; i++) {
         const cell *name = &header->cells[i];
 
-        if (text_span(name->text, name->length, BLANKS) == name->length)
-            return input_fault(reader->in, header->lines.first,
-                               "column %zu of the header has no name; name it or remove it, or "
-                               "if this line is a title, remove the line",
-                               i + 1);
+        if (is_blank(name))
+            continue;
+        named++;
         for (size_t earlier = 0; earlier < i; earlier++) {
             if (same_cell(&header->cells[earlier], name))
                 return input_fault(reader->in, header->lines.first,
@@ -237,6 +241,12 @@ static bool check_header(const csv_reader *reader)
                                    earlier + 1, i + 1, name->text);
         }
     }
+    /* A lone name among empty cells is how a spreadsheet saves a title. */
+    if (named < header->count && named <= 1)
+        return input_fault(reader->in, header->lines.first,
+                           "column %d of the header has no name; name it or remove it, or "
+                           "if this line is a title, remove the line",
+                           is_blank(&header->cells[0]) ? 1 : 2);
     return true;
 }
 
@@ -246,7 +256,7 @@ static void warn_of_padding(const csv_reader *reader)
     for (size_t i = 0; i < reader->header.count; i++) {
         const cell *name = &reader->header.cells[i];
 
-        if (name->text[0] == ' ' || name->text[name->length - 1] == ' ') {
+        if (!is_blank(name) && (name->text[0] == ' ' || name->text[name->length - 1] == ' ')) {
             report("warning: column %zu is named \"%s\"; spaces around names and cells are stored "
                    "too",
                    i + 1, name->text);
@@ -271,6 +281,29 @@ static bool check_row(const csv_reader *reader)
             : "quote any cell that holds the delimiter, or if the header is a title, remove it");
 }
 
+/* Spreadsheets save unused columns too, so one without a name is fine while it holds nothing. */
+static bool fill_row(const csv_reader *reader, file_row *row)
+{
+    row->lines = reader->current.lines;
+    row->exported_id = NULL;
+    row->attr_count = 0;
+    for (size_t i = 0; i < reader->current.count; i++) {
+        const cell *name = &reader->header.cells[i];
+        const cell *value = &reader->current.cells[i];
+
+        if (!is_blank(name))
+            row->attrs[row->attr_count++] =
+                (sdbs_attr){name->text, name->length, value->text, value->length};
+        else if (!is_blank(value))
+            return input_fault(
+                reader->in, row->lines.first,
+                "column %zu holds \"%s\", but has no name in the header on line %" PRIu64
+                "; name or remove the column, or if the header is a title, remove it",
+                i + 1, value->text, reader->header.lines.first);
+    }
+    return true;
+}
+
 static read_result next_row(row_reader *base, file_row *row)
 {
     csv_reader *reader = (csv_reader *)base;
@@ -285,19 +318,7 @@ static read_result next_row(row_reader *base, file_row *row)
     }
     if ((result = read_record(reader, &reader->current)) != READ_OK)
         return result;
-    if (!check_row(reader))
-        return READ_FAILED;
-
-    row->lines = reader->current.lines;
-    row->exported_id = NULL;
-    row->attr_count = reader->current.count;
-    for (size_t i = 0; i < row->attr_count; i++) {
-        const cell *name = &reader->header.cells[i];
-        const cell *value = &reader->current.cells[i];
-
-        row->attrs[i] = (sdbs_attr){name->text, name->length, value->text, value->length};
-    }
-    return READ_OK;
+    return check_row(reader) && fill_row(reader, row) ? READ_OK : READ_FAILED;
 }
 
 static void close_reader(row_reader *base)
