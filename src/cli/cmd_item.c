@@ -47,6 +47,10 @@ static bool parse_condition(change *wanted, const invocation *cli)
     const char *equal = cli->flags[FLAG_IF].text;
     const char *absent = cli->flags[FLAG_IF_ABSENT].text;
 
+    if (absent && strchr(absent, '=')) { /* as a name, it would be absent from every item */
+        usage_error(cli, "--if-absent takes a name alone, not \"%s\"; leave out the value", absent);
+        return false;
+    }
     if (equal || absent)
         wanted->options.condition = &wanted->condition;
     if (absent)

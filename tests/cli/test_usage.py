@@ -36,6 +36,7 @@ MISTAKES = {
     "put t 1A a=1 --if a=1 --if-absent b": "give --if or --if-absent, not both",
     "put t 1A a=1 --if a=1 --if b=2": "--if is given twice",
     "put t 1A a=1 --if a": '"a" is not NAME=VALUE',
+    "delete t 1A --if-absent a=1": '--if-absent takes a name alone, not "a=1"',
     "put t 1A": "too few arguments: put takes TABLE ID NAME=VALUE...",
     "insert t name": '"name" is not NAME=VALUE',
     "insert t =1": '"=1" has no attribute name',
