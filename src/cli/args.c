@@ -128,6 +128,9 @@ static bool set_flag(invocation *cli, flag_id id, const char *text)
 
 static bool take_flag(invocation *cli, const char *word, int found)
 {
+    if (strcmp(word, "-h") == 0)
+        return set_flag(cli, FLAG_HELP, NULL);
+
     /* getopt_long() also takes abbreviations, which a flag added later could break. */
     flag_id id = find_flag(word, allowed_flags(cli));
 

@@ -69,6 +69,7 @@ class Usage(ToolCase):
             with self.subTest(command):
                 text = self.tool(command, "--help")
                 self.assertEqual(text, self.tool("help", command))
+                self.assertEqual(text, self.tool(command, "-h"))
                 example = shlex.split(text.split("Example:")[1].split(">")[0])
                 self.assertEqual(example[:2], ["sdbshard", command])
                 if command == "decode":
