@@ -159,7 +159,7 @@ read_result input_read_line(input *in, input_line *line)
     if (text_is_utf8(line->text, line->length))
         return READ_OK;
     input_fault(in, line->number,
-                "the text is not UTF-8; save it as UTF-8, or convert it, as with \"iconv -f "
-                "WINDOWS-1252 -t UTF-8\"");
+                "this is not UTF-8 text; save a spreadsheet as \"CSV UTF-8\", unpack a compressed "
+                "file, or convert text, as with \"iconv -f WINDOWS-1252 -t UTF-8\"");
     return READ_FAILED;
 }

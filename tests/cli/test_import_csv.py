@@ -1,6 +1,7 @@
 """Reading CSV as people and spreadsheets save it."""
 
 import contextlib
+import gzip
 import unittest
 
 from tool_case import ServerCase
@@ -44,6 +45,7 @@ REFUSED = [
     ("too many columns", f"{WIDE}\n{WIDE}\n", 1, "256", "leave some out"),
     ("Latin-1", "a\nCádiz\n".encode("latin-1"), 2, "not UTF-8", "iconv"),
     ("Latin-1 header", "año\n1\n".encode("latin-1"), 1, "not UTF-8", "iconv"),
+    ("gzip", gzip.compress(CLEAN.encode()), 1, "not UTF-8", "unpack"),
     ("UTF-16", CLEAN.encode("utf-16"), 1, "UTF-16", "iconv"),
     ("UTF-16 without a mark", CLEAN.encode("utf-16-be"), 1, "UTF-16", "iconv"),
     ("unclosed quote", 'a,b\n1,"2\n3,4\n', 2, "quote in column 2 is never closed", "close it"),
