@@ -95,6 +95,11 @@ class ImportStops(ServerCase):
         self.assertEqual(self.check_account(out, err), {"stored"})
         self.assertIn(f"not stored: any row after line {len(out.splitlines()) + 1}\n", err)
 
+    def test_a_closed_stream_is_a_failure(self):
+        self.fails(["import", "t", "-"], "cannot read standard input", closed=0)
+        self.fails(["import", "t", "-", "--print-ids"], "cannot write to standard output",
+                   stdin=b"row\n1\n", closed=1)
+
     def test_ids_that_cannot_be_printed_stop_it(self):
         name = self.write("in.csv", numbered_rows(500_000))
         process = self.start("import", "t", str(self.folder / name), "--print-ids")

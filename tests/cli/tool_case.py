@@ -36,9 +36,11 @@ class ToolCase(unittest.TestCase):
         self.env = {name: value for name, value in os.environ.items() if is_inherited(name)}
         self.env.update(HOME=folder.name, AWS_EC2_METADATA_DISABLED="true")
 
-    def run_tool(self, *args, stdin=b"", stdout=subprocess.PIPE, code=0):
+    def run_tool(self, *args, stdin=b"", stdout=subprocess.PIPE, code=0, closed=None):
         """Returns stdout and stderr as text, having checked the exit code and for secrets."""
-        done = subprocess.run([TOOL, *args], input=stdin, stdout=stdout, stderr=subprocess.PIPE,
+        shell = [] if closed is None else ["sh", "-c", f'exec "$@" {closed}>&-', "sh"]
+        done = subprocess.run([*shell, TOOL, *args],
+                              input=stdin, stdout=stdout, stderr=subprocess.PIPE,
                               env=self.env, cwd=self.folder, timeout=DEADLINE)
         out, err = (done.stdout or b"").decode(), done.stderr.decode()
         self.assertEqual(done.returncode, code, err)
