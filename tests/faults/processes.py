@@ -1,0 +1,126 @@
+"""The processes of a fault test: the server (server.c) and the workers (worker.c)."""
+
+import json
+import os
+import queue
+import signal
+import subprocess
+import threading
+from pathlib import Path
+from typing import Iterator, NamedTuple, Optional
+
+from mock_process import MockProcess
+
+HELPERS = Path(os.environ["SDBS_BIN_DIR"]).parent / "tests"
+PATIENCE_S = 180  # only a hang takes this long
+
+
+class Server(MockProcess):
+    """A mock whose settings can change while it runs. It takes them without their dashes."""
+
+    def __enter__(self) -> "Server":
+        self.process = subprocess.Popen([str(HELPERS / "faulty_server"), *self._flags],
+                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self.url = self._answer()
+        return self
+
+    def _stop(self) -> int:
+        try:
+            self.process.communicate(timeout=PATIENCE_S)
+        finally:
+            self.process.kill()
+        return self.process.returncode
+
+    def _answer(self) -> str:
+        assert self.process.stdout is not None
+        line = self.process.stdout.readline().strip()
+        assert line, "the server has stopped"
+        return line
+
+    def _ask(self, command: str) -> str:
+        print(command, file=self.process.stdin, flush=True)
+        return self._answer()
+
+    def set_faults(self, chances: dict[str, float]) -> None:
+        for kind, chance in chances.items():
+            answer = self._ask(f"fault={kind}={chance}")
+            assert answer == "ok", answer
+
+    def settle(self) -> dict[str, int]:
+        """Waits for the last late request, and returns how many requests met each fault."""
+        return dict(json.loads(self._ask("settle")))
+
+
+class Outcome(NamedTuple):
+    """What the library told a worker about one insert."""
+
+    status: str
+    id: Optional[str]
+    payload: str
+
+    @property
+    def acknowledged(self) -> bool:
+        return self.status == "SDBS_OK"
+
+    @property
+    def worker(self) -> str:
+        return self.payload.split(".")[0]
+
+    @property
+    def way(self) -> str:
+        return self.payload.split(".")[1]
+
+
+class Crew:
+    """Workers that report through one pipe. None outlives the `with` block."""
+
+    def __init__(self, url: str, table: str) -> None:
+        self._command = [str(HELPERS / "insert_worker"), url, table]
+        self._started = 0
+        self._outcomes: "queue.Queue[Optional[Outcome]]" = queue.Queue()
+        self.workers: dict[str, "subprocess.Popen[bytes]"] = {}
+
+    def __enter__(self) -> "Crew":
+        read_end, write_end = os.pipe()
+        self._pipe = open(write_end, "wb")
+        threading.Thread(target=self._listen, args=(read_end,), daemon=True).start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._pipe.close()
+        for worker in self.workers.values():
+            worker.kill()
+            worker.__exit__(None, None, None)
+
+    def _listen(self, read_end: int) -> None:
+        with open(read_end) as lines:
+            for line in lines:
+                status, item_id, payload = line.split()
+                self._outcomes.put(Outcome(status, None if item_id == "-" else item_id, payload))
+        self._outcomes.put(None)
+
+    def outcomes(self) -> Iterator[Outcome]:
+        """Each outcome as it comes, until the last worker has ended after dismiss()."""
+        while outcome := self._outcomes.get(timeout=PATIENCE_S):
+            yield outcome
+
+    def start(self) -> None:
+        name = f"{self._started:05}"
+        self._started += 1
+        self.workers[name] = subprocess.Popen([*self._command, name], stdin=subprocess.PIPE,
+                                              stdout=self._pipe)
+
+    def kill(self, name: str) -> None:
+        with self.workers.pop(name) as worker:
+            worker.kill()
+        assert worker.returncode == -signal.SIGKILL, f"{name} had ended: {worker.returncode}"
+
+    def dismiss(self) -> None:
+        """Asks every worker to finish the inserts under way and exit."""
+        self._pipe.close()
+        for worker in self.workers.values():
+            assert worker.stdin is not None
+            worker.stdin.close()
+
+    def exit_statuses(self) -> list[int]:
+        return [worker.wait(PATIENCE_S) for worker in self.workers.values()]
