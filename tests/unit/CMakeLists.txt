@@ -1,1 +1,16 @@
-# Tests of this suite.
+# These call internal functions, which only a static library offers.
+if(BUILD_SHARED_LIBS)
+  return()
+endif()
+
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+add_library(unit_subject INTERFACE)
+target_include_directories(unit_subject INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(unit_subject INTERFACE sdbshard OpenSSL::Crypto)
+
+foreach(topic active attrs endpoint form id layout options plan reply server_clock sign tag text
+              timer xml)
+  sdbs_c_test(${topic} unit_subject)
+endforeach()
+sdbs_c_test(sign_vectors unit_subject PkgConfig::JANSSON)
