@@ -1,1 +1,1 @@
-# Tests of this suite.
+sdbs_python_test(boto3)
