@@ -47,7 +47,7 @@ class Server(MockProcess):
             assert answer == "ok", answer
 
     def settle(self) -> dict[str, int]:
-        """Waits for the last late request, and returns how many requests met each fault."""
+        """Waits for the last late request, and counts the faults in the latest 100,000 requests."""
         return dict(json.loads(self._ask("settle")))
 
 
