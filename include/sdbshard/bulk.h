@@ -31,6 +31,7 @@ typedef struct sdbs_bulk_options {
     void *data;          /* passed to `on_result` */
     uint32_t timeout_ms; /* for each batch, counting only time inside the writer's functions */
     sdbs_put_mode mode;  /* for puts */
+    bool settle;         /* a flush also waits until no lost attempt can still apply */
     /* With this many writes unfinished, or 32 MB of them, the next one waits for room. Default:
      * 200 for each active domain, and at least 1,000. */
     size_t max_pending;

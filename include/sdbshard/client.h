@@ -57,10 +57,11 @@ typedef enum sdbs_consistency {
     SDBS_READ_EVENTUAL = 2
 } sdbs_consistency;
 
-/* Options for one call. A call refuses a condition or `settle` that it cannot honour. */
+/* Options for one call. A call refuses a condition, `names` or `settle` that it cannot honour. */
 typedef struct sdbs_call_options {
     size_t size;
     uint32_t timeout_ms; /* the deadline, retries included; default: the client's */
+    size_t item_length;  /* of the item's name; needed only if that holds NUL, which no ID does */
 
     /* Reads. */
     sdbs_consistency consistency;
@@ -68,7 +69,7 @@ typedef struct sdbs_call_options {
     size_t name_count;
 
     /* Writes. */
-    sdbs_put_mode mode;
+    sdbs_put_mode mode; /* for puts; an insert always replaces */
     /* Tables only: after a lost reply, do not return until that attempt can no longer apply.
      * Without this, it might land after your next write to the item. */
     bool settle;

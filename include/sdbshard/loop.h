@@ -41,8 +41,8 @@ typedef struct sdbs_op {
     sdbs_op_kind kind;
     sdbs_table *table;
     const char *domain;
-    const char *item;   /* the item's name, or its ID in a table */
-    size_t item_length; /* only for a name that holds NUL */
+    const char *item; /* the item's name, or its ID in a table */
+
     uint64_t number;
     const sdbs_attr *attrs;
     size_t attr_count;

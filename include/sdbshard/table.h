@@ -23,7 +23,7 @@ typedef struct sdbs_table_options {
     size_t size;
     uint32_t timeout_ms; /* the deadline for opening; default: the client's */
     bool create;         /* create the table if it is absent */
-    bool exclusive;      /* with `create`: fail if it exists */
+    bool exclusive;      /* with `create`: fail unless this call is the one that makes it */
 
     /* The rest shapes a new table. An existing one keeps its shape. */
     bool own_ids;               /* inserts take the caller's numbers, not the counter's */
@@ -60,7 +60,8 @@ SDBS_API bool sdbs_table_has_own_ids(const sdbs_table *table);
 /*
  * Stores a new item under the counter's next number, and writes its ID to `out` unless that is
  * NULL. If the domain is full, it is rotated out and the item goes to another. After a failure
- * the ID is empty, unless the write may have applied: then a put to that ID completes it.
+ * the ID is empty, unless the write may have applied: then a put to that ID completes it or,
+ * if its domain is full, a get after one lease and margin tells whether it was stored.
  * Errors: SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_TABLE_LIMIT or SDBS_ERR_EXISTS if a rotation fails;
  * SDBS_ERR_DOMAIN_FULL if even an empty domain refuses the item. Threads: safe.
  */
@@ -87,7 +88,8 @@ SDBS_API sdbs_status sdbs_table_get(sdbs_item **out, sdbs_table *table, const ch
 
 /*
  * Replaces the values of the given names, or adds to them if asked; other names stay. It creates
- * an absent item, but not under a number that the counter has yet to reach.
+ * an absent item, but not under a number that the counter has yet to reach. Put only to IDs that
+ * an insert returned: any other number may be in a block that a later insert will use.
  * Errors: SDBS_ERR_NO_SUCH_TAG, SDBS_ERR_DOMAIN_FULL, SDBS_ERR_CONDITION, SDBS_ERR_UNCERTAIN.
  * Threads: safe.
  */

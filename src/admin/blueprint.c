@@ -11,7 +11,7 @@ enum {
 };
 #define DEFAULT_CAPACITY UINT64_C(10000000000)
 
-static sdbs_status make_identity(sdbs__layout *layout, sdbs_error *error)
+sdbs_status sdbs__blueprint_identify(sdbs__layout *layout, sdbs_error *error)
 {
     uint64_t random[2];
 
@@ -48,6 +48,5 @@ sdbs_status sdbs__blueprint(sdbs__layout **out, const char *table,
 
     uint64_t planned = sdbs_plan_domains(options->requests_per_hour, options->writes_per_second);
     size_t count = options->domains ? options->domains : (size_t)SDBS__MIN(planned, SIZE_MAX);
-    sdbs_status status = sdbs__active_grow(&layout->active, count, error);
-    return status < 0 ? status : make_identity(layout, error);
+    return sdbs__active_grow(&layout->active, count, error);
 }

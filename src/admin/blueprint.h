@@ -3,8 +3,11 @@
 
 #include "route/layout.h"
 
-/* The first layout of a new table, with a fresh identity. Release it even on failure. */
+/* The first layout of a new table, as yet with no identity. Release it even on failure. */
 sdbs_status sdbs__blueprint(sdbs__layout **out, const char *table,
                             const sdbs_table_options *options, sdbs_error *error);
+
+/* Gives it a random one. */
+sdbs_status sdbs__blueprint_identify(sdbs__layout *layout, sdbs_error *error);
 
 #endif

@@ -184,7 +184,7 @@ sdbs_status sdbs_table_drop(sdbs_client *client, const char *name, const sdbs_ca
     sdbs_call_options loaded;
     drop_state self = {0};
     sdbs_status status =
-        sdbs__call_options_load(&loaded, options, SDBS__HONOURS_NEITHER, &self.admin.task.error);
+        sdbs__call_options_load(&loaded, options, SDBS__HONOURS_NONE, &self.admin.task.error);
 
     if (status == SDBS_OK &&
         (status = sdbs__admin_begin(&self.admin, client, name, loaded.timeout_ms)) == SDBS_OK)

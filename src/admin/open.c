@@ -14,7 +14,7 @@ static sdbs_status check_domains(sdbs__admin *admin, const sdbs__layout *layout,
 }
 
 /* Looks at the domains first, so that a refusal leaves nothing behind. */
-static sdbs_status record_creation(sdbs__admin *admin, const sdbs__layout *blueprint)
+static sdbs_status record_creation(sdbs__admin *admin, sdbs__layout *blueprint)
 {
     sdbs__task *task = &admin->task;
     const char *catalog = task->loop->client->catalog;
@@ -31,8 +31,13 @@ static sdbs_status record_creation(sdbs__admin *admin, const sdbs__layout *bluep
     sdbs__vacancy_check(task, catalog, SDBS__CREATE_ABSENT, SDBS__AWAITED);
     if (sdbs__admin_await(admin, SDBS_ERR_EXISTS) < 0)
         return task->error.status;
+    /* An earlier try may have made a table that has been used and dropped since. */
+    if (sdbs__blueprint_identify(blueprint, &task->error) < 0)
+        return task->error.status;
     sdbs__catalog_write_layout(&admin->call, task, blueprint, NULL, SDBS__AWAITED);
-    return sdbs__await(task);
+    if (sdbs__await(task) < 0 && admin->call.request.postponed)
+        sdbs__task_clear_error(task);
+    return task->error.status;
 }
 
 static sdbs_status finish_creation(sdbs__admin *admin)
@@ -63,9 +68,9 @@ static sdbs_status refuse_while_going(sdbs__admin *admin, bool create)
 
 /*
  * Takes whatever step the catalog calls for, until the table is stable. `blueprint` is NULL unless
- * an absent table is to be created. `ours` tells whether the table came about as that asked.
+ * an absent table is to be created.
  */
-static sdbs_status reach_stable(bool *ours, sdbs__admin *admin, const sdbs__layout *blueprint)
+static sdbs_status reach_stable(sdbs__admin *admin, sdbs__layout *blueprint)
 {
     sdbs_error *error = &admin->task.error;
     sdbs_error occupied = {SDBS_OK};
@@ -80,11 +85,6 @@ static sdbs_status reach_stable(bool *ours, sdbs__admin *admin, const sdbs__layo
             return status;
         if (seen && sdbs__layout_is_going(seen))
             return refuse_while_going(admin, blueprint != NULL);
-        if (seen && blueprint &&
-            (seen->state == SDBS__CREATING || sdbs__layout_same_table(seen, blueprint)))
-            *ours = sdbs__layout_same_table(seen, blueprint) ||
-                    (seen->own_ids == blueprint->own_ids &&
-                     seen->active.count == blueprint->active.count);
         if (seen && seen->state == SDBS__STABLE)
             return SDBS_OK;
 
@@ -108,12 +108,14 @@ static sdbs_status open_table(sdbs_table **out, sdbs__admin *admin,
 {
     sdbs_error *error = &admin->task.error;
     sdbs__layout *blueprint = NULL;
-    bool ours = false;
+
     sdbs_status status =
         options->create ? sdbs__blueprint(&blueprint, admin->table, options, error) : SDBS_OK;
 
     if (status == SDBS_OK)
-        status = reach_stable(&ours, admin, blueprint);
+        status = reach_stable(admin, blueprint);
+
+    bool ours = sdbs__layout_same_table(admin->seen.layout, blueprint);
     sdbs__layout_release(blueprint);
     if (status < 0)
         return status;

@@ -41,6 +41,25 @@ sdbs_item *sdbs__item_new(const char *name, size_t name_length, const sdbs_attr 
     return item;
 }
 
+static bool same_pair(const sdbs_attr *a, const sdbs_attr *b)
+{
+    return sdbs__text_equal(a->name, a->name_length, b->name, b->name_length) &&
+           sdbs__text_equal(a->value, a->value_length, b->value, b->value_length);
+}
+
+bool sdbs__item_includes(const sdbs_item *item, const sdbs_item *part)
+{
+    for (size_t i = 0; i < part->attr_count; i++) {
+        size_t at = 0;
+
+        while (at < item->attr_count && !same_pair(&item->attrs[at], &part->attrs[i]))
+            at++;
+        if (at == item->attr_count)
+            return false;
+    }
+    return true;
+}
+
 const char *sdbs_item_name(const sdbs_item *item)
 {
     return item->name;

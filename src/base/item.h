@@ -17,6 +17,9 @@ struct sdbs_item {
 sdbs_item *sdbs__item_new(const char *name, size_t name_length, const sdbs_attr *attrs,
                           size_t attr_count);
 
+/* Whether `item` holds every pair of `part`. */
+bool sdbs__item_includes(const sdbs_item *item, const sdbs_item *part);
+
 struct sdbs_page {
     sdbs__buffer items; /* an array of sdbs_item * */
     char *next_token;

@@ -13,6 +13,8 @@ enum {
     LEAST_DEFAULT_PENDING = 1000,
     MOST_PENDING_BYTES = 32 * 1000 * 1000,
     LEAST_BLOCK = 4096,
+    TURN_EVERY_MS = 1,
+    SLOW_CALLER_MS = 100,
     LONGEST_ID = 20 + SDBS_MAX_TAG_LETTERS
 };
 
@@ -65,7 +67,8 @@ static sdbs_status enter(sdbs_bulk *bulk, sdbs_error *error)
         return SDBS__FAIL(error, SDBS_ERR_MISUSE, "the bulk writer is closing");
     if (sdbs__loop_check_can_run(bulk->loop, error) < 0)
         return error->status;
-    bulk->loop->paused += sdbs__now() - bulk->left_at;
+    bulk->away = sdbs__now() - bulk->left_at;
+    bulk->loop->paused += bulk->away;
     return SDBS_OK;
 }
 
@@ -83,6 +86,19 @@ static void wait_for_room(sdbs_bulk *bulk)
             sdbs__lanes_dispatch(bulk, true);
         sdbs__loop_turn(bulk->loop, SDBS__NEVER);
     }
+}
+
+/* A request takes several turns, so between the calls of a slow caller it would time out. */
+static void keep_moving(sdbs_bulk *bulk)
+{
+    if (bulk->accepted % SDBS_MAX_BATCH_ITEMS != 0 &&
+        sdbs__now() < bulk->turned_at + SDBS__MS(TURN_EVERY_MS))
+        return;
+    sdbs__lanes_dispatch(bulk, false);
+    sdbs__loop_turn(bulk->loop, 0);
+    while (bulk->batches > 0 && bulk->away >= SDBS__MS(SLOW_CALLER_MS))
+        sdbs__loop_turn(bulk->loop, SDBS__NEVER);
+    bulk->turned_at = sdbs__now();
 }
 
 /* Numbering here, and not when a batch leaves, keeps the numbers in the order of the writes. */
@@ -128,11 +144,7 @@ static sdbs_status accept_write(sdbs_bulk *bulk, const sdbs_op *op, sdbs_error *
     bulk->pending++;
     bulk->pending_bytes += entry->bytes;
     sdbs__order_admit(entry);
-
-    if (bulk->accepted % SDBS_MAX_BATCH_ITEMS == 0) {
-        sdbs__lanes_dispatch(bulk, false);
-        sdbs__loop_turn(bulk->loop, 0);
-    }
+    keep_moving(bulk);
     return SDBS_OK;
 }
 
@@ -204,6 +216,8 @@ sdbs_status sdbs_bulk_flush(sdbs_bulk *bulk, sdbs_error **err)
         sdbs__lanes_dispatch(bulk, true);
         sdbs__loop_turn(bulk->loop, SDBS__NEVER);
     }
+    if (bulk->options.settle)
+        sdbs__loop_drain(bulk->loop);
     leave(bulk);
 
     error = bulk->first_failure;

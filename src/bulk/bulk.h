@@ -32,6 +32,8 @@ struct sdbs_bulk {
     sdbs_loop *loop;
     sdbs_bulk_options options;
     sdbs__time left_at; /* when the caller last had control handed back */
+    sdbs__time away;    /* for how long it kept it */
+    sdbs__time turned_at;
     bool closing;
 
     uint64_t accepted;

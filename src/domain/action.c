@@ -52,15 +52,20 @@ static void send_request(sdbs__task *task)
     sdbs__request_send(&SDBS__OWNER(task, action_op, operation.task)->request, task, on_answer);
 }
 
+static sdbs__honours honoured_by(sdbs_op_kind kind)
+{
+    if (kind == SDBS_OP_DOMAIN_PUT || kind == SDBS_OP_DOMAIN_DELETE_ATTRS ||
+        kind == SDBS_OP_DOMAIN_DELETE_ITEM)
+        return SDBS__HONOURS_CONDITION;
+    return kind == SDBS_OP_DOMAIN_GET ? SDBS__HONOURS_NAMES : SDBS__HONOURS_NONE;
+}
+
 sdbs_status sdbs__domain_submit(sdbs_loop *loop, const sdbs_op *op, sdbs__completion completion,
                                 sdbs_error *error)
 {
-    bool single_write = op->kind == SDBS_OP_DOMAIN_PUT || op->kind == SDBS_OP_DOMAIN_DELETE_ATTRS ||
-                        op->kind == SDBS_OP_DOMAIN_DELETE_ITEM;
     sdbs_call_options options;
-    sdbs_status status = sdbs__call_options_load(
-        &options, op->options, single_write ? SDBS__HONOURS_CONDITION : SDBS__HONOURS_NEITHER,
-        error);
+    sdbs_status status =
+        sdbs__call_options_load(&options, op->options, honoured_by(op->kind), error);
     if (status < 0)
         return status;
 

@@ -11,7 +11,7 @@ void *sdbs__cursor_new(size_t size, const sdbs__cursor_kind *kind, sdbs_client *
 {
     sdbs_call_options loaded;
 
-    if (sdbs__call_options_load(&loaded, options, SDBS__HONOURS_NEITHER, error) < 0)
+    if (sdbs__call_options_load(&loaded, options, SDBS__HONOURS_NONE, error) < 0)
         return NULL;
 
     sdbs_cursor *cursor = calloc(1, size);

@@ -82,7 +82,8 @@ sdbs_status sdbs__submit_and_wait(const sdbs__outputs *outputs, sdbs_client *cli
     return sdbs__report(call.status, &call.error, err);
 }
 
-size_t sdbs__op_item_length(const sdbs_op *op)
+size_t sdbs__op_item_length(const sdbs_op *op, const sdbs_call_options *options)
 {
-    return sdbs__text_length(op->item, op->item_length ? op->item_length : SDBS_NUL_TERMINATED);
+    return sdbs__text_length(op->item,
+                             options->item_length ? options->item_length : SDBS_NUL_TERMINATED);
 }

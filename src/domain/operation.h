@@ -38,7 +38,7 @@ typedef struct sdbs__outputs {
 sdbs_status sdbs__submit_and_wait(const sdbs__outputs *outputs, sdbs_client *client,
                                   sdbs__submit_fn *submit, const sdbs_op *op, sdbs_error **err);
 
-/* The length of `op->item`. */
-size_t sdbs__op_item_length(const sdbs_op *op);
+/* The length of `op->item`, given its loaded options. */
+size_t sdbs__op_item_length(const sdbs_op *op, const sdbs_call_options *options);
 
 #endif

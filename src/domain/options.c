@@ -15,7 +15,9 @@ sdbs_status sdbs__call_options_load(sdbs_call_options *out, const sdbs_call_opti
     if ((unsigned)out->consistency > SDBS_READ_EVENTUAL || (unsigned)out->mode > SDBS_PUT_REPLACE)
         return SDBS__FAIL(error, SDBS_ERR_INVALID,
                           "the options hold an unknown consistency or mode");
-    if (out->condition && honours == SDBS__HONOURS_NEITHER)
+    if (out->name_count > 0 && honours != SDBS__HONOURS_NAMES)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID, "only a get can take a list of names");
+    if (out->condition && honours < SDBS__HONOURS_CONDITION)
         return SDBS__FAIL(error, SDBS_ERR_INVALID,
                           "only a put or delete of one item can take a condition");
     if (out->settle && honours != SDBS__HONOURS_CONDITION_AND_SETTLE)
@@ -29,7 +31,7 @@ sdbs_status sdbs__call_begin(sdbs__task *task, sdbs_client *client,
 {
     sdbs_call_options loaded;
     sdbs_status status =
-        sdbs__call_options_load(&loaded, options, SDBS__HONOURS_NEITHER, &task->error);
+        sdbs__call_options_load(&loaded, options, SDBS__HONOURS_NONE, &task->error);
 
     task->loop = NULL;
     return status < 0 ? status : sdbs__blocking_begin(task, client, loaded.timeout_ms);

@@ -6,7 +6,8 @@
 
 /* The options that only some calls can honour. Ignoring one would put data at risk. */
 typedef enum sdbs__honours {
-    SDBS__HONOURS_NEITHER,
+    SDBS__HONOURS_NONE,
+    SDBS__HONOURS_NAMES,
     SDBS__HONOURS_CONDITION,
     SDBS__HONOURS_CONDITION_AND_SETTLE
 } sdbs__honours;

@@ -44,7 +44,7 @@ static sdbs_status pairs_of(sdbs_item **out, sdbs_op_kind kind, const sdbs_attr 
 static sdbs_status prepare_write(sdbs__request *request, sdbs__action action, const sdbs_op *op,
                                  const sdbs_call_options *options, sdbs_error *error)
 {
-    size_t length = sdbs__op_item_length(op);
+    size_t length = sdbs__op_item_length(op, options);
     sdbs_item *pairs = NULL;
     sdbs_item *condition = NULL;
     sdbs_status status = sdbs__name_check("the item name", op->item, length, error);
@@ -115,7 +115,7 @@ static sdbs_status prepare_batch(sdbs__request *request, sdbs__action action, co
 static sdbs_status prepare_get(sdbs__request *request, const sdbs_op *op,
                                const sdbs_call_options *options, sdbs_error *error)
 {
-    size_t length = sdbs__op_item_length(op);
+    size_t length = sdbs__op_item_length(op, options);
     sdbs_item *wanted = NULL;
     sdbs_status status = sdbs__name_check("the item name", op->item, length, error);
 

@@ -31,13 +31,16 @@ sdbs_loop *sdbs__loop_new(sdbs_client *client)
     return loop;
 }
 
+/* Callbacks can make new work without end, which must not keep the sockets or the caller waiting.
+ */
 static bool fire_timers(sdbs_loop *loop, sdbs__time now)
 {
-    bool fired = false;
+    const size_t most = 1024;
+    size_t fired = 0;
 
-    while (sdbs__timers_fire_one(&loop->timers, now))
-        fired = true;
-    return fired;
+    while (fired < most && sdbs__timers_fire_one(&loop->timers, now))
+        fired++;
+    return fired > 0;
 }
 
 void sdbs__loop_free(sdbs_loop *loop)
@@ -53,7 +56,8 @@ void sdbs__loop_free(sdbs_loop *loop)
     loop->closing = true;
     depth++;
     sdbs__http_abort_all(&loop->http);
-    fire_timers(loop, INT64_MAX);
+    while (loop->timers.first)
+        fire_timers(loop, INT64_MAX);
     depth--;
 
     sdbs__http_dispose(&loop->http);

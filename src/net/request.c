@@ -13,8 +13,13 @@ enum {
 
 /* How many attempts may fail in each way, unless the client sets one limit for all. */
 static const size_t patience[SDBS__FAILURE_KINDS] = {
-    [SDBS__FINAL] = 1,    [SDBS__SKEWED] = 2,     [SDBS__TOO_SLOW] = 3,
-    [SDBS__UNLIKELY] = 8, [SDBS__TRANSIENT] = 20, [SDBS__THROTTLED] = SIZE_MAX,
+    [SDBS__FINAL] = 1,
+    [SDBS__SKEWED] = 2,
+    [SDBS__EXPIRED] = 8,
+    [SDBS__TOO_SLOW] = 3,
+    [SDBS__UNLIKELY] = 8,
+    [SDBS__TRANSIENT] = 20,
+    [SDBS__THROTTLED] = SIZE_MAX,
 };
 
 static void attempt(sdbs__task *task);
@@ -66,7 +71,7 @@ static sdbs__failure_kind blame_clocks(sdbs__request *request, const sdbs__trans
 
     if (request->expires_at && strcmp(error->code, "RequestExpired") == 0) {
         request->send_by = 0;
-        return SDBS__TRANSIENT;
+        return SDBS__EXPIRED;
     }
     /* The code for a timestamp in the future is undocumented, so go by the Date instead. */
     if (!request->expires_at && transfer->date >= 0 &&
@@ -82,7 +87,7 @@ static void retry_or_finish(sdbs__request *request, sdbs__failure_kind kind)
 
     request->last_failure = request->task.error;
     request->attempts++;
-    if (max_attempts && kind != SDBS__FINAL && kind != SDBS__SKEWED)
+    if (max_attempts && kind != SDBS__FINAL && kind != SDBS__SKEWED && kind != SDBS__EXPIRED)
         worn_out = request->attempts >= max_attempts;
 
     if (worn_out)
@@ -209,6 +214,12 @@ void sdbs__request_begin(sdbs__request *request, sdbs__action action, const char
     sdbs__form_add_text(&request->form, "Action", sdbs__action_name(action));
     if (domain && action != SDBS__SELECT)
         sdbs__form_add_text(&request->form, "DomainName", domain);
+}
+
+void sdbs__request_fence(sdbs__request *request, sdbs__time from, sdbs__time life)
+{
+    request->expires_at = from + life;
+    request->send_by = from + life / 4 * 3;
 }
 
 void sdbs__request_send(sdbs__request *request, sdbs__task *parent, sdbs__step *next)

@@ -35,6 +35,10 @@ typedef struct sdbs__request {
 /* Starts on a new action; add its other parameters to the form. `domain` may be NULL. */
 void sdbs__request_begin(sdbs__request *request, sdbs__action action, const char *domain);
 
+/* Makes the request expire `life` after `from`, and start no attempt in the last quarter of that.
+ */
+void sdbs__request_fence(sdbs__request *request, sdbs__time from, sdbs__time life);
+
 /* Makes `parent` wait for the answer. */
 void sdbs__request_send(sdbs__request *request, sdbs__task *parent, sdbs__step *next);
 

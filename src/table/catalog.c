@@ -40,9 +40,9 @@ static void read_item(sdbs__catalog_call *call, sdbs__task *task, sdbs__step *ne
     sdbs__request_send(&call->request, task, next);
 }
 
-/* Takes `pairs`, which is NULL if there was no memory to make it. */
+/* Takes `pairs`, which is NULL if there was no memory to make it. A `life` of 0 sets no expiry. */
 static void put_item(sdbs__catalog_call *call, sdbs__task *task, sdbs_item *pairs,
-                     sdbs_attr condition, sdbs__step *next)
+                     sdbs_attr condition, sdbs__time life, sdbs__step *next)
 {
     if (!pairs) {
         (void)SDBS__NO_MEMORY(&task->error);
@@ -52,6 +52,8 @@ static void put_item(sdbs__catalog_call *call, sdbs__task *task, sdbs_item *pair
     sdbs__build_write(&call->request, SDBS__PUT_ATTRIBUTES, catalog_of(task), call->item_name,
                       strlen(call->item_name), pairs, &condition);
     sdbs_item_free(pairs);
+    if (life > 0)
+        sdbs__request_fence(&call->request, sdbs__now(), life);
     sdbs__request_send(&call->request, task, next);
 }
 
@@ -94,7 +96,8 @@ void sdbs__catalog_write_layout(sdbs__catalog_call *call, sdbs__task *task,
 
     name_layout(call, layout->table);
     put_item(call, task, sdbs__layout_encode(layout, previous),
-             field(SDBS__VERSION_FIELD, previous ? version.text : NULL), next);
+             field(SDBS__VERSION_FIELD, previous ? version.text : NULL),
+             previous ? 0 : SDBS__MS(layout->lease_ms), next);
 }
 
 void sdbs__catalog_remove_layout(sdbs__catalog_call *call, sdbs__task *task,
@@ -147,7 +150,7 @@ void sdbs__catalog_write_counter(sdbs__catalog_call *call, sdbs__task *task,
     const sdbs_attr pair = field(COUNTER_FIELD, value_text);
     name_counter(call, layout);
     put_item(call, task, sdbs__item_new("", 0, &pair, 1),
-             field(COUNTER_FIELD, previous ? previous_text : NULL), next);
+             field(COUNTER_FIELD, previous ? previous_text : NULL), 0, next);
 }
 
 void sdbs__catalog_remove_counter(sdbs__catalog_call *call, sdbs__task *task,

@@ -23,7 +23,10 @@ void sdbs__catalog_read_layout(sdbs__catalog_call *call, sdbs__task *task, const
 sdbs_status sdbs__catalog_take_layout(sdbs__layout **out, sdbs__catalog_call *call,
                                       sdbs__task *task, const char *table);
 
-/* SDBS_ERR_CONDITION unless the stored layout is still `previous` or, if that is NULL, absent. */
+/*
+ * SDBS_ERR_CONDITION unless the stored layout is still `previous` or, if that is NULL, absent. It
+ * is absent again after a drop, so a first layout expires with one lease and may be `postponed`.
+ */
 void sdbs__catalog_write_layout(sdbs__catalog_call *call, sdbs__task *task,
                                 const sdbs__layout *layout, const sdbs__layout *previous,
                                 sdbs__step *next);

@@ -21,8 +21,7 @@ sdbs__time sdbs__lease_settled_at(const sdbs__lease *lease)
 
 void sdbs__lease_fence(const sdbs__lease *lease, sdbs__request *request)
 {
-    request->expires_at = sdbs__lease_end(lease);
-    request->send_by = when_left(lease, 1);
+    sdbs__request_fence(request, lease->read_at, SDBS__MS(lease->layout->lease_ms));
 }
 
 void sdbs__lease_release(sdbs__lease *lease)
@@ -47,6 +46,7 @@ void sdbs__lease_offer(sdbs_table *table, sdbs__layout *layout, sdbs__time read_
     sdbs__table_lock(table);
     if (layout->version > held->layout->version) {
         replaced = held->layout;
+        table->version_known_at = sdbs__now();
         *held = (sdbs__lease){sdbs__layout_retain(layout), read_at};
     } else if (layout->version == held->layout->version && read_at > held->read_at) {
         held->read_at = read_at;
@@ -63,12 +63,31 @@ static sdbs_status fail_as_gone(const sdbs_table *table, const char *fate, sdbs_
                       table->opened->table, fate);
 }
 
+/* An older version is normal in a reply that was overtaken, but not in one asked for later. */
+static bool has_gone_back(sdbs_table *table, const sdbs__layout *layout, sdbs__time read_at)
+{
+    sdbs__table_lock(table);
+    bool gone_back =
+        layout->version < table->lease.layout->version && read_at > table->version_known_at;
+    sdbs__unlock();
+    return gone_back;
+}
+
 sdbs_status sdbs__lease_learn(sdbs__layout **out, sdbs__catalog_call *call, sdbs__task *task,
                               sdbs_table *table)
 {
     sdbs_status status = sdbs__catalog_take_layout(out, call, task, table->opened->table);
     bool replaced = *out && !sdbs__layout_same_table(*out, table->opened);
 
+    if (*out && !replaced && has_gone_back(table, *out, call->request.sent_at)) {
+        sdbs__layout_release(*out);
+        *out = NULL;
+        return SDBS__FAIL(
+            &task->error, SDBS_ERR_BAD_LAYOUT,
+            "the layout of table %s has gone back to an older version; if the catalog was "
+            "restored, check that it names every tag in use, and open the table anew",
+            table->opened->table);
+    }
     if (*out && !replaced && !sdbs__layout_is_going(*out)) {
         sdbs__lease_offer(table, *out, call->request.sent_at);
         return SDBS_OK;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/item.h"
 #include "domain/build.h"
 #include "table/numbers.h"
 #include "table/read.h"
@@ -34,14 +35,41 @@ static void finish(send_task *self)
     sdbs__task_exit(&self->task);
 }
 
+static void leave_in_doubt(send_task *self)
+{
+    sdbs_error *error = &self->task.error;
+    sdbs__time wait = SDBS__MAX(self->write->settled_at - sdbs__now(), 0);
+
+    sdbs__error_reword(error, error->status,
+                       "domain %s is full, and the call ended (%s) before it could learn whether a "
+                       "lost attempt stored %s there; get that ID in %" PRId64
+                       " s, and insert again only if it is absent",
+                       self->router.shard.domain.text, sdbs_status_name(error->status),
+                       self->write->id.text, wait / SDBS__MS(1000) + 1);
+    finish(self);
+}
+
+/* Under the caller's own numbers, the item that was found might be an older one. */
+static bool shows_the_insert(const send_task *self)
+{
+    return !self->router.table->opened->own_ids ||
+           sdbs__item_includes(self->check.item, self->write->pairs);
+}
+
 static void on_checked(sdbs__task *task)
 {
     send_task *self = send_of(task);
 
-    if (task->error.status != SDBS_ERR_NOT_FOUND) {
+    if (sdbs__task_failed(task) && task->error.status != SDBS_ERR_NOT_FOUND) {
+        leave_in_doubt(self);
+        return;
+    }
+    if (self->check.item && shows_the_insert(self)) {
         finish(self);
         return;
     }
+    sdbs_item_free(self->check.item);
+    self->check.item = NULL;
     self->write->uncertain = false;
     sdbs__task_clear_error(task);
     route(task);
@@ -53,7 +81,7 @@ static void on_settled(sdbs__task *task)
     send_task *self = send_of(task);
 
     if (sdbs__task_failed(task)) {
-        finish(self);
+        leave_in_doubt(self);
         return;
     }
     self->check = (sdbs__read){.id = &self->write->id, .consistent = true};

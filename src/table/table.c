@@ -14,6 +14,7 @@ sdbs_table *sdbs__table_new(sdbs_client *client, sdbs__layout *layout, sdbs__tim
     table->client = sdbs__client_retain(client);
     table->opened = sdbs__layout_retain(layout);
     table->fork_count = sdbs__fork_count();
+    table->version_known_at = sdbs__now();
     table->lease = (sdbs__lease){sdbs__layout_retain(layout), read_at};
     return table;
 }

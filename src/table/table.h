@@ -32,6 +32,7 @@ struct sdbs_table {
     uint32_t fork_count;
     const char *gone; /* what became of the table, or NULL */
     sdbs__lease lease;
+    sdbs__time version_known_at; /* when the version of that layout was first seen */
     sdbs__time refreshing_until; /* a refresh ahead may be under way until then */
     sdbs__stock stock;
     uint64_t counter_seen; /* every lower number has been given out */

@@ -28,9 +28,8 @@ static sdbs_status init_insert(sdbs__write *write, const sdbs_op *op,
     write->kind = SDBS__INSERT;
     write->needs_number = !numbered;
     write->id.number = op->number;
-    /* A number from the counter has nothing to replace, and adding costs the service less. */
-    return sdbs__attrs_for_put(&write->pairs, op->attrs, op->attr_count,
-                               numbered ? SDBS_PUT_REPLACE : SDBS_PUT_ADD, error);
+    /* Adding would cost the service less, but a late attempt would give a name a second value. */
+    return sdbs__attrs_for_put(&write->pairs, op->attrs, op->attr_count, SDBS_PUT_REPLACE, error);
 }
 
 sdbs_status sdbs__write_init(sdbs__write *write, const sdbs_op *op,
@@ -39,7 +38,8 @@ sdbs_status sdbs__write_init(sdbs__write *write, const sdbs_op *op,
     if (op->kind == SDBS_OP_TABLE_INSERT || op->kind == SDBS_OP_TABLE_INSERT_NUMBERED)
         return init_insert(write, op, options, error);
 
-    sdbs_status status = sdbs__id_parse(&write->id, op->item, sdbs__op_item_length(op), error);
+    sdbs_status status =
+        sdbs__id_parse(&write->id, op->item, sdbs__op_item_length(op, options), error);
     if (status < 0 || (status = sdbs__options_condition(&write->condition, options, error)) < 0)
         return status;
 

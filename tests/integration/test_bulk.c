@@ -187,6 +187,29 @@ TEST(closing_without_a_flush_reports_every_write)
     }
 }
 
+TEST(a_slow_caller_does_not_time_its_batches_out)
+{
+    create_table(1);
+    open_bulk(0);
+    insert_rows(24);
+    sleep_ms(200);
+    OK(sdbs_bulk_insert(bulk, PAIR("a", "row24"), &err));
+    assert_rows_stored_once(25);
+    flush_and_close();
+}
+
+TEST(a_settled_flush_leaves_no_attempt_behind)
+{
+    create_table(1);
+    SCRIPT(.kind = SDBS_MOCK_FAULT_LATE, .action = "BatchPutAttributes", .delay_ms = 300);
+    OK(sdbs_bulk_open(&bulk, table, SDBS_BULK_OPTIONS(.settle = true), &err));
+    insert_rows(1);
+    flush_and_close();
+    OK(sdbs_table_delete_item(table, "1A", NULL, &err));
+    wait_for_late_requests();
+    assert_in_table("1A", "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +221,8 @@ int main(void)
         CASE(a_bad_write_does_not_fail_its_neighbours),
         CASE(a_write_waits_for_room),
         CASE(closing_without_a_flush_reports_every_write),
+        CASE(a_slow_caller_does_not_time_its_batches_out),
+        CASE(a_settled_flush_leaves_no_attempt_behind),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -79,6 +79,32 @@ TEST(expiry_follows_the_servers_clock)
     assert_in_table(insert(table, "2").text, "a=2");
 }
 
+TEST(an_expired_write_is_renewed_even_with_retries_off)
+{
+    replace_client((sdbs_client_options){.max_attempts = 1});
+    create_table(1);
+
+    SCRIPT(.kind = SDBS_MOCK_FAULT_REPLY, .domain = TABLE "_A", .http_status = 400,
+           .body =
+               "<Response><Errors><Error><Code>RequestExpired</Code></Error></Errors></Response>");
+    assert_in_table(insert(table, "1").text, "a=1");
+}
+
+TEST(a_layout_that_goes_back_is_refused)
+{
+    sdbs_item *old = NULL;
+    sdbs_table_info *info = NULL;
+
+    create_table(1);
+    OK(sdbs_domain_get(&old, client, "sdbshard", "table:" TABLE, NULL, &err));
+    OK(sdbs_table_grow(table, 1, NULL, &err));
+    OK(sdbs_domain_put(client, "sdbshard", "table:" TABLE, sdbs_item_attrs(old),
+                       sdbs_item_attr_count(old), SDBS_CALL_OPTIONS(.mode = SDBS_PUT_REPLACE),
+                       &err));
+    sdbs_item_free(old);
+    FAILS(sdbs_table_status(&info, table, NULL, &err), SDBS_ERR_BAD_LAYOUT, "older version");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -88,6 +114,8 @@ int main(void)
         CASE(no_write_is_sent_without_a_lease),
         CASE(retries_go_on_under_a_new_lease),
         CASE(expiry_follows_the_servers_clock),
+        CASE(an_expired_write_is_renewed_even_with_retries_off),
+        CASE(a_layout_that_goes_back_is_refused),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

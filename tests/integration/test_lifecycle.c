@@ -145,6 +145,30 @@ TEST(a_late_delete_cannot_hit_the_next_table)
     assert_in_table("1A", "a=new");
 }
 
+TEST(a_late_creation_cannot_revive_a_dropped_table)
+{
+    OK(sdbs_domain_create(client, "sdbshard", NULL, &err));
+    SCRIPT(.kind = SDBS_MOCK_FAULT_LATE, .action = "PutAttributes",
+           .delay_ms = 2 * (uint64_t)LEASE_MS);
+    OK(sdbs_table_open(
+        &table, client, TABLE,
+        SDBS_TABLE_OPTIONS(.create = true, .lease_ms = LEASE_MS, .margin_ms = MARGIN_MS), &err));
+    OK(sdbs_table_drop(client, TABLE, NULL, &err));
+    wait_for_late_requests();
+    assert_tables(0, NULL);
+}
+
+TEST(an_exclusive_creator_finishes_a_rivals_table_but_does_not_own_it)
+{
+    const sdbs_table_options *options = SDBS_TABLE_OPTIONS(.create = true, .exclusive = true);
+
+    set_mock("max-domains=2");
+    FAILS(sdbs_table_open(&table, client, TABLE, options, &err), SDBS_ERR_DOMAIN_QUOTA, "");
+    set_mock("max-domains=3");
+    FAILS(sdbs_table_open(&table, client, TABLE, options, &err), SDBS_ERR_EXISTS, "exists");
+    assert_true(domain_exists(TABLE "_A"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -156,6 +180,8 @@ int main(void)
         CASE(an_old_handle_never_writes_to_a_new_table_of_the_same_name),
         CASE(a_second_drop_finishes_the_first),
         CASE(a_late_delete_cannot_hit_the_next_table),
+        CASE(a_late_creation_cannot_revive_a_dropped_table),
+        CASE(an_exclusive_creator_finishes_a_rivals_table_but_does_not_own_it),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

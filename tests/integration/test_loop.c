@@ -166,6 +166,30 @@ TEST(a_refused_operation_gets_no_callback)
     assert_int_equal(out.calls, 0);
 }
 
+static void submit_again(sdbs_result *result, void *data)
+{
+    size_t *left = data;
+
+    (void)result;
+    if (--*left > 0)
+        sdbs_loop_submit(loop, SDBS_OP(SDBS_OP_TABLE_GET, .table = table, .item = "1A"),
+                         submit_again, left, NULL);
+}
+
+TEST(a_poll_returns_though_callbacks_make_work_without_end)
+{
+    size_t left = 100000;
+
+    create_table(1);
+    OK(sdbs_domain_drop(client, "sdbshard", NULL, &err));
+    FAILS(sdbs_table_grow(table, 1, NULL, &err), SDBS_ERR_NO_SUCH_TABLE, "dropped");
+    OK(sdbs_loop_open(&loop, client, &err));
+    submit_again(NULL, &left);
+    OK(sdbs_loop_poll(loop, 0, &err));
+    assert_in_range(left, 90000, 99998);
+    sdbs_loop_close(loop);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +198,7 @@ int main(void)
         CASE(closing_completes_each_operation_once_wherever_it_is),
         CASE(a_callback_may_submit_but_not_block),
         CASE(a_refused_operation_gets_no_callback),
+        CASE(a_poll_returns_though_callbacks_make_work_without_end),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -96,6 +96,46 @@ TEST(a_change_to_the_layout_is_made_once)
     assert_active("B,C,D");
 }
 
+TEST(an_older_item_with_the_same_number_does_not_pass_for_the_insert)
+{
+    sdbs_id id;
+
+    OK(sdbs_table_open(&table, client, TABLE,
+                       SDBS_TABLE_OPTIONS(.create = true, .own_ids = true, .lease_ms = LEASE_MS,
+                                          .margin_ms = MARGIN_MS),
+                       &err));
+    OK(sdbs_table_insert_numbered(&id, table, 7, PAIR("a", "old"), NULL, &err));
+    fill_domain(TABLE "_A");
+    SCRIPT(.kind = SDBS_MOCK_FAULT_500, .domain = TABLE "_A");
+    OK(sdbs_table_insert_numbered(&id, table, 7, PAIR("a", "longer"), NULL, &err));
+    assert_in_table(id.text, "a=longer");
+}
+
+TEST(a_late_insert_gives_no_name_a_second_value)
+{
+    sdbs_item *item = NULL;
+
+    create_table(1);
+    SCRIPT(.kind = SDBS_MOCK_FAULT_LATE, .domain = TABLE "_A", .delay_ms = 300);
+    insert(table, "new");
+    OK(sdbs_table_put(table, "1A", PAIR("a", "paid"), NULL, &err));
+    wait_for_late_requests();
+    OK(sdbs_table_get(&item, table, "1A", NULL, &err));
+    assert_int_equal(sdbs_item_attr_count(item), 1);
+    sdbs_item_free(item);
+}
+
+TEST(an_insert_with_no_time_to_learn_its_fate_says_how_to)
+{
+    OK(sdbs_table_open(&table, client, TABLE,
+                       SDBS_TABLE_OPTIONS(.create = true, .margin_ms = 600000), &err));
+    fill_domain(TABLE "_A");
+    SCRIPT(.kind = SDBS_MOCK_FAULT_500, .domain = TABLE "_A");
+    FAILS(sdbs_table_insert(NULL, table, PAIR("a", "x"), NULL, &err), SDBS_ERR_TIMEOUT,
+          "stored 1A there; get that ID in");
+    assert_true(sdbs_error_may_have_applied(err));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -107,6 +147,9 @@ int main(void)
         CASE(a_conditional_put_is_uncertain_and_not_a_conflict),
         CASE(a_settled_put_cannot_overtake_the_next_one),
         CASE(a_change_to_the_layout_is_made_once),
+        CASE(an_older_item_with_the_same_number_does_not_pass_for_the_insert),
+        CASE(a_late_insert_gives_no_name_a_second_value),
+        CASE(an_insert_with_no_time_to_learn_its_fate_says_how_to),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -100,12 +100,28 @@ TEST(parentheses_are_signed)
     sdbs_page_free(page);
 }
 
+TEST(a_name_that_holds_nul_is_not_its_prefix)
+{
+    const sdbs_call_options *whole_name = SDBS_CALL_OPTIONS(.item_length = 3);
+
+    OK(sdbs_domain_put(client, DOMAIN, "a", PAIR("v", "short"), NULL, &err));
+    OK(sdbs_domain_put(client, DOMAIN, "a\0b", PAIR("v", "long"), whole_name, &err));
+    assert_int_equal(domain_item_count(DOMAIN), 2);
+    OK(sdbs_domain_delete_item(client, DOMAIN, "a\0b", whole_name, &err));
+    assert_int_equal(domain_item_count(DOMAIN), 1);
+    assert_stored(DOMAIN, "a", "v=short");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(awkward_text_comes_back_exactly), CASE(every_ascii_byte_comes_back_exactly),
-        CASE(text_at_the_limit_is_stored),     CASE(an_empty_value_is_not_an_absent_one),
-        CASE(a_quoted_name_stays_a_name),      CASE(parentheses_are_signed),
+        CASE(awkward_text_comes_back_exactly),
+        CASE(every_ascii_byte_comes_back_exactly),
+        CASE(text_at_the_limit_is_stored),
+        CASE(an_empty_value_is_not_an_absent_one),
+        CASE(a_quoted_name_stays_a_name),
+        CASE(parentheses_are_signed),
+        CASE(a_name_that_holds_nul_is_not_its_prefix),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
