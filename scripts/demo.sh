@@ -47,10 +47,10 @@ show_import() {
     echo "Read back $(wc -l <"$scratch/items") items, one for each row."
     if [[ -s $scratch/ids ]]; then
         printf '\nThe last row:\n'
-        "$bin/sdbshard" get demo "$(tail -n 1 "$scratch/ids")"
+        "$bin/sdbshard" get demo --text "$(tail -n 1 "$scratch/ids")"
     fi
     printf '\nHow the rows spread:\n'
-    "$bin/sdbshard" status demo
+    "$bin/sdbshard" status demo --text
 }
 
 if [[ $file ]]; then

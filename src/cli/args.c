@@ -61,7 +61,7 @@ bool args_format(file_format *out, const invocation *cli)
 
 bool wants_json(const invocation *cli)
 {
-    return cli->flags[FLAG_JSON].given || !output_is_terminal();
+    return cli->flags[FLAG_JSON].given || !(cli->flags[FLAG_TEXT].given || output_is_terminal());
 }
 
 static flag_set allowed_flags(const invocation *cli)

@@ -12,6 +12,7 @@ typedef enum flag_id {
     FLAG_CATALOG,
     FLAG_TIMEOUT_MS,
     FLAG_JSON,
+    FLAG_TEXT,
     FLAG_HELP,
     FLAG_VERSION,
     /* The flags above are global; each of the rest belongs to the commands that list it. */

@@ -37,6 +37,7 @@ class Demo(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stdout)
         for phrase in ("Read back 2 items", "León", "demo_C"):
             self.assertIn(phrase, done.stdout)
+        self.assertNotIn("{", done.stdout)
 
     def test_a_bad_file_fails(self):
         done = self.import_text("name,city\nMaría\n")

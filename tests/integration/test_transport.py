@@ -1,5 +1,6 @@
 """HTTPS and proxies, through the tool."""
 
+import contextlib
 import http.client
 import http.server
 import os
@@ -21,15 +22,22 @@ def list_tables(endpoint, **variables):
                           capture_output=True, timeout=120)
 
 
-class Https(unittest.TestCase):
+class Case(unittest.TestCase):
+    def enter(self, context):
+        stack = contextlib.ExitStack()
+        self.addCleanup(stack.close)
+        return stack.enter_context(context)
+
+
+class Https(Case):
     def server(self, name):
         """Returns a mock with a self-signed certificate for the name, and that certificate."""
-        folder = self.enterContext(tempfile.TemporaryDirectory())
+        folder = self.enter(tempfile.TemporaryDirectory())
         cert, key = f"{folder}/cert.pem", f"{folder}/key.pem"
         subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2",
                         "-subj", "/CN=mock", "-addext", f"subjectAltName={name}",
                         "-keyout", key, "-out", cert], check=True, capture_output=True)
-        return self.enterContext(MockProcess("--tls-cert", cert, "--tls-key", key)), cert
+        return self.enter(MockProcess("--tls-cert", cert, "--tls-key", key)), cert
 
     def assert_refused(self, done):
         self.assertEqual(done.returncode, 1)
@@ -66,10 +74,10 @@ class Proxy(http.server.BaseHTTPRequestHandler):
         pass
 
 
-class ThroughProxy(unittest.TestCase):
+class ThroughProxy(Case):
     def test_the_signed_host_is_the_one_sent(self):
-        mock = self.enterContext(MockProcess())
-        proxy = self.enterContext(http.server.HTTPServer(("127.0.0.1", 0), Proxy))
+        mock = self.enter(MockProcess())
+        proxy = self.enter(http.server.HTTPServer(("127.0.0.1", 0), Proxy))
         proxy.mock, proxy.hosts = urlsplit(mock.url).netloc, []
         threading.Thread(target=proxy.serve_forever, args=(0.02,)).start()
         self.addCleanup(proxy.shutdown)
