@@ -11,7 +11,7 @@ files() {
 files '*.c' '*.h' | xargs -0 clang-format --dry-run -Werror
 files run .ci/run '*.sh' | xargs -0 shellcheck --external-sources
 files '*.py' | xargs -0 /usr/bin/python3 -m flake8 --max-line-length 100
-files 'tests/support/*.py' 'tests/faults/*.py' ':!*/test_*.py' |
+files 'tests/support/*.py' 'tests/faults/*.py' ':!tests/*/test_*.py' |
     xargs -0 /usr/bin/python3 -m mypy --strict --cache-dir "$build/mypy"
 # clang-tidy counts on stderr the warnings that it hides in system headers.
 files '*.c' | xargs -0 -n 4 -P "$(nproc)" clang-tidy -p "$build" --quiet 2>&1 |
