@@ -1,4 +1,4 @@
-# The lowest layer is a target of its own, since the mock server uses it too.
+# The lowest layer and the select parser are a target of their own, since the mock uses them too.
 add_library(sdbshard_base OBJECT
   base/attrs.c
   base/buffer.c
@@ -6,7 +6,10 @@ add_library(sdbshard_base OBJECT
   base/item.c
   base/names.c
   base/options.c
-  base/text.c)
+  base/text.c
+  query/lexer.c
+  query/parser.c
+  query/query.c)
 target_include_directories(sdbshard_base PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(sdbshard_base PUBLIC OpenSSL::Crypto)
 
