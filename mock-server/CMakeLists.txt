@@ -16,11 +16,13 @@ add_library(sdbshard_mock
   src/mock.c
   src/params.c
   src/reads.c
+  src/replica.c
   src/reply.c
   src/select_parser.c
   src/service.c
   src/settings.c
   src/store.c
+  src/throttle.c
   src/token.c
   src/writes.c
   src/xml.c)

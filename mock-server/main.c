@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "sdbshard/mock.h"
 
@@ -65,6 +66,17 @@ static int read_flags(char **settings, char *const *arguments)
     return KEEP_GOING;
 }
 
+/* Each connection takes a descriptor, and the usual soft limit is 1024. */
+static void allow_many_connections(void)
+{
+    struct rlimit files;
+
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
 static int serve(const char *const *settings)
 {
     sdbs_mock *mock = NULL;
@@ -78,6 +90,7 @@ static int serve(const char *const *settings)
     sigaddset(&stop_signals, SIGINT);
     pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
 
+    allow_many_connections();
     if (!sdbs_mock_start(&mock, settings, &error)) {
         if (error.bad_argument)
             return usage_error(error.message, "");

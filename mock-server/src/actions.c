@@ -3,24 +3,34 @@
 
 #include "auth.h"
 #include "clock.h"
+#include "server.h"
+#include "throttle.h"
+
+typedef enum action_kind {
+    DOMAIN_READ,
+    DOMAIN_WRITE,
+    ITEM_READ,
+    ITEM_WRITE
+} action_kind;
 
 typedef struct action {
     const char *name;
-    bool (*run)(const mock_call *call);
+    mock_action *run;
+    action_kind kind;
     uint64_t base_usage; /* the cost unless it succeeds and names another */
 } action;
 
 static const action actions[] = {
-    {"CreateDomain", sdbs__mock_create_domain, USAGE_DOMAIN_CHANGE},
-    {"DeleteDomain", sdbs__mock_delete_domain, USAGE_DOMAIN_CHANGE},
-    {"ListDomains", sdbs__mock_list_domains, USAGE_DOMAIN_READ},
-    {"DomainMetadata", sdbs__mock_domain_metadata, USAGE_DOMAIN_READ},
-    {"PutAttributes", sdbs__mock_put_attributes, USAGE_WRITE},
-    {"DeleteAttributes", sdbs__mock_delete_attributes, USAGE_WRITE},
-    {"BatchPutAttributes", sdbs__mock_batch_put_attributes, USAGE_WRITE},
-    {"BatchDeleteAttributes", sdbs__mock_batch_delete_attributes, USAGE_WRITE},
-    {"GetAttributes", sdbs__mock_get_attributes, USAGE_GET},
-    {"Select", sdbs__mock_select, USAGE_REFUSED_SELECT},
+    {"CreateDomain", sdbs__mock_create_domain, DOMAIN_WRITE, USAGE_DOMAIN_CHANGE},
+    {"DeleteDomain", sdbs__mock_delete_domain, DOMAIN_WRITE, USAGE_DOMAIN_CHANGE},
+    {"ListDomains", sdbs__mock_list_domains, DOMAIN_READ, USAGE_DOMAIN_READ},
+    {"DomainMetadata", sdbs__mock_domain_metadata, DOMAIN_READ, USAGE_DOMAIN_READ},
+    {"PutAttributes", sdbs__mock_put_attributes, ITEM_WRITE, USAGE_WRITE},
+    {"DeleteAttributes", sdbs__mock_delete_attributes, ITEM_WRITE, USAGE_WRITE},
+    {"BatchPutAttributes", sdbs__mock_batch_put_attributes, ITEM_WRITE, USAGE_WRITE},
+    {"BatchDeleteAttributes", sdbs__mock_batch_delete_attributes, ITEM_WRITE, USAGE_WRITE},
+    {"GetAttributes", sdbs__mock_get_attributes, ITEM_READ, USAGE_GET},
+    {"Select", sdbs__mock_select, ITEM_READ, USAGE_REFUSED_SELECT},
 };
 
 static const action *find_action(mock_text name)
@@ -88,17 +98,60 @@ static bool run_in_transaction(const action *chosen, const mock_call *call)
     else
         reply->box_usage = chosen->base_usage;
 
+    bool commit = ok && !reply->body.failed && !call->current_db;
+    const char *failure = sdbs__mock_db_end(call->db, commit);
     /* This outranks a refusal, which may only be its symptom: a failed query finds no domain. */
-    const char *failure = sdbs__mock_db_end(call->db, ok && !reply->body.failed);
     if (failure || reply->body.failed)
         return REFUSE(reply, InternalError, "The server failed: %s.",
                       failure ? failure : "out of memory");
     return ok;
 }
 
-static bool check_and_run(mock_reply *reply, const mock_request *request,
-                          const mock_settings *settings, mock_db *db)
+static bool wants_consistency(const mock_params *params)
 {
+    const mock_param *flag = sdbs__mock_param_find(params, "ConsistentRead");
+
+    return flag && text_is(flag->value, "true");
+}
+
+/* Under stale-ms, a read that need not be consistent goes to the replica; a write, there later. */
+static bool run_with_replica(const action *chosen, const mock_call *call, mock_replica *replica)
+{
+    int64_t stale_ms = call->settings->stale_ms;
+
+    if (replica->db)
+        sdbs__mock_replica_catch_up(replica, stale_ms);
+    if (replica->db && chosen->kind == ITEM_READ && !wants_consistency(call->params)) {
+        mock_call stale = *call;
+
+        stale.db = replica->db;
+        stale.current_db = call->db;
+        return run_in_transaction(chosen, &stale);
+    }
+    if (stale_ms == 0 || chosen->kind == ITEM_READ || chosen->kind == DOMAIN_READ)
+        return run_in_transaction(chosen, call);
+
+    if (!sdbs__mock_replica_prepare(replica, call) || !run_in_transaction(chosen, call))
+        return false;
+    sdbs__mock_replica_follow(replica, chosen->run, call);
+    return true;
+}
+
+/* A write to no domain passes, for its action to refuse. */
+static bool check_write_rate(const action *chosen, const mock_call *call, sdbs__link *buckets)
+{
+    int64_t rate = call->settings->write_rate;
+
+    if (rate == 0 || chosen->kind != ITEM_WRITE)
+        return true;
+
+    int64_t id = sdbs__mock_domain_id(call->db, sdbs__mock_param(call->params, "DomainName"));
+    return id == 0 || sdbs__mock_throttle_admit(buckets, id, rate, call->reply);
+}
+
+static bool check_and_run(mock_reply *reply, sdbs_mock *mock, const mock_request *request)
+{
+    const mock_settings *settings = &mock->settings;
     const mock_params *params = &request->params;
     const action *chosen;
 
@@ -113,16 +166,16 @@ static bool check_and_run(mock_reply *reply, const mock_request *request,
         .body_bytes = request->body_bytes,
         .settings = settings,
         .now_ms = sdbs__mock_epoch_ms() + settings->clock_skew_ms,
-        .db = db,
+        .db = mock->db,
         .reply = reply,
     };
     return sdbs__mock_check_time(params, call.now_ms, settings->expires_tolerance_ms, reply) &&
-           run_in_transaction(chosen, &call);
+           check_write_rate(chosen, &call, &mock->write_buckets) &&
+           run_with_replica(chosen, &call, &mock->replica);
 }
 
-void sdbs__mock_perform(mock_reply *reply, const mock_request *request,
-                        const mock_settings *settings, mock_db *db)
+void sdbs__mock_perform(mock_reply *reply, sdbs_mock *mock, const mock_request *request)
 {
-    if (!check_and_run(reply, request, settings, db))
+    if (!check_and_run(reply, mock, request))
         sdbs__mock_reply_write_error(reply);
 }

@@ -22,12 +22,18 @@ typedef struct mock_call {
     const mock_settings *settings;
     int64_t now_ms; /* by the server's clock */
     mock_db *db;
+    mock_db *current_db; /* in a stale read, the store that `db` lags behind; otherwise NULL */
     mock_reply *reply;
 } mock_call;
 
-/* Checks a request from its method to its signature, applies it and writes the reply's body. */
-void sdbs__mock_perform(mock_reply *reply, const mock_request *request,
-                        const mock_settings *settings, mock_db *db);
+/* Returns false if it has refused the request. */
+typedef bool mock_action(const mock_call *call);
+
+/*
+ * Checks a request from its method to its signature, applies it and writes the reply's body. The
+ * caller holds the server's lock.
+ */
+void sdbs__mock_perform(mock_reply *reply, sdbs_mock *mock, const mock_request *request);
 
 bool sdbs__mock_is_action(const char *name);
 
@@ -40,6 +46,9 @@ bool sdbs__mock_domain_metadata(const mock_call *call);
 /* Finds a domain, by this name or by the DomainName parameter, or refuses the request. */
 bool sdbs__mock_open_domain_named(mock_domain *out, const mock_call *call, mock_text name);
 bool sdbs__mock_open_domain(mock_domain *out, const mock_call *call);
+
+/* The domain's ID, or 0 if there is none. It runs a transaction of its own. */
+int64_t sdbs__mock_domain_id(mock_db *db, mock_text name);
 
 /* writes.c */
 bool sdbs__mock_put_attributes(const mock_call *call);

@@ -47,6 +47,14 @@ void sdbs__mock_db_close(mock_db *db)
     free(db);
 }
 
+bool sdbs__mock_db_copy(mock_db *to, mock_db *from)
+{
+    sqlite3_backup *backup = sqlite3_backup_init(to->handle, "main", from->handle, "main");
+    bool copied = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
+
+    return sqlite3_backup_finish(backup) == SQLITE_OK && copied;
+}
+
 static sqlite3_stmt *prepare(mock_db *db, const char *text)
 {
     sqlite3_stmt *prepared = NULL;

@@ -30,6 +30,9 @@ typedef struct mock_sql {
 bool sdbs__mock_db_open(mock_db **out, const char *schema, sdbs_mock_error *error);
 void sdbs__mock_db_close(mock_db *db);
 
+/* Replaces all of `to` with a copy of `from`. Neither may be in a transaction. */
+bool sdbs__mock_db_copy(mock_db *to, mock_db *from);
+
 void sdbs__mock_db_begin(mock_db *db);
 
 /* Commits or rolls back. Returns NULL, or a static description of the first failure. */

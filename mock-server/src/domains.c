@@ -26,13 +26,29 @@ static bool read_name(mock_text *out, const mock_call *call)
            check_name(*out, call->reply);
 }
 
+int64_t sdbs__mock_domain_id(mock_db *db, mock_text name)
+{
+    mock_domain domain;
+
+    sdbs__mock_db_begin(db);
+    bool found = name.bytes && sdbs__mock_domain_find(&domain, db, name);
+    sdbs__mock_db_end(db, false);
+    return found ? domain.id : 0;
+}
+
 bool sdbs__mock_open_domain_named(mock_domain *out, const mock_call *call, mock_text name)
 {
     if (!check_name(name, call->reply))
         return false;
-    if (!sdbs__mock_domain_find(out, call->db, name))
-        return REFUSE(call->reply, NoSuchDomain, "The domain (%s) does not exist.", EXCERPT(name));
-    return true;
+    if (sdbs__mock_domain_find(out, call->db, name))
+        return true;
+    /* To a stale read a new domain is empty, not absent. Such a read is never committed. */
+    if (call->current_db && sdbs__mock_domain_id(call->current_db, name) != 0) {
+        sdbs__mock_domain_create(call->db, name);
+        if (sdbs__mock_domain_find(out, call->db, name))
+            return true;
+    }
+    return REFUSE(call->reply, NoSuchDomain, "The domain (%s) does not exist.", EXCERPT(name));
 }
 
 bool sdbs__mock_open_domain(mock_domain *out, const mock_call *call)

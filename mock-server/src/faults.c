@@ -13,7 +13,7 @@ typedef struct scripted {
 
 static bool check_fault(const sdbs_mock_fault *fault, sdbs_mock_error *error)
 {
-    if (fault->kind < SDBS_MOCK_FAULT_500 || fault->kind > SDBS_MOCK_FAULT_REPLY)
+    if (fault->kind < SDBS_MOCK_FAULT_500 || fault->kind > SDBS_MOCK_FAULT_DELAY)
         return BAD_ARGUMENT(error, "the fault's kind is missing or unknown");
     if (fault->kind == SDBS_MOCK_FAULT_REPLY &&
         (fault->http_status < 200 || fault->http_status > 599))
@@ -102,8 +102,10 @@ static int64_t follow_chance(mock_reply *reply, mock_settings *settings)
     for (int kind = SDBS_MOCK_FAULT_500; kind <= LAST_RANDOM_FAULT; kind++) {
         roll -= settings->fault_chances[kind];
         if (roll < 0) {
+            double delay_ms = draw(&settings->random_state) * (double)(settings->late_ms + 1);
+
             reply->fault = (sdbs_mock_fault_kind)kind;
-            return (int64_t)(draw(&settings->random_state) * (double)(settings->late_ms + 1));
+            return kind == SDBS_MOCK_FAULT_LATE ? (int64_t)delay_ms : 0;
         }
     }
     return 0;

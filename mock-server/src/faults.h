@@ -13,7 +13,7 @@ void sdbs__mock_script_clear(sdbs__link *script);
 
 /*
  * Sets the reply's `fault`, and for SDBS_MOCK_FAULT_REPLY its status and body too. Returns the
- * delay in milliseconds, which matters only for SDBS_MOCK_FAULT_LATE.
+ * delay in milliseconds: of the request for SDBS_MOCK_FAULT_LATE, and otherwise of the reply.
  */
 int64_t sdbs__mock_choose_fault(mock_reply *reply, sdbs__link *script, mock_settings *settings,
                                 const sdbs_mock_request *request);

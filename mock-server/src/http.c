@@ -10,7 +10,7 @@
 #include "server.h"
 
 enum {
-    MOST_CONNECTIONS = 4096,
+    MOST_CONNECTIONS = 16384,
     CONNECTION_MEMORY = 64 * 1024
 };
 
@@ -19,6 +19,8 @@ typedef struct exchange {
     bool has_headers;
     mock_request request;
     mock_reply reply;
+    struct MHD_Connection *held; /* set once the reply has been held back */
+    mock_timer release;
 } exchange;
 
 static void on_message(void *context, const char *format, va_list args) SDBS__PRINTF(2, 0);
@@ -177,21 +179,45 @@ static void renew_idle_timeout(sdbs_mock *mock, struct MHD_Connection *connectio
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, seconds);
 }
 
-static bool answer(sdbs_mock *mock, struct MHD_Connection *connection, exchange *current)
+static bool send_or_cut(struct MHD_Connection *connection, mock_reply *reply)
 {
-    mock_request *request = &current->request;
-    mock_reply *reply = &current->reply;
-
-    if (request->form.failed || !sdbs__mock_params_decode(&request->params, &request->form))
-        return false;
-    sdbs__mock_serve(reply, mock, request);
-
     bool cut = reply->fault == SDBS_MOCK_FAULT_DROP_REQUEST ||
                reply->fault == SDBS_MOCK_FAULT_DROP_REPLY || reply->fault == SDBS_MOCK_FAULT_LATE;
+
     return !cut && !reply->body.failed && send_reply(connection, reply);
 }
 
-/* Called for the headers, for each piece of the body, then once more. MHD_NO cuts the line. */
+/* Even when cancelled, since libmicrohttpd cannot stop while a connection is suspended. */
+static void release_reply(mock_timer *timer, bool cancelled)
+{
+    (void)cancelled;
+    MHD_resume_connection(SDBS__OWNER(timer, exchange, release)->held);
+}
+
+static bool answer(sdbs_mock *mock, struct MHD_Connection *connection, exchange *current)
+{
+    mock_request *request = &current->request;
+
+    if (current->held)
+        return send_or_cut(connection, &current->reply);
+    if (request->form.failed || !sdbs__mock_params_decode(&request->params, &request->form))
+        return false;
+
+    int64_t hold_ms = sdbs__mock_serve(&current->reply, mock, request);
+    if (hold_ms == 0)
+        return send_or_cut(connection, &current->reply);
+
+    current->held = connection;
+    current->release.fire = release_reply;
+    MHD_suspend_connection(connection);
+    sdbs__mock_loop_schedule(mock->loop, &current->release, hold_ms);
+    return true;
+}
+
+/*
+ * Called for the headers, for each piece of the body, at its end, and again when a held reply is
+ * released. MHD_NO cuts the line.
+ */
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
                                   const char *path, const char *method, const char *version,
                                   const char *piece, size_t *piece_size, void **slot)

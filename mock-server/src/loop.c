@@ -38,19 +38,23 @@ void sdbs__mock_loop_schedule(mock_loop *loop, mock_timer *timer, int64_t delay_
     sdbs__list_append(successor, &timer->link);
 }
 
-/* Returns the milliseconds until the next timer, or INT_MAX if there is none. */
-static int fire_due_timers(mock_loop *loop)
+/* The milliseconds until the next timer is due, or INT_MAX if there is none. */
+static int timer_wait_ms(mock_loop *loop)
 {
-    while (!sdbs__list_is_empty(&loop->timers)) {
-        int64_t wait_ms = timer_at(loop->timers.next)->due_ms - sdbs__mock_monotonic_ms();
+    if (sdbs__list_is_empty(&loop->timers))
+        return INT_MAX;
 
-        if (wait_ms > 0)
-            return (int)SDBS__MIN(wait_ms, INT_MAX);
+    int64_t wait_ms = timer_at(loop->timers.next)->due_ms - sdbs__mock_monotonic_ms();
+    return wait_ms < 0 ? 0 : (int)SDBS__MIN(wait_ms, INT_MAX);
+}
 
+static void fire_due_timers(mock_loop *loop)
+{
+    while (timer_wait_ms(loop) == 0) {
         mock_timer *timer = timer_at(sdbs__list_shift(&loop->timers));
+
         timer->fire(timer, false);
     }
-    return INT_MAX;
 }
 
 static void *run(void *argument)
@@ -65,8 +69,11 @@ static void *run(void *argument)
     while (!watched[0].revents) {
         MHD_UNSIGNED_LONG_LONG daemon_wait_ms;
 
+        /* In this order, since nothing wakes the loop for a connection that a timer resumes. */
+        fire_due_timers(loop);
         MHD_run(loop->daemon);
-        int wait_ms = fire_due_timers(loop);
+
+        int wait_ms = timer_wait_ms(loop);
         if (MHD_get_timeout(loop->daemon, &daemon_wait_ms) == MHD_YES)
             wait_ms = (int)SDBS__MIN(daemon_wait_ms, (unsigned)wait_ms);
         poll(watched, SDBS__COUNT(watched), wait_ms);

@@ -6,6 +6,7 @@
 #include "faults.h"
 #include "server.h"
 #include "store.h"
+#include "throttle.h"
 
 #define NULL_ARGUMENT(error) BAD_ARGUMENT(error, "a required argument is NULL")
 
@@ -31,6 +32,8 @@ bool sdbs_mock_start(sdbs_mock **out, const char *const *settings, sdbs_mock_err
     if (!mock)
         return NO_MEMORY(error);
     *mock = (sdbs_mock){.started_ms = sdbs__mock_monotonic_ms(), .lock = PTHREAD_MUTEX_INITIALIZER};
+    sdbs__list_init(&mock->replica.backlog);
+    sdbs__list_init(&mock->write_buckets);
     sdbs__list_init(&mock->script);
     sdbs__mock_log_init(&mock->log);
 
@@ -52,6 +55,8 @@ void sdbs_mock_stop(sdbs_mock *mock)
     sdbs__mock_stop_listening(mock);
     sdbs__mock_log_clear(&mock->log);
     sdbs__mock_script_clear(&mock->script);
+    sdbs__mock_throttle_clear(&mock->write_buckets);
+    sdbs__mock_replica_drop(&mock->replica);
     sdbs__mock_db_close(mock->db);
     sdbs__mock_settings_dispose(&mock->settings);
     pthread_mutex_destroy(&mock->lock);

@@ -10,6 +10,7 @@
 #include "db.h"
 #include "log.h"
 #include "loop.h"
+#include "replica.h"
 #include "request.h"
 #include "settings.h"
 
@@ -30,6 +31,8 @@ struct sdbs_mock {
     pthread_mutex_t lock;
     mock_settings settings;
     mock_db *db;
+    mock_replica replica;
+    sdbs__link write_buckets;
     sdbs__link script;
     mock_log log;
 };
@@ -38,7 +41,10 @@ struct sdbs_mock {
 bool sdbs__mock_listen(sdbs_mock *mock, sdbs_mock_error *error);
 void sdbs__mock_stop_listening(sdbs_mock *mock);
 
-/* service.c: fills in a zeroed reply. If the request is to run late, this takes its contents. */
-void sdbs__mock_serve(mock_reply *reply, sdbs_mock *mock, mock_request *request);
+/*
+ * service.c: fills in a zeroed reply, and returns how many milliseconds to hold it back. If the
+ * request is to run late, this takes its contents.
+ */
+int64_t sdbs__mock_serve(mock_reply *reply, sdbs_mock *mock, mock_request *request);
 
 #endif

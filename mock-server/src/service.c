@@ -26,7 +26,7 @@ static void run_late(mock_timer *timer, bool cancelled)
         mock_reply unheard = {.request_id = late->request_id};
 
         pthread_mutex_lock(&mock->lock);
-        sdbs__mock_perform(&unheard, &late->request, &mock->settings, mock->db);
+        sdbs__mock_perform(&unheard, mock, &late->request);
         sdbs__mock_log_late_outcome(&mock->log, &unheard);
         pthread_mutex_unlock(&mock->lock);
         sdbs__buffer_dispose(&unheard.body);
@@ -96,7 +96,8 @@ static void act(mock_reply *reply, sdbs_mock *mock, mock_request *request, int64
     case SDBS_MOCK_FAULT_NONE:
     case SDBS_MOCK_FAULT_DROP_REPLY:
     case SDBS_MOCK_FAULT_TRUNCATE:
-        sdbs__mock_perform(reply, request, &mock->settings, mock->db);
+    case SDBS_MOCK_FAULT_DELAY:
+        sdbs__mock_perform(reply, mock, request);
         break;
     case SDBS_MOCK_FAULT_500:
         (void)REFUSE(reply, InternalError, "The request failed because of an internal error.");
@@ -115,7 +116,14 @@ static void act(mock_reply *reply, sdbs_mock *mock, mock_request *request, int64
     }
 }
 
-void sdbs__mock_serve(mock_reply *reply, sdbs_mock *mock, mock_request *request)
+static int64_t usual_delay_ms(const mock_settings *settings, const char *action)
+{
+    bool slow = settings->create_ms > 0 && strcmp(action, "CreateDomain") == 0;
+
+    return settings->latency_ms + (slow ? settings->create_ms : 0);
+}
+
+int64_t sdbs__mock_serve(mock_reply *reply, sdbs_mock *mock, mock_request *request)
 {
     mock_query query;
     sdbs_mock_request entry = describe(request, &query);
@@ -125,6 +133,8 @@ void sdbs__mock_serve(mock_reply *reply, sdbs_mock *mock, mock_request *request)
 
     pthread_mutex_lock(&mock->lock);
     int64_t delay_ms = sdbs__mock_choose_fault(reply, &mock->script, &mock->settings, &entry);
+    int64_t hold_ms = usual_delay_ms(&mock->settings, entry.action) +
+                      (reply->fault == SDBS_MOCK_FAULT_LATE ? 0 : delay_ms);
     act(reply, mock, request, delay_ms);
     reply->date_ms = sdbs__mock_epoch_ms() + mock->settings.clock_skew_ms;
 
@@ -136,4 +146,5 @@ void sdbs__mock_serve(mock_reply *reply, sdbs_mock *mock, mock_request *request)
     pthread_mutex_unlock(&mock->lock);
 
     sdbs__mock_query_dispose(&query);
+    return hold_ms;
 }

@@ -22,6 +22,10 @@ typedef struct mock_settings {
     int64_t domain_bytes;
     int64_t domain_attributes;
     int64_t max_domains;
+    int64_t write_rate;
+    int64_t latency_ms;
+    int64_t create_ms;
+    int64_t stale_ms;
     double fault_chances[LAST_RANDOM_FAULT + 1]; /* by kind */
     uint64_t random_state;                       /* starts as the seed */
     int64_t late_ms;

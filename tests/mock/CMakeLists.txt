@@ -7,6 +7,10 @@ foreach(topic control script)
   sdbs_c_test(${topic} mock_test_client)
 endforeach()
 
+foreach(topic pace stale)
+  sdbs_python_test(${topic})
+endforeach()
+
 foreach(topic auth boto3 domains faults http program reads writes)
   sdbs_python_test(${topic})
 endforeach()

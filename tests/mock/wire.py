@@ -8,7 +8,7 @@ import time
 import unittest
 from dataclasses import dataclass
 from datetime import datetime, timezone
-from typing import Dict, List, Mapping, Optional, Tuple, Union
+from typing import Callable, Dict, List, Mapping, Optional, Tuple, Union
 from urllib.parse import quote, urlencode, urlsplit
 from xml.etree import ElementTree
 
@@ -136,6 +136,12 @@ class MockTest(unittest.TestCase):
         """The count and bytes of items, of distinct names and of values."""
         result = self.ok(self.call("DomainMetadata")).all("DomainMetadataResult")[0]
         return [int(field.text or "") for field in result][:6]
+
+    def wait_until(self, has_happened: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + PATIENCE_S
+        while not has_happened():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.01)
 
     def ok(self, reply: Reply) -> Reply:
         self.assertEqual(reply.status, 200, reply.body)

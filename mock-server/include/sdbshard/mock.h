@@ -71,7 +71,8 @@ typedef enum sdbs_mock_fault_kind {
     SDBS_MOCK_FAULT_DROP_REPLY = 4,   /* applied, then the connection is cut */
     SDBS_MOCK_FAULT_TRUNCATE = 5,     /* applied, then cut halfway through the reply */
     SDBS_MOCK_FAULT_LATE = 6,         /* cut, then applied after `delay_ms` if not expired */
-    SDBS_MOCK_FAULT_REPLY = 7         /* answered with `http_status` and `body`; not applied */
+    SDBS_MOCK_FAULT_REPLY = 7,        /* answered with `http_status` and `body`; not applied */
+    SDBS_MOCK_FAULT_DELAY = 8         /* applied, then answered as usual after `delay_ms` */
 } sdbs_mock_fault_kind;
 
 /* A fault for the next requests that match. */
@@ -82,9 +83,9 @@ typedef struct sdbs_mock_fault {
     const char *body;
     const char *action; /* such as "PutAttributes"; default: any */
     const char *domain; /* default: any */
-    uint64_t delay_ms;
-    size_t skip;  /* matching requests to let through first */
-    size_t times; /* default 1 */
+    uint64_t delay_ms;  /* before the reply or the cut; if late, before it is applied */
+    size_t skip;        /* matching requests to let through first */
+    size_t times;       /* default 1 */
 } sdbs_mock_fault;
 
 #define SDBS_MOCK_FAULT(...) (&(sdbs_mock_fault){.size = sizeof(sdbs_mock_fault), __VA_ARGS__})

@@ -1,0 +1,14 @@
+/* The limit on each domain's writes: a bucket that holds one second's worth and drains evenly. */
+#ifndef SDBS_MOCK_THROTTLE_H
+#define SDBS_MOCK_THROTTLE_H
+
+#include "base/list.h"
+#include "reply.h"
+
+/* Counts a write to the domain, or refuses the request. `rate` is in writes a second. */
+bool sdbs__mock_throttle_admit(sdbs__link *buckets, int64_t domain_id, int64_t rate,
+                               mock_reply *reply);
+
+void sdbs__mock_throttle_clear(sdbs__link *buckets);
+
+#endif
