@@ -11,19 +11,26 @@ add_library(sdbshard_mock
   src/domains.c
   src/faults.c
   src/http.c
+  src/items.c
   src/log.c
   src/loop.c
   src/mock.c
+  src/pairs.c
   src/params.c
   src/reads.c
   src/replica.c
   src/reply.c
-  src/select_parser.c
+  src/select.c
+  src/select_check.c
+  src/select_match.c
+  src/select_plan.c
+  src/select_scan.c
   src/service.c
   src/settings.c
   src/store.c
   src/throttle.c
   src/token.c
+  src/value_index.c
   src/writes.c
   src/xml.c)
 target_compile_definitions(sdbshard_mock PRIVATE _GNU_SOURCE)

@@ -2,9 +2,9 @@
 #ifndef SDBS_MOCK_ACTIONS_H
 #define SDBS_MOCK_ACTIONS_H
 
+#include "items.h"
 #include "request.h"
 #include "settings.h"
-#include "store.h"
 
 /* BoxUsage before any charge for size, in 1e-10 machine hours. */
 enum {
@@ -59,7 +59,7 @@ bool sdbs__mock_batch_delete_attributes(const mock_call *call);
 /* condition.c: tests the call's condition, if it has one, or refuses the request. */
 bool sdbs__mock_check_condition(const mock_call *call, const mock_item *item);
 
-/* reads.c */
+/* reads.c and select.c */
 bool sdbs__mock_get_attributes(const mock_call *call);
 bool sdbs__mock_select(const mock_call *call);
 

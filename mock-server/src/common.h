@@ -6,17 +6,23 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "query/query.h"
 #include "sdbshard/mock.h"
 
 /* Borrowed bytes, which may include NUL. NULL `bytes` mean "absent", which is not "empty". */
-typedef struct mock_text {
-    const char *bytes;
-    size_t length;
-} mock_text;
+typedef sdbs__span mock_text;
+
+/* UTF-8 never has this byte. */
+#define ABOVE_ALL_TEXT "\xFF"
 
 static inline mock_text text_of(const char *string)
 {
     return (mock_text){string, string ? strlen(string) : 0};
+}
+
+static inline mock_text text_in(const sdbs__buffer *buffer)
+{
+    return (mock_text){sdbs__buffer_text(buffer), buffer->length};
 }
 
 static inline bool text_equal(mock_text a, mock_text b)

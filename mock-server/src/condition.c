@@ -68,30 +68,26 @@ static bool validate(const condition *expected, mock_reply *reply)
 /* In a valid condition, no value means that the attribute should be absent. */
 static bool evaluate(const condition *expected, const mock_call *call, const mock_item *item)
 {
-    mock_rows *values = sdbs__mock_item_values(call->db, item->id, expected->name);
+    mock_values values = sdbs__mock_pairs_named(&item->pairs, expected->name);
 
-    if (!sdbs__mock_db_next(call->db, values)) {
+    if (values.count == 0) {
         if (expected->value.bytes)
             return REFUSE(call->reply, AttributeDoesNotExist, "Attribute (%s) does not exist.",
                           EXCERPT(expected->name));
         return true;
     }
 
-    mock_text stored = sdbs__mock_row_text(values, 0);
-    bool equal = text_equal(stored, expected->value);
-    sdbs__short_text shown = sdbs__excerpt(stored.bytes, stored.length);
-
-    if (sdbs__mock_db_next(call->db, values))
+    if (values.count > 1)
         return REFUSE(call->reply, MultiValuedAttribute,
                       "Attribute (%s) has several values, so it cannot be a condition.",
                       EXCERPT(expected->name));
     if (!expected->value.bytes)
         return REFUSE(call->reply, ConditionalCheckFailed,
                       "Conditional check failed. Attribute (%s) exists.", EXCERPT(expected->name));
-    if (!equal)
+    if (!text_equal(values.at->value, expected->value))
         return REFUSE(call->reply, ConditionalCheckFailed,
                       "Conditional check failed. Attribute (%s) is (%s), but (%s) was expected.",
-                      EXCERPT(expected->name), shown.text, EXCERPT(expected->value));
+                      EXCERPT(expected->name), EXCERPT(values.at->value), EXCERPT(expected->value));
     return true;
 }
 

@@ -5,7 +5,7 @@
 #include <sqlite3.h>
 
 enum {
-    MOST_STATEMENTS = 48
+    MOST_STATEMENTS = 64
 };
 
 struct mock_db {
@@ -140,6 +140,12 @@ void sdbs__mock_db_begin(mock_db *db)
 {
     db->status = SQLITE_OK;
     sdbs__mock_db_run(db, PLAIN_SQL("BEGIN"));
+}
+
+void sdbs__mock_db_fail(mock_db *db, mock_db_failure reason)
+{
+    if (db->status == SQLITE_OK)
+        db->status = reason == DB_NO_MEMORY ? SQLITE_NOMEM : SQLITE_CORRUPT;
 }
 
 const char *sdbs__mock_db_end(mock_db *db, bool commit)

@@ -35,6 +35,14 @@ bool sdbs__mock_db_copy(mock_db *to, mock_db *from);
 
 void sdbs__mock_db_begin(mock_db *db);
 
+typedef enum mock_db_failure {
+    DB_NO_MEMORY,
+    DB_DAMAGED
+} mock_db_failure;
+
+/* Fails the transaction for a reason that SQLite cannot see. */
+void sdbs__mock_db_fail(mock_db *db, mock_db_failure reason);
+
 /* Commits or rolls back. Returns NULL, or a static description of the first failure. */
 const char *sdbs__mock_db_end(mock_db *db, bool commit);
 

@@ -2,7 +2,6 @@
 #include "actions.h"
 #include "clock.h"
 #include "faults.h"
-#include "select_parser.h"
 #include "server.h"
 
 enum {
@@ -60,7 +59,7 @@ static const char *peek(const mock_params *params, const char *name)
 }
 
 /* The log's view of a request, which faults are matched against. It borrows from `query` too. */
-static sdbs_mock_request describe(const mock_request *request, mock_query *query)
+static sdbs_mock_request describe(const mock_request *request, sdbs__query *query)
 {
     const mock_params *params = &request->params;
     mock_params batch[SDBS_MAX_BATCH_ITEMS];
@@ -83,10 +82,12 @@ static sdbs_mock_request describe(const mock_request *request, mock_query *query
     if (strcmp(entry.action, "PutAttributes") == 0 || strcmp(entry.action, "DeleteAttributes") == 0)
         entry.item_count = 1;
 
-    mock_reply ignored;
-    sdbs__mock_query_parse(query, text_of(entry.expression), &ignored);
-    if (query->domain.bytes)
-        entry.domain = query->domain.bytes;
+    sdbs_error ignored;
+    *query = (sdbs__query){0};
+    if (*entry.expression)
+        sdbs__query_parse(query, text_of(entry.expression), NULL, 0, &ignored);
+    if (query->from.bytes)
+        entry.domain = query->from.bytes;
     return entry;
 }
 
@@ -125,7 +126,7 @@ static int64_t usual_delay_ms(const mock_settings *settings, const char *action)
 
 int64_t sdbs__mock_serve(mock_reply *reply, sdbs_mock *mock, mock_request *request)
 {
-    mock_query query;
+    sdbs__query query;
     sdbs_mock_request entry = describe(request, &query);
 
     reply->request_id = ++mock->request_count;
@@ -145,6 +146,6 @@ int64_t sdbs__mock_serve(mock_reply *reply, sdbs_mock *mock, mock_request *reque
     sdbs__mock_log_add(&mock->log, reply->request_id, &entry);
     pthread_mutex_unlock(&mock->lock);
 
-    sdbs__mock_query_dispose(&query);
+    sdbs__query_dispose(&query);
     return hold_ms;
 }

@@ -7,6 +7,8 @@
 typedef struct mock_position {
     int64_t last_id; /* of the last row delivered */
     uint64_t page;   /* pages delivered */
+    uint64_t key_length;
+    char key[SDBS_MAX_TEXT_BYTES]; /* what that row was sorted by */
 } mock_position;
 
 /* Appends a NextToken element. `scope` names the listing; no other will accept the token. */

@@ -84,32 +84,23 @@ static bool read_edit(edit *out, write_kind kind, const mock_params *params, con
     return kind == DELETE || settle_repeats(out, reply);
 }
 
-static bool apply_put(const mock_call *call, const edit *put, mock_item *item)
+static bool apply(const mock_call *call, const edit *change, mock_domain *domain, mock_item *item)
 {
-    bool existed = item->id != 0;
-
-    for (const pair *next = put->pairs; next < put->pairs + put->pair_count; next++) {
-        if (existed && next->replace)
-            sdbs__mock_item_remove(call->db, item, next->name, (mock_text){0});
-        sdbs__mock_item_add(call->db, item, next->name, next->value);
+    if (change->pair_count == 0)
+        item->pairs.count = 0;
+    for (const pair *next = change->pairs; next < change->pairs + change->pair_count; next++) {
+        if (next->replace)
+            sdbs__mock_pairs_remove(&item->pairs, next->name, (mock_text){0});
+        if (change->kind == PUT)
+            sdbs__mock_pairs_add(&item->pairs, next->name, next->value);
+        else
+            sdbs__mock_pairs_remove(&item->pairs, next->name, next->value);
     }
-    if (existed && sdbs__mock_item_pair_count(call->db, item) > SDBS_MAX_PAIRS)
+    if (item->pairs.count > SDBS_MAX_PAIRS)
         return REFUSE(call->reply, NumberItemAttributesExceeded,
                       "Item (%s) would have more than %d name-value pairs.", EXCERPT(item->name),
                       SDBS_MAX_PAIRS);
-    return true;
-}
-
-static bool apply(const mock_call *call, const edit *change, mock_item *item)
-{
-    if (change->kind == PUT)
-        return apply_put(call, change, item);
-
-    if (change->pair_count == 0)
-        sdbs__mock_item_remove(call->db, item, (mock_text){0}, (mock_text){0});
-    for (size_t i = 0; i < change->pair_count; i++)
-        sdbs__mock_item_remove(call->db, item, change->pairs[i].name, change->pairs[i].value);
-    sdbs__mock_item_prune(call->db, item);
+    sdbs__mock_item_save(call->db, domain, item);
     return true;
 }
 
@@ -142,15 +133,16 @@ static bool write_one(const mock_call *call, write_kind kind)
 {
     mock_domain before;
     edit change;
+    mock_item item;
 
     if (!read_edit(&change, kind, call->params, &alone, call->reply) ||
         !sdbs__mock_open_domain(&before, call))
         return false;
 
     mock_domain domain = before;
-    mock_item item = sdbs__mock_item_find(call->db, &domain, change.item_name);
+    sdbs__mock_item_find(&item, call->db, &domain, change.item_name);
     call->reply->box_usage = usage_of(&change);
-    return sdbs__mock_check_condition(call, &item) && apply(call, &change, &item) &&
+    return sdbs__mock_check_condition(call, &item) && apply(call, &change, &domain, &item) &&
            save_within_quota(call, &before, &domain);
 }
 
@@ -192,12 +184,13 @@ static bool write_batch(const mock_call *call, write_kind kind)
     mock_domain domain = before;
     for (size_t i = 0; i < count; i++) {
         edit change;
+        mock_item item;
 
         if (!read_edit(&change, kind, &items[i], &in_batch, call->reply))
             return false;
 
-        mock_item item = sdbs__mock_item_find(call->db, &domain, change.item_name);
-        if (!apply(call, &change, &item))
+        sdbs__mock_item_find(&item, call->db, &domain, change.item_name);
+        if (!apply(call, &change, &domain, &item))
             return false;
         usage += usage_of(&change);
     }

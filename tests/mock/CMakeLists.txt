@@ -11,6 +11,10 @@ foreach(topic pace stale)
   sdbs_python_test(${topic})
 endforeach()
 
+foreach(topic select select_cases select_model)
+  sdbs_python_test(${topic})
+endforeach()
+
 foreach(topic auth boto3 domains faults http program reads writes)
   sdbs_python_test(${topic})
 endforeach()

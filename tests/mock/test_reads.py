@@ -94,9 +94,6 @@ class Selects(MockTest):
         ]:
             reply = self.refused(self.select(expression), 400, code)
             self.assertEqual(reply.text("BoxUsage"), "0.0000137200")
-        reply = self.select("select * from abc where a = '1'")
-        self.refused(reply, 400, "InvalidQueryExpression")
-        self.assertIn("not supported yet", reply.text("Message"))
 
     def test_page_sizes_and_order(self):
         names = self.load(2600)

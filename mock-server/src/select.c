@@ -1,0 +1,156 @@
+/* The Select action: filling one page, and saying where the next begins. */
+#include <inttypes.h>
+
+#include "reads.h"
+#include "select_check.h"
+#include "select_scan.h"
+#include "xml.h"
+
+enum {
+    DEFAULT_PAGE_ITEMS = 100,
+    MOST_PAGE_ITEMS = 2500,
+    MOST_PAGE_BYTES = 1000000, /* of names and values; any one item fits */
+    USAGE_PER_SELECTED_ITEM = 80
+};
+
+typedef struct page {
+    const sdbs__query *query;
+    sdbs__buffer *xml;
+    uint64_t capacity;
+    uint64_t items;
+    size_t bytes;
+    mock_position position;
+} page;
+
+static void describe_text(sdbs__buffer *out, mock_text text)
+{
+    sdbs__buffer_printf(out, "%zu:", text.length);
+    sdbs__buffer_append(out, text.bytes, text.length);
+}
+
+static void describe_expr(sdbs__buffer *out, const sdbs__expr *expr)
+{
+    if (!expr)
+        return;
+    sdbs__buffer_printf(out, "(%d,%d,", (int)expr->kind, expr->every);
+    describe_text(out, expr->key);
+    for (size_t i = 0; i < expr->value_count; i++)
+        describe_text(out, expr->values[i]);
+    describe_expr(out, expr->left);
+    describe_expr(out, expr->right);
+    sdbs__buffer_puts(out, ")");
+}
+
+/* What a token is sealed to. It leaves out the output and the limit, which may change. */
+static void describe_listing(sdbs__buffer *out, const sdbs__query *query)
+{
+    describe_text(out, query->from);
+    describe_expr(out, query->where);
+    sdbs__buffer_printf(out, "%d,%d,", query->sorted, query->descending);
+    describe_text(out, query->sort_key);
+}
+
+static bool choose_capacity(page *out, const mock_call *call)
+{
+    const sdbs__query *query = out->query;
+    uint64_t most = query->output == SDBS__OUTPUT_COUNT ? UINT64_MAX : MOST_PAGE_ITEMS;
+    uint64_t usual = query->output == SDBS__OUTPUT_COUNT ? UINT64_MAX : DEFAULT_PAGE_ITEMS;
+    uint64_t cut = (uint64_t)call->settings->page_items;
+
+    out->capacity = query->has_limit ? query->limit : usual;
+    if (out->capacity < 1 || out->capacity > most)
+        return REFUSE(call->reply, InvalidParameterValue,
+                      "The limit must be at least 1 and, unless counting, at most %d.",
+                      MOST_PAGE_ITEMS);
+    /* As if the service's five seconds ran out, and on every third page before any match. */
+    if (cut > 0)
+        out->capacity = out->position.page % 3 == 1 ? 0 : SDBS__MIN(out->capacity, cut);
+    return true;
+}
+
+/* Appends an item, unless that would make the page too large. */
+static bool write_item(page *current, const mock_item *item)
+{
+    const mock_names wanted = {current->query->names, current->query->name_count};
+    sdbs__buffer *xml = current->xml;
+    size_t start = xml->length;
+
+    sdbs__buffer_puts(xml, "<Item>");
+    sdbs__mock_xml_element(xml, "Name", item->name);
+    current->bytes += item->name.length;
+    if (current->query->output != SDBS__OUTPUT_ITEM_NAME)
+        current->bytes += sdbs__mock_write_attributes(xml, item, wanted).bytes;
+    sdbs__buffer_puts(xml, "</Item>");
+
+    if (current->bytes <= MOST_PAGE_BYTES)
+        return true;
+    xml->length = start;
+    return false;
+}
+
+static bool take_item(void *context, const mock_item *item, mock_text key)
+{
+    page *current = context;
+
+    if (current->query->output != SDBS__OUTPUT_COUNT && !write_item(current, item))
+        return false;
+    current->position.last_id = item->id;
+    current->position.key_length = key.length;
+    memcpy(current->position.key, key.bytes, key.length);
+    return ++current->items < current->capacity;
+}
+
+static bool write_page(const mock_call *call, const sdbs__query *query, mock_text listing)
+{
+    mock_reply *reply = call->reply;
+    mock_domain domain;
+    page current = {query, &reply->body};
+
+    if (!sdbs__mock_open_domain_named(&domain, call, query->from) ||
+        !sdbs__mock_token_read(&current.position, call->params, listing, reply) ||
+        !choose_capacity(&current, call))
+        return false;
+
+    const mock_scan scan = {call->db, &domain, query, current.position, take_item, &current};
+    sdbs__buffer_puts(&reply->body, "<SelectResult>");
+    bool may_have_more = current.capacity == 0 || !sdbs__mock_scan(&scan);
+    if (query->output == SDBS__OUTPUT_COUNT)
+        sdbs__buffer_printf(&reply->body,
+                            "<Item><Name>Domain</Name><Attribute><Name>Count</Name>"
+                            "<Value>%" PRIu64 "</Value></Attribute></Item>",
+                            current.items);
+    current.position.page++;
+    if (may_have_more)
+        sdbs__mock_token_write(&reply->body, current.position, listing);
+    sdbs__buffer_puts(&reply->body, "</SelectResult>");
+
+    reply->item_count = query->output == SDBS__OUTPUT_COUNT ? 1 : (size_t)current.items;
+    reply->box_usage = USAGE_SELECT + USAGE_PER_SELECTED_ITEM * current.items;
+    return true;
+}
+
+static bool run_query(const mock_call *call, const sdbs__query *query)
+{
+    sdbs__buffer listing = {0};
+
+    describe_listing(&listing, query);
+    bool ok = listing.failed
+                  ? REFUSE(call->reply, InternalError, "The server failed: out of memory.")
+                  : write_page(call, query, text_in(&listing));
+    sdbs__buffer_dispose(&listing);
+    return ok;
+}
+
+bool sdbs__mock_select(const mock_call *call)
+{
+    mock_text expression;
+    sdbs__query query;
+
+    if (!sdbs__mock_param_require(&expression, call->params, "SelectExpression", call->reply) ||
+        !sdbs__mock_check_consistent_read(call))
+        return false;
+
+    bool ok = sdbs__mock_query_read(&query, expression, call->reply) && run_query(call, &query);
+    sdbs__query_dispose(&query);
+    return ok;
+}

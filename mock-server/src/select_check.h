@@ -1,0 +1,10 @@
+/* From text to a query that the service would accept. */
+#ifndef SDBS_MOCK_SELECT_CHECK_H
+#define SDBS_MOCK_SELECT_CHECK_H
+
+#include "reply.h"
+
+/* Parses and checks an expression, or refuses it. Dispose of `out` either way. */
+bool sdbs__mock_query_read(sdbs__query *out, mock_text expression, mock_reply *reply);
+
+#endif
