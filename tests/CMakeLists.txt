@@ -38,6 +38,11 @@ function(sdbs_python_test topic)
   sdbs_set_test_properties(${suite}.${topic})
 endfunction()
 
+# sdbs_mark_slow(interop.go_sdk) leaves that test to ./run slow and ./run test-all.
+function(sdbs_mark_slow)
+  set_tests_properties(${ARGN} PROPERTIES LABELS slow TIMEOUT 1800)
+endfunction()
+
 add_subdirectory(unit)
 add_subdirectory(integration)
 add_subdirectory(interop)
