@@ -1,5 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.75)
+pkg_check_modules(GNUTLS REQUIRED IMPORTED_TARGET gnutls) # libmicrohttpd's own TLS
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.14)
 find_package(SQLite3 3.24 REQUIRED)
 
 add_library(sdbshard_mock
@@ -7,6 +9,9 @@ add_library(sdbshard_mock
   src/auth.c
   src/clock.c
   src/condition.c
+  src/connections.c
+  src/control.c
+  src/control_json.c
   src/db.c
   src/domains.c
   src/faults.c
@@ -37,7 +42,8 @@ target_compile_definitions(sdbshard_mock PRIVATE _GNU_SOURCE)
 target_include_directories(sdbshard_mock PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include;${PROJECT_SOURCE_DIR}/include>")
 target_link_libraries(sdbshard_mock PRIVATE
-  sdbshard_base OpenSSL::Crypto PkgConfig::MICROHTTPD SQLite::SQLite3 Threads::Threads)
+  sdbshard_base OpenSSL::Crypto PkgConfig::GNUTLS PkgConfig::JANSSON PkgConfig::MICROHTTPD
+  SQLite::SQLite3 Threads::Threads)
 # The base layer brings public functions of libsdbshard, which this library must not export too.
 target_link_options(sdbshard_mock PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -3,7 +3,8 @@
 # shellcheck disable=SC2034  # the scripts that source this file use the lists
 
 BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config python3 libcurl4-openssl-dev libssl-dev
-    libxml2-dev libmicrohttpd-dev libsqlite3-dev libjansson-dev libcsv-dev libcmocka-dev)
+    libxml2-dev libmicrohttpd-dev libgnutls28-dev libsqlite3-dev libjansson-dev libcsv-dev
+    libcmocka-dev)
 TEST_PACKAGES=(python3-boto3 ieee-data openssl)
 SLOW_TEST_PACKAGES=(golang-go golang-github-aws-aws-sdk-go-dev)
 LINT_PACKAGES=(git clang-format clang-tidy shellcheck flake8 mypy)

@@ -11,6 +11,32 @@ typedef struct scripted {
     char text[]; /* of the fault's strings */
 } scripted;
 
+static const char *const kind_names[] = {
+    [SDBS_MOCK_FAULT_NONE] = "",
+    [SDBS_MOCK_FAULT_500] = "500",
+    [SDBS_MOCK_FAULT_503] = "503",
+    [SDBS_MOCK_FAULT_DROP_REQUEST] = "drop-request",
+    [SDBS_MOCK_FAULT_DROP_REPLY] = "drop-reply",
+    [SDBS_MOCK_FAULT_TRUNCATE] = "truncate",
+    [SDBS_MOCK_FAULT_LATE] = "late",
+    [SDBS_MOCK_FAULT_REPLY] = "reply",
+    [SDBS_MOCK_FAULT_DELAY] = "delay",
+};
+
+const char *sdbs__mock_fault_name(sdbs_mock_fault_kind kind)
+{
+    return kind_names[kind];
+}
+
+sdbs_mock_fault_kind sdbs__mock_fault_named(mock_text name)
+{
+    for (size_t kind = 0; kind < SDBS__COUNT(kind_names); kind++) {
+        if (text_is(name, kind_names[kind]))
+            return (sdbs_mock_fault_kind)kind;
+    }
+    return SDBS_MOCK_FAULT_NONE;
+}
+
 static bool check_fault(const sdbs_mock_fault *fault, sdbs_mock_error *error)
 {
     if (fault->kind < SDBS_MOCK_FAULT_500 || fault->kind > SDBS_MOCK_FAULT_DELAY)
@@ -97,12 +123,12 @@ static double draw(uint64_t *state)
 
 static int64_t follow_chance(mock_reply *reply, mock_settings *settings)
 {
-    double roll = draw(&settings->random_state);
+    double roll = draw(&settings->random.state);
 
     for (int kind = SDBS_MOCK_FAULT_500; kind <= LAST_RANDOM_FAULT; kind++) {
         roll -= settings->fault_chances[kind];
         if (roll < 0) {
-            double delay_ms = draw(&settings->random_state) * (double)(settings->late_ms + 1);
+            double delay_ms = draw(&settings->random.state) * (double)(settings->late_ms + 1);
 
             reply->fault = (sdbs_mock_fault_kind)kind;
             return kind == SDBS_MOCK_FAULT_LATE ? (int64_t)delay_ms : 0;

@@ -6,6 +6,15 @@
 #include "reply.h"
 #include "settings.h"
 
+#define RANDOM_FAULT_NAMES "500, 503, drop-request, drop-reply, truncate or late"
+#define SCRIPTED_FAULT_NAMES "500, 503, drop-request, drop-reply, truncate, late, reply or delay"
+
+/* A static string; "" for SDBS_MOCK_FAULT_NONE. */
+const char *sdbs__mock_fault_name(sdbs_mock_fault_kind kind);
+
+/* SDBS_MOCK_FAULT_NONE if no kind has that name. */
+sdbs_mock_fault_kind sdbs__mock_fault_named(mock_text name);
+
 /* Checks a caller's fault and appends a copy to the script. */
 bool sdbs__mock_script_add(sdbs__link *script, const sdbs_mock_fault *given,
                            sdbs_mock_error *error);

@@ -7,6 +7,7 @@
 #include <microhttpd.h>
 
 #include "clock.h"
+#include "control.h"
 #include "server.h"
 
 enum {
@@ -16,10 +17,12 @@ enum {
 
 /* One request and its reply. */
 typedef struct exchange {
-    bool has_headers;
+    mock_connection *connection;
+    const char *method;       /* libmicrohttpd's; NULL until the headers have come */
+    const char *control_path; /* likewise; NULL unless it is under /_mock/ */
     mock_request request;
     mock_reply reply;
-    struct MHD_Connection *held; /* set once the reply has been held back */
+    bool was_held;
     mock_timer release;
 } exchange;
 
@@ -40,32 +43,28 @@ static void on_message(void *context, const char *format, va_list args)
 static void on_connection(void *context, struct MHD_Connection *connection, void **slot,
                           enum MHD_ConnectionNotificationCode event)
 {
-    sdbs_mock *mock = context;
-
-    (void)connection;
-    if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
-        free(*slot);
-        return;
-    }
-
-    uint64_t *number = malloc(sizeof(*number));
-    if (number)
-        *number = ++mock->connection_count;
-    *slot = number;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED)
+        sdbs__mock_connection_close(*slot);
+    else
+        *slot = sdbs__mock_connection_open(context, connection);
 }
 
 /* Starts an exchange. Only this callback sees the query string before it is taken apart. */
 static void *on_uri(void *context, const char *uri, struct MHD_Connection *connection)
 {
-    exchange *current = uri ? calloc(1, sizeof(*current)) : NULL;
+    mock_connection *own =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    exchange *current = uri && own ? calloc(1, sizeof(*current)) : NULL;
 
     (void)context;
-    (void)connection;
     if (!current)
         return NULL;
+    current->connection = own;
+    sdbs__mock_connection_enter(own, PHASE_RECEIVING);
 
     mock_request *request = &current->request;
     const char *query = strchrnul(uri, '?');
+    request->connection = own->number;
     request->uri_bytes = strlen(uri);
     request->has_root_path = query == uri + 1 && *uri == '/';
     if (*query && request->uri_bytes <= LONGEST_URI)
@@ -91,6 +90,7 @@ static void on_finished(void *context, struct MHD_Connection *connection, void *
         set_cork(connection, false);
     if (!current)
         return;
+    sdbs__mock_connection_enter(current->connection, PHASE_IDLE);
     request_dispose(&current->request);
     sdbs__buffer_dispose(&current->reply.body);
     free(current);
@@ -109,8 +109,8 @@ static bool read_headers(mock_request *request, struct MHD_Connection *connectio
 {
     static const char form_type[] = MHD_HTTP_POST_ENCODING_FORM_URLENCODED;
     const char *type = header(connection, MHD_HTTP_HEADER_CONTENT_TYPE);
-    const uint64_t *number =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    const char *length = header(connection, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    uint64_t declared;
 
     if (strcmp(method, "GET") == 0)
         request->method = "GET";
@@ -122,19 +122,16 @@ static bool read_headers(mock_request *request, struct MHD_Connection *connectio
         strcasestr(type, "charset=utf-8") || strcasestr(type, "charset=\"utf-8\"");
     request->expected_continue =
         strcasecmp(header(connection, MHD_HTTP_HEADER_EXPECT), "100-continue") == 0;
-    request->connection = number ? *number : 0;
-    return request->host && number;
+    if (sdbs__parse_u64(&declared, length, strlen(length)) && declared > LARGEST_BODY)
+        request->body_bytes = (size_t)SDBS__MIN(declared, PTRDIFF_MAX);
+    return request->host != NULL;
 }
 
-/* An oversized body is read to its end but not kept, so that its sender can hear the refusal. */
 static void read_body(mock_request *request, const char *bytes, size_t count)
 {
     request->body_bytes += count;
     request->has_raw_nul = request->has_raw_nul || memchr(bytes, '\0', count);
-    if (request->body_bytes <= LARGEST_BODY)
-        sdbs__buffer_append(&request->form, bytes, count);
-    else
-        sdbs__buffer_dispose(&request->form);
+    sdbs__buffer_append(&request->form, bytes, count);
 }
 
 static ssize_t next_chunk(void *context, uint64_t sent, char *chunk, size_t room)
@@ -191,26 +188,79 @@ static bool send_or_cut(struct MHD_Connection *connection, mock_reply *reply)
 static void release_reply(mock_timer *timer, bool cancelled)
 {
     (void)cancelled;
-    MHD_resume_connection(SDBS__OWNER(timer, exchange, release)->held);
+    MHD_resume_connection(SDBS__OWNER(timer, exchange, release)->connection->handle);
+}
+
+static bool answer_service(sdbs_mock *mock, struct MHD_Connection *connection, exchange *current)
+{
+    int64_t hold_ms = sdbs__mock_serve(&current->reply, mock, &current->request);
+
+    if (hold_ms == 0)
+        return send_or_cut(connection, &current->reply);
+    current->was_held = true;
+    current->release.fire = release_reply;
+    MHD_suspend_connection(connection);
+    sdbs__mock_loop_schedule(mock->loop, &current->release, hold_ms);
+    return true;
+}
+
+static bool answer_control(sdbs_mock *mock, struct MHD_Connection *connection, exchange *current)
+{
+    mock_control_reply reply = {0};
+
+    sdbs__mock_control(&reply, mock, current->method, current->control_path, &current->request);
+    struct MHD_Response *response =
+        reply.body.failed ? NULL
+                          : MHD_create_response_from_buffer(reply.body.length, reply.body.data,
+                                                            MHD_RESPMEM_MUST_COPY);
+    sdbs__buffer_dispose(&reply.body);
+    if (!response)
+        return false;
+
+    bool queued =
+        MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, "application/json") &&
+        (!reply.allow || MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, reply.allow)) &&
+        MHD_queue_response(connection, (unsigned)reply.http_status, response);
+    MHD_destroy_response(response);
+    return queued;
 }
 
 static bool answer(sdbs_mock *mock, struct MHD_Connection *connection, exchange *current)
 {
     mock_request *request = &current->request;
 
-    if (current->held)
+    if (current->was_held)
         return send_or_cut(connection, &current->reply);
     if (request->form.failed || !sdbs__mock_params_decode(&request->params, &request->form))
         return false;
+    sdbs__mock_connection_enter(current->connection, PHASE_ANSWERING);
+    return current->control_path ? answer_control(mock, connection, current)
+                                 : answer_service(mock, connection, current);
+}
 
-    int64_t hold_ms = sdbs__mock_serve(&current->reply, mock, request);
-    if (hold_ms == 0)
-        return send_or_cut(connection, &current->reply);
+/* This does not wait for the rest of the body, which may never end. */
+static bool refuse_if_oversized(sdbs_mock *mock, exchange *current)
+{
+    mock_request *request = &current->request;
 
-    current->held = connection;
-    current->release.fire = release_reply;
-    MHD_suspend_connection(connection);
-    sdbs__mock_loop_schedule(mock->loop, &current->release, hold_ms);
+    if (request->body_bytes <= LARGEST_BODY)
+        return true;
+    sdbs__buffer_dispose(&request->form);
+    if (!sdbs__mock_params_decode(&request->params, &request->form))
+        return false;
+
+    if (current->control_path) {
+        mock_control_reply reply = {0};
+
+        sdbs__mock_control(&reply, mock, current->method, current->control_path, request);
+        sdbs__mock_connection_refuse(current->connection, reply.http_status, "application/json",
+                                     &reply.body);
+        sdbs__buffer_dispose(&reply.body);
+    } else {
+        sdbs__mock_serve(&current->reply, mock, request);
+        sdbs__mock_connection_refuse(current->connection, current->reply.http_status, "text/xml",
+                                     &current->reply.body);
+    }
     return true;
 }
 
@@ -223,22 +273,30 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   const char *piece, size_t *piece_size, void **slot)
 {
     exchange *current = *slot;
+    size_t count = *piece_size;
+    bool keep;
 
-    (void)path;
     (void)version;
+    *piece_size = 0;
     if (!current)
         return MHD_NO;
-    if (!current->has_headers) {
-        current->has_headers = true;
+
+    if (current->connection->phase == PHASE_REFUSED) {
+        keep = count > 0;
+    } else if (!current->method) {
+        current->method = method;
+        if (strncmp(path, CONTROL_PREFIX, strlen(CONTROL_PREFIX)) == 0)
+            current->control_path = path;
         renew_idle_timeout(context, connection);
-        return read_headers(&current->request, connection, method) ? MHD_YES : MHD_NO;
+        keep = read_headers(&current->request, connection, method) &&
+               refuse_if_oversized(context, current);
+    } else if (count > 0) {
+        read_body(&current->request, piece, count);
+        keep = refuse_if_oversized(context, current);
+    } else {
+        keep = answer(context, connection, current);
     }
-    if (*piece_size > 0) {
-        read_body(&current->request, piece, *piece_size);
-        *piece_size = 0;
-        return MHD_YES;
-    }
-    return answer(context, connection, current) ? MHD_YES : MHD_NO;
+    return keep ? MHD_YES : MHD_NO;
 }
 
 bool sdbs__mock_listen(sdbs_mock *mock, sdbs_mock_error *error)

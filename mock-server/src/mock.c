@@ -32,13 +32,16 @@ bool sdbs_mock_start(sdbs_mock **out, const char *const *settings, sdbs_mock_err
     if (!mock)
         return NO_MEMORY(error);
     *mock = (sdbs_mock){.started_ms = sdbs__mock_monotonic_ms(), .lock = PTHREAD_MUTEX_INITIALIZER};
+    sdbs__list_init(&mock->connections.open);
     sdbs__list_init(&mock->replica.backlog);
     sdbs__list_init(&mock->write_buckets);
     sdbs__list_init(&mock->script);
     sdbs__mock_log_init(&mock->log);
 
-    if (!sdbs__mock_settings_init(&mock->settings, settings, error) ||
-        !sdbs__mock_store_open(&mock->db, error) || !sdbs__mock_listen(mock, error) ||
+    bool configured = sdbs__mock_settings_init(&mock->settings, settings, error);
+    mock->first_settings = mock->settings;
+    if (!configured || !sdbs__mock_store_open(&mock->db, error) ||
+        !sdbs__mock_listen(mock, error) ||
         !sdbs__mock_loop_start(&mock->loop, mock->daemon, error)) {
         sdbs_mock_stop(mock);
         return false;
@@ -47,16 +50,21 @@ bool sdbs_mock_start(sdbs_mock **out, const char *const *settings, sdbs_mock_err
     return true;
 }
 
+static void forget_requests(sdbs_mock *mock)
+{
+    sdbs__mock_log_clear(&mock->log);
+    sdbs__mock_script_clear(&mock->script);
+    sdbs__mock_throttle_clear(&mock->write_buckets);
+    sdbs__mock_replica_drop(&mock->replica);
+}
+
 void sdbs_mock_stop(sdbs_mock *mock)
 {
     if (!mock)
         return;
     sdbs__mock_loop_stop(mock->loop);
     sdbs__mock_stop_listening(mock);
-    sdbs__mock_log_clear(&mock->log);
-    sdbs__mock_script_clear(&mock->script);
-    sdbs__mock_throttle_clear(&mock->write_buckets);
-    sdbs__mock_replica_drop(&mock->replica);
+    forget_requests(mock);
     sdbs__mock_db_close(mock->db);
     sdbs__mock_settings_dispose(&mock->settings);
     pthread_mutex_destroy(&mock->lock);
@@ -76,6 +84,38 @@ bool sdbs_mock_set(sdbs_mock *mock, const char *setting, sdbs_mock_error *error)
     bool ok = sdbs__mock_settings_change(&mock->settings, setting, error);
     pthread_mutex_unlock(&mock->lock);
     return ok;
+}
+
+/* Returns NULL, or a static description of the failure. */
+static const char *delete_every_domain(mock_db *db)
+{
+    mock_domain domain;
+
+    sdbs__mock_db_begin(db);
+    for (;;) {
+        mock_rows *newest = sdbs__mock_domains_after(db, INT64_MAX);
+
+        if (!sdbs__mock_db_next(db, newest) ||
+            !sdbs__mock_domain_find(&domain, db, sdbs__mock_row_text(newest, 1)))
+            return sdbs__mock_db_end(db, true);
+        sdbs__mock_domain_delete(db, &domain);
+    }
+}
+
+bool sdbs_mock_reset(sdbs_mock *mock, sdbs_mock_error *error)
+{
+    if (!mock)
+        return NULL_ARGUMENT(error);
+
+    pthread_mutex_lock(&mock->lock);
+    const char *failure = delete_every_domain(mock->db);
+    if (!failure) {
+        forget_requests(mock);
+        sdbs__mock_settings_restore(&mock->settings, &mock->first_settings);
+        mock->reset_count++;
+    }
+    pthread_mutex_unlock(&mock->lock);
+    return !failure || SYSTEM_FAILURE(error, "cannot delete the domains: %s", failure);
 }
 
 /* Sets a domain's quota to `*bytes` or, if that is NULL, to what the domain holds. */
@@ -123,6 +163,15 @@ bool sdbs_mock_script(sdbs_mock *mock, const sdbs_mock_fault *fault, sdbs_mock_e
     bool ok = sdbs__mock_script_add(&mock->script, fault, error);
     pthread_mutex_unlock(&mock->lock);
     return ok;
+}
+
+void sdbs_mock_clear_script(sdbs_mock *mock)
+{
+    if (!mock)
+        return;
+    pthread_mutex_lock(&mock->lock);
+    sdbs__mock_script_clear(&mock->script);
+    pthread_mutex_unlock(&mock->lock);
 }
 
 sdbs_mock_log *sdbs_mock_read_log(sdbs_mock *mock)

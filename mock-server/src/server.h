@@ -1,12 +1,14 @@
 /*
  * A server's state. A request travels http.c (the connection), service.c (faults and the log),
- * actions.c (checks and the transaction), its action, and store.c.
+ * actions.c (checks and the transaction), its action, and store.c. One for /_mock/ goes from
+ * http.c to control.c instead.
  */
 #ifndef SDBS_MOCK_SERVER_H
 #define SDBS_MOCK_SERVER_H
 
 #include <pthread.h>
 
+#include "connections.h"
 #include "db.h"
 #include "log.h"
 #include "loop.h"
@@ -19,11 +21,12 @@ struct sdbs_mock {
     char url[32];
     int64_t started_ms;
     mock_loop *loop;
+    mock_settings first_settings; /* borrows its memory from `settings` */
 
     /* For the loop's thread alone, while that runs. */
     struct MHD_Daemon *daemon;
     char daemon_message[160]; /* libmicrohttpd's first complaint */
-    uint64_t connection_count;
+    mock_connections connections;
     uint64_t request_count;
     size_t late_bytes; /* held by late requests that have yet to run */
 
@@ -35,6 +38,7 @@ struct sdbs_mock {
     sdbs__link write_buckets;
     sdbs__link script;
     mock_log log;
+    uint64_t reset_count;
 };
 
 /* http.c: sets `daemon` and `url`. Connections wait until the loop runs. */
@@ -43,7 +47,7 @@ void sdbs__mock_stop_listening(sdbs_mock *mock);
 
 /*
  * service.c: fills in a zeroed reply, and returns how many milliseconds to hold it back. If the
- * request is to run late, this takes its contents.
+ * request is to run late, this takes its contents. An oversized one meets no fault.
  */
 int64_t sdbs__mock_serve(mock_reply *reply, sdbs_mock *mock, mock_request *request);
 

@@ -12,6 +12,7 @@ typedef struct late_request {
     mock_timer timer;
     sdbs_mock *mock;
     uint64_t request_id;
+    uint64_t reset_count; /* the server's when it came; a reset since then cancels it */
     size_t size;
     mock_request request;
 } late_request;
@@ -21,15 +22,15 @@ static void run_late(mock_timer *timer, bool cancelled)
     late_request *late = SDBS__OWNER(timer, late_request, timer);
     sdbs_mock *mock = late->mock;
 
-    if (!cancelled) {
+    pthread_mutex_lock(&mock->lock);
+    if (!cancelled && late->reset_count == mock->reset_count) {
         mock_reply unheard = {.request_id = late->request_id};
 
-        pthread_mutex_lock(&mock->lock);
         sdbs__mock_perform(&unheard, mock, &late->request);
         sdbs__mock_log_late_outcome(&mock->log, &unheard);
-        pthread_mutex_unlock(&mock->lock);
         sdbs__buffer_dispose(&unheard.body);
     }
+    pthread_mutex_unlock(&mock->lock);
     mock->late_bytes -= late->size;
     request_dispose(&late->request);
     free(late);
@@ -44,7 +45,7 @@ static void postpone(sdbs_mock *mock, mock_request *request, uint64_t request_id
 
     if (!late)
         return;
-    *late = (late_request){{.fire = run_late}, mock, request_id, size, *request};
+    *late = (late_request){{.fire = run_late}, mock, request_id, mock->reset_count, size, *request};
     *request = (mock_request){0};
     mock->late_bytes += size;
     sdbs__mock_loop_schedule(mock->loop, &late->timer, delay_ms);
@@ -133,7 +134,9 @@ int64_t sdbs__mock_serve(mock_reply *reply, sdbs_mock *mock, mock_request *reque
     entry.time_ms = (uint64_t)(sdbs__mock_monotonic_ms() - mock->started_ms);
 
     pthread_mutex_lock(&mock->lock);
-    int64_t delay_ms = sdbs__mock_choose_fault(reply, &mock->script, &mock->settings, &entry);
+    int64_t delay_ms = request->body_bytes > LARGEST_BODY
+                           ? 0
+                           : sdbs__mock_choose_fault(reply, &mock->script, &mock->settings, &entry);
     int64_t hold_ms = usual_delay_ms(&mock->settings, entry.action) +
                       (reply->fault == SDBS_MOCK_FAULT_LATE ? 0 : delay_ms);
     act(reply, mock, request, delay_ms);

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "faults.h"
+
 enum {
     LARGEST_PEM_FILE = 1 << 20
 };
@@ -45,7 +47,7 @@ static bool parse_seed(void *field, const setting *row, const char *value, sdbs_
     if (!sdbs__parse_u64(&seed, value, strlen(value)))
         return BAD_ARGUMENT(error, "%s must be an unsigned 64-bit number, not '%s'",
                             row->about.name, EXCERPT(text_of(value)));
-    *(uint64_t *)field = seed;
+    *(mock_random *)field = (mock_random){.seed = seed, .state = seed};
     return true;
 }
 
@@ -89,27 +91,16 @@ static bool parse_probability(double *out, const char *text, sdbs_mock_error *er
     return true;
 }
 
-#define FAULT_NAMES "500, 503, drop-request, drop-reply, truncate or late"
-
 static bool parse_fault(void *field, const setting *row, const char *value, sdbs_mock_error *error)
 {
-    static const char *const names[LAST_RANDOM_FAULT + 1] = {
-        [SDBS_MOCK_FAULT_500] = "500",
-        [SDBS_MOCK_FAULT_503] = "503",
-        [SDBS_MOCK_FAULT_DROP_REQUEST] = "drop-request",
-        [SDBS_MOCK_FAULT_DROP_REPLY] = "drop-reply",
-        [SDBS_MOCK_FAULT_TRUNCATE] = "truncate",
-        [SDBS_MOCK_FAULT_LATE] = "late",
-    };
     double *chances = field;
     mock_text name = {value, strcspn(value, "=")};
+    int kind = (int)sdbs__mock_fault_named(name);
 
-    for (size_t kind = SDBS_MOCK_FAULT_500; kind < SDBS__COUNT(names); kind++) {
-        if (text_is(name, names[kind]) && value[name.length] == '=')
-            return parse_probability(&chances[kind], value + name.length + 1, error);
-    }
-    return BAD_ARGUMENT(error, "%s must be %s, where KIND is " FAULT_NAMES, row->about.name,
-                        row->about.syntax);
+    if (kind == SDBS_MOCK_FAULT_NONE || kind > LAST_RANDOM_FAULT || value[name.length] != '=')
+        return BAD_ARGUMENT(error, "%s must be %s, where KIND is " RANDOM_FAULT_NAMES,
+                            row->about.name, row->about.syntax);
+    return parse_probability(&chances[kind], value + name.length + 1, error);
 }
 
 static bool read_pem_file(void *field, const setting *row, const char *path, sdbs_mock_error *error)
@@ -154,10 +145,10 @@ static const setting table[] = {
      parse_number, FIELD(create_ms), 0, LONGEST_DELAY_MS},
     {{"stale-ms", "N", "0", "the age of what a get or select sees without ConsistentRead"},
      parse_number, FIELD(stale_ms), 0, LONGEST_DELAY_MS},
-    {{"fault", "KIND=PROBABILITY", NULL, "fail at random with " FAULT_NAMES "; repeatable"},
+    {{"fault", "KIND=PROBABILITY", NULL, "fail at random with " RANDOM_FAULT_NAMES "; repeatable"},
      parse_fault, FIELD(fault_chances)},
     {{"seed", "N", "1", "the seed of the random faults"},
-     parse_seed, FIELD(random_state)},
+     parse_seed, FIELD(random)},
     {{"late-ms", "N", "1000", "the longest delay of a random late request"},
      parse_number, FIELD(late_ms), 0, LONGEST_DELAY_MS},
     {{"clock-skew-ms", "N", "0", "how far ahead the server's clock runs; negative for behind"},
@@ -166,6 +157,8 @@ static const setting table[] = {
      parse_number, FIELD(expires_tolerance_ms), 0, TEN_YEARS_MS},
     {{"page-items", "N", "0", "cut select and count pages to N items, some to none; 0 is off"},
      parse_number, FIELD(page_items), 0, INT64_MAX},
+    {{"request-timeout-ms", "N", "5000", "refuse a request this slow to arrive; 0 is never"},
+     parse_number, FIELD(request_timeout_ms), 0, LONGEST_DELAY_MS},
     {{"idle-timeout-s", "N", "60", "close a connection that is silent this long; 0 is never"},
      parse_number, FIELD(idle_timeout_s), 0, LONGEST_DELAY_MS / 1000},
     {{"tls-cert", "FILE", NULL, "serve HTTPS with this PEM certificate"},
@@ -180,14 +173,31 @@ const sdbs_mock_setting *sdbs_mock_setting_at(size_t index)
     return index < SDBS__COUNT(table) ? &table[index].about : NULL;
 }
 
-static bool find_row(const setting **out, const char *assignment, sdbs_mock_error *error)
+const int64_t *sdbs__mock_settings_number(const mock_settings *settings, size_t index)
 {
-    mock_text name = {assignment, strcspn(assignment, "=")};
+    const void *field = (const char *)settings + table[index].offset;
 
+    return table[index].parse == parse_number ? field : NULL;
+}
+
+static mock_text name_in(const char *assignment)
+{
+    return (mock_text){assignment, strcspn(assignment, "=")};
+}
+
+static const char *value_in(const char *assignment)
+{
+    const char *equals = strchr(assignment, '=');
+
+    return equals ? equals + 1 : NULL;
+}
+
+static bool find_row(const setting **out, mock_text name, const char *value, sdbs_mock_error *error)
+{
     for (const setting *row = table; row < table + SDBS__COUNT(table); row++) {
         if (!text_is(name, row->about.name))
             continue;
-        if (assignment[name.length] != '=')
+        if (!value)
             return BAD_ARGUMENT(error, "%s needs a value: %s", row->about.name, row->about.syntax);
         *out = row;
         return true;
@@ -208,8 +218,9 @@ bool sdbs__mock_settings_init(mock_settings *settings, const char *const *given,
     const setting *row;
 
     for (; given && *given; given++) {
-        if (!find_row(&row, *given, error) ||
-            !assign(settings, row, strchr(*given, '=') + 1, error))
+        const char *value = value_in(*given);
+
+        if (!find_row(&row, name_in(*given), value, error) || !assign(settings, row, value, error))
             return false;
         is_set[row - table] = true;
     }
@@ -224,26 +235,43 @@ bool sdbs__mock_settings_init(mock_settings *settings, const char *const *given,
     return true;
 }
 
-bool sdbs__mock_settings_change(mock_settings *settings, const char *assignment,
+bool sdbs__mock_settings_assign(mock_settings *settings, mock_text name, const char *value,
                                 sdbs_mock_error *error)
 {
     const setting *row;
 
-    if (!find_row(&row, assignment, error))
+    if (!find_row(&row, name, value, error))
         return false;
     if (row->fixed_at_start)
         return BAD_ARGUMENT(error, "%s is fixed once the server has started", row->about.name);
-    return assign(settings, row, strchr(assignment, '=') + 1, error);
+    return assign(settings, row, value, error);
 }
 
-void sdbs__mock_settings_dispose(mock_settings *settings)
+bool sdbs__mock_settings_change(mock_settings *settings, const char *assignment,
+                                sdbs_mock_error *error)
 {
-    while (settings->credentials) {
+    return sdbs__mock_settings_assign(settings, name_in(assignment), value_in(assignment), error);
+}
+
+static void free_newer_credentials(mock_settings *settings, const mock_credentials *kept)
+{
+    while (settings->credentials != kept) {
         mock_credentials *first = settings->credentials;
 
         settings->credentials = first->next;
         free(first);
     }
+}
+
+void sdbs__mock_settings_restore(mock_settings *settings, const mock_settings *earlier)
+{
+    free_newer_credentials(settings, earlier->credentials);
+    *settings = *earlier;
+}
+
+void sdbs__mock_settings_dispose(mock_settings *settings)
+{
+    free_newer_credentials(settings, NULL);
     sdbs__buffer_dispose(&settings->tls_cert);
     sdbs__buffer_dispose(&settings->tls_key);
 }

@@ -16,6 +16,11 @@ enum {
     LONGEST_DELAY_MS = 24 * 60 * 60 * 1000
 };
 
+typedef struct mock_random {
+    uint64_t seed;
+    uint64_t state;
+} mock_random;
+
 typedef struct mock_settings {
     int64_t port;
     mock_credentials *credentials; /* newest first */
@@ -27,11 +32,12 @@ typedef struct mock_settings {
     int64_t create_ms;
     int64_t stale_ms;
     double fault_chances[LAST_RANDOM_FAULT + 1]; /* by kind */
-    uint64_t random_state;                       /* starts as the seed */
+    mock_random random;
     int64_t late_ms;
     int64_t clock_skew_ms;
     int64_t expires_tolerance_ms;
     int64_t page_items;
+    int64_t request_timeout_ms;
     int64_t idle_timeout_s;
     sdbs__buffer tls_cert; /* PEM text */
     sdbs__buffer tls_key;
@@ -44,6 +50,16 @@ bool sdbs__mock_settings_init(mock_settings *settings, const char *const *given,
 /* Applies one "name=value" to the settings of a running server, or changes nothing. */
 bool sdbs__mock_settings_change(mock_settings *settings, const char *assignment,
                                 sdbs_mock_error *error);
+
+/* The same, with the name and the value apart. A NULL value is refused as missing. */
+bool sdbs__mock_settings_assign(mock_settings *settings, mock_text name, const char *value,
+                                sdbs_mock_error *error);
+
+/* Undoes every change since `earlier` was copied, by plain assignment, from the same settings. */
+void sdbs__mock_settings_restore(mock_settings *settings, const mock_settings *earlier);
+
+/* The value of sdbs_mock_setting_at(index), or NULL if that is not a plain number. */
+const int64_t *sdbs__mock_settings_number(const mock_settings *settings, size_t index);
 
 void sdbs__mock_settings_dispose(mock_settings *settings);
 

@@ -7,7 +7,7 @@ foreach(topic control script)
   sdbs_c_test(${topic} mock_test_client)
 endforeach()
 
-foreach(topic pace stale)
+foreach(topic pace routes stale stalls)
   sdbs_python_test(${topic})
 endforeach()
 

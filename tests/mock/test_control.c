@@ -212,6 +212,21 @@ static void control_is_safe_beside_traffic(void **state)
     assert_contains(c->body, "<ItemCount>300</ItemCount>");
 }
 
+static void a_reset_is_a_fresh_start(void **state)
+{
+    client *c = *state;
+
+    assert_int_equal(put(c, "i", "1"), 200);
+    assert_true(sdbs_mock_set(c->mock, "credentials=test:other", NULL));
+    assert_true(sdbs_mock_script(c->mock, SDBS_MOCK_FAULT(.kind = SDBS_MOCK_FAULT_500), NULL));
+
+    assert_true(sdbs_mock_reset(c->mock, NULL));
+    assert_int_equal(read_log(c)->count, 0);
+    assert_int_equal(put(c, "i", "1"), 400);
+    assert_contains(c->body, "NoSuchDomain");
+    assert_false(sdbs_mock_reset(NULL, NULL));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +238,7 @@ int main(void)
         CLIENT_TEST(a_domain_has_its_own_quota_until_deleted),
         CLIENT_TEST(the_log_describes_requests),
         CLIENT_TEST(the_log_forgets_its_oldest),
+        CLIENT_TEST(a_reset_is_a_fresh_start),
         CLIENT_TEST(control_is_safe_beside_traffic),
     };
 

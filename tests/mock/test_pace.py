@@ -1,12 +1,11 @@
 """write-rate, latency-ms and create-ms. No test needs the machine to be quick."""
 
-import http.client
 import resource
 import select
 import time
 import unittest
 
-from wire import FORM, MockTest, batch
+from wire import MockTest, batch, read_reply
 
 AN_HOUR_MS = "3600000"
 
@@ -19,9 +18,7 @@ class PaceTest(MockTest):
         """Sends a request on a new connection, and leaves the reply unread."""
         line = self.client.raw_socket()
         self.addCleanup(line.close)
-        form = self.client.sign(action, params or {})
-        line.sendall(f"POST / HTTP/1.1\r\nHost: {self.client.host}\r\nContent-Type: {FORM}\r\n"
-                     f"Content-Length: {len(form)}\r\n\r\n{form}".encode())
+        line.sendall(self.client.request_bytes(action, params))
         return line
 
     def assert_unanswered(self, *lines):
@@ -63,6 +60,14 @@ class WriteRate(PaceTest):
                       lambda: self.call("BatchDeleteAttributes", batch(("i", [])))):
             self.assertTrue(any(write().status == 503 for _ in range(50)))
 
+    def test_the_rate_changes_while_it_runs(self):
+        self.start()
+        self.set("write-rate", 1)
+        self.assertTrue(any(self.delete("i").status == 503 for _ in range(50)))
+        self.set("write-rate", 0)
+        for _ in range(50):
+            self.ok(self.delete("i"))
+
     def test_reads_and_other_domains_are_not(self):
         self.start("--write-rate", "1")
         self.ok(self.put("i", ("a", "1")))
@@ -84,8 +89,9 @@ class Delays(PaceTest):
             self.assertGreaterEqual(time.monotonic() - began, 0.1)
 
     def test_a_delay_is_not_idleness(self):
-        self.connect("--latency-ms", "2200", "--idle-timeout-s", "1")
-        self.ok(self.client.call("ListDomains"))
+        self.connect("--latency-ms", "2200")
+        self.set("idle-timeout-s", 1)
+        self.ok(read_reply(self.send_only("ListDomains")))
 
     def test_a_slow_creation_holds_up_nobody(self):
         self.connect("--create-ms", AN_HOUR_MS)
@@ -98,9 +104,38 @@ class Delays(PaceTest):
         self.allow_many_connections()
         self.connect("--latency-ms", "500")
         for line in [self.send_only("ListDomains") for _ in range(1500)]:
-            with http.client.HTTPResponse(line) as response:
-                response.begin()
-                self.assertIn(b"</ListDomainsResponse>", response.read())
+            self.ok(read_reply(line))
+
+    def test_many_held_replies_hold_up_nobody(self):
+        self.allow_many_connections()
+        self.connect("--latency-ms", AN_HOUR_MS)
+        held = [self.send_only("ListDomains") for _ in range(1500)]
+        self.wait_until(lambda: len(self.log()) == len(held))
+        self.set("latency-ms", 0)
+        self.ok(self.client.call("ListDomains"))
+        self.assert_unanswered(*held)
+
+    def test_a_scripted_delay_is_for_one_request(self):
+        self.start()
+        self.mock.control("POST", "script", {"kind": "delay", "delay_ms": AN_HOUR_MS})
+        held = self.send_only("DeleteDomain", {"DomainName": "abc"})
+        self.wait_until(lambda: self.log()[-1]["fault"] == "delay")
+        self.refused(self.call("DomainMetadata"), 400, "NoSuchDomain")
+        self.assert_unanswered(held)
+
+    def test_a_scripted_delay_ends_in_the_reply_or_the_fault(self):
+        self.connect()
+        for kind, status in ("delay", 200), ("503", 503):
+            self.mock.control("POST", "script", {"kind": kind, "delay_ms": 100})
+            began = time.monotonic()
+            self.assertEqual(self.client.call("ListDomains").status, status)
+            self.assertGreaterEqual(time.monotonic() - began, 0.1)
+
+    def test_a_client_may_leave_before_its_reply(self):
+        self.connect("--latency-ms", "50")
+        self.send_only("ListDomains").close()
+        self.wait_until(self.log)
+        self.ok(self.client.call("ListDomains"))
 
 
 if __name__ == "__main__":

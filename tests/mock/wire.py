@@ -8,7 +8,7 @@ import time
 import unittest
 from dataclasses import dataclass
 from datetime import datetime, timezone
-from typing import Callable, Dict, List, Mapping, Optional, Tuple, Union
+from typing import Any, Callable, Dict, List, Mapping, Optional, Tuple, Union
 from urllib.parse import quote, urlencode, urlsplit
 from xml.etree import ElementTree
 
@@ -62,6 +62,12 @@ class Reply:
         return [item[0].text or "" for item in self.all("Item")]
 
 
+def read_reply(line: socket.socket) -> Reply:
+    with http.client.HTTPResponse(line) as response:
+        response.begin()
+        return Reply(response.status, response.headers, response.read())
+
+
 class Client:
     """One connection. A parameter whose value is None is left out."""
 
@@ -96,6 +102,12 @@ class Client:
 
     def call(self, action: Optional[str], params: Optional[Params] = None) -> Reply:
         return self.send(self.sign(action, params or {}))
+
+    def request_bytes(self, action: str, params: Optional[Params] = None) -> bytes:
+        """A whole signed request, for a raw socket."""
+        form = self.sign(action, params or {})
+        return (f"POST / HTTP/1.1\r\nHost: {self.host}\r\nContent-Type: {FORM}\r\n"
+                f"Content-Length: {len(form)}\r\n\r\n{form}").encode()
 
     def raw_socket(self) -> socket.socket:
         return socket.create_connection(("127.0.0.1", self.port), timeout=PATIENCE_S)
@@ -136,6 +148,12 @@ class MockTest(unittest.TestCase):
         """The count and bytes of items, of distinct names and of values."""
         result = self.ok(self.call("DomainMetadata")).all("DomainMetadataResult")[0]
         return [int(field.text or "") for field in result][:6]
+
+    def set(self, name: str, value: object) -> None:
+        self.mock.control("POST", "settings", {name: value})
+
+    def log(self) -> List[Dict[str, Any]]:
+        return list(self.mock.control("GET", "log")["requests"])
 
     def wait_until(self, has_happened: Callable[[], bool]) -> None:
         deadline = time.monotonic() + PATIENCE_S

@@ -1,11 +1,15 @@
 """Runs sdbshard-mock for the length of a `with` block."""
 
+import contextlib
+import http.client
+import json
 import os
 import select
 import signal
 import subprocess
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any, Mapping, Optional
+from urllib.parse import urlencode, urlsplit
 
 PATIENCE_S = 60
 
@@ -51,6 +55,18 @@ class MockProcess:
             self.process.kill()
             self.process.communicate()
         return self.process.returncode
+
+    def control(self, method: str, route: str,
+                params: Optional[Mapping[str, object]] = None) -> Any:
+        """Calls /_mock/ROUTE over plain HTTP and returns its JSON. A list repeats a parameter."""
+        connection = http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=PATIENCE_S)
+        with contextlib.closing(connection):
+            connection.request(method, f"/_mock/{route}?{urlencode(params or {}, doseq=True)}")
+            response = connection.getresponse()
+            answer = json.load(response)
+        if response.status != 200:
+            raise RuntimeError(f"{method} /_mock/{route}: {response.status} {answer['error']}")
+        return answer
 
     def boto3_client(self, key: str = "test", secret: str = "test", token: Optional[str] = None,
                      ca_file: Optional[str] = None) -> Any:

@@ -51,6 +51,13 @@ SDBS_API const char *sdbs_mock_url(const sdbs_mock *mock);
 SDBS_API bool sdbs_mock_set(sdbs_mock *mock, const char *setting, sdbs_mock_error *error);
 
 /*
+ * Deletes every domain, in a data file too; forgets the script, the log and late requests; and
+ * brings back the settings that the server started with. Connections and held replies stay.
+ * Errors: the data could not be deleted, and then nothing has changed. Threads: safe.
+ */
+SDBS_API bool sdbs_mock_reset(sdbs_mock *mock, sdbs_mock_error *error);
+
+/*
  * Lowers a domain's quota to what it holds now, so that any put that grows it is refused as full.
  * Errors: no such domain. Threads: safe.
  */
@@ -97,6 +104,9 @@ typedef struct sdbs_mock_fault {
  */
 SDBS_API bool sdbs_mock_script(sdbs_mock *mock, const sdbs_mock_fault *fault,
                                sdbs_mock_error *error);
+
+/* Forgets the faults that are still queued. Cannot fail; thread-safe. */
+SDBS_API void sdbs_mock_clear_script(sdbs_mock *mock);
 
 /* One request in the log. It holds no key, token or signature. Absent strings are "". */
 typedef struct sdbs_mock_request {
