@@ -78,10 +78,12 @@ class Errors(ServerCase):
         self.assertEqual(self.items("t"), {self.item: {"a": ["1"]}})
 
     def test_a_reply_that_is_not_xml(self):
-        self.fails(["get", "t", self.item, *self.with_fault("not-xml", "t_A")], "XML")
+        with self.fault("reply", "t_A", http_status=200, body="hello") as hurry:
+            self.fails(["get", "t", self.item, *hurry], "XML")
 
     def test_a_truncated_reply(self):
-        self.fails(["get", "t", self.item, *self.with_fault("truncate", "t_A")], "reply")
+        with self.fault("truncate", "t_A") as hurry:
+            self.fails(["get", "t", self.item, *hurry], "reply")
 
     def test_a_file_that_cannot_be_read(self):
         self.fails(["import", "t", "absent.csv"], "cannot open absent.csv: No such file")

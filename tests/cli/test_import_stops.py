@@ -64,7 +64,8 @@ class ImportStops(ServerCase):
         self.assertIn(f"not stored: any row after line {len(out.splitlines()) + 1}\n", err)
 
     def test_lost_replies_are_reported_with_their_ids(self):
-        out, err = self.import_rows(30, *self.with_fault("drop-reply", "t_B"))
+        with self.fault("drop-reply", "t_B") as hurry:
+            out, err = self.import_rows(30, *hurry)
         self.assertEqual(self.check_account(out, err), {"stored", "may have been stored"})
         self.assertNotIn("not stored", err)
 

@@ -62,10 +62,10 @@ class Items(ServerCase):
         self.fails(["insert", "t", "--id", "1", "a=1"], "leave out --id")
 
     def test_an_uncertain_insert_names_the_id_that_completes_it(self):
-        faulty = self.with_fault("drop-request", "t_A")
-        self.fails(["insert", "t", "a=1", *faulty],
-                   "may have been stored as 1A", '"sdbshard put t 1A"')
-        self.fails(["put", "t", "1A", "a=1", *faulty], "may have been applied")
+        with self.fault("drop-request", "t_A") as hurry:
+            self.fails(["insert", "t", "a=1", *hurry],
+                       "may have been stored as 1A", '"sdbshard put t 1A"')
+            self.fails(["put", "t", "1A", "a=1", *hurry], "may have been applied")
         self.tool("put", "t", "1A", "a=1")
         self.assertEqual(self.items("t"), {"1A": {"a": ["1"]}})
 

@@ -1,6 +1,7 @@
 """Runs the real tool against the real mock server."""
 
 import contextlib
+import contextlib
 import json
 import os
 import pty
@@ -11,7 +12,6 @@ import tty
 import unittest
 from pathlib import Path
 
-from faulty_link import FaultyLink
 from mock_process import MockProcess
 
 TOOL = str(Path(os.environ["SDBS_BIN_DIR"]) / "sdbshard")
@@ -120,11 +120,13 @@ class ServerCase(ToolCase):
         sdb.put_attributes(DomainName=domain, ItemName=PADDING,
                            Attributes=[{"Name": PADDING, "Value": value} for value in values])
 
-    def with_fault(self, fault, domain):
-        """The flags that make every request for a domain meet a fault, until the tool gives up."""
-        link = FaultyLink(self.mock.url, domain, fault)
-        self.addCleanup(link.close)
-        return "--endpoint", link.url, "--timeout-ms", "1000"
+    @contextlib.contextmanager
+    def fault(self, kind, domain, **fields):
+        """Every request for the domain meets a fault. Yields flags that make the tool give up."""
+        self.mock.control("POST", "script",
+                          {"kind": kind, "domain": domain, "times": 10**9, **fields})
+        yield "--timeout-ms", "1000"
+        self.mock.control("DELETE", "script")
 
     def create(self, table, *flags):
         self.tool("create", table, *SHORT_LEASE, *flags)

@@ -1,11 +1,12 @@
-"""The processes of a fault test: the server (server.c) and the workers (worker.c)."""
+"""The processes of a fault test: the mock server and the workers (worker.c)."""
 
-import json
+import collections
 import os
 import queue
 import signal
 import subprocess
 import threading
+import time
 from pathlib import Path
 from typing import Iterator, NamedTuple, Optional
 
@@ -16,39 +17,25 @@ PATIENCE_S = 180  # only a hang takes this long
 
 
 class Server(MockProcess):
-    """A mock whose settings can change while it runs. It takes them without their dashes."""
-
-    def __enter__(self) -> "Server":
-        self.process = subprocess.Popen([str(HELPERS / "faulty_server"), *self._flags],
-                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        self.url = self._answer()
-        return self
-
-    def _stop(self) -> int:
-        try:
-            self.process.communicate(timeout=PATIENCE_S)
-        finally:
-            self.process.kill()
-        return self.process.returncode
-
-    def _answer(self) -> str:
-        assert self.process.stdout is not None
-        line = self.process.stdout.readline().strip()
-        assert line, "the server has stopped"
-        return line
-
-    def _ask(self, command: str) -> str:
-        print(command, file=self.process.stdin, flush=True)
-        return self._answer()
+    """A mock, with the two controls that a fault test needs."""
 
     def set_faults(self, chances: dict[str, float]) -> None:
-        for kind, chance in chances.items():
-            answer = self._ask(f"fault={kind}={chance}")
-            assert answer == "ok", answer
+        self.control("POST", "settings",
+                     {"fault": [f"{kind}={chance}" for kind, chance in chances.items()]})
 
     def settle(self) -> dict[str, int]:
         """Waits for the last late request, and counts the faults in the latest 100,000 requests."""
-        return dict(json.loads(self._ask("settle")))
+        while True:
+            requests = self.control("GET", "log")["requests"]
+            late = [request for request in requests if request["fault"] == "late"]
+            if all(request["late_status"] for request in late):
+                break
+            time.sleep(0.2)
+        counts = collections.Counter(request["fault"] for request in requests if request["fault"])
+        counts["requests"] = len(requests)
+        counts["late-applied"] = sum(request["late_status"] == 200 for request in late)
+        counts["late-expired"] = sum(request["code"] == "RequestExpired" for request in late)
+        return counts
 
 
 class Outcome(NamedTuple):

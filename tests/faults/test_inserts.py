@@ -101,8 +101,8 @@ def clashes(pairs):
 class Inserts(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        with Server(f"domain-bytes={DOMAIN_BYTES}", "max-domains=10000", f"late-ms={LATE_MS}",
-                    f"seed={SEED}") as server:
+        with Server(f"--domain-bytes={DOMAIN_BYTES}", "--max-domains=10000", f"--late-ms={LATE_MS}",
+                    f"--seed={SEED}") as server:
             create_table(server.url)
             server.set_faults(FAULTS)
             with Crew(server.url, TABLE) as crew:
