@@ -18,3 +18,10 @@ endforeach()
 foreach(topic auth boto3 domains faults http program reads writes)
   sdbs_python_test(${topic})
 endforeach()
+
+# Built here rather than in examples/, which must not need cmocka.
+add_executable(mock_test ${PROJECT_SOURCE_DIR}/examples/mock_test.c)
+target_link_libraries(mock_test PRIVATE sdbshard::sdbshard sdbshard_mock PkgConfig::CMOCKA)
+set_target_properties(mock_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_test(NAME mock.example COMMAND mock_test)
+sdbs_set_test_properties(mock.example)
