@@ -68,9 +68,11 @@ static queued_write *copy_write(mock_action *run, const mock_params *params)
 
     char *room = (char *)&copy->storage[params->count];
     for (size_t i = 0; i < params->count; i++) {
-        copy->storage[i] = params->first[i];
-        room = move_text(&copy->storage[i].name, room);
-        room = move_text(&copy->storage[i].value, room);
+        mock_param param = params->first[i];
+
+        room = move_text(&param.name, room);
+        room = move_text(&param.value, room);
+        copy->storage[i] = param;
     }
     return copy;
 }

@@ -1,7 +1,6 @@
 """Runs the real tool against the real mock server."""
 
 import contextlib
-import contextlib
 import json
 import os
 import pty
