@@ -98,7 +98,7 @@ static bool run_in_transaction(const action *chosen, const mock_call *call)
     else
         reply->box_usage = chosen->base_usage;
 
-    bool commit = ok && !reply->body.failed && !call->current_db;
+    bool commit = ok && !reply->body.failed;
     const char *failure = sdbs__mock_db_end(call->db, commit);
     /* This outranks a refusal, which may only be its symptom: a failed query finds no domain. */
     if (failure || reply->body.failed)

@@ -42,11 +42,10 @@ bool sdbs__mock_open_domain_named(mock_domain *out, const mock_call *call, mock_
         return false;
     if (sdbs__mock_domain_find(out, call->db, name))
         return true;
-    /* To a stale read a new domain is empty, not absent. Such a read is never committed. */
+    /* To a stale read a new domain is empty, not absent. No item has the domain ID 0. */
     if (call->current_db && sdbs__mock_domain_id(call->current_db, name) != 0) {
-        sdbs__mock_domain_create(call->db, name);
-        if (sdbs__mock_domain_find(out, call->db, name))
-            return true;
+        *out = (mock_domain){0};
+        return true;
     }
     return REFUSE(call->reply, NoSuchDomain, "The domain (%s) does not exist.", EXCERPT(name));
 }
