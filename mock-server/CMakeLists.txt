@@ -2,7 +2,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.75)
 pkg_check_modules(GNUTLS REQUIRED IMPORTED_TARGET gnutls) # libmicrohttpd's own TLS
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.14)
-find_package(SQLite3 3.24 REQUIRED)
+find_package(SQLite3 3.31 REQUIRED)
 
 add_library(sdbshard_mock
   src/actions.c
@@ -12,6 +12,7 @@ add_library(sdbshard_mock
   src/connections.c
   src/control.c
   src/control_json.c
+  src/data_file.c
   src/db.c
   src/domains.c
   src/faults.c

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include <sqlite3.h>
+#include "data_file.h"
 
 enum {
     MOST_STATEMENTS = 64
@@ -18,20 +18,28 @@ struct mock_db {
     } statements[MOST_STATEMENTS];
 };
 
-bool sdbs__mock_db_open(mock_db **out, const char *schema, sdbs_mock_error *error)
+static bool open_in_memory(sqlite3 **out, const char *schema, sdbs_mock_error *error)
 {
-    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    int status = sqlite3_open_v2(":memory:", out, DB_OPEN_FLAGS, NULL);
+
+    if (status == SQLITE_OK)
+        status = sqlite3_exec(*out, schema, NULL, NULL, NULL);
+    if (status != SQLITE_OK)
+        return SYSTEM_FAILURE(error, "cannot open the database: %s", sqlite3_errstr(status));
+    return true;
+}
+
+bool sdbs__mock_db_open(mock_db **out, const char *path, const mock_format *format,
+                        sdbs_mock_error *error)
+{
     mock_db *db = calloc(1, sizeof(*db));
 
     if (!db)
         return NO_MEMORY(error);
-
-    int status = sqlite3_open_v2(":memory:", &db->handle, flags, NULL);
-    if (status == SQLITE_OK)
-        status = sqlite3_exec(db->handle, schema, NULL, NULL, NULL);
-    if (status != SQLITE_OK) {
+    if (path ? !sdbs__mock_data_file_open(&db->handle, path, format, error)
+             : !open_in_memory(&db->handle, format->schema, error)) {
         sdbs__mock_db_close(db);
-        return SYSTEM_FAILURE(error, "cannot open the database: %s", sqlite3_errstr(status));
+        return false;
     }
     *out = db;
     return true;

@@ -27,7 +27,16 @@ typedef struct mock_sql {
 #define NUMBER(value) ((mock_argument){.number = (value)})
 #define BLOB(value) ((mock_argument){.text = (value)})
 
-bool sdbs__mock_db_open(mock_db **out, const char *schema, sdbs_mock_error *error);
+typedef struct mock_format {
+    int application_id;
+    int version;
+    const char *schema;
+    const char *probe; /* a query that fails if part of the schema is missing */
+} mock_format;
+
+/* In memory if `path` is NULL. */
+bool sdbs__mock_db_open(mock_db **out, const char *path, const mock_format *format,
+                        sdbs_mock_error *error);
 void sdbs__mock_db_close(mock_db *db);
 
 /* Replaces all of `to` with a copy of `from`. Neither may be in a transaction. */

@@ -40,7 +40,7 @@ bool sdbs_mock_start(sdbs_mock **out, const char *const *settings, sdbs_mock_err
 
     bool configured = sdbs__mock_settings_init(&mock->settings, settings, error);
     mock->first_settings = mock->settings;
-    if (!configured || !sdbs__mock_store_open(&mock->db, error) ||
+    if (!configured || !sdbs__mock_store_open(&mock->db, mock->settings.data_path.data, error) ||
         !sdbs__mock_listen(mock, error) ||
         !sdbs__mock_loop_start(&mock->loop, mock->daemon, error)) {
         sdbs_mock_stop(mock);

@@ -123,6 +123,17 @@ static bool read_pem_file(void *field, const setting *row, const char *path, sdb
     return true;
 }
 
+static bool parse_path(void *field, const setting *row, const char *path, sdbs_mock_error *error)
+{
+    sdbs__buffer *text = field;
+
+    if (!*path)
+        return BAD_ARGUMENT(error, "%s needs a value: %s", row->about.name, row->about.syntax);
+    sdbs__buffer_clear(text);
+    sdbs__buffer_puts(text, path);
+    return !text->failed || NO_MEMORY(error);
+}
+
 #define FIELD(name) offsetof(mock_settings, name)
 
 /* clang-format off */
@@ -131,6 +142,8 @@ static const setting table[] = {
      parse_number, FIELD(port), 0, UINT16_MAX, .fixed_at_start = true},
     {{"credentials", "KEY:SECRET[:TOKEN]", "test:test", "keys to accept; repeatable"},
      parse_credentials, FIELD(credentials)},
+    {{"data", "FILE", NULL, "keep the data in this SQLite file, not in memory"},
+     parse_path, FIELD(data_path), .fixed_at_start = true},
     {{"domain-bytes", "N", "10000000000", "bytes of names and values that a domain may hold"},
      parse_number, FIELD(domain_bytes), 0, INT64_MAX},
     {{"domain-attributes", "N", "1000000000", "name-value pairs that a domain may hold"},
@@ -272,6 +285,7 @@ void sdbs__mock_settings_restore(mock_settings *settings, const mock_settings *e
 void sdbs__mock_settings_dispose(mock_settings *settings)
 {
     free_newer_credentials(settings, NULL);
+    sdbs__buffer_dispose(&settings->data_path);
     sdbs__buffer_dispose(&settings->tls_cert);
     sdbs__buffer_dispose(&settings->tls_key);
 }

@@ -39,6 +39,7 @@ typedef struct mock_settings {
     int64_t page_items;
     int64_t request_timeout_ms;
     int64_t idle_timeout_s;
+    sdbs__buffer data_path;
     sdbs__buffer tls_cert; /* PEM text */
     sdbs__buffer tls_key;
 } mock_settings;

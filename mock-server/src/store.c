@@ -23,9 +23,17 @@ static const char schema[] =
     "  PRIMARY KEY (index_id, value, rank)) WITHOUT ROWID;"
     "CREATE INDEX multivalued_entries ON entries (index_id, value, rank) WHERE multivalued;";
 
-bool sdbs__mock_store_open(mock_db **out, sdbs_mock_error *error)
+/* Users keep files: a change to the schema or the packing needs a new version, and an upgrade. */
+static const mock_format format = {
+    .application_id = 0x5344424D, /* "SDBM" */
+    .version = 1,
+    .schema = schema,
+    .probe = "SELECT 1 FROM domains, items, names, indexes, entries LIMIT 0",
+};
+
+bool sdbs__mock_store_open(mock_db **out, const char *path, sdbs_mock_error *error)
 {
-    return sdbs__mock_db_open(out, schema, error);
+    return sdbs__mock_db_open(out, path, &format, error);
 }
 
 bool sdbs__mock_domain_find(mock_domain *out, mock_db *db, mock_text name)

@@ -24,7 +24,8 @@ static inline int64_t domain_bytes(const mock_domain *domain)
     return domain->item_bytes + domain->name_bytes + domain->value_bytes;
 }
 
-bool sdbs__mock_store_open(mock_db **out, sdbs_mock_error *error);
+/* In memory if `path` is NULL. */
+bool sdbs__mock_store_open(mock_db **out, const char *path, sdbs_mock_error *error);
 
 bool sdbs__mock_domain_find(mock_domain *out, mock_db *db, mock_text name);
 void sdbs__mock_domain_save(mock_db *db, const mock_domain *domain);

@@ -11,7 +11,8 @@ foreach(topic pace routes stale stalls)
   sdbs_python_test(${topic})
 endforeach()
 
-foreach(topic select select_cases select_model)
+sdbs_c_test(data_lock mock_test_client)
+foreach(topic data select select_cases select_model)
   sdbs_python_test(${topic})
 endforeach()
 
