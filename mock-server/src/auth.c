@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include <openssl/core_names.h>
 #include <openssl/evp.h>
-#include <openssl/hmac.h>
 
 #include "clock.h"
 
@@ -12,62 +12,77 @@ enum {
     TIMESTAMP_WINDOW_MS = 15 * 60 * 1000
 };
 
-static void append_canonical(sdbs__buffer *out, mock_text text)
+EVP_MAC_CTX *sdbs__mock_signer_new(const char *secret)
+{
+    char digest[] = "SHA256";
+    const OSSL_PARAM choices[] = {
+        OSSL_PARAM_construct_utf8_string(OSSL_MAC_PARAM_DIGEST, digest, 0), OSSL_PARAM_END};
+    EVP_MAC *hmac = EVP_MAC_fetch(NULL, "HMAC", NULL);
+    EVP_MAC_CTX *signer = hmac ? EVP_MAC_CTX_new(hmac) : NULL;
+
+    EVP_MAC_free(hmac);
+    if (signer && EVP_MAC_init(signer, (const unsigned char *)secret, strlen(secret), choices))
+        return signer;
+    EVP_MAC_CTX_free(signer);
+    return NULL;
+}
+
+/* Writes up to three bytes for each of the text's, and returns the end. */
+static char *write_canonical(char *out, mock_text text)
 {
     static const char hex[] = "0123456789ABCDEF";
-    char *room = sdbs__buffer_reserve(out, text.length * strlen("%XX"));
-    size_t used = 0;
 
-    if (!room)
-        return;
     for (size_t i = 0; i < text.length; i++) {
         unsigned char c = (unsigned char)text.bytes[i];
 
         if (isalnum(c) || c == '-' || c == '_' || c == '.' || c == '~') {
-            room[used++] = (char)c;
+            *out++ = (char)c;
         } else {
-            room[used++] = '%';
-            room[used++] = hex[c >> 4];
-            room[used++] = hex[c & 15];
+            *out++ = '%';
+            *out++ = hex[c >> 4];
+            *out++ = hex[c & 15];
         }
     }
-    sdbs__buffer_commit(out, used);
+    return out;
 }
 
 static void write_string_to_sign(sdbs__buffer *out, const mock_request *request)
 {
-    const char *separator = "";
+    const mock_params *params = &request->params;
+    size_t most = strlen(request->method) + strlen(request->host) + strlen("\n\n/\n");
 
-    sdbs__buffer_puts(out, request->method);
-    sdbs__buffer_puts(out, "\n");
+    for (const mock_param *param = params->first; param < params->first + params->count; param++)
+        most += strlen("%XX") * (param->name.length + param->value.length) + strlen("=&");
+
+    char *start = sdbs__buffer_reserve(out, most);
+    if (!start)
+        return;
+
+    char *at = stpcpy(stpcpy(start, request->method), "\n");
     for (const char *c = request->host; *c; c++)
-        sdbs__buffer_append(out, &(char){(char)tolower((unsigned char)*c)}, 1);
-    sdbs__buffer_puts(out, "\n/\n");
-    for (size_t i = 0; i < request->params.count; i++) {
-        const mock_param *param = &request->params.first[i];
-
+        *at++ = (char)tolower((unsigned char)*c);
+    at = stpcpy(at, "\n/\n");
+    for (const mock_param *param = params->first; param < params->first + params->count; param++) {
         if (text_is(param->name, "Signature"))
             continue;
-        sdbs__buffer_puts(out, separator);
-        append_canonical(out, param->name);
-        sdbs__buffer_puts(out, "=");
-        append_canonical(out, param->value);
-        separator = "&";
+        at = stpcpy(write_canonical(at, param->name), "=");
+        at = stpcpy(write_canonical(at, param->value), "&");
     }
+    sdbs__buffer_commit(out, (size_t)(at - start) - strlen("&")); /* the access key wrote one */
 }
 
-static bool check_signature(const mock_request *request, const char *secret, mock_text given,
+static bool check_signature(const mock_request *request, EVP_MAC_CTX *signer, mock_text given,
                             mock_reply *reply)
 {
     sdbs__buffer text = {0};
     unsigned char digest[EVP_MAX_MD_SIZE];
     unsigned char expected[2 * EVP_MAX_MD_SIZE];
-    unsigned int digest_size = 0;
+    size_t digest_size = 0;
 
     write_string_to_sign(&text, request);
-    bool computed =
-        !text.failed && HMAC(EVP_sha256(), secret, (int)strlen(secret),
-                             (const unsigned char *)text.data, text.length, digest, &digest_size);
+    bool computed = !text.failed && EVP_MAC_init(signer, NULL, 0, NULL) &&
+                    EVP_MAC_update(signer, (const unsigned char *)text.data, text.length) &&
+                    EVP_MAC_final(signer, digest, &digest_size, sizeof(digest));
     sdbs__buffer_dispose(&text);
     if (!computed)
         return REFUSE(reply, InternalError, "The server could not compute a signature.");
@@ -132,7 +147,7 @@ bool sdbs__mock_authenticate(const mock_request *request, const mock_settings *s
         return REFUSE(reply, InvalidClientTokenId,
                       "The security token is missing, or is not that of the access key.");
     return check_charset(request, reply) &&
-           check_signature(request, credentials->secret, signature, reply);
+           check_signature(request, credentials->signer, signature, reply);
 }
 
 bool sdbs__mock_check_time(const mock_params *params, int64_t now_ms, int64_t tolerance_ms,

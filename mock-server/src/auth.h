@@ -5,6 +5,9 @@
 #include "request.h"
 #include "settings.h"
 
+/* An HMAC that is keyed once, since that costs more than signing does. NULL on failure. */
+EVP_MAC_CTX *sdbs__mock_signer_new(const char *secret);
+
 /* Checks the key, the session token and the signature, or refuses the request. */
 bool sdbs__mock_authenticate(const mock_request *request, const mock_settings *settings,
                              mock_reply *reply);

@@ -1,14 +1,24 @@
 #include "log.h"
 
+#include <stdalign.h>
 #include <stdlib.h>
 
 enum {
     MOST_ENTRIES = 100000,
-    MOST_BYTES = 32000000
+    MOST_BYTES = 32000000,
+    SLAB_BYTES = 64000
 };
+
+/* Room for many entries. Allocated singly, they would pin the gaps that requests leave behind. */
+typedef struct slab {
+    size_t entry_count;
+    size_t used;
+    alignas(max_align_t) char room[];
+} slab;
 
 typedef struct entry {
     sdbs__link link;
+    slab *home;
     uint64_t request_id;
     size_t size;
     sdbs_mock_request request;
@@ -33,7 +43,8 @@ static void forget_oldest(mock_log *log)
 
     log->count--;
     log->bytes -= oldest->size;
-    free(oldest);
+    if (--oldest->home->entry_count == 0)
+        free(oldest->home);
 }
 
 void sdbs__mock_log_clear(mock_log *log)
@@ -42,13 +53,31 @@ void sdbs__mock_log_clear(mock_log *log)
         forget_oldest(log);
 }
 
+static entry *allocate(mock_log *log, size_t size)
+{
+    slab *home = log->count > 0 ? SDBS__OWNER(log->entries.previous, entry, link)->home : NULL;
+
+    if (!home || home->used + size > SLAB_BYTES) {
+        home = malloc(sizeof(*home) + SDBS__MAX(size, SLAB_BYTES));
+        if (!home)
+            return NULL;
+        *home = (slab){0};
+    }
+
+    entry *added = (entry *)(void *)(home->room + home->used);
+    added->home = home;
+    home->entry_count++;
+    home->used += (size + alignof(entry) - 1) / alignof(entry) * alignof(entry);
+    return added;
+}
+
 static const entry *append(mock_log *log, uint64_t request_id, const sdbs_mock_request *original)
 {
     sdbs_mock_request request = *original;
     const char **strings[] = {&request.action,     &request.domain,    &request.item,
                               &request.expression, &request.timestamp, &request.expires};
     size_t size = sizeof(entry) + strings_size(strings, SDBS__COUNT(strings));
-    entry *added = malloc(size);
+    entry *added = allocate(log, size);
 
     if (!added)
         return NULL;

@@ -10,20 +10,30 @@
 #define REQUEST_ID "00000000-0000-4000-8000-%012" PRIx64
 #define BOX_USAGE "<BoxUsage>0.%010" PRIu64 "</BoxUsage>"
 
+enum {
+    USUAL_BODY_BYTES = 2000
+};
+
 void sdbs__mock_reply_begin(mock_reply *reply, const char *action)
 {
-    sdbs__buffer_printf(
-        &reply->body,
-        PROLOGUE "<%sResponse xmlns=\"http://sdb.amazonaws.com/doc/" API_VERSION "/\">", action);
+    sdbs__buffer *body = &reply->body;
+
+    sdbs__buffer_reserve(body, USUAL_BODY_BYTES);
+    sdbs__buffer_puts(body, PROLOGUE "<");
+    sdbs__buffer_puts(body, action);
+    sdbs__buffer_puts(body, "Response xmlns=\"http://sdb.amazonaws.com/doc/" API_VERSION "/\">");
 }
 
 void sdbs__mock_reply_end(mock_reply *reply, const char *action)
 {
+    char ending[256];
+
     reply->http_status = 200;
-    sdbs__buffer_printf(&reply->body,
-                        "<ResponseMetadata><RequestId>" REQUEST_ID "</RequestId>" BOX_USAGE
-                        "</ResponseMetadata></%sResponse>",
-                        reply->request_id, reply->box_usage, action);
+    snprintf(ending, sizeof(ending),
+             "<ResponseMetadata><RequestId>" REQUEST_ID "</RequestId>" BOX_USAGE
+             "</ResponseMetadata></%sResponse>",
+             reply->request_id, reply->box_usage, action);
+    sdbs__buffer_puts(&reply->body, ending);
 }
 
 void sdbs__mock_reply_refuse(mock_reply *reply, int http_status, const char *code,

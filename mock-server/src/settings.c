@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "auth.h"
+
 #include "faults.h"
 
 enum {
@@ -68,6 +70,11 @@ static bool parse_credentials(void *field, const setting *row, const char *value
     if (!*added->key || !added->secret || !*added->secret || (added->token && !*added->token)) {
         free(added);
         return BAD_ARGUMENT(error, "%s must be %s", row->about.name, row->about.syntax);
+    }
+    added->signer = sdbs__mock_signer_new(added->secret);
+    if (!added->signer) {
+        free(added);
+        return SYSTEM_FAILURE(error, "OpenSSL cannot compute HMAC-SHA256");
     }
     added->next = *list;
     *list = added;
@@ -272,6 +279,7 @@ static void free_newer_credentials(mock_settings *settings, const mock_credentia
         mock_credentials *first = settings->credentials;
 
         settings->credentials = first->next;
+        EVP_MAC_CTX_free(first->signer);
         free(first);
     }
 }

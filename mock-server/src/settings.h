@@ -2,13 +2,16 @@
 #ifndef SDBS_MOCK_SETTINGS_H
 #define SDBS_MOCK_SETTINGS_H
 
+#include <openssl/evp.h>
+
 #include "common.h"
 
 typedef struct mock_credentials {
     struct mock_credentials *next;
     const char *secret;
+    EVP_MAC_CTX *signer;
     const char *token; /* or NULL */
-    char key[];        /* followed by the text of the other two */
+    char key[];        /* followed by the text of the secret and token */
 } mock_credentials;
 
 enum {

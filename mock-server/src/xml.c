@@ -76,8 +76,36 @@ static void append_escaped(sdbs__buffer *xml, mock_text text)
     sdbs__buffer_append(xml, text.bytes + copied, text.length - copied);
 }
 
+static bool is_plain(mock_text text)
+{
+    for (size_t at = 0; at < text.length; at++) {
+        if (text.bytes[at] < ' ' || text.bytes[at] > '~' || entity_for(text.bytes[at]))
+            return false;
+    }
+    return text.length > 0;
+}
+
+/* Most of a reply is written here, so it makes room only once. */
+static void append_plain(sdbs__buffer *xml, mock_text tag, mock_text text)
+{
+    size_t size = strlen("<></>") + 2 * tag.length + text.length;
+    char *at = sdbs__buffer_reserve(xml, size);
+
+    if (!at)
+        return;
+    at = mempcpy(stpcpy(at, "<"), tag.bytes, tag.length);
+    at = mempcpy(stpcpy(at, ">"), text.bytes, text.length);
+    at = mempcpy(stpcpy(at, "</"), tag.bytes, tag.length);
+    *at = '>';
+    sdbs__buffer_commit(xml, size);
+}
+
 void sdbs__mock_xml_element(sdbs__buffer *xml, const char *tag, mock_text text)
 {
+    if (is_plain(text)) {
+        append_plain(xml, text_of(tag), text);
+        return;
+    }
     sdbs__buffer_puts(xml, "<");
     sdbs__buffer_puts(xml, tag);
     if (text.length == 0) {
