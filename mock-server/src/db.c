@@ -22,6 +22,9 @@ static bool open_in_memory(sqlite3 **out, const char *schema, sdbs_mock_error *e
 {
     int status = sqlite3_open_v2(":memory:", out, DB_OPEN_FLAGS, NULL);
 
+    /* A commit that split a page may visit every page in memory. Large ones make both fewer. */
+    if (status == SQLITE_OK)
+        status = sqlite3_exec(*out, "PRAGMA page_size = 16384", NULL, NULL, NULL);
     if (status == SQLITE_OK)
         status = sqlite3_exec(*out, schema, NULL, NULL, NULL);
     if (status != SQLITE_OK)
@@ -55,12 +58,26 @@ void sdbs__mock_db_close(mock_db *db)
     free(db);
 }
 
-bool sdbs__mock_db_copy(mock_db *to, mock_db *from)
+static bool copy_pages(sqlite3 *to, sqlite3 *from)
 {
-    sqlite3_backup *backup = sqlite3_backup_init(to->handle, "main", from->handle, "main");
+    sqlite3_backup *backup = sqlite3_backup_init(to, "main", from, "main");
     bool copied = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
 
     return sqlite3_backup_finish(backup) == SQLITE_OK && copied;
+}
+
+/* The copy starts with no schema, since only then can it adopt the original's page size. */
+bool sdbs__mock_db_copy(mock_db **out, mock_db *original)
+{
+    mock_db *db = calloc(1, sizeof(*db));
+
+    if (!db || !open_in_memory(&db->handle, "", NULL) ||
+        !copy_pages(db->handle, original->handle)) {
+        sdbs__mock_db_close(db);
+        return false;
+    }
+    *out = db;
+    return true;
 }
 
 static sqlite3_stmt *prepare(mock_db *db, const char *text)

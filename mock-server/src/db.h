@@ -39,8 +39,8 @@ bool sdbs__mock_db_open(mock_db **out, const char *path, const mock_format *form
                         sdbs_mock_error *error);
 void sdbs__mock_db_close(mock_db *db);
 
-/* Replaces all of `to` with a copy of `from`. Neither may be in a transaction. */
-bool sdbs__mock_db_copy(mock_db *to, mock_db *from);
+/* Opens a copy in memory. The original must not be in a transaction. */
+bool sdbs__mock_db_copy(mock_db **out, mock_db *original);
 
 void sdbs__mock_db_begin(mock_db *db);
 

@@ -38,8 +38,7 @@ bool sdbs__mock_replica_prepare(mock_replica *replica, const mock_call *call)
 {
     if (replica->db)
         return true;
-    if (sdbs__mock_store_open(&replica->db, NULL, NULL) &&
-        sdbs__mock_db_copy(replica->db, call->db) && lift_domain_quotas(replica->db))
+    if (sdbs__mock_db_copy(&replica->db, call->db) && lift_domain_quotas(replica->db))
         return true;
     sdbs__mock_replica_drop(replica);
     return REFUSE(call->reply, InternalError, "The server could not copy its data for stale-ms.");
