@@ -66,18 +66,35 @@ static bool check_http(const mock_request *request, mock_reply *reply)
     return true;
 }
 
+/* The older version is still served, but lacks consistent reads and conditions. */
+static bool check_version(const mock_params *params, mock_reply *reply)
+{
+    mock_text version;
+
+    if (!sdbs__mock_param_require(&version, params, "Version", reply))
+        return false;
+    if (text_is(version, API_VERSION))
+        return true;
+    if (!text_is(version, "2007-11-07"))
+        return REFUSE(reply, NoSuchVersion, "Version must be " API_VERSION ", not (%s).",
+                      EXCERPT(version));
+    for (const mock_param *param = params->first; param < params->first + params->count; param++) {
+        if (text_is(param->name, "ConsistentRead") ||
+            strstr(param->name.bytes, "Expected.") == param->name.bytes)
+            return REFUSE(reply, InvalidWSDLVersion, "%s needs Version " API_VERSION ".",
+                          EXCERPT(param->name));
+    }
+    return true;
+}
+
 static bool choose_action(const action **out, const mock_params *params, mock_reply *reply)
 {
     mock_text name = sdbs__mock_param(params, "Action");
-    mock_text version;
 
     if (!name.bytes)
         return REFUSE(reply, MissingAction, "The request must contain the parameter Action.");
-    if (!sdbs__mock_param_require(&version, params, "Version", reply))
+    if (!check_version(params, reply))
         return false;
-    if (!text_is(version, API_VERSION))
-        return REFUSE(reply, NoSuchVersion, "Version must be " API_VERSION ", not (%s).",
-                      EXCERPT(version));
     *out = find_action(name);
     if (!*out)
         return REFUSE(reply, InvalidAction, "There is no action (%s).", EXCERPT(name));

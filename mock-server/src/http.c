@@ -116,6 +116,8 @@ static bool read_headers(mock_request *request, struct MHD_Connection *connectio
         request->method = "GET";
     else if (strcmp(method, "POST") == 0)
         request->method = "POST";
+    else if (strcmp(method, "DELETE") == 0) /* undocumented, but php-sdb2 deletes with it */
+        request->method = "DELETE";
     request->host = strdup(header(connection, MHD_HTTP_HEADER_HOST));
     request->has_form_type = strncasecmp(type, form_type, strlen(form_type)) == 0;
     request->declares_utf8 =

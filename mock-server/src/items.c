@@ -2,6 +2,10 @@
 
 #include "value_index.h"
 
+enum {
+    QUEUE_JUMPER_PERIOD = 8
+};
+
 bool sdbs__mock_items_next(mock_item *out, mock_db *db, mock_rows *rows)
 {
     if (!sdbs__mock_db_next(db, rows))
@@ -47,7 +51,7 @@ bool sdbs__mock_item_load(mock_item *out, mock_db *db, int64_t id)
 mock_rows *sdbs__mock_items_after(mock_db *db, const mock_domain *domain, int64_t id)
 {
     return sdbs__mock_db_query(db, SQL("SELECT id, name, pairs FROM items"
-                                       " WHERE domain = ? AND id < ? ORDER BY id DESC",
+                                       " WHERE domain = ? AND id > ? ORDER BY id",
                                        NUMBER(domain->id), NUMBER(id)));
 }
 
@@ -147,14 +151,33 @@ static void account_for_all(const change *self, const mock_pairs *before, const 
     }
 }
 
+/*
+ * IDs are the order of an unsorted select: that of writing, as recorded of the service. They leave
+ * gaps for the odd item to jump the queue, so that names written in order do not come back so.
+ */
+static int64_t insert_row(mock_db *db, const mock_domain *domain, mock_text name, mock_text packed)
+{
+    int64_t id = 0;
+
+    if (domain->item_count % QUEUE_JUMPER_PERIOD == 0)
+        id = sdbs__mock_db_insert(
+            db, SQL("INSERT OR IGNORE INTO items VALUES"
+                    " ((SELECT max(id) FROM items WHERE domain = ?1) - 1, ?1, ?2, ?3)",
+                    NUMBER(domain->id), BLOB(name), BLOB(packed)));
+    if (id)
+        return id;
+    return sdbs__mock_db_insert(db, SQL("INSERT OR FAIL INTO items VALUES"
+                                        " (ifnull((SELECT max(id) FROM items), 0) + 2, ?, ?, ?)",
+                                        NUMBER(domain->id), BLOB(name), BLOB(packed)));
+}
+
 /* Returns the item's ID. */
 static int64_t write_row(mock_db *db, mock_domain *domain, const mock_item *item, mock_text packed)
 {
     if (!item->id) {
         domain->item_count++;
         domain->item_bytes += (int64_t)item->name.length;
-        return sdbs__mock_db_insert(db, SQL("INSERT OR FAIL INTO items VALUES (NULL, ?, ?, ?)",
-                                            NUMBER(domain->id), BLOB(item->name), BLOB(packed)));
+        return insert_row(db, domain, item->name, packed);
     }
     if (packed.length > 0) {
         sdbs__mock_db_run(db, SQL("UPDATE OR FAIL items SET pairs = ? WHERE id = ?", BLOB(packed),

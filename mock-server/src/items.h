@@ -26,7 +26,7 @@ bool sdbs__mock_item_load(mock_item *out, mock_db *db, int64_t id);
  */
 void sdbs__mock_item_save(mock_db *db, mock_domain *domain, const mock_item *item);
 
-/* Newest first, from the one after `id`. INT64_MAX is the start. */
+/* In order of ID, from the one after `id`. 0 is the start. */
 mock_rows *sdbs__mock_items_after(mock_db *db, const mock_domain *domain, int64_t id);
 
 /* In order of name, with both ends included. */

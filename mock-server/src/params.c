@@ -187,14 +187,16 @@ bool sdbs__mock_params_check_text(const mock_params *params, mock_reply *reply)
     return true;
 }
 
-/* botocore sends an empty list as "Attributes=", "AttributeNames=" or "Item.1.Attributes=". */
+/* botocore sends an empty list as "Attributes=" or "AttributeNames="; the Go SDK, in the singular.
+ */
 static bool is_empty_list(const mock_param *param)
 {
     const char *dot = strrchr(param->name.bytes, '.');
     const char *last_word = dot ? dot + 1 : param->name.bytes;
 
     return param->value.length == 0 &&
-           (strcmp(last_word, "Attributes") == 0 || strcmp(last_word, "AttributeNames") == 0);
+           (strcmp(last_word, "Attributes") == 0 || strcmp(last_word, "Attribute") == 0 ||
+            strcmp(last_word, "AttributeNames") == 0);
 }
 
 bool sdbs__mock_params_check_all_read(const mock_params *params, mock_reply *reply)

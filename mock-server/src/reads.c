@@ -46,7 +46,8 @@ static bool read_wanted_names(mock_names *out, mock_text *room, const mock_call 
 {
     mock_params numbered[SDBS_MAX_PAIRS];
     size_t count = sdbs__mock_param_list(numbered, SDBS_MAX_PAIRS, call->params, "AttributeName.");
-    bool has_bare = sdbs__mock_param(call->params, "AttributeName").bytes != NULL;
+    bool has_bare =
+        sdbs__mock_param(call->params, "AttributeName").length > 0; /* or an empty list */
 
     *out = (mock_names){room, count + has_bare};
     if (out->count > SDBS_MAX_PAIRS)

@@ -11,6 +11,7 @@ enum {
     HTTP_STATUS_DuplicateItemName = 400,
     HTTP_STATUS_ExistsAndExpectedValue = 400,
     HTTP_STATUS_FeatureDeprecated = 400,
+    HTTP_STATUS_InvalidWSDLVersion = 400,
     HTTP_STATUS_IncompleteExpectedValues = 400,
     HTTP_STATUS_IncompleteSignature = 400,
     HTTP_STATUS_InvalidAction = 400,

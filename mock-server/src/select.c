@@ -125,7 +125,8 @@ static bool write_page(const mock_call *call, const sdbs__query *query, mock_tex
     sdbs__buffer_puts(&reply->body, "</SelectResult>");
 
     reply->item_count = query->output == SDBS__OUTPUT_COUNT ? 1 : (size_t)current.items;
-    reply->box_usage = USAGE_SELECT + USAGE_PER_SELECTED_ITEM * current.items;
+    reply->box_usage = (query->output == SDBS__OUTPUT_COUNT ? USAGE_COUNT : USAGE_SELECT) +
+                       USAGE_PER_SELECTED_ITEM * current.items;
     return true;
 }
 

@@ -178,7 +178,7 @@ static int64_t next_after(const mock_lookups *lookups, const mock_lookup *lookup
                                             (mock_entry){lookup->value, id});
 
     int64_t only = sdbs__mock_item_id(lookups->db, lookups->domain, lookup->value);
-    return only < id ? only : 0;
+    return only > id ? only : 0;
 }
 
 void sdbs__mock_lookups_start(mock_lookups *lookups, int64_t id)
@@ -189,13 +189,17 @@ void sdbs__mock_lookups_start(mock_lookups *lookups, int64_t id)
 
 int64_t sdbs__mock_lookups_next(mock_lookups *lookups)
 {
-    int64_t newest = 0;
+    int64_t lowest = 0;
 
-    for (size_t i = 0; i < lookups->count; i++)
-        newest = SDBS__MAX(newest, lookups->at[i].next_id);
-    for (size_t i = 0; newest && i < lookups->count; i++) {
-        if (lookups->at[i].next_id == newest)
-            lookups->at[i].next_id = next_after(lookups, &lookups->at[i], newest);
+    for (size_t i = 0; i < lookups->count; i++) {
+        int64_t id = lookups->at[i].next_id;
+
+        if (id && (!lowest || id < lowest))
+            lowest = id;
     }
-    return newest;
+    for (size_t i = 0; lowest && i < lookups->count; i++) {
+        if (lookups->at[i].next_id == lowest)
+            lookups->at[i].next_id = next_after(lookups, &lookups->at[i], lowest);
+    }
+    return lowest;
 }

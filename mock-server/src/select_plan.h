@@ -42,7 +42,7 @@ bool sdbs__mock_plan_lookups(mock_lookups *out, mock_db *db, const mock_domain *
 /* Whether they find fewer than MANY_ITEMS. */
 bool sdbs__mock_lookups_find_few(const mock_lookups *lookups);
 
-/* Lists the items found, each once and newest first, from the one after `id`. 0 is the end. */
+/* Lists the items found, each once and by ID, from the one after `id`. 0 is the end. */
 void sdbs__mock_lookups_start(mock_lookups *lookups, int64_t id);
 int64_t sdbs__mock_lookups_next(mock_lookups *lookups);
 

@@ -75,7 +75,7 @@ static mock_entry start_of(const mock_scan *scan)
     bool descending = scan->query->descending;
     mock_entry place = {{start->key, start->key_length}, start->last_id};
 
-    if (start->last_id == INT64_MAX)
+    if (start->last_id == 0)
         return edge_of(scan, text_of(descending ? ABOVE_ALL_TEXT : ""));
     /* An item that was deleted and put again has a new ID, but its name has been delivered. */
     if (!scan->query->sort_key.bytes)
@@ -149,7 +149,7 @@ static void gather(shortlist *out, const mock_scan *scan, mock_lookups *lookups)
     mock_entry start = start_of(scan);
     mock_item item;
 
-    sdbs__mock_lookups_start(lookups, INT64_MAX);
+    sdbs__mock_lookups_start(lookups, 0);
     while (out->count < MANY_ITEMS &&
            sdbs__mock_item_load(&item, scan->db, sdbs__mock_lookups_next(lookups))) {
         mock_entry entry = {sort_key(scan->query, &item), item.id};

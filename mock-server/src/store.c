@@ -92,6 +92,6 @@ void sdbs__mock_domain_delete(mock_db *db, const mock_domain *domain)
 
 mock_rows *sdbs__mock_domains_after(mock_db *db, int64_t id)
 {
-    return sdbs__mock_db_query(
-        db, SQL("SELECT id, name FROM domains WHERE id < ? ORDER BY id DESC", NUMBER(id)));
+    return sdbs__mock_db_query(db, SQL("SELECT id, name FROM domains WHERE id < ? ORDER BY id DESC",
+                                       NUMBER(id ? id : INT64_MAX)));
 }

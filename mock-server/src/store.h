@@ -35,7 +35,7 @@ int64_t sdbs__mock_domain_count(mock_db *db);
 void sdbs__mock_domain_create(mock_db *db, mock_text name);
 void sdbs__mock_domain_delete(mock_db *db, const mock_domain *domain);
 
-/* Rows of (id, name), newest first, from the one after `id`. INT64_MAX is the start. */
+/* Rows of (id, name), newest first, from the one after `id`. 0 is the start. */
 mock_rows *sdbs__mock_domains_after(mock_db *db, int64_t id);
 
 #endif

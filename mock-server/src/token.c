@@ -58,7 +58,7 @@ bool sdbs__mock_token_read(mock_position *out, const mock_params *params, mock_t
     mock_text token = sdbs__mock_param(params, "NextToken");
     sdbs__buffer genuine = {0};
 
-    *out = (mock_position){.last_id = INT64_MAX};
+    *out = (mock_position){0};
     if (!token.bytes)
         return true;
 

@@ -41,7 +41,7 @@ int64_t sdbs__mock_index_open(mock_db *db, const mock_domain *domain, mock_text 
     if (!index)
         return 0;
 
-    mock_rows *items = sdbs__mock_items_after(db, domain, INT64_MAX);
+    mock_rows *items = sdbs__mock_items_after(db, domain, 0);
     while (sdbs__mock_items_next(&item, db, items))
         sdbs__mock_index_update(db, index, item.id, (mock_values){0},
                                 sdbs__mock_pairs_named(&item.pairs, name));
@@ -51,7 +51,7 @@ int64_t sdbs__mock_index_open(mock_db *db, const mock_domain *domain, mock_text 
 int64_t sdbs__mock_index_next_holder(mock_db *db, int64_t index, mock_entry place)
 {
     return sdbs__mock_db_number(db, SQL("SELECT -rank FROM entries WHERE index_id = ?"
-                                        " AND value = ? AND rank > ? ORDER BY rank",
+                                        " AND value = ? AND rank < ? ORDER BY rank DESC",
                                         NUMBER(index), BLOB(place.value), NUMBER(-place.item_id)));
 }
 

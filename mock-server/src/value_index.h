@@ -22,7 +22,7 @@ int64_t sdbs__mock_index_open(mock_db *db, const mock_domain *domain, mock_text 
 void sdbs__mock_index_update(mock_db *db, int64_t index, int64_t item_id, mock_values before,
                              mock_values after);
 
-/* The newest item with the value that is older than `place.item_id`, or 0. */
+/* The first item with the value whose ID is above `place.item_id`, or 0. */
 int64_t sdbs__mock_index_next_holder(mock_db *db, int64_t index, mock_entry place);
 
 /* How many items have the value, counting no further than `most`. */

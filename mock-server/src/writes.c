@@ -38,8 +38,11 @@ static bool read_pair(pair *out, write_kind kind, const mock_params *attribute, 
     if (!sdbs__mock_param_name(&out->name, attribute, ".Name", reply) ||
         !sdbs__mock_param_value(&out->value, attribute, ".Value", reply))
         return false;
-    return kind == DELETE || (sdbs__mock_param_require(&out->value, attribute, ".Value", reply) &&
-                              sdbs__mock_param_flag(&out->replace, attribute, ".Replace", reply));
+    if (kind == PUT && !sdbs__mock_param_require(&out->value, attribute, ".Value", reply))
+        return false;
+    /* Some clients send Replace in a delete too, where it means nothing. */
+    return sdbs__mock_param_flag(kind == PUT ? &out->replace : &(bool){false}, attribute,
+                                 ".Replace", reply);
 }
 
 /* Refuses a repeated pair, and leaves the Replace flag only on the first value of each name. */

@@ -32,13 +32,26 @@ class Shape(MockTest):
         reply = self.refused(self.client.call("<a>&\x01" + "é" * 500), 400, "InvalidAction")
         self.assertIn("<a>&\\x01é", reply.text("Message"))
 
+    def test_habits_of_clients_that_the_service_accepts(self):
+        self.ok(self.put("i", ("a", "1"), ("b", "2")))
+        self.ok(self.delete("i", ("b", "2", "false")))
+        for habit in {"Version": "2007-11-07"}, {"AttributeName": ""}:
+            reply = self.ok(self.call("GetAttributes", {"ItemName": "i", **habit}))
+            self.assertEqual(reply.pairs(), [("a", "1")])
+        form = self.client.sign(
+            "DeleteAttributes", {"DomainName": "abc", "ItemName": "i", "Attribute": ""}, "DELETE")
+        self.ok(self.client.send(None, "DELETE", "/?" + form))
+        self.assertEqual(self.call("GetAttributes", {"ItemName": "i"}).pairs(), [])
+
     def test_malformed_requests(self):
         send, call = self.client.send, self.client.call
         form = self.client.sign("ListDomains", {})
         for reply, code in [
             (call(None), "MissingAction"),
             (call("ListDomains", {"Version": None}), "MissingParameter"),
-            (call("ListDomains", {"Version": "2007-11-07"}), "NoSuchVersion"),
+            (call("ListDomains", {"Version": "2009-04-16"}), "NoSuchVersion"),
+            (call("Select", {"Version": "2007-11-07", "ConsistentRead": "true"}),
+             "InvalidWSDLVersion"),
             (call("ListDomains", {"DomainName": "abc"}), "InvalidParameterValue"),
             (send(form + "&Action=ListDomains"), "InvalidParameterValue"),
             (send(form, "PUT"), "UnsupportedHttpVerb"),
@@ -46,7 +59,7 @@ class Shape(MockTest):
             (send(form + "\0&a=b"), "InvalidHttpRequest"),
             (send(form, headers={"Content-Type": "text/plain"}), "InvalidHttpRequest"),
             (send(form, path="/other"), "InvalidURI"),
-            (send(None, "GET", "/?a=" + "b" * 8189), "URITooLong"),
+            (send(None, "GET", "/?a=" + "b" * 32765), "URITooLong"),
         ]:
             self.refused(reply, 400, code)
         for junk in "", "&&=&", "%", "a=%0", "Item.&Item.1&Item.99999999999999999999.ItemName=%zz":

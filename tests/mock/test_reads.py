@@ -35,6 +35,7 @@ class Gets(MockTest):
             elements = reply.all("Name") + reply.all("Value")
             self.assertEqual([(e.get("encoding"), e.text) for e in elements],
                              [("base64", base64.encodebytes(text.encode()).decode().strip())] * 3)
+            self.ok(self.delete(text))
 
     def test_other_text_is_raw_or_escaped(self):
         self.ok(self.put("i", ("a", "\t\r\n\x85😀<&>\""), ("b", "")))
@@ -100,7 +101,11 @@ class Selects(MockTest):
         first = self.select("select itemName() from abc")
         self.assertEqual((len(first.all("Item")), first.text("BoxUsage")), (100, "0.0000148000"))
         pages = [page.item_names() for page in self.pages("select * from abc limit 2500")]
-        self.assertEqual(pages, [names[:99:-1], names[99::-1]])
+        self.assertEqual([len(page) for page in pages], [2500, 100])
+        self.assertEqual(sorted(sum(pages, [])), names)
+        self.assertEqual(pages[0][:10], [names[n] for n in (0, 1, 2, 3, 4, 5, 7, 6, 8, 9)])
+        self.assertEqual(self.select("select count(*) from abc limit 2").text("BoxUsage"),
+                         "0.0000224498")
         self.assertEqual(self.sizes("select a from abc limit 1300"), [1300, 1300, 0])
         self.assertEqual(self.counts("select count(*) from abc"), [2600])
         self.assertEqual(self.counts("select count(*) from abc limit 2550"), [2550, 50])
@@ -108,7 +113,8 @@ class Selects(MockTest):
     def test_a_page_holds_a_megabyte(self):
         names = self.load(50, [(f"{n:02}", "v" * 998) for n in range(25)])
         pages = [page.item_names() for page in self.pages("select * from abc")]
-        self.assertEqual(pages, [names[:10:-1], names[10::-1]])
+        self.assertEqual([len(page) for page in pages], [39, 11])
+        self.assertEqual(sorted(sum(pages, [])), names)
         self.assertEqual(self.sizes("select `00` from abc"), [50])
 
     def test_page_items_cuts_and_empties_pages(self):
@@ -121,14 +127,14 @@ class Selects(MockTest):
     def test_a_count_token_skips_items(self):
         self.load(5)
         token = self.select("select count(*) from abc limit 3").text("NextToken")
-        self.assertEqual(self.select("select * from abc", token).item_names(), ["0001", "0000"])
+        self.assertEqual(self.select("select * from abc", token).item_names(), ["0003", "0004"])
 
     def test_updates_and_deletes_between_pages_lose_nothing(self):
         self.load(4)
         token = self.select("select * from abc limit 2").text("NextToken")
-        self.ok(self.delete("0002"))
-        self.ok(self.put("0000", ("a", "2", "true")))
-        self.assertEqual(self.select("select * from abc", token).item_names(), ["0001", "0000"])
+        self.ok(self.delete("0001"))
+        self.ok(self.put("0003", ("a", "2", "true")))
+        self.assertEqual(self.select("select * from abc", token).item_names(), ["0002", "0003"])
 
     def test_tokens_must_come_back_exactly(self):
         self.load(2)

@@ -102,7 +102,7 @@ class Routes(MockTest):
             ("GET reset", 405, "takes POST"),
             ("PUT log", 405, "takes GET, DELETE"),
             ("GET settings?seed=1", 400, "no parameter 'seed'"),
-            ("GET log?" + "a" * 9000, 414, "URI"),
+            ("GET log?" + "a" * 33000, 414, "URI"),
             ("POST reset?domain=abc", 400, "no parameter 'domain'"),
             ("POST settings?colour=%FF", 400, "no setting 'colour'"),
             ("POST settings?port=1", 400, "fixed"),

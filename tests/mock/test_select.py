@@ -29,19 +29,19 @@ class Meaning(SelectTest):
             ("k = '1' and j = '1' and k = '3'", "a"),
             ("k = '1' intersection k = '3'", "a"),
             ("every(k) > '1'", "b"),
-            ("k != '1'", "dba"),
-            ("not k = '1'", "dcb"),
+            ("k != '1'", "abd"),
+            ("not k = '1'", "bcd"),
             ("k is null", "c"),
             ("k = '2' or k = '1' and j = '2'", "b"),
             ("k = '2' or k = '1' intersection j = '1'", "a"),
-            ("itemName() in ('a', 'c', 'z', 'a')", "ca"),
+            ("itemName() in ('a', 'c', 'z', 'a')", "ac"),
         ]:
             self.assertEqual(self.found(clause), names, clause)
 
     def test_patterns(self):
         self.load(a="k3%", b="k3x", c="kx3", d="k3\\x")
-        for pattern, names in [("3%", "dba"), ("3\\%", "a"), ("%3", "c"), ("%\\%%", "a"),
-                               ("3_", ""), ("3\\x", "d"), ("%", "dcba"), ("3X%", "")]:
+        for pattern, names in [("3%", "abd"), ("3\\%", "a"), ("%3", "c"), ("%\\%%", "a"),
+                               ("3_", ""), ("3\\x", "d"), ("%", "abcd"), ("3X%", "")]:
             self.assertEqual(self.found(f"k like '{pattern}'"), names, pattern)
         self.refused(self.where("k like '3%x'"), 400, "InvalidLiteral")
 

@@ -43,8 +43,18 @@ class AgainstTheModel(MockTest):
             del self.items[name]
 
     def expected(self, where, key, descending):
-        found = [item for item in reversed(self.items.values()) if where.holds(item)]
+        # The order of a plain scan is the server's choice, and that of ties follows from it.
+        scanned, token = [], None
+        for _ in range(len(self.items) + 3):
+            page = self.ok(self.select("select itemName() from abc limit 2500", token))
+            scanned += page.item_names()
+            token = page.text("NextToken")
+            if not token:
+                break
+        self.assertCountEqual(scanned, self.items)
+        found = [self.items[name] for name in scanned if where.holds(self.items[name])]
         if key:
+            found.reverse()
             found.sort(key=lambda item: (max if descending else min)(item[key]))
         return [min(item[NAME]) for item in (reversed(found) if descending else found)]
 
