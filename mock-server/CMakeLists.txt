@@ -53,5 +53,5 @@ set_target_properties(sdbshard_mock PROPERTIES
 
 add_executable(sdbshard_mock_program main.c)
 target_compile_definitions(sdbshard_mock_program PRIVATE _GNU_SOURCE)
-target_link_libraries(sdbshard_mock_program PRIVATE sdbshard_mock Threads::Threads)
+target_link_libraries(sdbshard_mock_program PRIVATE sdbshard_mock SQLite::SQLite3 Threads::Threads)
 set_target_properties(sdbshard_mock_program PROPERTIES OUTPUT_NAME sdbshard-mock)

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include <sqlite3.h>
+
 #include "sdbshard/mock.h"
 
 enum {
@@ -91,6 +93,9 @@ static int serve(const char *const *settings)
     pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
 
     allow_many_connections();
+    /* Its statistics take a lock for each allocation. The choice is the process's, not a library's.
+     */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     if (!sdbs_mock_start(&mock, settings, &error)) {
         if (error.bad_argument)
             return usage_error(error.message, "");
