@@ -1,7 +1,9 @@
 /*
  * A cmocka test against the mock server, to copy. It needs no network, no keys and no clean-up.
  *
- *   target_link_libraries(my_test PRIVATE sdbshard::sdbshard sdbshard_mock cmocka)
+ *   set(SDBS_BUILD_MOCK ON)
+ *   add_subdirectory(sdbshard)
+ *   target_link_libraries(my_test PRIVATE sdbshard::sdbshard sdbshard::mock cmocka)
  */
 #include <setjmp.h>
 #include <stdarg.h>

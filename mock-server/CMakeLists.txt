@@ -39,6 +39,7 @@ add_library(sdbshard_mock
   src/value_index.c
   src/writes.c
   src/xml.c)
+add_library(sdbshard::mock ALIAS sdbshard_mock)
 target_compile_definitions(sdbshard_mock PRIVATE _GNU_SOURCE)
 target_include_directories(sdbshard_mock PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include;${PROJECT_SOURCE_DIR}/include>")

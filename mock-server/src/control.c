@@ -63,6 +63,8 @@ static bool change_settings(const control_call *call)
     }
     if (!ok)
         sdbs__mock_settings_restore(settings, &before);
+    if (settings->stale_ms == 0)
+        sdbs__mock_replica_drop(&call->mock->replica);
     pthread_mutex_unlock(&call->mock->lock);
     return ok && show_settings(call);
 }

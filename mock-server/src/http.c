@@ -12,7 +12,9 @@
 
 enum {
     MOST_CONNECTIONS = 16384,
-    CONNECTION_MEMORY = 64 * 1024
+    /* libmicrohttpd keeps a record here for each parameter of a URI, and clears all of it for each
+     * request. */
+    CONNECTION_MEMORY = 72 * 1024
 };
 
 /* One request and its reply. */

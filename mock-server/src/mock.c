@@ -82,6 +82,8 @@ bool sdbs_mock_set(sdbs_mock *mock, const char *setting, sdbs_mock_error *error)
         return NULL_ARGUMENT(error);
     pthread_mutex_lock(&mock->lock);
     bool ok = sdbs__mock_settings_change(&mock->settings, setting, error);
+    if (mock->settings.stale_ms == 0)
+        sdbs__mock_replica_drop(&mock->replica);
     pthread_mutex_unlock(&mock->lock);
     return ok;
 }

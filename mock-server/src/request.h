@@ -9,7 +9,7 @@
 enum {
     /* Above the largest legal put, which is 1.6 MB if every byte is escaped. */
     LARGEST_BODY = 2000000,
-    LONGEST_URI = 32768
+    LONGEST_URI = 16384
 };
 
 typedef struct mock_request {

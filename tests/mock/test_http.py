@@ -43,6 +43,15 @@ class Shape(MockTest):
         self.ok(self.client.send(None, "DELETE", "/?" + form))
         self.assertEqual(self.call("GetAttributes", {"ItemName": "i"}).pairs(), [])
 
+    def test_the_longest_uri_may_hold_many_parameters(self):
+        params = {"DomainName": "abc", "ItemName": "i"}
+        for n in range(228):
+            params.update({f"Attribute.{n}.Name": f"{n}", f"Attribute.{n}.Value": "",
+                           f"Attribute.{n}.Replace": "true"})
+        path = "/?" + self.client.sign("PutAttributes", params, "GET")
+        self.assertGreater(len(path), 15_500)
+        self.ok(self.client.send(None, "GET", path))
+
     def test_malformed_requests(self):
         send, call = self.client.send, self.client.call
         form = self.client.sign("ListDomains", {})
@@ -59,7 +68,7 @@ class Shape(MockTest):
             (send(form + "\0&a=b"), "InvalidHttpRequest"),
             (send(form, headers={"Content-Type": "text/plain"}), "InvalidHttpRequest"),
             (send(form, path="/other"), "InvalidURI"),
-            (send(None, "GET", "/?a=" + "b" * 32765), "URITooLong"),
+            (send(None, "GET", "/?a=" + "b" * 16381), "URITooLong"),
         ]:
             self.refused(reply, 400, code)
         for junk in "", "&&=&", "%", "a=%0", "Item.&Item.1&Item.99999999999999999999.ItemName=%zz":

@@ -95,6 +95,9 @@ class Stale(MockTest):
         self.set("stale-ms", AN_HOUR_MS)
         self.ok(self.put("k", ("a", "3")))
         self.assertEqual(self.contents()[0], ["i", "j"])
+        self.set("stale-ms", 0)
+        self.set("stale-ms", AN_HOUR_MS)
+        self.assertEqual(self.contents()[0], ["i", "j", "k"])
 
 
 if __name__ == "__main__":
