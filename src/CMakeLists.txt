@@ -18,6 +18,7 @@ add_library(sdbshard
   route/id.c
   route/layout.c
   route/layout_codec.c
+  route/leaf.c
   route/pieces.c
   route/plan.c
   route/tag.c
