@@ -21,6 +21,8 @@ add_library(sdbshard
   route/leaf.c
   route/pieces.c
   route/plan.c
+  route/shard.c
+  route/shard_codec.c
   route/tag.c
   wire/action.c
   wire/form.c
@@ -33,6 +35,7 @@ add_library(sdbshard
   net/credentials.c
   net/endpoint.c
   net/http.c
+  net/locations.c
   net/loop.c
   net/parallel.c
   net/process.c
@@ -56,6 +59,7 @@ add_library(sdbshard
   table/catalog.c
   table/item_op.c
   table/job.c
+  table/key.c
   table/lease.c
   table/numbers.c
   table/read.c
@@ -77,7 +81,8 @@ add_library(sdbshard
   admin/list.c
   admin/open.c
   admin/reshape.c
-  admin/status.c)
+  admin/status.c
+  admin/survey.c)
 add_library(sdbshard::sdbshard ALIAS sdbshard)
 target_include_directories(sdbshard PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sdbshard PRIVATE sdbshard_base CURL::libcurl LibXml2::LibXml2 Threads::Threads)

@@ -17,14 +17,15 @@ SDBS_API sdbs_status sdbs_table_list(sdbs_names **out, sdbs_client *client,
  * Retires a tag and appends a new one. The retired domain stays readable and writable. Succeeds,
  * changing nothing, if the tag is already retired. Other clients follow within one lease.
  * Errors: SDBS_ERR_NO_SUCH_TAG, SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_TABLE_LIMIT; SDBS_ERR_EXISTS if
- * the new tag's domain already holds items. Threads: safe.
+ * the new tag's domain already holds items; SDBS_ERR_INVALID for a hashed table.
+ * Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_rotate(sdbs_table *table, const char *tag,
                                        const sdbs_call_options *options, sdbs_error **err);
 
 /*
  * Appends `count` new tags to the active list. Other clients follow within one lease.
- * Errors: SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_TABLE_LIMIT, SDBS_ERR_EXISTS. Threads: safe.
+ * Errors: those of sdbs_table_rotate(). Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_grow(sdbs_table *table, size_t count,
                                      const sdbs_call_options *options, sdbs_error **err);
@@ -42,17 +43,18 @@ SDBS_API sdbs_status sdbs_table_drop(sdbs_client *client, const char *name,
 typedef struct sdbs_shard_info {
     const char *domain;
     const char *tag;
-    const char *bits; /* its leaf in the tag's hash trie; "" if it holds the whole tag */
+    const char *bits; /* its leaf in the hash trie; "" if it holds a whole tag or table */
     bool active;
     bool missing; /* the layout names it, but the service does not have it */
     uint64_t items;
-    uint64_t bytes; /* as the quota counts them */
+    uint64_t bytes;       /* as the quota counts them */
+    const char *location; /* "" for the client's own endpoint */
 } sdbs_shard_info;
 
 /* A table as it is now. */
 typedef struct sdbs_table_info {
     const char *name;
-    const char *kind;  /* "tagged" */
+    const char *kind;  /* "tagged", "hashed" or "hashed-by" */
     const char *state; /* "stable" */
     uint64_t version;  /* of the layout; each change adds one */
     bool own_ids;
@@ -64,6 +66,7 @@ typedef struct sdbs_table_info {
     const char *next_tag;
     size_t shard_count;
     const sdbs_shard_info *const *shards; /* in tag order, retired ones too */
+    const char *key;                      /* or NULL */
 } sdbs_table_info;
 
 /*

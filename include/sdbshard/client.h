@@ -9,6 +9,15 @@ SDBS_BEGIN_DECLS
 
 typedef struct sdbs_client sdbs_client;
 
+/*
+ * Another region or account that holds some of a table's domains. A table stores only the name. Of
+ * the options, those for the endpoint, keys, certificates and proxy count.
+ */
+typedef struct sdbs_location {
+    const char *name;
+    const struct sdbs_client_options *options;
+} sdbs_location;
+
 typedef struct sdbs_client_options {
     size_t size;
     /* An http or https URL. Default: $AWS_ENDPOINT_URL_SIMPLEDB, $AWS_ENDPOINT_URL, or else
@@ -27,6 +36,8 @@ typedef struct sdbs_client_options {
     uint32_t attempt_timeout_ms; /* when to give up on one attempt and retry; default 30,000 */
     size_t max_attempts;         /* per request; the default depends on the kind of failure */
     size_t max_connections;      /* requests in flight per loop; the rest queue. Default 512 */
+    const sdbs_location *locations;
+    size_t location_count;
 } sdbs_client_options;
 
 #define SDBS_CLIENT_OPTIONS(...) \

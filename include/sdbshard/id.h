@@ -13,15 +13,18 @@ SDBS_BEGIN_DECLS
 typedef struct sdbs_id {
     uint64_t number;                    /* 6 */
     size_t length;                      /* of `text` */
-    char tag[SDBS_MAX_TAG_LETTERS + 1]; /* "D" */
+    char tag[SDBS_MAX_TAG_LETTERS + 1]; /* "D"; "" in a hashed table */
     char text[SDBS_MAX_TEXT_BYTES + 1]; /* "6D" */
 } sdbs_id;
 
 /*
- * Decodes a tagged ID into your struct. "6d" is read as "6D".
+ * Decodes an ID such as "6D" or "1234@42" into your struct. "6d" is read as "6D".
  * Errors: SDBS_ERR_BAD_ID, with a message that names the flaw. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_id_parse(sdbs_id *out, const char *text, sdbs_error **err);
+
+/* The key of an ID such as "1234@42", borrowed from it, or NULL. Cannot fail; thread-safe. */
+SDBS_API const char *sdbs_id_key(const sdbs_id *id);
 
 /* The ordered tags that take new items: number n goes to tag n mod count. */
 typedef struct sdbs_active_list sdbs_active_list;

@@ -17,7 +17,16 @@ SDBS_BEGIN_DECLS
 
 #define SDBS_MAX_TABLE_NAME 200 /* characters from a-z A-Z 0-9 _ - . */
 
+#define SDBS_MAX_TABLE_LOCATIONS 16
+
 typedef struct sdbs_table sdbs_table;
+
+/* How a table places its items. */
+typedef enum sdbs_table_kind {
+    SDBS_TABLE_TAGGED = 0,   /* by number; an ID is like 6D */
+    SDBS_TABLE_HASHED = 1,   /* by the hash of an ID that you choose; items are written with put */
+    SDBS_TABLE_HASHED_BY = 2 /* by the hash of one attribute, the key; an ID is like 1234@42 */
+} sdbs_table_kind;
 
 typedef struct sdbs_table_options {
     size_t size;
@@ -32,7 +41,12 @@ typedef struct sdbs_table_options {
     uint32_t writes_per_second; /* what the plan allows one domain; default 25 */
     size_t domains;             /* default: planned from `requests_per_hour`, or else 1 */
     uint64_t requests_per_hour;
-    uint64_t capacity; /* the bytes that a domain is taken to hold; default 10,000,000,000 */
+    uint64_t capacity;    /* the bytes that a domain is taken to hold; default 10,000,000,000 */
+    sdbs_table_kind kind; /* a hashed table's count of domains is a power of two */
+    const char *key; /* the attribute of SDBS_TABLE_HASHED_BY: required, single, unchangeable */
+    /* Domains take these locations in turn; "" is the client's own endpoint, and the default. */
+    const char *const *locations;
+    size_t location_count;
 } sdbs_table_options;
 
 #define SDBS_TABLE_OPTIONS(...) \
@@ -54,16 +68,21 @@ SDBS_API sdbs_status sdbs_table_open(sdbs_table **out, sdbs_client *client, cons
  */
 SDBS_API void sdbs_table_close(sdbs_table *table);
 
-/* Whether the table takes the caller's numbers. Cannot fail; thread-safe. */
+/* The table's kind, and its key's name or NULL, borrowed from it. Cannot fail; thread-safe. */
+SDBS_API sdbs_table_kind sdbs_table_kind_of(const sdbs_table *table);
+SDBS_API const char *sdbs_table_key(const sdbs_table *table);
+
+/* Whether the table takes the caller's numbers or names. Cannot fail; thread-safe. */
 SDBS_API bool sdbs_table_has_own_ids(const sdbs_table *table);
 
 /*
  * Stores a new item under the counter's next number, and writes its ID to `out` unless that is
- * NULL. If the domain is full, it is rotated out and the item goes to another. After a failure
+ * NULL. A tagged table rotates a full domain out and uses another. After a failure
  * the ID is empty, unless the write may have applied: then a put to that ID completes it or,
  * if its domain is full, a get after one lease and margin tells whether it was stored.
  * Errors: SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_TABLE_LIMIT or SDBS_ERR_EXISTS if a rotation fails;
- * SDBS_ERR_DOMAIN_FULL if even an empty domain refuses the item. Threads: safe.
+ * SDBS_ERR_DOMAIN_FULL in a hashed table, or if even an empty domain refuses the item. Threads:
+ * safe.
  */
 SDBS_API sdbs_status sdbs_table_insert(sdbs_id *out, sdbs_table *table, const sdbs_attr *attrs,
                                        size_t attr_count, const sdbs_call_options *options,
@@ -123,7 +142,7 @@ SDBS_API sdbs_status sdbs_table_scan(sdbs_cursor **out, sdbs_table *table,
 /* Where an item lives. A plain value. */
 typedef struct sdbs_place {
     char domain[SDBS_MAX_DOMAIN_NAME + 1];
-    char location[64]; /* "" for the client's own endpoint */
+    char location[SDBS_MAX_LOCATION_NAME + 1]; /* "" for the client's own endpoint */
 } sdbs_place;
 
 /*

@@ -4,7 +4,7 @@
  * dropper takes over with a new version, and waits out the first one's lease like any other.
  */
 #include "admin/admin.h"
-#include "domain/build.h"
+#include "admin/survey.h"
 #include "domain/options.h"
 #include "net/parallel.h"
 #include "sdbshard/admin.h"
@@ -16,8 +16,8 @@ enum {
 
 typedef struct drop_state {
     sdbs__admin admin;
-    sdbs__layout *own;     /* the version that we recorded */
-    sdbs__buffer doomed;   /* an array of sdbs__tag */
+    sdbs__layout *own; /* the version that we recorded */
+    sdbs__survey doomed;
     sdbs__time settled_at; /* of our uncertain deletes */
 } drop_state;
 
@@ -63,26 +63,6 @@ static sdbs_status publish_drop(drop_state *self)
     return pause_until(admin, sdbs__now() + wait);
 }
 
-static sdbs_status list_tags(bool listed[SDBS_MAX_TAGS], sdbs__admin *admin)
-{
-    sdbs__request *request = &admin->call.request;
-    const char *token = NULL;
-
-    do {
-        sdbs__build_list(request, 0, token);
-        sdbs__request_send(request, &admin->task, SDBS__AWAITED);
-        if (sdbs__await(&admin->task) < 0)
-            return admin->task.error.status;
-        for (size_t i = 0; i < sdbs_names_count(request->reply.names); i++) {
-            sdbs__tag tag = 0;
-
-            if (sdbs__tag_of_domain(&tag, admin->table, sdbs_names_at(request->reply.names, i)))
-                listed[tag] = true;
-        }
-    } while ((token = sdbs_names_next_token(request->reply.names)));
-    return SDBS_OK;
-}
-
 /*
  * A rotation or grow that was cut short leaves empty domains just past the last tag. Any other
  * domain whose name merely looks like ours, and any that holds a stranger's items, stays.
@@ -90,36 +70,37 @@ static sdbs_status list_tags(bool listed[SDBS_MAX_TAGS], sdbs__admin *admin)
 static sdbs_status find_doomed(drop_state *self)
 {
     sdbs__admin *admin = &self->admin;
-    bool listed[SDBS_MAX_TAGS] = {false};
+    sdbs__survey *doomed = &self->doomed;
     sdbs__tag reach = self->own->active.next + SDBS__PARALLEL_WIDTH;
-    sdbs_status status = list_tags(listed, admin);
+    sdbs_status status = sdbs__survey_take(doomed, &admin->task, self->own);
+    size_t listed = doomed->count;
 
-    sdbs__buffer_clear(&self->doomed);
-    for (sdbs__tag tag = 0; status == SDBS_OK && tag < SDBS__MIN(reach, SDBS_MAX_TAGS); tag++) {
-        if (!listed[tag])
+    doomed->count = 0;
+    for (size_t i = 0; status == SDBS_OK && i < listed && doomed->domains[i].tag < reach; i++) {
+        const sdbs__found_domain found = doomed->domains[i];
+
+        if (found.born > self->own->version)
             continue;
-        if (self->own->state == SDBS__ABANDONING || tag >= self->own->active.next) {
-            sdbs__vacancy_check(&admin->task, sdbs__tag_domain(admin->table, tag).text,
-                                SDBS__LEAVE_ABSENT, SDBS__AWAITED);
+        if (self->own->state == SDBS__ABANDONING || found.tag >= self->own->active.next) {
+            sdbs__vacancy_check(&admin->task, &found.place, SDBS__LEAVE_ABSENT, SDBS__AWAITED);
             if (sdbs__await(&admin->task) == SDBS_ERR_EXISTS)
                 continue;
             status = admin->task.error.status;
-            reach = SDBS__MAX(reach, tag + 1 + SDBS__PARALLEL_WIDTH);
+            reach = SDBS__MAX(reach, found.tag + 1 + SDBS__PARALLEL_WIDTH);
         }
-        sdbs__buffer_append(&self->doomed, &tag, sizeof(tag));
+        doomed->domains[doomed->count++] = found;
     }
-    return self->doomed.failed ? SDBS__NO_MEMORY(&admin->task.error) : status;
+    return status;
 }
 
 static void start_delete(sdbs__worker *worker, sdbs__step *next)
 {
     const drop_state *self = worker->data;
-    sdbs__tag tag = ((const sdbs__tag *)(const void *)self->doomed.data)[worker->index];
+    const sdbs_place *place = &self->doomed.domains[worker->index].place;
 
-    sdbs__request_begin(&worker->request, SDBS__DELETE_DOMAIN,
-                        sdbs__tag_domain(self->admin.table, tag).text);
+    sdbs__request_begin(&worker->request, SDBS__DELETE_DOMAIN, place->domain);
     sdbs__lease_fence(&self->admin.seen, &worker->request);
-    sdbs__request_send(&worker->request, &worker->task, next);
+    sdbs__request_send_to(&worker->request, place->location, &worker->task, next);
 }
 
 static void finish_delete(sdbs__worker *worker)
@@ -157,10 +138,9 @@ static sdbs_status do_round(drop_state *self)
         return status;
     if (admin->seen.layout->version != self->own->version)
         return SDBS_OK;
-    if (self->doomed.length == 0)
+    if (self->doomed.count == 0)
         return remove_entry(self);
-    sdbs__parallel(&admin->task, self->doomed.length / sizeof(sdbs__tag), &deletion, self,
-                   SDBS__AWAITED);
+    sdbs__parallel(&admin->task, self->doomed.count, &deletion, self, SDBS__AWAITED);
     return sdbs__await(&admin->task);
 }
 
@@ -190,6 +170,6 @@ sdbs_status sdbs_table_drop(sdbs_client *client, const char *name, const sdbs_ca
         (status = sdbs__admin_begin(&self.admin, client, name, loaded.timeout_ms)) == SDBS_OK)
         status = drop(&self);
     sdbs__layout_release(self.own);
-    sdbs__buffer_dispose(&self.doomed);
+    sdbs__buffer_dispose(&self.doomed.storage);
     return sdbs__admin_end(&self.admin, status, err);
 }

@@ -1,4 +1,6 @@
 /* Opening a table, and creating it on the way. Any number of clients may do that at once. */
+#include <string.h>
+
 #include "admin/admin.h"
 #include "admin/blueprint.h"
 #include "base/options.h"
@@ -7,7 +9,7 @@
 static sdbs_status check_domains(sdbs__admin *admin, const sdbs__layout *layout,
                                  sdbs__if_absent if_absent)
 {
-    sdbs__tag_range range = {layout->table, 0, layout->active.next, if_absent};
+    sdbs__tag_range range = {layout, 0, layout->active.next, if_absent};
 
     sdbs__vacancy_check_range(&admin->task, &range, SDBS__AWAITED);
     return sdbs__await(&admin->task);
@@ -17,18 +19,19 @@ static sdbs_status check_domains(sdbs__admin *admin, const sdbs__layout *layout,
 static sdbs_status record_creation(sdbs__admin *admin, sdbs__layout *blueprint)
 {
     sdbs__task *task = &admin->task;
-    const char *catalog = task->loop->client->catalog;
+    sdbs_place catalog = {0};
     sdbs__tag tag = 0;
 
-    if (sdbs__tag_of_domain(&tag, blueprint->table, catalog))
+    memcpy(catalog.domain, task->loop->client->catalog, sizeof(catalog.domain));
+    if (sdbs__tag_of_domain(&tag, blueprint->table, catalog.domain))
         return SDBS__FAIL(&task->error, SDBS_ERR_INVALID,
                           "table %s would come to use the catalog, %s, as one of its domains; "
                           "choose another name",
-                          blueprint->table, catalog);
+                          blueprint->table, catalog.domain);
     if (check_domains(admin, blueprint, SDBS__LEAVE_ABSENT) < 0)
         return task->error.status;
 
-    sdbs__vacancy_check(task, catalog, SDBS__CREATE_ABSENT, SDBS__AWAITED);
+    sdbs__vacancy_check(task, &catalog, SDBS__CREATE_ABSENT, SDBS__AWAITED);
     if (sdbs__admin_await(admin, SDBS_ERR_EXISTS) < 0)
         return task->error.status;
     /* An earlier try may have made a table that has been used and dropped since. */

@@ -13,6 +13,12 @@ static sdbs_status reshape(sdbs_table *table, sdbs__reshape_goal goal,
     if (!table)
         return sdbs__report_null_argument(err);
 
+    if (table->opened->kind != SDBS_TABLE_TAGGED)
+        return sdbs__report(SDBS__FAIL(&task.error, SDBS_ERR_INVALID,
+                                       "table %s is hashed, so it has no active list to change",
+                                       table->opened->table),
+                            &task.error, err);
+
     sdbs_status status = sdbs__call_begin(&task, table->client, options);
     if (status == SDBS_OK) {
         sdbs__reshape(&task, table, goal, SDBS__AWAITED);

@@ -12,6 +12,7 @@ typedef struct shard_report {
     sdbs_shard_info info;
     sdbs__shard shard;
     sdbs__tag_name tag;
+    sdbs__leaf_name bits;
 } shard_report;
 
 typedef struct table_report {
@@ -24,12 +25,14 @@ typedef struct table_report {
 
 static void describe_shard(shard_report *report, const sdbs__layout *layout, size_t index)
 {
-    sdbs__layout_shard(&report->shard, layout, index);
+    sdbs__shard_at(&report->shard, layout, index);
     report->tag = sdbs__tag_spell(report->shard.tag);
+    report->bits = sdbs__leaf_spell(report->shard.leaf);
     report->info = (sdbs_shard_info){
-        .domain = report->shard.domain.text,
+        .domain = report->shard.place.domain,
         .tag = report->tag.text,
-        .bits = "",
+        .bits = report->bits.text,
+        .location = report->shard.place.location,
         .active = sdbs__active_contains(&layout->active, report->shard.tag),
     };
 }
@@ -37,7 +40,7 @@ static void describe_shard(shard_report *report, const sdbs__layout *layout, siz
 static sdbs_status describe(table_report *report, sdbs_error *error)
 {
     const sdbs__layout *layout = report->lease.layout;
-    size_t count = sdbs__layout_shard_count(layout);
+    size_t count = sdbs__shard_count(layout);
 
     report->shards = calloc(count, sizeof(*report->shards));
     report->shard_pointers = calloc(count, sizeof(const sdbs_shard_info *));
@@ -51,7 +54,8 @@ static sdbs_status describe(table_report *report, sdbs_error *error)
     report->next_tag = sdbs__tag_spell(layout->active.next);
     report->info = (sdbs_table_info){
         .name = layout->table,
-        .kind = "tagged",
+        .kind = sdbs__kind_name(layout->kind),
+        .key = *layout->key ? layout->key : NULL,
         .state = sdbs__state_name(layout->state),
         .version = layout->version,
         .own_ids = layout->own_ids,
@@ -74,7 +78,7 @@ static sdbs_shard_info *info_of(const sdbs__worker *worker)
 static void start_measuring(sdbs__worker *worker, sdbs__step *next)
 {
     sdbs__request_begin(&worker->request, SDBS__DOMAIN_METADATA, info_of(worker)->domain);
-    sdbs__request_send(&worker->request, &worker->task, next);
+    sdbs__request_send_to(&worker->request, info_of(worker)->location, &worker->task, next);
 }
 
 static void finish_measuring(sdbs__worker *worker)

@@ -114,3 +114,18 @@ sdbs_status sdbs__domain_name_check(const char *domain, sdbs_error *error)
                       "\"%s\" is not a domain name; use 3 to %d characters from a-z A-Z 0-9 _ - .",
                       sdbs__excerpt(domain, SDBS_NUL_TERMINATED).text, SDBS_MAX_DOMAIN_NAME);
 }
+
+bool sdbs__is_location_name(const char *text)
+{
+    return text && sdbs__is_domain_text(text, 1, SDBS_MAX_LOCATION_NAME) && strcmp(text, ".") != 0;
+}
+
+sdbs_status sdbs__location_name_check(const char *name, sdbs_error *error)
+{
+    if (sdbs__is_location_name(name))
+        return SDBS_OK;
+    return SDBS__FAIL(
+        error, SDBS_ERR_INVALID,
+        "\"%s\" is not a location's name; use 1 to %d characters from a-z A-Z 0-9 _ - .",
+        sdbs__excerpt(name, SDBS_NUL_TERMINATED).text, SDBS_MAX_LOCATION_NAME);
+}

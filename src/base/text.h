@@ -34,4 +34,8 @@ bool sdbs__is_domain_text(const char *text, size_t least, size_t most);
 
 sdbs_status sdbs__domain_name_check(const char *domain, sdbs_error *error);
 
+/* A location's name, which "." is not: that stands for the client's own endpoint. */
+bool sdbs__is_location_name(const char *text);
+sdbs_status sdbs__location_name_check(const char *name, sdbs_error *error);
+
 #endif

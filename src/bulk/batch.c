@@ -121,11 +121,11 @@ static void send_together(sdbs__task *task)
         return;
 
     const sdbs__write *first = &sdbs__entry_at(self->entries.next)->write;
-    sdbs__layout_locate(&router->shard, router->lease.layout, &first->id);
+    sdbs__shard_of(&router->shard, router->lease.layout, &first->id);
     sdbs__request_begin(&self->request,
                         first->kind == SDBS__DELETE ? SDBS__BATCH_DELETE_ATTRIBUTES
                                                     : SDBS__BATCH_PUT_ATTRIBUTES,
-                        router->shard.domain.text);
+                        router->shard.place.domain);
     for (sdbs__link *link = self->entries.next; link != &self->entries; link = link->next) {
         const sdbs__write *write = &sdbs__entry_at(link)->write;
 
@@ -133,7 +133,7 @@ static void send_together(sdbs__task *task)
                                 write->pairs);
     }
     sdbs__lease_fence(&router->lease, &self->request);
-    sdbs__request_send(&self->request, task, on_answer);
+    sdbs__request_send_to(&self->request, router->shard.place.location, task, on_answer);
 }
 
 void sdbs__batch_start(sdbs_bulk *bulk, sdbs__lane *lane)

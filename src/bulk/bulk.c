@@ -15,7 +15,7 @@ enum {
     LEAST_BLOCK = 4096,
     TURN_EVERY_MS = 1,
     SLOW_CALLER_MS = 100,
-    LONGEST_ID = 20 + SDBS_MAX_TAG_LETTERS
+    LONGEST_TAGGED_ID = 20 + SDBS_MAX_TAG_LETTERS
 };
 
 static sdbs_status set_up(sdbs_bulk *bulk, const sdbs_bulk_options *options, sdbs_error *error)
@@ -140,7 +140,9 @@ static sdbs_status accept_write(sdbs_bulk *bulk, const sdbs_op *op, sdbs_error *
     wait_for_room(bulk);
     entry->bulk = bulk;
     entry->index = bulk->accepted++;
-    entry->bytes = sdbs__params_batch_item_bound(LONGEST_ID, entry->write.pairs);
+    entry->bytes = sdbs__params_batch_item_bound(
+        bulk->table->opened->kind == SDBS_TABLE_TAGGED ? LONGEST_TAGGED_ID : SDBS_MAX_TEXT_BYTES,
+        entry->write.pairs);
     bulk->pending++;
     bulk->pending_bytes += entry->bytes;
     sdbs__order_admit(entry);

@@ -12,10 +12,11 @@ typedef struct sdbs__entry {
     sdbs__write write;
     sdbs_bulk *bulk;
     uint64_t index;
+    uint64_t item_key;            /* the same for all writes to one item */
     size_t bytes;                 /* the most that it adds to a request */
     sdbs__link link;              /* in a lane or a batch */
-    sdbs__link bucket;            /* while it is the last write accepted for its number */
-    struct sdbs__entry *follower; /* the next write for that number */
+    sdbs__link bucket;            /* while it is the last write accepted for its key */
+    struct sdbs__entry *follower; /* the next write for that key */
     sdbs__timer hold;             /* runs while an uncertain attempt might still apply */
 } sdbs__entry;
 

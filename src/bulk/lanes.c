@@ -48,14 +48,14 @@ sdbs__lane *sdbs__lane_for(sdbs__entry *entry, const sdbs__layout *layout)
 {
     sdbs_bulk *bulk = entry->bulk;
     sdbs__write *write = &entry->write;
-    sdbs__shard shard;
+    size_t shard = 0;
 
     sdbs__write_place(write, layout);
-    if (!sdbs__layout_locate(&shard, layout, &write->id) ||
+    if (!sdbs__shard_index_of(&shard, layout, &write->id) ||
         sdbs__write_is_ahead_of_counter(write, bulk->table))
         return &bulk->solo;
 
-    size_t index = 2 * shard.index + (write->kind == SDBS__DELETE);
+    size_t index = 2 * shard + (write->kind == SDBS__DELETE);
     while (index >= lane_count(bulk)) {
         if (!add_lane(bulk))
             return &bulk->solo;

@@ -18,23 +18,33 @@ bool sdbs__order_init(sdbs_bulk *bulk)
     return bulk->buckets != NULL;
 }
 
-static sdbs__link *bucket_of(const sdbs_bulk *bulk, uint64_t number)
+static sdbs__link *bucket_of(const sdbs_bulk *bulk, uint64_t key)
 {
     const uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
 
-    return &bulk->buckets[(number * golden_ratio >> 32) & (bulk->bucket_count - 1)];
+    return &bulk->buckets[(key * golden_ratio >> 32) & (bulk->bucket_count - 1)];
 }
 
-/* Items are told apart by number alone, since an insert's tag can still change. */
+/* In a tagged table it is the number alone, since an insert's tag can still change. */
+static uint64_t key_of(sdbs__write *write, const sdbs__layout *layout)
+{
+    if (layout->kind == SDBS_TABLE_TAGGED)
+        return write->id.number;
+    sdbs__write_place(write, layout);
+    return sdbs__hash(write->id.text, write->id.length);
+}
+
 void sdbs__order_admit(sdbs__entry *entry)
 {
-    sdbs__link *bucket = bucket_of(entry->bulk, entry->write.id.number);
+    entry->item_key = key_of(&entry->write, entry->bulk->table->opened);
+
+    sdbs__link *bucket = bucket_of(entry->bulk, entry->item_key);
 
     sdbs__list_append(bucket, &entry->bucket);
     for (sdbs__link *link = bucket->next; link != &entry->bucket; link = link->next) {
         sdbs__entry *earlier = SDBS__OWNER(link, sdbs__entry, bucket);
 
-        if (earlier->write.id.number == entry->write.id.number) {
+        if (earlier->item_key == entry->item_key) {
             earlier->follower = entry;
             sdbs__list_remove(&earlier->bucket);
             return;

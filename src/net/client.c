@@ -5,6 +5,7 @@
 
 #include "base/options.h"
 #include "base/text.h"
+#include "net/locations.h"
 #include "net/loop.h"
 
 #define DEFAULT_CATALOG "sdbshard"
@@ -37,7 +38,8 @@ static sdbs_status configure(sdbs_client *client, const sdbs_client_options *giv
     client->max_connections = options.max_connections
                                   ? SDBS__MIN(options.max_connections, MOST_CONNECTIONS)
                                   : DEFAULT_MAX_CONNECTIONS;
-    return sdbs__endpoint_init(&client->endpoint, &options, error);
+    status = sdbs__endpoint_init(&client->endpoint, &options, error);
+    return status < 0 ? status : sdbs__locations_init(client, &options, error);
 }
 
 sdbs_status sdbs_client_open(sdbs_client **out, const sdbs_client_options *options,
@@ -51,6 +53,7 @@ sdbs_status sdbs_client_open(sdbs_client **out, const sdbs_client_options *optio
         return sdbs__report(SDBS__NO_MEMORY(&error), &error, err);
     atomic_init(&(*out)->references, 1);
     sdbs__list_init(&(*out)->idle_loops);
+    sdbs__list_init(&(*out)->locations);
 
     sdbs_status status = configure(*out, options, &error);
     if (status < 0) {
@@ -86,6 +89,7 @@ void sdbs_client_close(sdbs_client *client)
         return;
     for (sdbs_loop *loop; (loop = take_idle_loop(client));)
         sdbs__loop_free(loop);
+    sdbs__locations_dispose(client);
     sdbs__endpoint_dispose(&client->endpoint);
     free(client);
 }

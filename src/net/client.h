@@ -15,7 +15,9 @@ struct sdbs_client {
     uint32_t attempt_timeout_ms;
     size_t max_attempts; /* or 0 */
     size_t max_connections;
-    sdbs__link idle_loops; /* under sdbs__lock() */
+    /* Under sdbs__lock(). */
+    sdbs__link idle_loops;
+    sdbs__link locations;
 };
 
 /* Undo it with sdbs_client_close(). */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "net/client.h"
+#include "net/locations.h"
 
 /* A refusal with the server's clock this far from the signed time is blamed on our clock. */
 enum {
@@ -27,11 +27,6 @@ static void attempt(sdbs__task *task);
 static sdbs__request *request_of(sdbs__task *task)
 {
     return SDBS__OWNER(task, sdbs__request, task);
-}
-
-static sdbs__endpoint *endpoint_of(const sdbs__request *request)
-{
-    return &request->task.loop->client->endpoint;
 }
 
 static void finish(sdbs__request *request)
@@ -60,7 +55,7 @@ static void release_slot(sdbs_loop *loop)
 static void learn_server_clock(const sdbs__request *request, const sdbs__transfer *transfer)
 {
     sdbs__lock();
-    sdbs__server_clock_observe(&endpoint_of(request)->clock, transfer->date, request->sent_at,
+    sdbs__server_clock_observe(&request->endpoint->clock, transfer->date, request->sent_at,
                                transfer->date_arrived_at);
     sdbs__unlock();
 }
@@ -96,11 +91,23 @@ static void retry_or_finish(sdbs__request *request, sdbs__failure_kind kind)
         sdbs__task_back_off(&request->task, request->attempts, attempt);
 }
 
+/* Any answer from the service will do, even a refusal. */
+static void on_probe_answered(sdbs__request *request, const sdbs__transfer *transfer)
+{
+    sdbs__task_clear_error(&request->task);
+    if (transfer->date < 0)
+        sdbs__error_set(&request->task.error, SDBS_ERR_BAD_REPLY,
+                        "%s sends no Date header, which tables need to make late writes expire",
+                        request->endpoint->url);
+    sdbs__task_continue(&request->task, attempt);
+}
+
 static void on_reply(const sdbs__transfer *transfer, void *data)
 {
     sdbs__request *request = data;
     sdbs__task *task = &request->task;
-    const sdbs__question question = {request->action, request->domain, request->item_name,
+    const sdbs__question question = {request->probing ? SDBS__GET_ATTRIBUTES : request->action,
+                                     request->domain, request->item_name,
                                      request->item_name_length};
 
     release_slot(task->loop);
@@ -109,10 +116,12 @@ static void on_reply(const sdbs__transfer *transfer, void *data)
     sdbs__verdict verdict = sdbs__judge(&request->reply, &question, transfer, &task->error);
     if (verdict.from_service && transfer->date >= 0)
         learn_server_clock(request, transfer);
-    if (verdict.uncertain && sdbs__action_writes(request->action))
+    if (verdict.uncertain && sdbs__action_writes(question.action))
         request->uncertain = true;
 
-    if (!sdbs__task_failed(task) || (task->loop->closing && sdbs__task_must_stop(task)))
+    if (request->probing && verdict.from_service)
+        on_probe_answered(request, transfer);
+    else if (!sdbs__task_failed(task) || (task->loop->closing && sdbs__task_must_stop(task)))
         finish(request);
     else if (verdict.from_service && verdict.kind == SDBS__FINAL)
         retry_or_finish(request, blame_clocks(request, transfer));
@@ -120,41 +129,53 @@ static void on_reply(const sdbs__transfer *transfer, void *data)
         retry_or_finish(request, verdict.kind);
 }
 
-static sdbs_status choose_time(sdbs__sign_time *out, const sdbs__request *request,
-                               sdbs_error *error)
+static sdbs__sign_time choose_time(sdbs__request *request)
 {
     sdbs__lock();
-    sdbs__server_clock clock = endpoint_of(request)->clock;
+    sdbs__server_clock clock = request->endpoint->clock;
     sdbs__unlock();
 
-    out->is_expiry = request->expires_at != 0;
-    if (out->is_expiry && !clock.known)
-        return SDBS__FAIL(error, SDBS_ERR_BAD_REPLY,
-                          "%s sends no Date header, which tables need to make late writes expire",
-                          endpoint_of(request)->url);
+    request->probing =
+        request->expires_at && !sdbs__server_clock_is_fresh(&clock, request->sent_at);
 
-    sdbs__time when = out->is_expiry ? request->expires_at : request->sent_at;
-    out->epoch_ms = (clock.known ? when + clock.offset : sdbs__wall_clock()) / 1000;
-    return SDBS_OK;
+    bool is_expiry = request->expires_at && !request->probing;
+    sdbs__time when = is_expiry ? request->expires_at : request->sent_at;
+    return (sdbs__sign_time){is_expiry,
+                             (clock.known ? when + clock.offset : sdbs__wall_clock()) / 1000};
+}
+
+static sdbs_status sign(sdbs__buffer *body, sdbs__request *request, sdbs__sign_time when,
+                        sdbs_error *error)
+{
+    const sdbs__endpoint *endpoint = request->endpoint;
+    const sdbs__sign_target target = {"POST", endpoint->host, endpoint->path};
+    sdbs__form probe = {0};
+
+    if (request->probing) {
+        sdbs__form_add_text(&probe, "Action", sdbs__action_name(SDBS__GET_ATTRIBUTES));
+        sdbs__form_add_text(&probe, "DomainName", request->domain);
+        sdbs__form_add_text(&probe, "ItemName", "clock");
+    }
+
+    sdbs_status status = sdbs__sign_request(body, &request->task.loop->signer,
+                                            request->probing ? &probe : &request->form, &target,
+                                            &endpoint->credentials, when, error);
+    sdbs__form_dispose(&probe);
+    return status;
 }
 
 static sdbs_status sign_and_start(sdbs__request *request, sdbs_error *error)
 {
     sdbs_loop *loop = request->task.loop;
-    const sdbs__endpoint *endpoint = endpoint_of(request);
-    const sdbs__sign_target target = {"POST", endpoint->host, endpoint->path};
-    sdbs__transfer *transfer = sdbs__http_prepare(&loop->http, endpoint);
-    sdbs__sign_time when;
+    sdbs__transfer *transfer = sdbs__http_prepare(&loop->http, request->endpoint);
 
     if (!transfer)
         return SDBS__NO_MEMORY(error);
     request->sent_at = sdbs__now();
 
-    sdbs_status status = choose_time(&when, request, error);
-    if (status < 0 ||
-        (status = sdbs__sign_request(&transfer->request, &loop->signer, &request->form, &target,
-                                     &endpoint->credentials, when, error)) < 0)
-        return status;
+    sdbs__sign_time when = choose_time(request);
+    if (sign(&transfer->request, request, when, error) < 0)
+        return error->status;
     request->signed_at_ms = when.epoch_ms;
 
     if (sdbs__action_is_batch(request->action) && transfer->request.length > SDBS_MAX_BATCH_BYTES)
@@ -208,6 +229,8 @@ static void attempt(sdbs__task *task)
 void sdbs__request_begin(sdbs__request *request, sdbs__action action, const char *domain)
 {
     request->action = action;
+    request->item_name = NULL;
+    request->item_name_length = 0;
     request->expires_at = 0;
     snprintf(request->domain, sizeof(request->domain), "%s", domain ? domain : "");
     sdbs__form_clear(&request->form);
@@ -224,10 +247,17 @@ void sdbs__request_fence(sdbs__request *request, sdbs__time from, sdbs__time lif
 
 void sdbs__request_send(sdbs__request *request, sdbs__task *parent, sdbs__step *next)
 {
+    sdbs__request_send_to(request, "", parent, next);
+}
+
+void sdbs__request_send_to(sdbs__request *request, const char *location, sdbs__task *parent,
+                           sdbs__step *next)
+{
     request->uncertain = false;
     request->postponed = false;
     sdbs__reply_clear(&request->reply);
     sdbs__task_init_child(&request->task, parent, next);
+    sdbs__locations_find(&request->endpoint, parent->loop->client, location, &request->task.error);
     attempt(&request->task);
 }
 

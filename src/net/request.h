@@ -26,6 +26,8 @@ typedef struct sdbs__request {
     bool postponed;     /* unanswered; send it again with later times */
 
     sdbs__task task;
+    sdbs__endpoint *endpoint;
+    bool probing; /* this attempt is a read, made only to learn the endpoint's clock */
     int64_t signed_at_ms;
     size_t attempts;
     size_t failures[SDBS__FAILURE_KINDS];
@@ -41,6 +43,10 @@ void sdbs__request_fence(sdbs__request *request, sdbs__time from, sdbs__time lif
 
 /* Makes `parent` wait for the answer. */
 void sdbs__request_send(sdbs__request *request, sdbs__task *parent, sdbs__step *next);
+
+/* The same for a domain at a named location; "" is the client's own endpoint. */
+void sdbs__request_send_to(sdbs__request *request, const char *location, sdbs__task *parent,
+                           sdbs__step *next);
 
 void sdbs__request_dispose(sdbs__request *request);
 

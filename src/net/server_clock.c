@@ -18,3 +18,8 @@ void sdbs__server_clock_observe(sdbs__server_clock *clock, int64_t date, sdbs__t
     if (!clock->known || better || clock_went_back || outdated)
         *clock = (sdbs__server_clock){.known = true, .offset = least, .sampled_at = arrived_at};
 }
+
+bool sdbs__server_clock_is_fresh(const sdbs__server_clock *clock, sdbs__time now)
+{
+    return clock->known && now - clock->sampled_at < 5 * SAMPLE_LIFE;
+}

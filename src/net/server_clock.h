@@ -18,4 +18,7 @@ typedef struct sdbs__server_clock {
 void sdbs__server_clock_observe(sdbs__server_clock *clock, int64_t date, sdbs__time sent_at,
                                 sdbs__time arrived_at);
 
+/* Whether the estimate is recent enough for an expiry to be made from it. */
+bool sdbs__server_clock_is_fresh(const sdbs__server_clock *clock, sdbs__time now);
+
 #endif

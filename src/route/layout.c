@@ -4,14 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "route/id.h"
-
 sdbs__layout *sdbs__layout_new(const char *table)
 {
     sdbs__layout *layout = calloc(1, sizeof(*layout));
 
     if (layout) {
         atomic_init(&layout->references, 1);
+        layout->location_count = 1;
         snprintf(layout->table, sizeof(layout->table), "%s", table);
     }
     return layout;
@@ -24,15 +23,19 @@ sdbs_status sdbs__layout_successor(sdbs__layout **out, const sdbs__layout *layou
 
     if (!next)
         return SDBS__NO_MEMORY(error);
-    memcpy(next->identity, layout->identity, sizeof(next->identity));
-    next->version = layout->version + 1;
-    next->state = layout->state;
-    next->own_ids = layout->own_ids;
-    next->lease_ms = layout->lease_ms;
-    next->margin_ms = layout->margin_ms;
-    next->capacity = layout->capacity;
+    const size_t start =
+        offsetof(sdbs__layout, table); /* other threads may be counting references */
+    memcpy((char *)next + start, (const char *)layout + start, sizeof(*layout) - start);
+    next->version++;
+    next->active = (sdbs_active_list){0};
+    next->branches = NULL;
+    next->branch_count = 0;
 
     sdbs_status status = sdbs__active_copy(&next->active, &layout->active, error);
+    for (size_t i = 0; i < layout->branch_count && status == SDBS_OK; i++) {
+        if (!sdbs__layout_add_branch(next, &layout->branches[i]))
+            status = SDBS__NO_MEMORY(error);
+    }
     if (status < 0) {
         sdbs__layout_release(next);
         *out = NULL;
@@ -50,8 +53,21 @@ void sdbs__layout_release(sdbs__layout *layout)
 {
     if (layout && atomic_fetch_sub(&layout->references, 1) == 1) {
         sdbs__active_dispose(&layout->active);
+        free(layout->branches);
         free(layout);
     }
+}
+
+bool sdbs__layout_add_branch(sdbs__layout *layout, const sdbs__branch *branch)
+{
+    sdbs__branch *branches =
+        realloc(layout->branches, (layout->branch_count + 1) * sizeof(*branch));
+
+    if (!branches)
+        return false;
+    layout->branches = branches;
+    branches[layout->branch_count++] = *branch;
+    return true;
 }
 
 bool sdbs__layout_same_table(const sdbs__layout *a, const sdbs__layout *b)
@@ -62,33 +78,6 @@ bool sdbs__layout_same_table(const sdbs__layout *a, const sdbs__layout *b)
 bool sdbs__layout_is_going(const sdbs__layout *layout)
 {
     return layout->state == SDBS__DROPPING || layout->state == SDBS__ABANDONING;
-}
-
-size_t sdbs__layout_shard_count(const sdbs__layout *layout)
-{
-    return layout->active.next;
-}
-
-void sdbs__layout_shard(sdbs__shard *out, const sdbs__layout *layout, size_t index)
-{
-    out->index = index;
-    out->tag = (sdbs__tag)index;
-    out->domain = sdbs__tag_domain(layout->table, out->tag);
-}
-
-bool sdbs__layout_locate(sdbs__shard *out, const sdbs__layout *layout, const sdbs_id *id)
-{
-    sdbs__tag tag = sdbs__id_tag(id);
-
-    if (tag >= layout->active.next)
-        return false;
-    sdbs__layout_shard(out, layout, tag);
-    return true;
-}
-
-bool sdbs__shard_equal(const sdbs__shard *a, const sdbs__shard *b)
-{
-    return strcmp(a->domain.text, b->domain.text) == 0;
 }
 
 sdbs_status sdbs__layout_no_such_tag(const sdbs__layout *layout, sdbs__tag tag, sdbs_error *error)

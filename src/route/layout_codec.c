@@ -7,6 +7,7 @@
 #include "base/item.h"
 #include "base/text.h"
 #include "route/pieces.h"
+#include "route/shard_codec.h"
 
 enum {
     FORMAT = 1
@@ -26,6 +27,10 @@ typedef enum field {
     FIELD_CAPACITY,
     FIELD_NEXT_TAG,
     FIELD_ACTIVE,
+    /* These are stored only in the tables that use them. */
+    FIELD_KEY,
+    FIELD_LOCATIONS,
+    FIELD_BRANCHES,
     FIELD_COUNT
 } field;
 
@@ -33,11 +38,19 @@ static const struct {
     const char *name;
     bool in_pieces; /* it may outgrow one value */
 } fields[FIELD_COUNT] = {
-    [FIELD_FORMAT] = {"format"},     [FIELD_VERSION] = {SDBS__VERSION_FIELD},
-    [FIELD_STATE] = {"state"},       [FIELD_KIND] = {"kind"},
-    [FIELD_IDS] = {"ids"},           [FIELD_LEASE] = {"lease_ms"},
-    [FIELD_MARGIN] = {"margin_ms"},  [FIELD_CAPACITY] = {"capacity"},
-    [FIELD_NEXT_TAG] = {"next_tag"}, [FIELD_ACTIVE] = {"active", true},
+    [FIELD_FORMAT] = {"format"},
+    [FIELD_VERSION] = {SDBS__VERSION_FIELD},
+    [FIELD_STATE] = {"state"},
+    [FIELD_KIND] = {"kind"},
+    [FIELD_IDS] = {"ids"},
+    [FIELD_LEASE] = {"lease_ms"},
+    [FIELD_MARGIN] = {"margin_ms"},
+    [FIELD_CAPACITY] = {"capacity"},
+    [FIELD_NEXT_TAG] = {"next_tag"},
+    [FIELD_ACTIVE] = {"active", true},
+    [FIELD_KEY] = {"key"},
+    [FIELD_LOCATIONS] = {"locations"},
+    [FIELD_BRANCHES] = {"branches", true},
 };
 
 static const char *const state_names[] = {
@@ -45,6 +58,12 @@ static const char *const state_names[] = {
     [SDBS__STABLE] = "stable",
     [SDBS__DROPPING] = "dropping",
     [SDBS__ABANDONING] = "abandoning",
+};
+
+static const char *const kind_names[] = {
+    [SDBS_TABLE_TAGGED] = "tagged",
+    [SDBS_TABLE_HASHED] = "hashed",
+    [SDBS_TABLE_HASHED_BY] = "hashed-by",
 };
 
 typedef struct field_texts {
@@ -73,6 +92,11 @@ const char *sdbs__state_name(sdbs__table_state state)
     return state_names[state];
 }
 
+const char *sdbs__kind_name(sdbs_table_kind kind)
+{
+    return kind_names[kind];
+}
+
 sdbs__version_text sdbs__layout_version_text(const sdbs__layout *layout)
 {
     sdbs__version_text version;
@@ -86,13 +110,16 @@ static void print_fields(field_texts *out, const sdbs__layout *layout)
     sdbs__buffer_printf(&out->of[FIELD_FORMAT], "%d", FORMAT);
     sdbs__buffer_puts(&out->of[FIELD_VERSION], sdbs__layout_version_text(layout).text);
     sdbs__buffer_puts(&out->of[FIELD_STATE], state_names[layout->state]);
-    sdbs__buffer_puts(&out->of[FIELD_KIND], "tagged");
+    sdbs__buffer_puts(&out->of[FIELD_KIND], kind_names[layout->kind]);
     sdbs__buffer_puts(&out->of[FIELD_IDS], layout->own_ids ? "own" : "counter");
     sdbs__buffer_printf(&out->of[FIELD_LEASE], "%" PRIu32, layout->lease_ms);
     sdbs__buffer_printf(&out->of[FIELD_MARGIN], "%" PRIu32, layout->margin_ms);
     sdbs__buffer_printf(&out->of[FIELD_CAPACITY], "%" PRIu64, layout->capacity);
     sdbs__buffer_puts(&out->of[FIELD_NEXT_TAG], sdbs__tag_spell(layout->active.next).text);
     sdbs__active_print(&out->of[FIELD_ACTIVE], &layout->active);
+    sdbs__buffer_puts(&out->of[FIELD_KEY], layout->key);
+    sdbs__locations_print(&out->of[FIELD_LOCATIONS], layout);
+    sdbs__branches_print(&out->of[FIELD_BRANCHES], layout);
 }
 
 sdbs_item *sdbs__layout_encode(const sdbs__layout *layout, const sdbs__layout *previous)
@@ -100,7 +127,7 @@ sdbs_item *sdbs__layout_encode(const sdbs__layout *layout, const sdbs__layout *p
     field_texts now = {0};
     field_texts before = {0};
     field_texts pieces = {0};
-    sdbs_attr attrs[SDBS_MAX_PAIRS]; /* SDBS_MAX_TAGS active tags take 40 */
+    sdbs_attr attrs[SDBS_MAX_PAIRS]; /* at most 40 for the active list, 160 for the branches */
     size_t count = 0;
 
     print_fields(&now, layout);
@@ -136,6 +163,8 @@ static bool read_field(sdbs__buffer *out, const sdbs_item *item, size_t which)
     const char *name = fields[which].name;
     const sdbs_attr *attr = sdbs_item_find(item, name, NULL);
 
+    if (!attr && which >= FIELD_KEY)
+        return true;
     if (fields[which].in_pieces)
         return sdbs__pieces_join(out, item, name);
     if (!attr || sdbs_item_find(item, name, attr) || strlen(attr->value) != attr->value_length)
@@ -170,15 +199,14 @@ static bool parse_version(sdbs__layout *layout, const char *text)
            strcmp(text, sdbs__layout_version_text(layout).text) == 0;
 }
 
-static bool parse_state(sdbs__table_state *out, const char *text)
+/* `count` if it is none of them. */
+static size_t index_of(const char *text, const char *const *names, size_t count)
 {
-    for (size_t i = 0; i < SDBS__COUNT(state_names); i++) {
-        if (strcmp(text, state_names[i]) == 0) {
-            *out = (sdbs__table_state)i;
-            return true;
-        }
-    }
-    return false;
+    size_t at = 0;
+
+    while (at < count && strcmp(text, names[at]) != 0)
+        at++;
+    return at;
 }
 
 static bool parse_wait(uint32_t *out, const char *text, uint32_t least)
@@ -192,17 +220,28 @@ static bool parse_wait(uint32_t *out, const char *text, uint32_t least)
     return true;
 }
 
-/* Parses all but the active list, and returns the first bad field or FIELD_COUNT. */
+/* Parses all but the active list and the branches, and returns the first bad field or FIELD_COUNT.
+ */
 static field parse_settings(sdbs__layout *layout, const field_texts *texts)
 {
+    size_t state = index_of(text_of(texts, FIELD_STATE), state_names, SDBS__COUNT(state_names));
+    size_t kind = index_of(text_of(texts, FIELD_KIND), kind_names, SDBS__COUNT(kind_names));
+
+    layout->state = (sdbs__table_state)state;
+    layout->kind = (sdbs_table_kind)kind;
+    snprintf(layout->key, sizeof(layout->key), "%s", text_of(texts, FIELD_KEY));
     layout->own_ids = strcmp(text_of(texts, FIELD_IDS), "own") == 0;
 
     if (!parse_version(layout, text_of(texts, FIELD_VERSION)))
         return FIELD_VERSION;
-    if (!parse_state(&layout->state, text_of(texts, FIELD_STATE)))
+    if (state == SDBS__COUNT(state_names))
         return FIELD_STATE;
-    if (strcmp(text_of(texts, FIELD_KIND), "tagged") != 0)
+    if (kind == SDBS__COUNT(kind_names))
         return FIELD_KIND;
+    if ((kind == SDBS_TABLE_HASHED_BY) != (*layout->key != '\0'))
+        return FIELD_KEY;
+    if (!sdbs__locations_parse(layout, text_of(texts, FIELD_LOCATIONS)))
+        return FIELD_LOCATIONS;
     if (!layout->own_ids && strcmp(text_of(texts, FIELD_IDS), "counter") != 0)
         return FIELD_IDS;
     if (!parse_wait(&layout->lease_ms, text_of(texts, FIELD_LEASE), SDBS__MIN_LEASE_MS))
@@ -241,6 +280,21 @@ static sdbs_status check_format(const sdbs__layout *layout, const sdbs_item *ite
     return SDBS_OK;
 }
 
+static sdbs_status decode_tries(sdbs__layout *layout, const field_texts *texts, sdbs_error *error)
+{
+    size_t count = layout->active.count;
+
+    if (layout->kind != SDBS_TABLE_TAGGED &&
+        (count != layout->active.next || (count & (count - 1)) != 0))
+        return refuse(layout, fields[FIELD_ACTIVE].name, "is not a power of two of first tags",
+                      error);
+
+    sdbs_status status = sdbs__branches_parse(layout, text_of(texts, FIELD_BRANCHES));
+    if (status == SDBS_ERR_INVALID)
+        return refuse(layout, fields[FIELD_BRANCHES].name, "is not a series of splits", error);
+    return status < 0 ? SDBS__NO_MEMORY(error) : SDBS_OK;
+}
+
 static sdbs_status decode_into(sdbs__layout *layout, field_texts *texts, const sdbs_item *item,
                                sdbs_error *error)
 {
@@ -265,7 +319,7 @@ static sdbs_status decode_into(sdbs__layout *layout, field_texts *texts, const s
     if (status == SDBS_ERR_INVALID)
         return refuse(layout, fields[FIELD_ACTIVE].name, "is not distinct tags before \"next_tag\"",
                       error);
-    return status;
+    return status < 0 ? status : decode_tries(layout, texts, error);
 }
 
 sdbs_status sdbs__layout_decode(sdbs__layout **out, const char *table, const sdbs_item *item,

@@ -24,5 +24,6 @@ sdbs_status sdbs__layout_decode(sdbs__layout **out, const char *table, const sdb
                                 sdbs_error *error);
 
 const char *sdbs__state_name(sdbs__table_state state);
+const char *sdbs__kind_name(sdbs_table_kind kind);
 
 #endif

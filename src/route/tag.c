@@ -67,3 +67,20 @@ bool sdbs__tag_of_domain(sdbs__tag *out, const char *table, const char *domain)
     return separator && sdbs__tag_parse(out, separator + 1, SDBS_NUL_TERMINATED) &&
            *out < SDBS_MAX_TAGS && strcmp(domain, sdbs__tag_domain(table, *out).text) == 0;
 }
+
+bool sdbs__branch_of_domain(sdbs__tag *tag, uint64_t *born, const char *table, const char *domain)
+{
+    const char *separator = strrchr(domain, '_');
+    const char *dot = separator ? strchr(separator, '.') : NULL;
+    sdbs__domain_name stem;
+
+    if (!dot)
+        return false;
+    snprintf(stem.text, sizeof(stem.text), "%.*s", (int)(dot - domain), domain);
+
+    size_t digits = strcspn(dot + 1, ".");
+    const char *rest = dot + 1 + digits;
+    return sdbs__tag_of_domain(tag, table, stem.text) && dot[1] != '0' &&
+           (!*rest || strcmp(rest, SDBS__JOURNAL_SUFFIX) == 0) &&
+           sdbs__parse_u64(born, dot + 1, digits);
+}

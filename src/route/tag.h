@@ -29,4 +29,9 @@ sdbs__domain_name sdbs__tag_domain(const char *table, sdbs__tag tag);
 /* The reverse: whether `domain` is the first domain of a tag that the table could come to use. */
 bool sdbs__tag_of_domain(sdbs__tag *out, const char *table, const char *domain);
 
+#define SDBS__JOURNAL_SUFFIX ".log"
+
+/* Whether `domain` is <table>_<tag>.<born>, which a split makes, or that split's journal. */
+bool sdbs__branch_of_domain(sdbs__tag *tag, uint64_t *born, const char *table, const char *domain);
+
 #endif

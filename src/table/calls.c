@@ -1,5 +1,4 @@
 /* The blocking form of each operation on one item. */
-#include <string.h>
 
 #include "domain/options.h"
 #include "net/blocking.h"
@@ -97,11 +96,11 @@ sdbs_status sdbs_table_locate(sdbs_place *out, sdbs_table *table, const char *id
 
     sdbs_status status = sdbs__call_begin(&task, table->client, options);
     if (status == SDBS_OK)
-        status = sdbs__id_parse(&parsed, id, SDBS_NUL_TERMINATED, &task.error);
+        status = sdbs__id_parse(&parsed, table->opened->kind, id, SDBS_NUL_TERMINATED, &task.error);
     while (status == SDBS_OK && !sdbs__router_find(&router, &task, &parsed, SDBS__AWAITED))
         status = sdbs__await(&task);
     if (status == SDBS_OK)
-        memcpy(out->domain, router.shard.domain.text, sizeof(out->domain));
+        *out = router.shard.place;
     sdbs__router_dispose(&router);
     return sdbs__blocking_end(&task, status, err);
 }

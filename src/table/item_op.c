@@ -51,7 +51,8 @@ static sdbs_status submit_get(sdbs_loop *loop, const sdbs_op *op, sdbs__completi
     get_op *self = calloc(1, sizeof(*self));
     if (!self)
         return SDBS__NO_MEMORY(error);
-    if (sdbs__id_parse(&self->id, op->item, sdbs__op_item_length(op, &options), error) < 0 ||
+    if (sdbs__id_parse(&self->id, op->table->opened->kind, op->item,
+                       sdbs__op_item_length(op, &options), error) < 0 ||
         sdbs__options_names(&self->wanted, &options, error) < 0) {
         free(self);
         return error->status;

@@ -1,5 +1,6 @@
 #include "table/read.h"
 
+#include "base/text.h"
 #include "domain/build.h"
 #include "table/router.h"
 
@@ -27,7 +28,8 @@ static void finish(read_task *self)
         self->request.reply.item = NULL;
         if (!read->item)
             sdbs__error_set(&self->task.error, SDBS_ERR_NOT_FOUND, "table %s has no item %s%s",
-                            self->router.table->opened->table, read->id->text,
+                            self->router.table->opened->table,
+                            sdbs__excerpt(read->id->text, read->id->length).text,
                             read->wanted ? " with any of those attributes" : "");
     }
     sdbs__router_dispose(&self->router);
@@ -70,9 +72,9 @@ static void route(sdbs__task *task)
         finish(self);
     } else if (sdbs__router_find(&self->router, task, read->id, route)) {
         self->asked = self->router.shard;
-        sdbs__build_get(&self->request, self->asked.domain.text, read->id->text, read->id->length,
+        sdbs__build_get(&self->request, self->asked.place.domain, read->id->text, read->id->length,
                         read->wanted, read->consistent);
-        sdbs__request_send(&self->request, task, on_answer);
+        sdbs__request_send_to(&self->request, self->asked.place.location, task, on_answer);
     }
 }
 

@@ -118,8 +118,8 @@ static void on_read(sdbs__task *task)
     }
 
     sdbs__tag first = self->current->active.next;
-    self->new_tags = (sdbs__tag_range){self->current->table, first,
-                                       self->proposed->active.next - first, SDBS__CREATE_ABSENT};
+    self->new_tags = (sdbs__tag_range){self->current, first, self->proposed->active.next - first,
+                                       SDBS__CREATE_ABSENT};
     sdbs__vacancy_check_range(task, &self->new_tags, on_domains_ready);
 }
 

@@ -15,7 +15,7 @@ bool sdbs__router_lease(sdbs__router *router, sdbs__task *task, sdbs__step *retr
 bool sdbs__router_locate(sdbs__router *router, sdbs__task *task, const sdbs_id *id,
                          sdbs__step *retry)
 {
-    if (sdbs__layout_locate(&router->shard, router->lease.layout, id))
+    if (sdbs__shard_of(&router->shard, router->lease.layout, id))
         return true;
 
     /* Another client may have just added the tag, which only a read after our start rules out. */

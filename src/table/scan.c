@@ -25,10 +25,10 @@ static sdbs_status fetch(sdbs_cursor *cursor, sdbs__task *task)
     do {
         if (renew_lease(router, task) < 0)
             return task->error.status;
-        if (shard == sdbs__layout_shard_count(router->lease.layout))
+        if (shard == sdbs__shard_count(router->lease.layout))
             return SDBS_DONE;
-        sdbs__layout_shard(&router->shard, router->lease.layout, shard);
-        sdbs__build_scan(&cursor->request, "*", router->shard.domain.text, SDBS__LARGEST_PAGE,
+        sdbs__shard_at(&router->shard, router->lease.layout, shard);
+        sdbs__build_scan(&cursor->request, "*", router->shard.place.domain, SDBS__LARGEST_PAGE,
                          token, cursor->consistency != SDBS_READ_EVENTUAL);
         sdbs__request_send(&cursor->request, task, SDBS__AWAITED);
     } while (sdbs__await(task) < 0 && sdbs__router_should_retry(router, task, &cursor->request));

@@ -44,7 +44,7 @@ static void leave_in_doubt(send_task *self)
                        "domain %s is full, and the call ended (%s) before it could learn whether a "
                        "lost attempt stored %s there; get that ID in %" PRId64
                        " s, and insert again only if it is absent",
-                       self->router.shard.domain.text, sdbs_status_name(error->status),
+                       self->router.shard.place.domain, sdbs_status_name(error->status),
                        self->write->id.text, wait / SDBS__MS(1000) + 1);
     finish(self);
 }
@@ -96,7 +96,7 @@ static void refuse_update(send_task *self)
         refusal, SDBS_ERR_DOMAIN_FULL,
         "domain %s is full and has no room for this put to %s, and an item cannot move; "
         "delete data there, or insert the item anew and delete the old one",
-        self->router.shard.domain.text, self->write->id.text);
+        self->router.shard.place.domain, self->write->id.text);
     if (sdbs__task_failed(&self->task))
         sdbs__error_reword(refusal, SDBS_ERR_DOMAIN_FULL,
                            "%s; its tag could not be retired either: %s", refusal->message,
@@ -118,7 +118,7 @@ static void retire_tag(sdbs__task *task)
         finish(self);
     } else if (sdbs__task_failed(task)) {
         sdbs__error_reword(&task->error, task->error.status,
-                           "domain %s is full and could not be rotated out: %s", full->domain.text,
+                           "domain %s is full and could not be rotated out: %s", full->place.domain,
                            task->error.message);
         finish(self);
     } else if (self->write->uncertain) {
@@ -141,19 +141,25 @@ static void on_vacancy_known(sdbs__task *task)
         task->error = self->refusal;
         sdbs__error_reword(&task->error, SDBS_ERR_DOMAIN_FULL,
                            "the item does not fit even in the empty domain %s; make it smaller",
-                           self->router.shard.domain.text);
+                           self->router.shard.place.domain);
     }
     finish(self);
 }
 
 static void on_full(send_task *self)
 {
+    if (self->router.table->opened->kind != SDBS_TABLE_TAGGED) {
+        sdbs__error_reword(&self->task.error, SDBS_ERR_DOMAIN_FULL,
+                           "domain %s is full; delete data there", self->router.shard.place.domain);
+        finish(self);
+        return;
+    }
     self->refusal = self->task.error;
     sdbs__task_clear_error(&self->task);
 
     /* An item that fits nowhere must not rotate through the account's whole quota. */
     if (self->refusals++ > 0)
-        sdbs__vacancy_check(&self->task, self->router.shard.domain.text, SDBS__LEAVE_ABSENT,
+        sdbs__vacancy_check(&self->task, &self->router.shard.place, SDBS__LEAVE_ABSENT,
                             on_vacancy_known);
     else
         retire_tag(&self->task);
@@ -198,10 +204,10 @@ static void send_request(send_task *self)
 
     sdbs__build_write(request,
                       write->kind == SDBS__DELETE ? SDBS__DELETE_ATTRIBUTES : SDBS__PUT_ATTRIBUTES,
-                      self->router.shard.domain.text, write->id.text, write->id.length,
+                      self->router.shard.place.domain, write->id.text, write->id.length,
                       write->pairs, write->condition ? sdbs_item_attrs(write->condition) : NULL);
     sdbs__lease_fence(&self->router.lease, request);
-    sdbs__request_send(request, &self->task, on_answer);
+    sdbs__request_send_to(request, self->router.shard.place.location, &self->task, on_answer);
 }
 
 static void route(sdbs__task *task)

@@ -35,6 +35,16 @@ void sdbs_table_close(sdbs_table *table)
     free(table);
 }
 
+sdbs_table_kind sdbs_table_kind_of(const sdbs_table *table)
+{
+    return table->opened->kind;
+}
+
+const char *sdbs_table_key(const sdbs_table *table)
+{
+    return *table->opened->key ? table->opened->key : NULL;
+}
+
 bool sdbs_table_has_own_ids(const sdbs_table *table)
 {
     return table->opened->own_ids;

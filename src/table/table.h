@@ -3,7 +3,7 @@
 #define SDBS_TABLE_TABLE_H
 
 #include "net/client.h"
-#include "route/layout.h"
+#include "route/shard.h"
 
 /* A layout, and when the consistent read that returned it was sent. It holds a reference. */
 typedef struct sdbs__lease {

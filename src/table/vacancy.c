@@ -1,14 +1,12 @@
 #include "table/vacancy.h"
 
-#include <stdio.h>
-
 #include "domain/build.h"
 #include "net/parallel.h"
 
 typedef struct vacancy_task {
     sdbs__task task;
     sdbs__request request;
-    sdbs__domain_name domain;
+    sdbs_place place;
     sdbs__if_absent if_absent;
     size_t creations;
     bool at_quota;
@@ -30,8 +28,8 @@ static void finish(vacancy_task *self)
 
 static void look_from(vacancy_task *self, const char *next_token)
 {
-    sdbs__build_scan(&self->request, "itemName()", self->domain.text, 1, next_token, true);
-    sdbs__request_send(&self->request, &self->task, on_looked);
+    sdbs__build_scan(&self->request, "itemName()", self->place.domain, 1, next_token, true);
+    sdbs__request_send_to(&self->request, self->place.location, &self->task, on_looked);
 }
 
 static void on_created(sdbs__task *task)
@@ -58,8 +56,8 @@ static void create(sdbs__task *task)
         return;
     }
     self->creations++;
-    sdbs__request_begin(&self->request, SDBS__CREATE_DOMAIN, self->domain.text);
-    sdbs__request_send(&self->request, task, on_created);
+    sdbs__request_begin(&self->request, SDBS__CREATE_DOMAIN, self->place.domain);
+    sdbs__request_send_to(&self->request, self->place.location, task, on_created);
 }
 
 static void on_absent(vacancy_task *self)
@@ -87,7 +85,7 @@ static void on_looked(sdbs__task *task)
         sdbs__error_set(&task->error, SDBS_ERR_EXISTS,
                         "domain %s already holds items, which a table cannot adopt; move them and "
                         "delete it, or use another table name",
-                        self->domain.text);
+                        self->place.domain);
         finish(self);
     } else if (!sdbs__task_failed(task) && sdbs_page_next_token(page)) {
         look_from(self, sdbs_page_next_token(page));
@@ -96,14 +94,14 @@ static void on_looked(sdbs__task *task)
     }
 }
 
-void sdbs__vacancy_check(sdbs__task *parent, const char *domain, sdbs__if_absent if_absent,
+void sdbs__vacancy_check(sdbs__task *parent, const sdbs_place *place, sdbs__if_absent if_absent,
                          sdbs__step *next)
 {
     vacancy_task *self = sdbs__task_spawn(parent, sizeof(*self), next);
 
     if (!self)
         return;
-    snprintf(self->domain.text, sizeof(self->domain.text), "%s", domain);
+    self->place = *place;
     self->if_absent = if_absent;
     look_from(self, NULL);
 }
@@ -111,10 +109,9 @@ void sdbs__vacancy_check(sdbs__task *parent, const char *domain, sdbs__if_absent
 static void check_one(sdbs__worker *worker, sdbs__step *next)
 {
     const sdbs__tag_range *range = worker->data;
-    sdbs__domain_name domain =
-        sdbs__tag_domain(range->table, range->first + (sdbs__tag)worker->index);
+    sdbs_place place = sdbs__tag_place(range->layout, range->first + (sdbs__tag)worker->index);
 
-    sdbs__vacancy_check(&worker->task, domain.text, range->if_absent, next);
+    sdbs__vacancy_check(&worker->task, &place, range->if_absent, next);
 }
 
 void sdbs__vacancy_check_range(sdbs__task *parent, sdbs__tag_range *range, sdbs__step *next)

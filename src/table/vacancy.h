@@ -3,7 +3,7 @@
 #define SDBS_TABLE_VACANCY_H
 
 #include "net/task.h"
-#include "route/tag.h"
+#include "route/shard.h"
 
 typedef enum sdbs__if_absent {
     SDBS__LEAVE_ABSENT,
@@ -12,12 +12,12 @@ typedef enum sdbs__if_absent {
 
 /* Fails with SDBS_ERR_EXISTS if the domain holds items. A domain that it creates is usable on
  * return. */
-void sdbs__vacancy_check(sdbs__task *parent, const char *domain, sdbs__if_absent if_absent,
+void sdbs__vacancy_check(sdbs__task *parent, const sdbs_place *place, sdbs__if_absent if_absent,
                          sdbs__step *next);
 
 /* The first domains of `count` tags from `first`. It is borrowed until the wait ends. */
 typedef struct sdbs__tag_range {
-    const char *table;
+    const sdbs__layout *layout;
     sdbs__tag first;
     size_t count;
     sdbs__if_absent if_absent;

@@ -4,6 +4,7 @@
 #include "domain/operation.h"
 #include "domain/options.h"
 #include "route/id.h"
+#include "table/key.h"
 #include "table/numbers.h"
 
 static sdbs_status init_insert(sdbs__write *write, const sdbs_op *op,
@@ -12,6 +13,10 @@ static sdbs_status init_insert(sdbs__write *write, const sdbs_op *op,
     const sdbs__layout *layout = op->table->opened;
     bool numbered = op->kind == SDBS_OP_TABLE_INSERT_NUMBERED;
 
+    if (layout->kind == SDBS_TABLE_HASHED)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "table %s is hashed by item name, so choose the name and use a put",
+                          layout->table);
     if (numbered && !layout->own_ids)
         return SDBS__FAIL(
             error, SDBS_ERR_INVALID,
@@ -32,14 +37,12 @@ static sdbs_status init_insert(sdbs__write *write, const sdbs_op *op,
     return sdbs__attrs_for_put(&write->pairs, op->attrs, op->attr_count, SDBS_PUT_REPLACE, error);
 }
 
-sdbs_status sdbs__write_init(sdbs__write *write, const sdbs_op *op,
-                             const sdbs_call_options *options, sdbs_error *error)
+static sdbs_status init_change(sdbs__write *write, const sdbs_op *op,
+                               const sdbs_call_options *options, sdbs_error *error)
 {
-    if (op->kind == SDBS_OP_TABLE_INSERT || op->kind == SDBS_OP_TABLE_INSERT_NUMBERED)
-        return init_insert(write, op, options, error);
 
-    sdbs_status status =
-        sdbs__id_parse(&write->id, op->item, sdbs__op_item_length(op, options), error);
+    sdbs_status status = sdbs__id_parse(&write->id, op->table->opened->kind, op->item,
+                                        sdbs__op_item_length(op, options), error);
     if (status < 0 || (status = sdbs__options_condition(&write->condition, options, error)) < 0)
         return status;
 
@@ -52,11 +55,26 @@ sdbs_status sdbs__write_init(sdbs__write *write, const sdbs_op *op,
     return sdbs__attrs_check_none(op->attr_count, error);
 }
 
+sdbs_status sdbs__write_init(sdbs__write *write, const sdbs_op *op,
+                             const sdbs_call_options *options, sdbs_error *error)
+{
+    bool inserts = op->kind == SDBS_OP_TABLE_INSERT || op->kind == SDBS_OP_TABLE_INSERT_NUMBERED;
+    const char *key = sdbs_table_key(op->table);
+    sdbs_status status = (inserts ? init_insert : init_change)(write, op, options, error);
+
+    return status < 0 || !key ? status : sdbs__key_enforce(write, key, error);
+}
+
 void sdbs__write_place(sdbs__write *write, const sdbs__layout *layout)
 {
     /* Under a second tag, an insert whose first attempt did apply would exist twice. */
-    if (write->kind == SDBS__INSERT && !write->uncertain)
+    if (write->kind != SDBS__INSERT || write->uncertain)
+        return;
+    if (layout->kind == SDBS_TABLE_TAGGED)
         sdbs_active_list_place(&write->id, &layout->active, write->id.number);
+    else
+        sdbs__id_make_keyed(&write->id, write->id.number,
+                            sdbs_item_value(write->pairs, layout->key));
 }
 
 bool sdbs__write_is_ahead_of_counter(const sdbs__write *write, sdbs_table *table)

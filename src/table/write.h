@@ -24,7 +24,7 @@ typedef struct sdbs__write {
 sdbs_status sdbs__write_init(sdbs__write *write, const sdbs_op *op,
                              const sdbs_call_options *options, sdbs_error *error);
 
-/* Gives an insert the tag that this layout has for its number, unless it must keep its ID. */
+/* Gives an insert the ID that this layout has for it, unless it must keep the one it has. */
 void sdbs__write_place(sdbs__write *write, const sdbs__layout *layout);
 
 /* Whether this is a put under a number that the counter is not known to have given out. */

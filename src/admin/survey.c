@@ -1,0 +1,82 @@
+#include "admin/survey.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "domain/build.h"
+#include "net/blocking.h"
+
+static void consider(sdbs__survey *survey, const sdbs__layout *layout, const char *location,
+                     const char *domain)
+{
+    sdbs__found_domain found = {0};
+
+    if (!sdbs__branch_of_domain(&found.tag, &found.born, layout->table, domain) &&
+        !(sdbs__tag_of_domain(&found.tag, layout->table, domain) &&
+          strcmp(location, sdbs__tag_place(layout, found.tag).location) == 0))
+        return;
+    snprintf(found.place.domain, sizeof(found.place.domain), "%s", domain);
+    snprintf(found.place.location, sizeof(found.place.location), "%s", location);
+    sdbs__buffer_append(&survey->storage, &found, sizeof(found));
+}
+
+static sdbs_status list_location(sdbs__survey *survey, sdbs__task *task, const sdbs__layout *layout,
+                                 const char *location)
+{
+    sdbs__request request = {0};
+    const char *token = NULL;
+
+    do {
+        sdbs__build_list(&request, 0, token);
+        sdbs__request_send_to(&request, location, task, SDBS__AWAITED);
+        if (sdbs__await(task) < 0)
+            break;
+        for (size_t i = 0; i < sdbs_names_count(request.reply.names); i++)
+            consider(survey, layout, location, sdbs_names_at(request.reply.names, i));
+    } while ((token = sdbs_names_next_token(request.reply.names)));
+    sdbs__request_dispose(&request);
+    return task->error.status;
+}
+
+/* The client's own endpoint, then each mention of a location in the layout, then NULL. */
+static const char *location_at(const sdbs__layout *layout, size_t index)
+{
+    if (index-- == 0)
+        return "";
+    if (index < layout->location_count)
+        return layout->locations[index].text;
+    index -= layout->location_count;
+    return index < layout->branch_count ? layout->branches[index].location.text : NULL;
+}
+
+static int by_tag(const void *first, const void *second)
+{
+    const sdbs__found_domain *a = first;
+    const sdbs__found_domain *b = second;
+
+    return (a->tag > b->tag) - (a->tag < b->tag);
+}
+
+sdbs_status sdbs__survey_take(sdbs__survey *out, sdbs__task *task, const sdbs__layout *layout)
+{
+    const char *location;
+
+    out->count = 0;
+    sdbs__buffer_clear(&out->storage);
+    for (size_t i = 0; (location = location_at(layout, i)); i++) {
+        size_t first = 0;
+
+        while (strcmp(location_at(layout, first), location) != 0)
+            first++;
+        if (first == i && list_location(out, task, layout, location) < 0)
+            return task->error.status;
+    }
+    if (out->storage.failed)
+        return SDBS__NO_MEMORY(&task->error);
+    out->domains = (sdbs__found_domain *)(void *)out->storage.data;
+    out->count = out->storage.length / sizeof(*out->domains);
+    if (out->count > 0)
+        qsort(out->domains, out->count, sizeof(*out->domains), by_tag);
+    return SDBS_OK;
+}

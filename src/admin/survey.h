@@ -1,0 +1,24 @@
+/* Finding the domains that exist under a table's name, at every location that it uses. */
+#ifndef SDBS_ADMIN_SURVEY_H
+#define SDBS_ADMIN_SURVEY_H
+
+#include "net/task.h"
+#include "route/shard.h"
+
+typedef struct sdbs__found_domain {
+    sdbs_place place;
+    sdbs__tag tag;
+    uint64_t born; /* 0 for a tag's first domain, which counts only at that tag's location */
+} sdbs__found_domain;
+
+/* Zeroed is empty. */
+typedef struct sdbs__survey {
+    sdbs__found_domain *domains; /* in tag order */
+    size_t count;
+    sdbs__buffer storage; /* to dispose of */
+} sdbs__survey;
+
+/* Sequential code. It replaces what the survey held. */
+sdbs_status sdbs__survey_take(sdbs__survey *out, sdbs__task *task, const sdbs__layout *layout);
+
+#endif
