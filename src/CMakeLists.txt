@@ -24,6 +24,11 @@ add_library(sdbshard
   route/shard.c
   route/shard_codec.c
   route/tag.c
+  query/bookmark.c
+  query/inspect.c
+  query/pins.c
+  query/plan.c
+  query/printer.c
   wire/action.c
   wire/form.c
   wire/params.c
@@ -65,12 +70,20 @@ add_library(sdbshard
   table/read.c
   table/reshape.c
   table/router.c
-  table/scan.c
   table/send.c
-  table/submit.c
   table/table.c
   table/vacancy.c
   table/write.c
+  select/collect.c
+  select/cursor.c
+  select/fetch.c
+  select/get_many.c
+  select/layout.c
+  select/merge.c
+  select/page_op.c
+  select/selection.c
+  select/stream.c
+  select/submit.c
   bulk/batch.c
   bulk/bulk.c
   bulk/lanes.c

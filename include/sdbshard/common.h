@@ -39,6 +39,8 @@
 #define SDBS_MAX_BATCH_BYTES 1000000 /* a batch request, as sent */
 #define SDBS_MAX_DOMAIN_NAME 255
 
-#define SDBS_MAX_LOCATION_NAME 63 /* characters from a-z A-Z 0-9 _ - . */
+/* Like a domain's, these names are made of a-z A-Z 0-9 _ - . */
+#define SDBS_MAX_TABLE_NAME 200
+#define SDBS_MAX_LOCATION_NAME 63
 
 #endif

@@ -20,6 +20,7 @@ typedef enum sdbs_status {
     SDBS_ERR_TOO_LONG = -6,       /* a name, value or batch over its limit */
     SDBS_ERR_BAD_UTF8 = -7,       /* text that is not UTF-8 */
     SDBS_ERR_TOO_MANY_PAIRS = -8, /* the item would hold over SDBS_MAX_PAIRS */
+    SDBS_ERR_BAD_CURSOR = -9,     /* a saved cursor is damaged, or from another query */
 
     /* Request errors, which any call that talks to the service can return. */
     SDBS_ERR_NETWORK = -20,   /* the endpoint is unreachable, or keeps cutting the connection */
@@ -42,7 +43,8 @@ typedef enum sdbs_status {
     SDBS_ERR_DOMAIN_FULL = -47,
     SDBS_ERR_DOMAIN_QUOTA = -48, /* the account may have no more domains */
     SDBS_ERR_TABLE_LIMIT = -49,  /* the table has run out of tags or numbers */
-    SDBS_ERR_BAD_LAYOUT = -50    /* the catalog entry is damaged, or from a later release */
+    SDBS_ERR_BAD_LAYOUT = -50,   /* the catalog entry is damaged, or from a later release */
+    SDBS_ERR_STALE_CURSOR = -51  /* it cannot go on without skipping or repeating an item */
 } sdbs_status;
 
 /*

@@ -6,7 +6,7 @@
 #define SDBSHARD_LOOP_H
 
 #include "sdbshard/domain.h"
-#include "sdbshard/table.h"
+#include "sdbshard/select.h"
 
 SDBS_BEGIN_DECLS
 
@@ -32,7 +32,8 @@ typedef enum sdbs_op_kind {
     SDBS_OP_TABLE_GET = 34,             /* table, item */
     SDBS_OP_TABLE_PUT = 35,             /* table, item, attrs */
     SDBS_OP_TABLE_DELETE_ATTRS = 36,    /* table, item, attrs */
-    SDBS_OP_TABLE_DELETE_ITEM = 37      /* table, item */
+    SDBS_OP_TABLE_DELETE_ITEM = 37,     /* table, item */
+    SDBS_OP_TABLE_SELECT = 38           /* table, query */
 } sdbs_op_kind;
 
 /* What to do. */
@@ -52,6 +53,7 @@ typedef struct sdbs_op {
     const char *next_token;
     size_t page_size;
     const sdbs_call_options *options;
+    const sdbs_query *query;
 } sdbs_op;
 
 #define SDBS_OP(...) (&(sdbs_op){.size = sizeof(sdbs_op), __VA_ARGS__})

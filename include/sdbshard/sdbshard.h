@@ -12,6 +12,7 @@
 #include "sdbshard/id.h"
 #include "sdbshard/item.h"
 #include "sdbshard/loop.h"
+#include "sdbshard/select.h"
 #include "sdbshard/table.h"
 
 #endif

@@ -15,8 +15,6 @@
 
 SDBS_BEGIN_DECLS
 
-#define SDBS_MAX_TABLE_NAME 200 /* characters from a-z A-Z 0-9 _ - . */
-
 #define SDBS_MAX_TABLE_LOCATIONS 16
 
 typedef struct sdbs_table sdbs_table;
@@ -132,9 +130,9 @@ SDBS_API sdbs_status sdbs_table_delete_item(sdbs_table *table, const char *id,
                                             const sdbs_call_options *options, sdbs_error **err);
 
 /*
- * A cursor over every item, in retired domains too, in no promised order. An item written during
- * the scan may or may not show. Close it with sdbs_cursor_close().
- * Errors: only faults in the call. Threads: safe.
+ * A cursor over every item, in retired domains too, in the byte order of their IDs. An item written
+ * during the scan may or may not show. Close it with sdbs_cursor_close(). Errors: only faults in
+ * the call. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_scan(sdbs_cursor **out, sdbs_table *table,
                                      const sdbs_call_options *options, sdbs_error **err);

@@ -1,5 +1,7 @@
 #include "admin/admin.h"
 
+#include "base/text.h"
+
 sdbs_status sdbs__admin_begin(sdbs__admin *admin, sdbs_client *client, const char *table,
                               uint32_t timeout_ms)
 {

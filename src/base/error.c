@@ -134,6 +134,7 @@ const char *sdbs_status_name(sdbs_status status)
         NAME(SDBS_ERR_TOO_LONG);
         NAME(SDBS_ERR_BAD_UTF8);
         NAME(SDBS_ERR_TOO_MANY_PAIRS);
+        NAME(SDBS_ERR_BAD_CURSOR);
         NAME(SDBS_ERR_NETWORK);
         NAME(SDBS_ERR_TLS);
         NAME(SDBS_ERR_AUTH);
@@ -153,6 +154,7 @@ const char *sdbs_status_name(sdbs_status status)
         NAME(SDBS_ERR_DOMAIN_QUOTA);
         NAME(SDBS_ERR_TABLE_LIMIT);
         NAME(SDBS_ERR_BAD_LAYOUT);
+        NAME(SDBS_ERR_STALE_CURSOR);
     }
     return "unknown status";
 #undef NAME

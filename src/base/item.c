@@ -132,13 +132,34 @@ const char *sdbs_page_next_token(const sdbs_page *page)
     return page->next_token;
 }
 
-void sdbs_page_free(sdbs_page *page)
+void sdbs__page_clear(sdbs_page *page)
 {
-    if (!page)
-        return;
     for (size_t i = 0; i < sdbs_page_count(page); i++)
-        sdbs_item_free(items_of(page)[i]);
+        sdbs_item_free(((sdbs_item **)(void *)page->items.data)[i]);
     sdbs__buffer_dispose(&page->items);
     free(page->next_token);
+    page->next_token = NULL;
+}
+
+void sdbs_page_free(sdbs_page *page)
+{
+    if (page)
+        sdbs__page_clear(page);
     free(page);
+}
+
+sdbs_status sdbs__add_partial_count(uint64_t *total, const sdbs_page *page, sdbs_error *error)
+{
+    for (size_t i = 0; i < sdbs_page_count(page); i++) {
+        const sdbs_item *item = sdbs_page_item(page, i);
+        uint64_t part = 0;
+
+        if (strcmp(sdbs_item_name(item), "Domain") != 0 ||
+            !sdbs__parse_u64(&part, sdbs_item_value(item, "Count"), SDBS_NUL_TERMINATED))
+            return SDBS__FAIL(
+                error, SDBS_ERR_INVALID,
+                "the answer is not a count; start the expression with select count(*)");
+        *total += part;
+    }
+    return SDBS_OK;
 }

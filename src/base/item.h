@@ -3,6 +3,7 @@
 #define SDBS_BASE_ITEM_H
 
 #include "base/buffer.h"
+#include "base/error.h"
 #include "sdbshard/item.h"
 
 /* One allocation: this header, the pairs, then their text. */
@@ -27,5 +28,11 @@ struct sdbs_page {
 
 /* Takes the item, even if it fails for lack of memory. */
 bool sdbs__page_add(sdbs_page *page, sdbs_item *item);
+
+/* Leaves it empty, with nothing to free. */
+void sdbs__page_clear(sdbs_page *page);
+
+/* Adds the count in one reply to a `select count(*)`. */
+sdbs_status sdbs__add_partial_count(uint64_t *total, const sdbs_page *page, sdbs_error *error);
 
 #endif

@@ -129,3 +129,12 @@ sdbs_status sdbs__location_name_check(const char *name, sdbs_error *error)
         "\"%s\" is not a location's name; use 1 to %d characters from a-z A-Z 0-9 _ - .",
         sdbs__excerpt(name, SDBS_NUL_TERMINATED).text, SDBS_MAX_LOCATION_NAME);
 }
+
+sdbs_status sdbs__table_name_check(const char *name, sdbs_error *error)
+{
+    if (name && sdbs__is_domain_text(name, 1, SDBS_MAX_TABLE_NAME))
+        return SDBS_OK;
+    return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                      "\"%s\" is not a table name; use 1 to %d characters from a-z A-Z 0-9 _ - .",
+                      sdbs__excerpt(name, SDBS_NUL_TERMINATED).text, SDBS_MAX_TABLE_NAME);
+}

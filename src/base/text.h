@@ -33,6 +33,7 @@ bool sdbs__parse_u64(uint64_t *out, const char *text, size_t length);
 bool sdbs__is_domain_text(const char *text, size_t least, size_t most);
 
 sdbs_status sdbs__domain_name_check(const char *domain, sdbs_error *error);
+sdbs_status sdbs__table_name_check(const char *name, sdbs_error *error);
 
 /* A location's name, which "." is not: that stands for the client's own endpoint. */
 bool sdbs__is_location_name(const char *text);

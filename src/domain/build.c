@@ -39,10 +39,10 @@ void sdbs__build_write(sdbs__request *request, sdbs__action action, const char *
 }
 
 static void build_select(sdbs__request *request, const char *domain, const char *expression,
-                         const char *next_token, bool consistent)
+                         size_t length, const char *next_token, bool consistent)
 {
     sdbs__request_begin(request, SDBS__SELECT, domain);
-    sdbs__form_add_text(&request->form, "SelectExpression", expression);
+    sdbs__form_add(&request->form, "SelectExpression", expression, length);
     add_token(request, next_token);
     add_consistency(request, consistent);
 }
@@ -50,7 +50,15 @@ static void build_select(sdbs__request *request, const char *domain, const char 
 void sdbs__build_select(sdbs__request *request, const char *expression, const char *next_token,
                         bool consistent)
 {
-    build_select(request, NULL, expression, next_token, consistent);
+    build_select(request, NULL, expression, SDBS_NUL_TERMINATED, next_token, consistent);
+}
+
+void sdbs__build_select_on(sdbs__request *request, const char *domain,
+                           const sdbs__buffer *expression, const char *next_token, bool consistent)
+{
+    build_select(request, domain, sdbs__buffer_text(expression), expression->length, next_token,
+                 consistent);
+    request->form.text.failed = request->form.text.failed || expression->failed;
 }
 
 void sdbs__build_scan(sdbs__request *request, const char *output, const char *domain,
@@ -61,7 +69,7 @@ void sdbs__build_scan(sdbs__request *request, const char *output, const char *do
     /* A domain's name cannot hold a backtick. */
     snprintf(expression, sizeof(expression), "select %s from `%s` limit %zu", output, domain,
              page_size);
-    build_select(request, domain, expression, next_token, consistent);
+    build_select(request, domain, expression, SDBS_NUL_TERMINATED, next_token, consistent);
 }
 
 void sdbs__build_list(sdbs__request *request, size_t page_size, const char *next_token)

@@ -17,6 +17,10 @@ void sdbs__build_write(sdbs__request *request, sdbs__action action, const char *
 void sdbs__build_select(sdbs__request *request, const char *expression, const char *next_token,
                         bool consistent);
 
+/* The same for a known domain. If the expression ran out of memory, so does the request. */
+void sdbs__build_select_on(sdbs__request *request, const char *domain,
+                           const sdbs__buffer *expression, const char *next_token, bool consistent);
+
 /* A select of `output`, such as "*", from a whole domain. */
 void sdbs__build_scan(sdbs__request *request, const char *output, const char *domain,
                       size_t page_size, const char *next_token, bool consistent);

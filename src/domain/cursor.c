@@ -26,54 +26,46 @@ void *sdbs__cursor_new(size_t size, const sdbs__cursor_kind *kind, sdbs_client *
     return cursor;
 }
 
-const char *sdbs__cursor_token(const sdbs_cursor *cursor)
-{
-    return cursor->page ? sdbs_page_next_token(cursor->page) : NULL;
-}
-
-sdbs_status sdbs__cursor_turn_page(sdbs_cursor *cursor, sdbs__task *task)
-{
-    sdbs_status status = cursor->kind->fetch(cursor, task);
-
-    if (status == SDBS_OK) {
-        sdbs_page_free(cursor->page);
-        cursor->page = cursor->request.reply.page;
-        cursor->request.reply.page = NULL;
-        cursor->position = 0;
-    }
-    return status;
-}
-
-static bool has_item(const sdbs_cursor *cursor)
-{
-    return cursor->page && cursor->position < sdbs_page_count(cursor->page);
-}
-
 /* One deadline covers the whole run of empty pages, which might never end. */
-static sdbs_status fetch_items(sdbs_cursor *cursor, sdbs_error **err)
+static sdbs_status fetch_and_step(const sdbs_item **item, sdbs_cursor *cursor, sdbs_error **err)
 {
     sdbs__task task;
     sdbs_status status = sdbs__blocking_begin(&task, cursor->client, cursor->timeout_ms);
 
-    while (status == SDBS_OK && !has_item(cursor))
-        status = sdbs__cursor_turn_page(cursor, &task);
-    cursor->done = status == SDBS_DONE;
+    while (status == SDBS_OK && !*item && (status = cursor->kind->fetch(cursor, &task)) == SDBS_OK)
+        status = cursor->kind->step(item, cursor, &task.error);
     return sdbs__blocking_end(&task, status, err);
 }
 
 sdbs_status sdbs_cursor_next(const sdbs_item **item, sdbs_cursor *cursor, sdbs_error **err)
 {
+    sdbs_error error;
+
     if (item)
         *item = NULL;
     if (!item || !cursor)
         return sdbs__report_null_argument(err);
-    if (cursor->done)
-        return SDBS_DONE;
 
-    sdbs_status status = has_item(cursor) ? SDBS_OK : fetch_items(cursor, err);
-    if (status == SDBS_OK)
-        *item = sdbs_page_item(cursor->page, cursor->position++);
-    return status;
+    sdbs_status status = cursor->kind->step(item, cursor, &error);
+    return status == SDBS_OK && !*item ? fetch_and_step(item, cursor, err)
+                                       : sdbs__report(status, &error, err);
+}
+
+sdbs_status sdbs_cursor_save(char **out, sdbs_cursor *cursor, sdbs_error **err)
+{
+    sdbs_error error;
+
+    if (out)
+        *out = NULL;
+    if (!out || !cursor)
+        return sdbs__report_null_argument(err);
+    if (!cursor->kind->save)
+        return sdbs__report(SDBS__FAIL(&error, SDBS_ERR_INVALID,
+                                       "a cursor on a plain domain cannot be saved; use the tokens "
+                                       "of sdbs_domain_select()"),
+                            &error, err);
+    *out = cursor->kind->save(cursor);
+    return *out ? SDBS_OK : sdbs__report(SDBS__NO_MEMORY(&error), &error, err);
 }
 
 void sdbs_cursor_close(sdbs_cursor *cursor)
@@ -81,8 +73,6 @@ void sdbs_cursor_close(sdbs_cursor *cursor)
     if (!cursor)
         return;
     cursor->kind->dispose(cursor);
-    sdbs_page_free(cursor->page);
-    sdbs__request_dispose(&cursor->request);
     sdbs_client_close(cursor->client);
     free(cursor);
 }

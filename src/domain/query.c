@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/item.h"
 #include "domain/build.h"
 #include "domain/cursor.h"
 #include "domain/prepare.h"
@@ -11,30 +11,61 @@
 typedef struct query_cursor {
     sdbs_cursor cursor;
     char *expression;
+    sdbs__request request;
+    sdbs_page *page; /* NULL before the first */
+    size_t position;
 } query_cursor;
+
+static query_cursor *query_of(sdbs_cursor *cursor)
+{
+    return SDBS__OWNER(cursor, query_cursor, cursor);
+}
+
+static bool is_on_last_page(const query_cursor *self)
+{
+    return self->page && !sdbs_page_next_token(self->page);
+}
+
+static sdbs_status step(const sdbs_item **item, sdbs_cursor *cursor, sdbs_error *error)
+{
+    query_cursor *self = query_of(cursor);
+
+    (void)error;
+    *item = self->page ? sdbs_page_item(self->page, self->position) : NULL;
+    self->position += *item != NULL;
+    return !*item && is_on_last_page(self) ? SDBS_DONE : SDBS_OK;
+}
 
 static sdbs_status fetch(sdbs_cursor *cursor, sdbs__task *task)
 {
-    const query_cursor *self = SDBS__OWNER(cursor, query_cursor, cursor);
-    const char *token = sdbs__cursor_token(cursor);
+    query_cursor *self = query_of(cursor);
 
-    if (cursor->page && !token)
-        return SDBS_DONE;
-    sdbs__build_select(&cursor->request, self->expression, token,
+    sdbs__build_select(&self->request, self->expression,
+                       self->page ? sdbs_page_next_token(self->page) : NULL,
                        cursor->consistency == SDBS_READ_CONSISTENT);
-    sdbs__request_send(&cursor->request, task, SDBS__AWAITED);
-    return sdbs__await(task);
+    sdbs__request_send(&self->request, task, SDBS__AWAITED);
+    if (sdbs__await(task) < 0)
+        return task->error.status;
+    sdbs_page_free(self->page);
+    self->page = self->request.reply.page;
+    self->request.reply.page = NULL;
+    self->position = 0;
+    return SDBS_OK;
 }
 
 static void dispose(sdbs_cursor *cursor)
 {
-    free(SDBS__OWNER(cursor, query_cursor, cursor)->expression);
+    query_cursor *self = query_of(cursor);
+
+    free(self->expression);
+    sdbs__request_dispose(&self->request);
+    sdbs_page_free(self->page);
 }
 
 static sdbs_status open_query(sdbs_cursor **out, sdbs_client *client, const char *expression,
                               const sdbs_call_options *options, sdbs_error *error)
 {
-    static const sdbs__cursor_kind kind = {fetch, dispose};
+    static const sdbs__cursor_kind kind = {step, fetch, dispose};
 
     if (!client)
         return SDBS__NULL_ARGUMENT(error);
@@ -63,22 +94,6 @@ sdbs_status sdbs_domain_query(sdbs_cursor **out, sdbs_client *client, const char
     return sdbs__report(open_query(out, client, expression, options, &error), &error, err);
 }
 
-static sdbs_status add_partial_count(uint64_t *total, const sdbs_page *page, sdbs_error *error)
-{
-    for (size_t i = 0; i < sdbs_page_count(page); i++) {
-        const sdbs_item *item = sdbs_page_item(page, i);
-        uint64_t part = 0;
-
-        if (strcmp(sdbs_item_name(item), "Domain") != 0 ||
-            !sdbs__parse_u64(&part, sdbs_item_value(item, "Count"), SDBS_NUL_TERMINATED))
-            return SDBS__FAIL(
-                error, SDBS_ERR_INVALID,
-                "the answer is not a count; start the expression with select count(*)");
-        *total += part;
-    }
-    return SDBS_OK;
-}
-
 sdbs_status sdbs_domain_count(uint64_t *out, sdbs_client *client, const char *expression,
                               const sdbs_call_options *options, sdbs_error **err)
 {
@@ -95,12 +110,11 @@ sdbs_status sdbs_domain_count(uint64_t *out, sdbs_client *client, const char *ex
         return sdbs__report(status, &task.error, err);
 
     status = sdbs__blocking_begin(&task, client, cursor->timeout_ms);
-    while (status == SDBS_OK && (status = sdbs__cursor_turn_page(cursor, &task)) == SDBS_OK)
-        status = add_partial_count(&total, cursor->page, &task.error);
-    if (status == SDBS_DONE) {
+    while (status == SDBS_OK && !is_on_last_page(query_of(cursor)) &&
+           (status = fetch(cursor, &task)) == SDBS_OK)
+        status = sdbs__add_partial_count(&total, query_of(cursor)->page, &task.error);
+    if (status == SDBS_OK)
         *out = total;
-        status = SDBS_OK;
-    }
     sdbs_cursor_close(cursor);
     return sdbs__blocking_end(&task, status, err);
 }

@@ -46,7 +46,7 @@ static void on_finished(sdbs__task *task)
 void sdbs__parallel(sdbs__task *parent, size_t count, const sdbs__work *work, void *data,
                     sdbs__step *next)
 {
-    size_t width = SDBS__MAX(SDBS__MIN(count, SDBS__PARALLEL_WIDTH), 1);
+    size_t width = SDBS__MAX(SDBS__MIN(count, work->width ? work->width : SDBS__PARALLEL_WIDTH), 1);
     work_crew *crew = sdbs__task_spawn(parent, sizeof(*crew) + width * sizeof(sdbs__worker), next);
 
     if (!crew)

@@ -20,6 +20,7 @@ typedef struct sdbs__work {
     void (*start)(sdbs__worker *worker, sdbs__step *next);
     /* Takes the outcome, and may clear a failure. May be NULL. */
     void (*finish)(sdbs__worker *worker);
+    size_t width; /* how many at a time; 0 means SDBS__PARALLEL_WIDTH */
 } sdbs__work;
 
 /* Indexes start in order. After a failure no more start, and `parent` gets that failure. */

@@ -132,11 +132,18 @@ static sdbs_status submit_write(sdbs_loop *loop, const sdbs_op *op, sdbs__comple
     return SDBS_OK;
 }
 
+sdbs_status sdbs__table_op_check(const sdbs_loop *loop, const sdbs_op *op, sdbs_error *error)
+{
+    if (op->table && op->table->client == loop->client)
+        return SDBS_OK;
+    return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                      "the operation needs a table of the loop's own client");
+}
+
 sdbs_status sdbs__table_submit(sdbs_loop *loop, const sdbs_op *op, sdbs__completion completion,
                                sdbs_error *error)
 {
-    if (!op->table || op->table->client != loop->client)
-        return SDBS__FAIL(error, SDBS_ERR_INVALID,
-                          "the operation needs a table of the loop's own client");
+    if (sdbs__table_op_check(loop, op, error) < 0)
+        return error->status;
     return (op->kind == SDBS_OP_TABLE_GET ? submit_get : submit_write)(loop, op, completion, error);
 }

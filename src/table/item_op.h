@@ -4,7 +4,10 @@
 
 #include "domain/operation.h"
 
-/* For any of the SDBS_OP_TABLE_ kinds. */
+/* For the SDBS_OP_TABLE_ kinds that name an item or insert one. */
 sdbs__submit_fn sdbs__table_submit;
+
+/* Refuses an operation whose table does not belong to the loop's client. */
+sdbs_status sdbs__table_op_check(const sdbs_loop *loop, const sdbs_op *op, sdbs_error *error);
 
 #endif

@@ -121,10 +121,22 @@ static void refresh(sdbs__task *task)
     sdbs__catalog_read_layout(&job->call, task, job->spec.table->opened->table, on_refreshed);
 }
 
+static sdbs__job_spec refresh_of(sdbs_table *table)
+{
+    return (sdbs__job_spec){table, refresh, .size = sizeof(sdbs__job)};
+}
+
+void sdbs__lease_refresh_ahead(const sdbs__task *task, sdbs_table *table)
+{
+    const sdbs__job_spec spec = refresh_of(table);
+
+    sdbs__job_start_ahead(task, &spec);
+}
+
 bool sdbs__lease_take(sdbs__lease *lease, sdbs__task *task, sdbs_table *table,
                       sdbs__time not_before, sdbs__step *retry)
 {
-    const sdbs__job_spec spec = {table, refresh, .size = sizeof(sdbs__job)};
+    const sdbs__job_spec spec = refresh_of(table);
     sdbs__time now = sdbs__now();
 
     sdbs__lease_release(lease);

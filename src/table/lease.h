@@ -15,7 +15,10 @@
 bool sdbs__lease_take(sdbs__lease *lease, sdbs__task *task, sdbs_table *table,
                       sdbs__time not_before, sdbs__step *retry);
 
-/* The same for sequential code. */
+/* Starts a refresh that a later sdbs__lease_take() on this loop can wait for. */
+void sdbs__lease_refresh_ahead(const sdbs__task *task, sdbs_table *table);
+
+/* sdbs__lease_take() for sequential code. */
 sdbs_status sdbs__lease_await(sdbs__lease *lease, sdbs__task *task, sdbs_table *table,
                               sdbs__time not_before);
 

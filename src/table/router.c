@@ -31,25 +31,30 @@ bool sdbs__router_find(sdbs__router *router, sdbs__task *task, const sdbs_id *id
     return sdbs__router_lease(router, task, retry) && sdbs__router_locate(router, task, id, retry);
 }
 
-bool sdbs__router_should_retry(sdbs__router *router, sdbs__task *task, const sdbs__request *request)
+bool sdbs__router_doubt(sdbs__router *router, sdbs__task *task)
 {
     const sdbs__layout *layout = router->lease.layout;
 
-    if (request->postponed) {
-        router->not_before = router->lease.read_at + 1;
-    } else if (task->error.status != SDBS_ERR_NO_SUCH_DOMAIN) {
+    if (task->error.status != SDBS_ERR_NO_SUCH_DOMAIN)
         return false;
-    } else if (router->doubted_version != layout->version) {
-        router->doubted_version = layout->version;
-        router->not_before = sdbs__now();
-    } else {
+    if (router->doubted_version == layout->version) {
         sdbs__error_reword(
             &task->error, SDBS_ERR_NO_SUCH_DOMAIN,
-            "domain %s of table %s has been deleted, and its items with it; create it "
-            "again, or rotate its tag out",
-            request->domain, layout->table);
+            "a domain of table %s has been deleted, and its items with it, so create it again: %s",
+            layout->table, task->error.message);
         return false;
     }
+    router->doubted_version = layout->version;
+    router->not_before = sdbs__now();
+    sdbs__task_clear_error(task);
+    return true;
+}
+
+bool sdbs__router_should_retry(sdbs__router *router, sdbs__task *task, const sdbs__request *request)
+{
+    if (!request->postponed)
+        return sdbs__router_doubt(router, task);
+    router->not_before = router->lease.read_at + 1;
     sdbs__task_clear_error(task);
     return true;
 }

@@ -26,6 +26,10 @@ bool sdbs__router_locate(sdbs__router *router, sdbs__task *task, const sdbs_id *
 bool sdbs__router_find(sdbs__router *router, sdbs__task *task, const sdbs_id *id,
                        sdbs__step *retry);
 
+/* Clears the failure, and asks for a newer lease, if it is a missing domain that may be explained.
+ */
+bool sdbs__router_doubt(sdbs__router *router, sdbs__task *task);
+
 /* Whether a failed request should be routed again under a newer lease. If so, clears the failure.
  */
 bool sdbs__router_should_retry(sdbs__router *router, sdbs__task *task,

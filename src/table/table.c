@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/text.h"
-
 sdbs_table *sdbs__table_new(sdbs_client *client, sdbs__layout *layout, sdbs__time read_at)
 {
     sdbs_table *table = calloc(1, sizeof(*table));
@@ -58,13 +56,4 @@ void sdbs__table_lock(sdbs_table *table)
         table->lease.read_at = -SDBS__NEVER;
         table->stock = (sdbs__stock){0};
     }
-}
-
-sdbs_status sdbs__table_name_check(const char *name, sdbs_error *error)
-{
-    if (name && sdbs__is_domain_text(name, 1, SDBS_MAX_TABLE_NAME))
-        return SDBS_OK;
-    return SDBS__FAIL(error, SDBS_ERR_INVALID,
-                      "\"%s\" is not a table name; use 1 to %d characters from a-z A-Z 0-9 _ - .",
-                      sdbs__excerpt(name, SDBS_NUL_TERMINATED).text, SDBS_MAX_TABLE_NAME);
 }

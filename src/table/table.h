@@ -47,6 +47,4 @@ sdbs_table *sdbs__table_retain(sdbs_table *table);
 /* sdbs__lock(), after which the child of a fork finds no lease or numbers of its parent's. */
 void sdbs__table_lock(sdbs_table *table);
 
-sdbs_status sdbs__table_name_check(const char *name, sdbs_error *error);
-
 #endif

@@ -1,6 +1,7 @@
 /* The one entry to the loop. It is here because this is the first layer that knows every kind. */
 #include "base/options.h"
 #include "domain/action.h"
+#include "select/page_op.h"
 #include "table/item_op.h"
 
 static sdbs_status submit(sdbs_loop *loop, const sdbs_op *given, sdbs__completion completion,
@@ -19,6 +20,8 @@ static sdbs_status submit(sdbs_loop *loop, const sdbs_op *given, sdbs__completio
         return sdbs__domain_submit(loop, &op, completion, error);
     if (op.kind >= SDBS_OP_TABLE_INSERT && op.kind <= SDBS_OP_TABLE_DELETE_ITEM)
         return sdbs__table_submit(loop, &op, completion, error);
+    if (op.kind == SDBS_OP_TABLE_SELECT)
+        return sdbs__select_submit(loop, &op, completion, error);
     return SDBS__FAIL(error, SDBS_ERR_INVALID, "%d is not a kind of operation", (int)op.kind);
 }
 

@@ -1,0 +1,147 @@
+#include "query/plan.h"
+
+#include <string.h>
+
+#include "base/item.h"
+#include "base/text.h"
+#include "query/printer.h"
+
+enum {
+    LONGEST_EXPRESSION = 1000000
+};
+
+static sdbs_status check_text(sdbs__span *out, const char *what, const char *text, size_t length,
+                              size_t longest, sdbs_error *error)
+{
+    *out = (sdbs__span){text, sdbs__text_length(text, length)};
+    if (!text)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID, "%s of the select is NULL", what);
+    if (out->length > longest)
+        return SDBS__FAIL(error, SDBS_ERR_TOO_LONG,
+                          "%s of the select is %zu bytes, over the limit of %zu; shorten it", what,
+                          out->length, longest);
+    if (sdbs__utf8_valid_prefix(text, out->length) < out->length)
+        return SDBS__FAIL(error, SDBS_ERR_BAD_UTF8,
+                          "%s of the select is not valid UTF-8; convert it", what);
+    return SDBS_OK;
+}
+
+static sdbs_status parse(sdbs__query *out, const sdbs_query *given, sdbs_error *error)
+{
+    sdbs__span arguments[2 * SDBS__QUERY_MAX_TESTS];
+    sdbs__span text;
+
+    if (given->argument_count > (given->arguments ? SDBS__COUNT(arguments) : 0))
+        return SDBS__FAIL(
+            error, SDBS_ERR_INVALID,
+            "a select takes an array with one argument for each ?, in at most 20 comparisons");
+    if (check_text(&text, "the expression", given->expression, SDBS_NUL_TERMINATED,
+                   LONGEST_EXPRESSION, error) < 0)
+        return error->status;
+    for (size_t i = 0; i < given->argument_count; i++) {
+        size_t length = given->argument_lengths ? given->argument_lengths[i] : SDBS_NUL_TERMINATED;
+
+        if (check_text(&arguments[i], "an argument", given->arguments[i], length,
+                       SDBS_MAX_TEXT_BYTES, error) < 0)
+            return error->status;
+    }
+    return sdbs__query_parse(out, text, arguments, given->argument_count, error);
+}
+
+static bool is_output(const sdbs__query *query, sdbs__span name)
+{
+    for (size_t i = 0; i < query->name_count; i++) {
+        if (sdbs__span_compare(query->names[i], name) == 0)
+            return true;
+    }
+    return query->output == SDBS__OUTPUT_ALL;
+}
+
+sdbs_status sdbs__plan_init(sdbs__plan *plan, const sdbs_query *given, sdbs_error *error)
+{
+    sdbs__query *query = &plan->query;
+
+    *plan = (sdbs__plan){0};
+    if (parse(query, given, error) < 0)
+        return error->status;
+    if (query->has_limit && query->limit == 0)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID, "the limit of a select must be at least 1");
+
+    bool counts = query->output == SDBS__OUTPUT_COUNT;
+    plan->by_name = !counts && !query->sort_key.bytes && query->test_count < SDBS__SAFE_TEST_COUNT;
+    if (!plan->by_name && sdbs__query_check_sort(query, error) < 0)
+        return error->status;
+    plan->hides_sort_key = !counts && query->sort_key.bytes && !is_output(query, query->sort_key);
+    return SDBS_OK;
+}
+
+void sdbs__plan_print(sdbs__buffer *out, const sdbs__plan *plan, const char *domain,
+                      sdbs__span after, uint64_t limit)
+{
+    sdbs__query query = plan->query;
+    sdbs__span names[SDBS_MAX_PAIRS];
+    sdbs__expr own = query.where ? *query.where : (sdbs__expr){0};
+    sdbs__expr place = {SDBS__IS_NOT_NULL};
+    const sdbs__expr both = {SDBS__AND, .left = &own, .right = &place};
+
+    query.from = (sdbs__span){domain, strlen(domain)};
+    query.has_limit = limit > 0;
+    query.limit = limit;
+    query.sorted = plan->by_name || (query.sorted && query.output != SDBS__OUTPUT_COUNT);
+    if (plan->by_name) {
+        if (after.bytes)
+            place = (sdbs__expr){query.descending ? SDBS__LESS : SDBS__GREATER, .values = &after,
+                                 .value_count = 1};
+        own.parenthesised = true;
+        query.where = query.where ? &both : &place;
+    }
+    if (plan->hides_sort_key && query.name_count == SDBS__COUNT(names)) {
+        query.output = SDBS__OUTPUT_ALL;
+    } else if (plan->hides_sort_key) {
+        for (size_t i = 0; i < query.name_count; i++)
+            names[i] = query.names[i];
+        names[query.name_count++] = query.sort_key;
+        query.names = names;
+        query.output = SDBS__OUTPUT_NAMED;
+    }
+    sdbs__query_print(out, &query);
+}
+
+int sdbs__plan_compare(const sdbs__plan *plan, sdbs__span a, sdbs__span b)
+{
+    return plan->query.descending ? sdbs__span_compare(b, a) : sdbs__span_compare(a, b);
+}
+
+static sdbs__span name_of(const sdbs_attr *attr)
+{
+    return (sdbs__span){attr->name, attr->name_length};
+}
+
+sdbs__span sdbs__plan_key(const sdbs__plan *plan, const sdbs_item *item)
+{
+    const sdbs__query *query = &plan->query;
+    sdbs__span key = {0};
+
+    if (!query->sort_key.bytes)
+        return plan->by_name || query->sorted ? (sdbs__span){item->name, item->name_length} : key;
+    for (const sdbs_attr *attr = item->attrs; attr < item->attrs + item->attr_count; attr++) {
+        sdbs__span value = {attr->value, attr->value_length};
+
+        if (sdbs__span_compare(name_of(attr), query->sort_key) == 0 &&
+            (!key.bytes || sdbs__plan_compare(plan, value, key) < 0))
+            key = value;
+    }
+    return key;
+}
+
+sdbs_item *sdbs__plan_project(const sdbs__plan *plan, const sdbs_item *item)
+{
+    sdbs_attr kept[SDBS_MAX_PAIRS];
+    size_t count = 0;
+
+    for (const sdbs_attr *attr = item->attrs; attr < item->attrs + item->attr_count; attr++) {
+        if (!plan->hides_sort_key || is_output(&plan->query, name_of(attr)))
+            kept[count++] = *attr;
+    }
+    return sdbs__item_new(item->name, item->name_length, kept, count);
+}

@@ -1,0 +1,37 @@
+/* How a query on a table is put to each of its domains, and how their answers are merged. */
+#ifndef SDBS_QUERY_PLAN_H
+#define SDBS_QUERY_PLAN_H
+
+#include "query/query.h"
+#include "sdbshard/select.h"
+
+enum {
+    SDBS__SAFE_TEST_COUNT = 20 /* comparisons that the service is sure to take in one select */
+};
+
+typedef struct sdbs__plan {
+    sdbs__query query;
+    /* It runs in item-name order, and each page is asked for as the names after the last. That
+     * needs no token, so it holds under writes and splits. It takes one comparison more. */
+    bool by_name;
+    bool hides_sort_key; /* the domains must return it, though the user did not ask for it */
+} sdbs__plan;
+
+/* Checks and parses a query of this release's size. Dispose of `plan->query` even on failure. */
+sdbs_status sdbs__plan_init(sdbs__plan *plan, const sdbs_query *given, sdbs_error *error);
+
+/* The select for one domain. `after` has NULL bytes at the start; a `limit` of 0 is none. */
+void sdbs__plan_print(sdbs__buffer *out, const sdbs__plan *plan, const char *domain,
+                      sdbs__span after, uint64_t limit);
+
+/* What an item is merged by, borrowed from it. Of several values, the first in the query's order.
+ */
+sdbs__span sdbs__plan_key(const sdbs__plan *plan, const sdbs_item *item);
+
+/* Negative if key `a` comes first in the query's order. */
+int sdbs__plan_compare(const sdbs__plan *plan, sdbs__span a, sdbs__span b);
+
+/* A copy with only what the user asked for, or NULL for lack of memory. */
+sdbs_item *sdbs__plan_project(const sdbs__plan *plan, const sdbs_item *item);
+
+#endif

@@ -1,0 +1,178 @@
+/* One round of a selection: a page from each domain that is running low, all at once. */
+#include "base/item.h"
+#include "domain/build.h"
+#include "net/parallel.h"
+#include "select/selection.h"
+
+enum {
+    ITEMS_PER_ROUND = 8000, /* over all the domains; this is what bounds a cursor's memory */
+    SMALLEST_PAGE = 25,
+    /* A resumed stream asks for no more than it must pass, once that is this much, so that its
+     * token moves on. */
+    MOST_TO_PASS = 100,
+    WIDTH = 256
+};
+
+typedef struct round_task {
+    sdbs__task task;
+    sdbs__selection *selection;
+    sdbs__buffer expression;
+
+} round_task;
+
+static round_task *round_of(sdbs__task *task)
+{
+    return SDBS__OWNER(task, round_task, task);
+}
+
+static size_t usual_page(const sdbs__selection *selection)
+{
+    return SDBS__MIN(selection->page_size
+                         ? selection->page_size
+                         : SDBS__MAX(ITEMS_PER_ROUND / selection->stream_count, SMALLEST_PAGE),
+                     SDBS__LARGEST_PAGE);
+}
+
+/* Streams drain at much the same pace, so topping up early saves each a round of its own. */
+static bool is_running_low(const sdbs__selection *selection, const sdbs__stream *stream)
+{
+    size_t held = sdbs__stream_held(stream);
+
+    return !stream->exhausted && !stream->ahead.page && held <= usual_page(selection) / 2 &&
+           held < sdbs__selection_room(selection);
+}
+
+static uint64_t limit_for(const sdbs__selection *selection, const sdbs__stream *stream)
+{
+    uint64_t room = sdbs__selection_room(selection) - sdbs__stream_held(stream);
+
+    /* A count's limit may be of any size, but what the service does with a huge one is unknown. */
+    if (sdbs__selection_counts(selection))
+        return room <= INT32_MAX ? room : 0;
+    if (stream->to_pass >= MOST_TO_PASS)
+        return SDBS__MIN(stream->to_pass, SDBS__LARGEST_PAGE);
+    return SDBS__MIN(stream->to_pass + SDBS__MIN(room, usual_page(selection)), SDBS__LARGEST_PAGE);
+}
+
+static void ask(sdbs__worker *worker, sdbs__step *next)
+{
+    round_task *self = worker->data;
+    const sdbs__selection *selection = self->selection;
+    const sdbs__stream *stream = selection->asked[worker->index];
+    const sdbs_place *place = &stream->shard.place;
+    sdbs__span after = {stream->after, stream->after_length};
+
+    sdbs__buffer_clear(&self->expression);
+    sdbs__plan_print(&self->expression, &selection->plan, place->domain, after,
+                     limit_for(selection, stream));
+    sdbs__build_select_on(&worker->request, place->domain, &self->expression, stream->token,
+                          selection->consistent);
+    sdbs__request_send_to(&worker->request, place->location, &worker->task, next);
+}
+
+static void take_reply(sdbs__worker *worker)
+{
+    round_task *self = worker->data;
+
+    self->selection->asked[worker->index]->unconfirmed = worker->request.reply.page;
+    worker->request.reply.page = NULL;
+}
+
+static void finish(round_task *self)
+{
+    const sdbs__selection *selection = self->selection;
+
+    for (size_t i = 0; i < selection->stream_count; i++) {
+        sdbs_page_free(selection->streams[i].unconfirmed);
+        selection->streams[i].unconfirmed = NULL;
+    }
+    sdbs__buffer_dispose(&self->expression);
+    sdbs__task_exit(&self->task);
+}
+
+static sdbs_status accept_pages(sdbs__selection *selection, sdbs_error *error)
+{
+    for (size_t i = 0; i < selection->stream_count; i++) {
+        sdbs__stream *stream = &selection->streams[i];
+        uint64_t part = 0;
+
+        if (!stream->unconfirmed)
+            continue;
+        if (sdbs__selection_counts(selection) &&
+            sdbs__add_partial_count(&part, stream->unconfirmed, error) < 0)
+            return error->status;
+        if (!sdbs__stream_accept(stream, &selection->plan, selection->layout))
+            return SDBS__NO_MEMORY(error);
+        selection->count += part;
+        if (sdbs__selection_counts(selection))
+            while (sdbs__stream_head(stream))
+                stream->position++;
+    }
+    return SDBS_OK;
+}
+
+/* The replies count only if a good lease still shows the layout that they were asked under. */
+static void confirm(sdbs__task *task)
+{
+    round_task *self = round_of(task);
+    sdbs__selection *selection = self->selection;
+
+    if (!sdbs__task_failed(task) && !sdbs__router_lease(&selection->router, task, confirm))
+        return;
+    if (!sdbs__task_failed(task)) {
+        selection->confirmed = true;
+        if (sdbs__selection_follow_layout(selection, &task->error) == SDBS_OK)
+            accept_pages(selection, &task->error);
+    }
+    finish(self);
+}
+
+static void on_replies(sdbs__task *task)
+{
+    round_task *self = round_of(task);
+    sdbs__router *router = &self->selection->router;
+
+    if (self->selection->may_lack_tags)
+        router->not_before = SDBS__MAX(router->not_before, router->started_at);
+    if (sdbs__task_failed(task)) {
+        sdbs__router_doubt(router, task);
+        finish(self);
+    } else {
+        confirm(task);
+    }
+}
+
+static void start(sdbs__task *task)
+{
+    static const sdbs__work work = {ask, take_reply, WIDTH};
+    round_task *self = round_of(task);
+    sdbs__selection *selection = self->selection;
+    size_t count = 0;
+
+    if (!sdbs__task_failed(task) && !sdbs__router_lease(&selection->router, task, start))
+        return;
+    if (sdbs__task_failed(task) || sdbs__selection_follow_layout(selection, &task->error) < 0) {
+        finish(self);
+        return;
+    }
+    if (selection->may_lack_tags)
+        sdbs__lease_refresh_ahead(task, selection->router.table);
+    for (size_t i = 0; i < selection->stream_count; i++) {
+        if (is_running_low(selection, &selection->streams[i]))
+            selection->asked[count++] = &selection->streams[i];
+    }
+    sdbs__parallel(task, count, &work, self, on_replies);
+}
+
+void sdbs__selection_fetch(sdbs__selection *self, sdbs__task *parent, sdbs__step *next)
+{
+    round_task *round = sdbs__task_spawn(parent, sizeof(*round), next);
+
+    if (!round)
+        return;
+    round->selection = self;
+    if (sdbs__task_must_stop(&round->task))
+        sdbs__task_exit(&round->task);
+    else
+        start(&round->task);
+}

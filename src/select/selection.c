@@ -1,0 +1,117 @@
+/* Opening a selection, and saving its place. */
+#include "select/selection.h"
+
+#include <string.h>
+
+#include "base/options.h"
+#include "base/text.h"
+#include "query/printer.h"
+
+static sdbs__span print_seal(sdbs__buffer *out, const sdbs__selection *self)
+{
+    sdbs__buffer_puts(out, self->router.table->opened->identity);
+    sdbs__query_print(out, &self->plan.query);
+    return (sdbs__span){out->data, out->length};
+}
+
+static sdbs_status read_start(sdbs__selection *self, const char *text, sdbs_error *error)
+{
+    sdbs__buffer buffer = {0};
+    sdbs__span seal = print_seal(&buffer, self);
+    sdbs_status status = buffer.failed ? SDBS__NO_MEMORY(error)
+                                       : sdbs__bookmark_read(&self->start, text, seal, error);
+
+    sdbs__buffer_dispose(&buffer);
+    return status;
+}
+
+sdbs_status sdbs__selection_init(sdbs__selection *self, sdbs_table *table, const sdbs_query *query,
+                                 sdbs_consistency consistency, sdbs_error *error)
+{
+    const char *name = table->opened->table;
+    const sdbs__span *from = &self->plan.query.from;
+    sdbs_query loaded;
+
+    sdbs__router_init(&self->router, sdbs__table_retain(table));
+    if (sdbs__options_copy(&loaded, sizeof(loaded), query, error) < 0 ||
+        sdbs__plan_init(&self->plan, &loaded, error) < 0)
+        return error->status;
+    if (!sdbs__text_equal(from->bytes, from->length, name, strlen(name)))
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "the select is from \"%s\", but this is table %s; write: from `%s`",
+                          sdbs__excerpt(from->bytes, from->length).text, name, name);
+    if (loaded.resume && *loaded.resume && read_start(self, loaded.resume, error) < 0)
+        return error->status;
+
+    self->consistent = consistency != SDBS_READ_EVENTUAL;
+    self->page_size = loaded.page_size;
+    sdbs__selection_rewind(self);
+
+    sdbs__layout *known = sdbs__lease_peek(table);
+    if (known->version < self->start.version)
+        self->router.not_before = self->router.started_at;
+    sdbs__layout_release(known);
+    return SDBS_OK;
+}
+
+void sdbs__selection_rewind(sdbs__selection *self)
+{
+    sdbs__selection_forget_streams(self);
+    self->stale = false;
+    self->delivered = self->start.delivered;
+    sdbs__buffer_clear(&self->last);
+    sdbs__buffer_append(&self->last, self->start.last.bytes, self->start.last.length);
+}
+
+static void mark_place(sdbs__bookmark *out, const sdbs__selection *self)
+{
+    sdbs__span last = sdbs__selection_last(self);
+    bool needs_marks = !self->plan.by_name && !sdbs__selection_is_over(self);
+
+    out->delivered = self->delivered;
+    out->version = self->layout ? self->layout->version : 0;
+    out->last = self->plan.by_name ? last : sdbs__key_start(last);
+    for (size_t i = 0; needs_marks && i < self->stream_count; i++) {
+        sdbs__mark mark;
+
+        if (sdbs__stream_mark(&mark, &self->streams[i], &self->plan, out->last))
+            sdbs__buffer_append(&out->marks, &mark, sizeof(mark));
+    }
+}
+
+char *sdbs__selection_save(const sdbs__selection *self)
+{
+    sdbs__bookmark place = {0};
+    sdbs__buffer seal = {0};
+    sdbs__buffer text = {0};
+    bool moved = self->delivered != self->start.delivered;
+
+    if (moved)
+        mark_place(&place, self);
+    sdbs__bookmark_write(&text, moved ? &place : &self->start, print_seal(&seal, self));
+    if (text.failed || seal.failed || self->last.failed)
+        sdbs__buffer_dispose(&text);
+    sdbs__buffer_dispose(&seal);
+    sdbs__bookmark_dispose(&place);
+    return text.data;
+}
+
+sdbs_status sdbs__selection_fail_as_stale(sdbs__selection *self, sdbs_error *error)
+{
+    self->stale = true;
+    return SDBS__FAIL(error, SDBS_ERR_STALE_CURSOR,
+                      "the cursor has lost its place in table %s, as a domain was split or the "
+                      "item that it stopped at has changed; start the query again",
+                      self->router.table->opened->table);
+}
+
+void sdbs__selection_dispose(sdbs__selection *self)
+{
+    sdbs__selection_forget_streams(self);
+    sdbs_item_free(self->lent);
+    sdbs__buffer_dispose(&self->last);
+    sdbs__bookmark_dispose(&self->start);
+    sdbs__query_dispose(&self->plan.query);
+    sdbs__router_dispose(&self->router);
+    sdbs_table_close(self->router.table);
+}

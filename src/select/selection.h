@@ -1,0 +1,80 @@
+/*
+ * A query under way on a table. layout.c chooses a stream for each domain that can hold a match,
+ * fetch.c fills the streams in parallel rounds, and merge.c yields their items in order.
+ */
+#ifndef SDBS_SELECT_SELECTION_H
+#define SDBS_SELECT_SELECTION_H
+
+#include "select/stream.h"
+#include "table/router.h"
+
+typedef struct sdbs__selection {
+    sdbs__router router; /* it holds a reference to the table */
+    sdbs__plan plan;
+    bool consistent;
+    size_t page_size;     /* or 0 */
+    sdbs__bookmark start; /* zeroed unless it was resumed */
+
+    uint64_t delivered;
+    sdbs__buffer last; /* the key of the last item delivered */
+    sdbs_item *lent;   /* that item, if it had to be made */
+    uint64_t count;    /* of a count(*), so far */
+    bool stale;        /* it cannot go on exactly */
+
+    sdbs__layout *layout; /* that the streams follow; NULL until they are chosen */
+    bool may_lack_tags;   /* until it has seen a layout that was read after its start */
+    bool confirmed;       /* a round has ended since the streams were chosen */
+    sdbs__stream *streams;
+    size_t stream_count;
+    sdbs__stream **heap; /* those that have an item, with the first in the query's order on top */
+    size_t heap_count;
+    sdbs__stream **pending; /* those whose next item is not known */
+    size_t pending_count;
+    sdbs__stream **asked; /* in the round under way */
+} sdbs__selection;
+
+/* selection.c. It fills a zeroed struct; dispose of that even on failure. */
+sdbs_status sdbs__selection_init(sdbs__selection *self, sdbs_table *table, const sdbs_query *query,
+                                 sdbs_consistency consistency, sdbs_error *error);
+/* Goes back to where it was opened. */
+void sdbs__selection_rewind(sdbs__selection *self);
+/* The place after the last item delivered, for the caller to free; NULL for lack of memory. */
+char *sdbs__selection_save(const sdbs__selection *self);
+sdbs_status sdbs__selection_fail_as_stale(sdbs__selection *self, sdbs_error *error);
+void sdbs__selection_dispose(sdbs__selection *self);
+
+/* layout.c. Follows the router's layout. If that means new streams, `confirmed` is cleared. */
+sdbs_status sdbs__selection_follow_layout(sdbs__selection *self, sdbs_error *error);
+void sdbs__selection_forget_streams(sdbs__selection *self);
+
+/* merge.c. Lends the next item until the next call, or gives NULL if it needs a fetch first. */
+sdbs_status sdbs__selection_next(const sdbs_item **out, sdbs__selection *self, sdbs_error *error);
+/* Whether it is known, without a fetch, that no item is left. */
+bool sdbs__selection_is_over(const sdbs__selection *self);
+
+/* fetch.c. One round; after a failure nothing has changed. */
+void sdbs__selection_fetch(sdbs__selection *self, sdbs__task *parent, sdbs__step *next);
+
+/* collect.c. Fills an empty page with up to `most` items. */
+void sdbs__selection_collect(sdbs__selection *self, sdbs_page *page, size_t most,
+                             sdbs__task *parent, sdbs__step *next);
+
+static inline bool sdbs__selection_counts(const sdbs__selection *self)
+{
+    return self->plan.query.output == SDBS__OUTPUT_COUNT;
+}
+
+/* How many more items, or counted items, the query's limit allows. */
+static inline uint64_t sdbs__selection_room(const sdbs__selection *self)
+{
+    uint64_t limit = self->plan.query.has_limit ? self->plan.query.limit : UINT64_MAX;
+
+    return limit - SDBS__MIN(limit, sdbs__selection_counts(self) ? self->count : self->delivered);
+}
+
+static inline sdbs__span sdbs__selection_last(const sdbs__selection *self)
+{
+    return (sdbs__span){sdbs__buffer_text(&self->last), self->last.length};
+}
+
+#endif

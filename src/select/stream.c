@@ -1,0 +1,162 @@
+#include "select/stream.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/item.h"
+
+enum {
+    KEY_START_BYTES = 64
+};
+
+static void drop_unowned(sdbs_page *page, const sdbs__shard *shard, const sdbs__layout *layout)
+{
+    sdbs_item **items = (sdbs_item **)(void *)page->items.data;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < sdbs_page_count(page); i++) {
+        if (sdbs__leaf_holds(shard->leaf,
+                             sdbs__item_hash(layout, items[i]->name, items[i]->name_length)))
+            items[kept++] = items[i];
+        else
+            sdbs_item_free(items[i]);
+    }
+    page->items.length = kept * sizeof(sdbs_item *);
+}
+
+bool sdbs__stream_go_on_after(sdbs__stream *stream, sdbs__span last)
+{
+    char *name = realloc(stream->after, last.length + 1);
+
+    if (!name)
+        return false;
+    stream->after = memcpy(name, last.bytes, last.length + 1);
+    stream->after_length = last.length;
+    return true;
+}
+
+bool sdbs__stream_accept(sdbs__stream *stream, const sdbs__plan *plan, const sdbs__layout *layout)
+{
+    sdbs_page *page = stream->unconfirmed;
+    size_t count = sdbs_page_count(page);
+    bool goes_by_name = plan->by_name && count > 0;
+
+    if (goes_by_name &&
+        !sdbs__stream_go_on_after(stream, sdbs__plan_key(plan, sdbs_page_item(page, count - 1))))
+        return false;
+    stream->unconfirmed = NULL;
+    stream->ahead = (sdbs__held_page){page, stream->token};
+    stream->exhausted = !page->next_token;
+    stream->to_pass -= SDBS__MIN(stream->to_pass, count);
+    stream->token = NULL;
+    if (!goes_by_name) {
+        stream->token = page->next_token;
+        page->next_token = NULL;
+    }
+    if (stream->shard.was_split && plan->query.output != SDBS__OUTPUT_COUNT)
+        drop_unowned(page, &stream->shard, layout);
+    return true;
+}
+
+static size_t count_of(const sdbs__held_page *held)
+{
+    return held->page ? sdbs_page_count(held->page) : 0;
+}
+
+static void release(sdbs__held_page *held)
+{
+    sdbs_page_free(held->page);
+    free(held->token);
+    *held = (sdbs__held_page){0};
+}
+
+const sdbs_item *sdbs__stream_head(sdbs__stream *stream)
+{
+    while (stream->position == count_of(&stream->current) &&
+           (stream->current.page || stream->ahead.page)) {
+        release(&stream->current);
+        stream->current = stream->ahead;
+        stream->ahead = (sdbs__held_page){0};
+        stream->position = 0;
+    }
+    return stream->current.page ? sdbs_page_item(stream->current.page, stream->position) : NULL;
+}
+
+size_t sdbs__stream_held(const sdbs__stream *stream)
+{
+    return count_of(&stream->current) - stream->position + count_of(&stream->ahead);
+}
+
+sdbs__span sdbs__key_start(sdbs__span key)
+{
+    return (sdbs__span){key.bytes, SDBS__MIN(key.length, KEY_START_BYTES)};
+}
+
+static int compare_to_last(const sdbs__plan *plan, const sdbs_item *item, sdbs__span last)
+{
+    return sdbs__plan_compare(plan, sdbs__key_start(sdbs__plan_key(plan, item)), last);
+}
+
+static uint64_t anchor_of(const sdbs_item *item)
+{
+    return sdbs__hash(item->name, item->name_length) | 1;
+}
+
+/* Keys tell what came before `last`. Among its ties, all up to the anchor were delivered. */
+bool sdbs__stream_seek(sdbs__stream *stream, const sdbs__plan *plan, sdbs__span last)
+{
+    while (stream->seeking) {
+        const sdbs_item *item = sdbs__stream_head(stream);
+
+        if (!item && !stream->exhausted)
+            return true;
+
+        int order = item ? compare_to_last(plan, item, last) : 1;
+        if (order > 0 && stream->passed_a_tie)
+            return false;
+        if (order > 0 || (order == 0 && !stream->anchor))
+            break;
+        stream->position++;
+        stream->passed_a_tie = stream->passed_a_tie || order == 0;
+        stream->seeking = order != 0 || anchor_of(item) != stream->anchor;
+    }
+    stream->seeking = false;
+    return true;
+}
+
+bool sdbs__stream_mark(sdbs__mark *out, const sdbs__stream *stream, const sdbs__plan *plan,
+                       sdbs__span last)
+{
+    const char *token = stream->ahead.page ? stream->ahead.token : stream->token;
+
+    *out = (sdbs__mark){stream->shard.tag, stream->shard.born, stream->shard.leaf.depth};
+    if (stream->position < count_of(&stream->current)) {
+        const sdbs_item *previous = stream->position > 0
+                                        ? sdbs_page_item(stream->current.page, stream->position - 1)
+                                        : NULL;
+
+        token = stream->current.token;
+        out->consumed = stream->position;
+        if (previous && compare_to_last(plan, previous, last) == 0)
+            out->anchor = anchor_of(previous);
+    }
+    out->token = (sdbs__span){token, token ? strlen(token) : 0};
+    return !stream->exhausted || sdbs__stream_held(stream) > 0;
+}
+
+bool sdbs__stream_resume(sdbs__stream *stream, const sdbs__mark *mark)
+{
+    stream->seeking = true;
+    stream->anchor = mark->anchor;
+    stream->to_pass = (uint32_t)mark->consumed;
+    return mark->token.length == 0 || (stream->token = strdup(mark->token.bytes)) != NULL;
+}
+
+void sdbs__stream_dispose(sdbs__stream *stream)
+{
+    release(&stream->current);
+    release(&stream->ahead);
+    sdbs_page_free(stream->unconfirmed);
+    free(stream->token);
+    free(stream->after);
+}
