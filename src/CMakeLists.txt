@@ -2,6 +2,9 @@
 add_library(sdbshard_base OBJECT
   base/attrs.c
   base/buffer.c
+  base/codec_number.c
+  base/codec_pieces.c
+  base/codec_time.c
   base/error.c
   base/item.c
   base/names.c

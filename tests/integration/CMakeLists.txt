@@ -3,7 +3,7 @@ target_include_directories(integration_fixture PRIVATE ${PROJECT_SOURCE_DIR}/tes
 target_link_libraries(integration_fixture PUBLIC
   sdbshard sdbshard_mock PkgConfig::CMOCKA Threads::Threads)
 
-foreach(topic actions text paging retries errors loop
+foreach(topic actions text paging retries errors loop long_values
               items numbers rotation lost_replies leases lifecycle bulk)
   sdbs_c_test(${topic} integration_fixture)
 endforeach()

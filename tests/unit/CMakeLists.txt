@@ -14,3 +14,5 @@ foreach(topic active attrs endpoint form id layout options plan reply server_clo
   sdbs_c_test(${topic} unit_subject)
 endforeach()
 sdbs_c_test(sign_vectors unit_subject PkgConfig::JANSSON)
+sdbs_c_test(codec unit_subject)
+sdbs_c_test(pieces unit_subject)
