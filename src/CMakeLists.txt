@@ -32,6 +32,7 @@ add_library(sdbshard
   query/pins.c
   query/plan.c
   query/printer.c
+  route/trie.c
   wire/action.c
   wire/form.c
   wire/params.c

@@ -15,5 +15,6 @@
 #include "sdbshard/loop.h"
 #include "sdbshard/select.h"
 #include "sdbshard/table.h"
+#include "sdbshard/trie.h"
 
 #endif
