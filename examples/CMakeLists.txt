@@ -1,2 +1,11 @@
 add_executable(users users.c)
 target_link_libraries(users PRIVATE sdbshard::sdbshard)
+
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(MARIADB QUIET IMPORTED_TARGET libmariadb)
+endif()
+if(MARIADB_FOUND)
+  add_executable(pictures_mysql pictures_mysql.c)
+  target_link_libraries(pictures_mysql PRIVATE sdbshard::sdbshard PkgConfig::MARIADB)
+endif()

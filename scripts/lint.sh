@@ -13,6 +13,11 @@ files run .ci/run '*.sh' | xargs -0 shellcheck --external-sources
 files '*.py' | xargs -0 /usr/bin/python3 -m flake8 --max-line-length 100
 files 'tests/support/*.py' 'tests/faults/*.py' ':!tests/*/test_*.py' |
     xargs -0 /usr/bin/python3 -m mypy --strict --cache-dir "$build/mypy"
+
+# clang-tidy needs a file's headers, and this example is built only where MariaDB's are found.
+compiled=('*.c')
+grep -q 'pictures_mysql\.c' "$build/compile_commands.json" ||
+    compiled+=(':!examples/pictures_mysql.c')
 # clang-tidy counts on stderr the warnings that it hides in system headers.
-files '*.c' | xargs -0 -n 4 -P "$(nproc)" clang-tidy -p "$build" --quiet 2>&1 |
+files "${compiled[@]}" | xargs -0 -n 4 -P "$(nproc)" clang-tidy -p "$build" --quiet 2>&1 |
     sed '/^[0-9]* warnings\? generated\.$/d'
