@@ -8,6 +8,7 @@ add_executable(sdbshard_cli
   cmd_export.c
   cmd_import.c
   cmd_item.c
+  cmd_select.c
   cmd_status.c
   cmd_table.c
   commands.c
@@ -17,11 +18,13 @@ add_executable(sdbshard_cli
   help.c
   input.c
   item_json.c
+  item_printer.c
   jsonl_reader.c
   ledger.c
   main.c
   output.c
   report.c
+  row_id.c
   text.c)
 set_target_properties(sdbshard_cli PROPERTIES OUTPUT_NAME sdbshard)
 target_compile_definitions(sdbshard_cli PRIVATE _XOPEN_SOURCE=700) # for wcwidth

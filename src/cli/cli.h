@@ -20,6 +20,9 @@ typedef enum flag_id {
     FLAG_REQUESTS_PER_HOUR,
     FLAG_WRITES_PER_SECOND,
     FLAG_OWN_IDS,
+    FLAG_HASH,
+    FLAG_HASH_BY,
+    FLAG_LOCATIONS,
     FLAG_CAPACITY,
     FLAG_LEASE_MS,
     FLAG_MARGIN_MS,
@@ -28,6 +31,8 @@ typedef enum flag_id {
     FLAG_ADD,
     FLAG_IF,
     FLAG_IF_ABSENT,
+    FLAG_PAGE_SIZE,
+    FLAG_CURSOR,
     FLAG_PRINT_IDS,
     FLAG_ID_COLUMN,
     FLAG_FORMAT,
@@ -91,7 +96,7 @@ struct invocation {
 
 command_fn cmd_create, cmd_tables, cmd_rotate, cmd_grow, cmd_drop;
 command_fn cmd_insert, cmd_get, cmd_put, cmd_delete, cmd_decode, cmd_locate;
-command_fn cmd_status, cmd_import, cmd_export;
+command_fn cmd_select, cmd_status, cmd_import, cmd_export;
 
 /*
  * Each fills in its namesake field, or else `error`. The table is the one that the first operand

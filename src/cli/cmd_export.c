@@ -2,10 +2,9 @@
 #include "args.h"
 #include "csv_writer.h"
 #include "item_json.h"
-#include "output.h"
+#include "item_printer.h"
 
-/* Gives every item to `csv` or, if that is NULL, prints it as a JSON line. */
-static bool export_items(invocation *cli, sdbs_cursor *cursor, csv_writer *csv)
+static bool spool_items(invocation *cli, sdbs_cursor *cursor, csv_writer *csv)
 {
     const sdbs_item *item;
     sdbs_status status;
@@ -13,11 +12,7 @@ static bool export_items(invocation *cli, sdbs_cursor *cursor, csv_writer *csv)
     while ((status = sdbs_cursor_next(&item, cursor, &cli->error)) == SDBS_OK) {
         json_t *json = item_to_json(item);
 
-        if (!json)
-            return false;
-        if (!csv)
-            output_json(json);
-        if (!(csv ? csv_writer_add(csv, json) : output_ok()))
+        if (!json || !csv_writer_add(csv, json))
             return false;
     }
     return status == SDBS_DONE;
@@ -26,7 +21,7 @@ static bool export_items(invocation *cli, sdbs_cursor *cursor, csv_writer *csv)
 static bool export_csv(invocation *cli, sdbs_cursor *cursor)
 {
     csv_writer csv;
-    bool ok = csv_writer_open(&csv) && export_items(cli, cursor, &csv) && csv_writer_print(&csv);
+    bool ok = csv_writer_open(&csv) && spool_items(cli, cursor, &csv) && csv_writer_print(&csv);
 
     csv_writer_close(&csv);
     return ok;
@@ -46,7 +41,9 @@ exit_code cmd_export(invocation *cli)
     if (!open_table(cli, NULL) || sdbs_table_scan(&cursor, cli->table, NULL, &cli->error) < 0)
         return CLI_FAILED;
 
-    bool ok = format == FORMAT_CSV ? export_csv(cli, cursor) : export_items(cli, cursor, NULL);
+    bool ok = format == FORMAT_CSV
+                  ? export_csv(cli, cursor)
+                  : print_items(cli, cursor, format == FORMAT_JSONL || wants_json(cli));
     sdbs_cursor_close(cursor);
     if (!ok)
         report("the export is incomplete");

@@ -7,6 +7,7 @@
 #include "args.h"
 #include "ledger.h"
 #include "output.h"
+#include "row_id.h"
 #include "text.h"
 
 typedef struct importer {
@@ -67,61 +68,20 @@ static bool on_idle(void *data)
     return may_go_on(job);
 }
 
-static bool number_from_column(uint64_t *out, const importer *job, const file_row *row)
-{
-    const char *column = job->id_column;
-    const sdbs_attr *found = NULL;
-    size_t count = 0;
-
-    for (const sdbs_attr *attr = row->attrs; attr < row->attrs + row->attr_count; attr++) {
-        if (text_compare(attr->name, attr->name_length, column, strlen(column)) == 0) {
-            found = attr;
-            count++;
-        }
-    }
-    if (count != 1)
-        return input_fault(&job->in, row->lines.first,
-                           "the row has %zu values named \"%s\", but --id-column needs one", count,
-                           column);
-    if (!text_to_number(out, found->value, found->value_length))
-        return input_fault(&job->in, row->lines.first,
-                           "\"%s\" is \"%.*s\", but --id-column needs digits that fit 64 bits",
-                           column, (int)found->value_length, found->value);
-    return true;
-}
-
-static bool row_number(uint64_t *out, const importer *job, const file_row *row)
-{
-    const char *column = job->id_column;
-    sdbs_error *error = NULL;
-    sdbs_id id;
-
-    if (column && !(row->exported_id && strcmp(column, "id") == 0))
-        return number_from_column(out, job, row);
-    if (!row->exported_id)
-        return input_fault(&job->in, row->lines.first,
-                           "table %s was created with --own-ids; name the column that holds the "
-                           "numbers with --id-column",
-                           job->cli->operands[0]);
-    if (sdbs_id_parse(&id, row->exported_id, &error) < 0) {
-        input_fault(&job->in, row->lines.first, "%s", sdbs_error_message(error));
-        sdbs_error_free(error);
-        return false;
-    }
-    *out = id.number;
-    return true;
-}
-
 static bool submit_row(importer *job, const file_row *row)
 {
     sdbs_error *error = NULL;
     sdbs_status status;
-    uint64_t number = 0;
+    bool by_name = sdbs_table_kind_of(job->cli->table) == SDBS_TABLE_HASHED;
+    sdbs_id id;
 
     if (!sdbs_table_has_own_ids(job->cli->table))
         status = sdbs_bulk_insert(job->bulk, row->attrs, row->attr_count, &error);
-    else if (row_number(&number, job, row))
-        status = sdbs_bulk_insert_numbered(job->bulk, number, row->attrs, row->attr_count, &error);
+    else if (by_name && row_name(&id, row, job->id_column, &job->in))
+        status = sdbs_bulk_put(job->bulk, id.text, row->attrs, row->attr_count, &error);
+    else if (!by_name && row_number(&id.number, row, job->id_column, &job->in))
+        status =
+            sdbs_bulk_insert_numbered(job->bulk, id.number, row->attrs, row->attr_count, &error);
     else
         return false;
 

@@ -98,7 +98,8 @@ static bool check_numbering(const invocation *cli)
 {
     bool own_ids = sdbs_table_has_own_ids(cli->table);
 
-    if (own_ids == cli->flags[FLAG_ID].given)
+    /* The library explains that a table hashed by name takes no insert at all. */
+    if (own_ids == cli->flags[FLAG_ID].given || sdbs_table_kind_of(cli->table) == SDBS_TABLE_HASHED)
         return true;
     if (own_ids)
         report("table %s was created with --own-ids; give the item's number with --id",
@@ -126,7 +127,7 @@ static exit_code insert_item(invocation *cli, const change *wanted)
         return write_failed(error, cli->operands[0], id.text, true);
 
     signal(SIGPIPE, SIG_IGN); /* the ID must not be lost with a closed pipe */
-    puts(id.text);
+    output_id(id.text);
     if (output_flush())
         return CLI_OK;
     report("the item was stored as %s", id.text);
@@ -215,12 +216,21 @@ exit_code cmd_decode(invocation *cli)
 
     if (sdbs_id_parse(&id, cli->operands[0], &cli->error) < 0)
         return CLI_FAILED;
-    if (wants_json(cli)) /* by hand, as Jansson's integers are signed */
-        printf("{\"number\":%" PRIu64 ",\"tag\":\"%s\"}\n", id.number, id.tag);
-    else
-        output_table(json_pack("[[s, s], [o, s]]", "NUMBER", "TAG",
-                               json_sprintf("%" PRIu64, id.number), id.tag),
+
+    const char *key = sdbs_id_key(&id);
+    json_t *text = json_string(key ? key : id.tag);
+
+    if (wants_json(cli)) { /* the number by hand, as Jansson's integers are signed */
+        char *quoted = json_dumps(text, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+
+        printf("{\"number\":%" PRIu64 ",\"%s\":%s}\n", id.number, key ? "key" : "tag", quoted);
+        free(quoted);
+    } else {
+        output_table(json_pack("[[s, s], [o, O]]", "NUMBER", key ? "KEY" : "TAG",
+                               json_sprintf("%" PRIu64, id.number), text),
                      "rl");
+    }
+    json_decref(text);
     return CLI_OK;
 }
 
@@ -232,5 +242,7 @@ exit_code cmd_locate(invocation *cli)
         sdbs_table_locate(&place, cli->table, cli->operands[1], NULL, &cli->error) < 0)
         return CLI_FAILED;
     puts(place.domain);
+    if (*place.location)
+        report("that domain is at location %s", place.location);
     return CLI_OK;
 }

@@ -1,9 +1,12 @@
 /* The status command. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "args.h"
 #include "output.h"
+#include "text.h"
 
 typedef struct totals {
     uint64_t items;
@@ -41,9 +44,9 @@ static json_t *exact(uint64_t number)
 
 static json_t *shard_to_json(const sdbs_shard_info *shard)
 {
-    return json_pack("{s:s, s:s, s:s, s:o, s:o, s:s}", "name", shard->domain, "tag", shard->tag,
-                     "bits", shard->bits, "items", exact(shard->items), "bytes",
-                     exact(shard->bytes), "state", shard_state(shard));
+    return json_pack("{s:s, s:s, s:s, s:o, s:o, s:s, s:s}", "name", shard->domain, "tag",
+                     shard->tag, "bits", shard->bits, "items", exact(shard->items), "bytes",
+                     exact(shard->bytes), "state", shard_state(shard), "location", shard->location);
 }
 
 static void print_json(const sdbs_table_info *info)
@@ -63,6 +66,7 @@ static void print_json(const sdbs_table_info *info)
     json_object_set_new(status, "split", json_null());
     json_object_set_new(status, "name", json_string(info->name));
     json_object_set_new(status, "kind", json_string(info->kind));
+    json_object_set_new(status, "key", info->key ? json_string(info->key) : json_null());
     json_object_set_new(status, "state", json_string(info->state));
     json_object_set_new(status, "version", exact(info->version));
     json_object_set_new(status, "items", exact(sum.items));
@@ -92,29 +96,66 @@ static json_t *readable_size(uint64_t bytes)
 
 static json_t *shard_to_row(const sdbs_shard_info *shard, uint64_t capacity)
 {
-    return json_pack("[s, s, s, o, o, o]", shard->domain, shard->tag, shard_state(shard),
-                     digits(shard->items), readable_size(shard->bytes),
+    return json_pack("[s, s, s, s, s, o, o, o]", shard->domain, shard->location, shard->tag,
+                     shard->bits, shard_state(shard), digits(shard->items),
+                     readable_size(shard->bytes),
                      json_sprintf("%.1f%%", 100 * (double)shard->bytes / (double)capacity));
+}
+
+/* Takes out a column that has nothing under its heading. */
+static void drop_if_blank(json_t *rows, char *alignment, size_t column)
+{
+    for (size_t i = 1; i < json_array_size(rows); i++) {
+        if (json_string_length(json_array_get(json_array_get(rows, i), column)) > 0)
+            return;
+    }
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        json_array_remove(json_array_get(rows, i), column);
+    memmove(alignment + column, alignment + column + 1, strlen(alignment + column));
+}
+
+static void print_summary(const sdbs_table_info *info)
+{
+    totals sum = add_up(info);
+
+    printf("%s: %s, %s, %" PRIu64 " item%s\n", info->name, info->kind, info->state, sum.items,
+           plural(sum.items));
+    if (info->key) {
+        char *key = text_escape(info->key, strlen(info->key));
+
+        printf("Key: %s\n", key);
+        free(key);
+    } else if (strcmp(info->kind, "tagged") == 0) {
+        printf("Active tags:");
+        for (size_t i = 0; i < sdbs_active_list_count(info->active); i++)
+            printf(" %s", sdbs_active_list_tag(info->active, i));
+        printf("\n");
+    } else {
+        return;
+    }
+    if (info->own_ids)
+        printf("Next number: yours to choose\n");
+    else
+        printf("Next number: %" PRIu64 "\n", info->next_number);
 }
 
 static void print_tables(const sdbs_table_info *info)
 {
-    json_t *rows =
-        json_pack("[[s, s, s, s, s, s]]", "DOMAIN", "TAG", "STATE", "ITEMS", "SIZE", "FILL");
-    totals sum = add_up(info);
+    enum {
+        LOCATION = 1,
+        BITS = 3
+    };
+    json_t *rows = json_pack("[[s, s, s, s, s, s, s, s]]", "DOMAIN", "LOCATION", "TAG", "BITS",
+                             "STATE", "ITEMS", "SIZE", "FILL");
+    char alignment[] = "lllrlrrr";
 
-    printf("%s: %s, %s, %" PRIu64 " item%s\nActive tags:", info->name, info->kind, info->state,
-           sum.items, plural(sum.items));
-    for (size_t i = 0; i < sdbs_active_list_count(info->active); i++)
-        printf(" %s", sdbs_active_list_tag(info->active, i));
-    if (info->own_ids)
-        printf("\nNext number: yours to choose\n\n");
-    else
-        printf("\nNext number: %" PRIu64 "\n\n", info->next_number);
-
+    print_summary(info);
+    printf("\n");
     for (size_t i = 0; i < info->shard_count; i++)
         json_array_append_new(rows, shard_to_row(info->shards[i], info->capacity));
-    output_table(rows, "lllrrr");
+    drop_if_blank(rows, alignment, BITS);
+    drop_if_blank(rows, alignment, LOCATION);
+    output_table(rows, alignment);
 }
 
 exit_code cmd_status(invocation *cli)

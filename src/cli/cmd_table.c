@@ -1,6 +1,34 @@
 /* The commands that make, list, reshape and remove tables. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "args.h"
 #include "output.h"
+
+static sdbs_table_kind kind_from(const flag_value *flags)
+{
+    if (flags[FLAG_HASH].given)
+        return SDBS_TABLE_HASHED;
+    return flags[FLAG_HASH_BY].given ? SDBS_TABLE_HASHED_BY : SDBS_TABLE_TAGGED;
+}
+
+/* The library refuses a list that is too long, so this need keep only one name too many. */
+static bool create_at(invocation *cli, sdbs_table_options options, const char *locations)
+{
+    const char *names[SDBS_MAX_TABLE_LOCATIONS + 1];
+    char *list = memcpy(allocate(strlen(locations) + 1), locations, strlen(locations));
+    char *rest = NULL;
+
+    options.locations = names;
+    for (char *name = strtok_r(list, ", ", &rest);
+         name && options.location_count <= SDBS_MAX_TABLE_LOCATIONS;
+         name = strtok_r(NULL, ", ", &rest))
+        names[options.location_count++] = strcmp(name, ".") == 0 ? "" : name;
+
+    bool created = open_table(cli, &options);
+    free(list);
+    return created;
+}
 
 exit_code cmd_create(invocation *cli)
 {
@@ -16,13 +44,17 @@ exit_code cmd_create(invocation *cli)
         .domains = (size_t)flags[FLAG_DOMAINS].number,
         .requests_per_hour = flags[FLAG_REQUESTS_PER_HOUR].number,
         .capacity = flags[FLAG_CAPACITY].number,
+        .kind = kind_from(flags),
+        .key = flags[FLAG_HASH_BY].text,
     };
 
     if (options.writes_per_second && !options.requests_per_hour) {
         usage_error(cli, "--writes-per-second has no effect without --requests-per-hour");
         return CLI_USAGE;
     }
-    return open_table(cli, &options) ? CLI_OK : CLI_FAILED;
+    return create_at(cli, options, flags[FLAG_LOCATIONS].given ? flags[FLAG_LOCATIONS].text : ".")
+               ? CLI_OK
+               : CLI_FAILED;
 }
 
 static void print_names_table(const sdbs_names *names)

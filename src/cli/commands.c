@@ -19,6 +19,11 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_WRITES_PER_SECOND] = {"writes-per-second", "N",
                                 "what that plan allows one domain (default: 25)", 1, UINT32_MAX},
     [FLAG_OWN_IDS] = {"own-ids", NULL, "you choose each item's number, not a counter"},
+    [FLAG_HASH] = {"hash", NULL, "place items by the hash of IDs that you choose",
+                   .excludes = FLAG(HASH_BY) | FLAG(OWN_IDS)},
+    [FLAG_HASH_BY] = {"hash-by", "NAME", "place items by the hash of this attribute"},
+    [FLAG_LOCATIONS] = {"locations", "A,B",
+                        "AWS profiles that take the domains in turn; . is here"},
     [FLAG_CAPACITY] = {"capacity", "BYTES", "what a domain is taken to hold (default: 10 GB)", 1,
                        INT64_MAX},
     [FLAG_LEASE_MS] = {"lease-ms", "N", "how long clients trust the layout (default: 10000)", 2000,
@@ -33,8 +38,12 @@ const flag_spec flag_specs[FLAG_COUNT] = {
                  .excludes = FLAG(IF_ABSENT)},
     [FLAG_IF_ABSENT] = {"if-absent", "NAME", "only if NAME has no value"},
 
+    [FLAG_PAGE_SIZE] = {"page-size", "N", "print only N items, and the cursor for the rest", 1,
+                        UINT32_MAX},
+    [FLAG_CURSOR] = {"cursor", "TEXT", "go on from a cursor of the same select"},
+
     [FLAG_PRINT_IDS] = {"print-ids", NULL, "print each row's ID, in row order"},
-    [FLAG_ID_COLUMN] = {"id-column", "NAME", "the numbers for a table with --own-ids"},
+    [FLAG_ID_COLUMN] = {"id-column", "NAME", "the numbers or IDs, for --own-ids or --hash"},
     [FLAG_FORMAT] = {"format", "csv|jsonl", "CSV or JSON Lines"},
     [FLAG_DELIMITER] = {"delimiter", "CHAR", "what separates CSV cells: a character, or \"tab\""},
     [FLAG_YES] = {"yes", NULL, "confirm that every item is to be deleted"},
@@ -43,7 +52,8 @@ const flag_spec flag_specs[FLAG_COUNT] = {
 const command_spec command_specs[] = {
     {"create", cmd_create, "TABLE", 1, 1,
      FLAG(DOMAINS) | FLAG(REQUESTS_PER_HOUR) | FLAG(WRITES_PER_SECOND) | FLAG(OWN_IDS) |
-         FLAG(CAPACITY) | FLAG(LEASE_MS) | FLAG(MARGIN_MS) | FLAG(IF_TABLE_ABSENT),
+         FLAG(HASH) | FLAG(HASH_BY) | FLAG(LOCATIONS) | FLAG(CAPACITY) | FLAG(LEASE_MS) |
+         FLAG(MARGIN_MS) | FLAG(IF_TABLE_ABSENT),
      .summary = "Create a table",
      .details = "Its domains are TABLE_A, TABLE_B and so on. It fails if the table exists.",
      .example = "create users --requests-per-hour 270000"},
@@ -68,11 +78,18 @@ const command_spec command_specs[] = {
                 "With neither, the whole item goes.",
      .example = "delete users 6D language=fr"},
 
-    {"decode", cmd_decode, "ID", 1, 1, .summary = "Print the number and tag of an ID",
+    {"decode", cmd_decode, "ID", 1, 1, .summary = "Print the number and the tag or key of an ID",
      .details = "It works offline, with no endpoint or keys.", .example = "decode 6D"},
 
     {"locate", cmd_locate, "TABLE ID", 2, 2, .summary = "Print the domain that owns an ID",
      .details = "The item need not exist.", .example = "locate users 6D"},
+
+    {"select", cmd_select, "EXPRESSION [ARGUMENT...]", 1, SIZE_MAX, FLAG(PAGE_SIZE) | FLAG(CURSOR),
+     .summary = "Query all the domains of a table as one",
+     .details =
+         "It takes SimpleDB's language, with the table after \"from\". \"limit\" is a total.\n"
+         "Each ? stands for the next argument, which is text whatever it holds.",
+     .example = "select \"select name from users where city = ? limit 10\" Paris"},
 
     {"import", cmd_import, "TABLE FILE", 2, 2,
      FLAG(PRINT_IDS) | FLAG(ID_COLUMN) | FLAG(FORMAT) | FLAG(DELIMITER),
@@ -82,7 +99,7 @@ const command_spec command_specs[] = {
      .example = "import users users.csv --print-ids > ids.txt"},
 
     {"export", cmd_export, "TABLE", 1, 1, FLAG(FORMAT), .summary = "Print every item",
-     .details = "The default is JSON Lines, which import reads back. CSV is for viewing.",
+     .details = "In a pipe it prints JSON Lines, which import reads back. CSV is for viewing.",
      .example = "export users > users.jsonl"},
 
     {"status", cmd_status, "TABLE", 1, 1, .summary = "Show a table's domains and how full they are",

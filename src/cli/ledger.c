@@ -122,7 +122,7 @@ static void account_for(ledger *book, const entry *row)
         report("may have been stored: row %" PRIu64 " (%s) as %s", number,
                describe("line", row->lines.first, row->lines.last).text, row->id);
     if (book->print_ids) /* an empty line keeps the later IDs beside their rows */
-        puts(row->outcome == STORED ? row->id : "");
+        output_id(row->outcome == STORED ? row->id : "");
 }
 
 void ledger_advance(ledger *book)

@@ -19,6 +19,15 @@ bool output_is_terminal(void)
     return terminal;
 }
 
+void output_id(const char *id)
+{
+    char *escaped =
+        output_is_terminal() || strpbrk(id, "\r\n") ? text_escape(id, strlen(id)) : NULL;
+
+    puts(escaped ? escaped : id);
+    free(escaped);
+}
+
 void output_json(json_t *value)
 {
     char *line = json_dumps(value, JSON_COMPACT);

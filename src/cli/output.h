@@ -8,6 +8,10 @@
 
 bool output_is_terminal(void);
 
+/* Prints an ID on one line: escaped on a terminal or if it holds a line break, otherwise as it is.
+ */
+void output_id(const char *id);
+
 /* Prints a value on one line, and releases it. */
 void output_json(json_t *value);
 

@@ -1,0 +1,60 @@
+/* The select command. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "args.h"
+#include "item_printer.h"
+#include "output.h"
+
+static bool print_count(invocation *cli, const sdbs_query *query)
+{
+    uint64_t count = 0;
+
+    if (sdbs_table_count(&count, cli->table, query, NULL, &cli->error) < 0)
+        return false;
+    printf("%" PRIu64 "\n", count);
+    return true;
+}
+
+static bool print_page(invocation *cli, const sdbs_query *query)
+{
+    item_printer printer = {wants_json(cli)};
+    sdbs_page *page = NULL;
+    bool ok = sdbs_table_select(&page, cli->table, query, NULL, &cli->error) == SDBS_OK;
+
+    for (size_t i = 0; ok && i < sdbs_page_count(page); i++)
+        ok = item_printer_add(&printer, sdbs_page_item(page, i));
+    item_printer_flush(&printer);
+    if (ok && output_flush() && sdbs_page_next_token(page))
+        fprintf(stderr, "sdbshard: for the next page, add --cursor %s\n",
+                sdbs_page_next_token(page));
+    sdbs_page_free(page);
+    return ok;
+}
+
+static bool print_all(invocation *cli, const sdbs_query *query)
+{
+    sdbs_cursor *cursor = NULL;
+    bool ok = sdbs_table_query(&cursor, cli->table, query, NULL, &cli->error) == SDBS_OK;
+
+    if (ok && !(ok = print_items(cli, cursor, wants_json(cli))))
+        report("the answer is incomplete");
+    sdbs_cursor_close(cursor);
+    return ok;
+}
+
+exit_code cmd_select(invocation *cli)
+{
+    const sdbs_query *query =
+        SDBS_QUERY(cli->operands[0], cli->operands + 1, cli->operand_count - 1,
+                   .resume = cli->flags[FLAG_CURSOR].text,
+                   .page_size = (size_t)cli->flags[FLAG_PAGE_SIZE].number);
+    char table[SDBS_MAX_TABLE_NAME + 1];
+
+    if (sdbs_query_table(table, query, &cli->error) < 0 || !open_client(cli) ||
+        sdbs_table_open(&cli->table, cli->client, table, NULL, &cli->error) < 0)
+        return CLI_FAILED;
+    if (sdbs_query_is_count(query))
+        return print_count(cli, query) ? CLI_OK : CLI_FAILED;
+    return (query->page_size ? print_page : print_all)(cli, query) ? CLI_OK : CLI_FAILED;
+}
