@@ -1,5 +1,7 @@
-add_executable(users users.c)
-target_link_libraries(users PRIVATE sdbshard::sdbshard)
+foreach(example users pictures)
+  add_executable(${example} ${example}.c)
+  target_link_libraries(${example} PRIVATE sdbshard::sdbshard)
+endforeach()
 
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
