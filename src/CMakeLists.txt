@@ -27,12 +27,12 @@ add_library(sdbshard
   route/shard.c
   route/shard_codec.c
   route/tag.c
+  route/trie.c
   query/bookmark.c
   query/inspect.c
   query/pins.c
   query/plan.c
   query/printer.c
-  route/trie.c
   wire/action.c
   wire/form.c
   wire/params.c

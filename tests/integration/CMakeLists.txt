@@ -1,13 +1,14 @@
-add_library(integration_fixture STATIC fixture.c)
+add_library(integration_fixture STATIC fixture.c random_query.c)
 target_include_directories(integration_fixture PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(integration_fixture PUBLIC
   sdbshard sdbshard_mock PkgConfig::CMOCKA Threads::Threads)
 
 foreach(topic actions text paging retries errors loop long_values
-              items numbers rotation lost_replies leases lifecycle bulk)
+              items numbers rotation lost_replies leases lifecycle bulk
+              hashed locations select saved_cursors differential)
   sdbs_c_test(${topic} integration_fixture)
 endforeach()
 
-foreach(topic demo transport)
+foreach(topic demo pictures transport)
   sdbs_python_test(${topic})
 endforeach()

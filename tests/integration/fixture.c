@@ -127,13 +127,41 @@ void sleep_ms(unsigned milliseconds)
     nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000L}, NULL);
 }
 
+void create_table_with(sdbs_table_options options)
+{
+    options.size = sizeof(options);
+    options.create = true;
+    options.lease_ms = LEASE_MS;
+    options.margin_ms = MARGIN_MS;
+    OK(sdbs_table_open(&table, client, TABLE, &options, &err));
+    sdbs_mock_clear_log(mock);
+}
+
 void create_table(size_t domains)
 {
-    OK(sdbs_table_open(&table, client, TABLE,
-                       SDBS_TABLE_OPTIONS(.create = true, .domains = domains, .lease_ms = LEASE_MS,
-                                          .margin_ms = MARGIN_MS),
-                       &err));
-    sdbs_mock_clear_log(mock);
+    create_table_with((sdbs_table_options){.domains = domains});
+}
+
+void append_item(char *text, size_t size, const sdbs_item *item, const char *attribute)
+{
+    const char *word = attribute ? sdbs_item_value(item, attribute) : sdbs_item_name(item);
+
+    snprintf(text + strlen(text), size - strlen(text), "%s%s", *text ? " " : "", word ? word : "-");
+}
+
+void assert_answer(const sdbs_query *query, const char *attribute, const char *wanted)
+{
+    sdbs_cursor *cursor = NULL;
+    const sdbs_item *item = NULL;
+    char text[1024] = "";
+    sdbs_status status;
+
+    OK(sdbs_table_query(&cursor, table, query, NULL, &err));
+    while ((status = sdbs_cursor_next(&item, cursor, &err)) == SDBS_OK)
+        append_item(text, sizeof(text), item, attribute);
+    sdbs_cursor_close(cursor);
+    expect_status(status, SDBS_DONE, "", __FILE__, __LINE__);
+    assert_string_equal(text, wanted);
 }
 
 sdbs_table *open_table(void)

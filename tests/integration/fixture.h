@@ -65,6 +65,7 @@ void sleep_ms(unsigned milliseconds);
 
 /* These act on TABLE, which gets the shortest lease. */
 void create_table(size_t domains);
+void create_table_with(sdbs_table_options options);
 sdbs_table *open_table(void);
 sdbs_id insert(sdbs_table *into, const char *value); /* as the attribute "a" */
 void assert_active(const char *tags);
@@ -74,6 +75,10 @@ uint64_t table_item_count(void);
 void assert_pairs(const sdbs_item *item, const char *wanted);
 void assert_stored(const char *domain, const char *item, const char *wanted);
 void assert_in_table(const char *id, const char *wanted);
+
+/* A query's answer as words: the items' IDs or, if an attribute is named, its values. */
+void append_item(char *text, size_t size, const sdbs_item *item, const char *attribute);
+void assert_answer(const sdbs_query *query, const char *attribute, const char *wanted);
 
 uint64_t domain_item_count(const char *domain);
 bool domain_exists(const char *domain);

@@ -9,7 +9,7 @@ add_library(unit_subject INTERFACE)
 target_include_directories(unit_subject INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(unit_subject INTERFACE sdbshard OpenSSL::Crypto)
 
-foreach(topic active attrs endpoint form id layout options plan reply server_clock sign tag text
+foreach(topic active attrs endpoint form id layout options plan query shard reply server_clock sign tag text
               timer xml)
   sdbs_c_test(${topic} unit_subject)
 endforeach()
