@@ -7,15 +7,23 @@ find_program(SDBS_PYTHON python3 REQUIRED)
 set(SDBS_CASES_DIR ${PROJECT_SOURCE_DIR}/../shared/cases
     CACHE PATH "Outside test data; the tests that read it skip if it is absent")
 
-# Every AWS client in a test gets dummy keys and is kept away from instance metadata.
+# Every AWS client in a test gets dummy keys and is kept away from instance metadata, and from the
+# AWS files and variables of whoever runs it. CMake before 3.22 cannot unset the variables.
 function(sdbs_set_test_properties name)
   set(environment
     AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test AWS_EC2_METADATA_DISABLED=true
+    AWS_CONFIG_FILE=/dev/null AWS_SHARED_CREDENTIALS_FILE=/dev/null
     no_proxy=127.0.0.1,localhost PYTHONDONTWRITEBYTECODE=1
     PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support
     SDBS_BIN_DIR=${PROJECT_BINARY_DIR}/bin SDBS_CASES_DIR=${SDBS_CASES_DIR})
+  set(unwanted
+    AWS_PROFILE AWS_DEFAULT_PROFILE AWS_SESSION_TOKEN AWS_SECURITY_TOKEN AWS_MAX_ATTEMPTS
+    AWS_REGION AWS_DEFAULT_REGION AWS_ENDPOINT_URL AWS_ENDPOINT_URL_SIMPLEDB AWS_CA_BUNDLE
+    AWS_IGNORE_CONFIGURED_ENDPOINT_URLS AWS_WEB_IDENTITY_TOKEN_FILE)
+  list(TRANSFORM unwanted APPEND "=unset:")
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 300)
+    ENVIRONMENT "${environment}" ENVIRONMENT_MODIFICATION "${unwanted}"
+    SKIP_RETURN_CODE 77 TIMEOUT 300)
 endfunction()
 
 # sdbs_c_test(id LIBRARY...) in unit/ builds test_id.c as the test "unit.id".
