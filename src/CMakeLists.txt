@@ -39,15 +39,18 @@ add_library(sdbshard
   wire/reply.c
   wire/sign.c
   wire/xml.c
+  net/aws_file.c
   net/blocking.c
   net/client.c
   net/credentials.c
   net/endpoint.c
   net/http.c
+  net/ini.c
   net/locations.c
   net/loop.c
   net/parallel.c
   net/process.c
+  net/profile.c
   net/request.c
   net/server_clock.c
   net/setting.c

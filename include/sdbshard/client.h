@@ -11,7 +11,9 @@ typedef struct sdbs_client sdbs_client;
 
 /*
  * Another region or account that holds some of a table's domains. A table stores only the name. Of
- * the options, those for the endpoint, keys, certificates and proxy count.
+ * the options, those for the profile, endpoint, keys, certificates and proxy count. With `profile`,
+ * the environment supplies none of them, and the proxy and certificates default to the client's.
+ * A location that the client is not given is the AWS profile of its name, read on first use.
  */
 typedef struct sdbs_location {
     const char *name;
@@ -20,24 +22,29 @@ typedef struct sdbs_location {
 
 typedef struct sdbs_client_options {
     size_t size;
-    /* An http or https URL. Default: $AWS_ENDPOINT_URL_SIMPLEDB, $AWS_ENDPOINT_URL, or else
-     * the region's endpoint. */
+    /* An http or https URL. Default: $AWS_ENDPOINT_URL_SIMPLEDB, $AWS_ENDPOINT_URL, the
+     * profile's, or else the region's endpoint. */
     const char *endpoint;
-    const char *region; /* default: $AWS_REGION or $AWS_DEFAULT_REGION */
-    /* The keys come as a set, from here or else from $AWS_ACCESS_KEY_ID, $AWS_SECRET_ACCESS_KEY
-     * and $AWS_SESSION_TOKEN. */
+    const char *region; /* default: $AWS_REGION, $AWS_DEFAULT_REGION or the profile's */
+    /* The keys come as a set: from here, or from $AWS_ACCESS_KEY_ID, $AWS_SECRET_ACCESS_KEY and
+     * $AWS_SESSION_TOKEN, or from the profile. */
     const char *access_key_id;
     const char *secret_access_key;
     const char *session_token;
-    const char *ca_file; /* certificates to trust; default: $AWS_CA_BUNDLE, or the system's */
-    const char *proxy;   /* a proxy's URL, or "" for none; default: libcurl's variables */
-    const char *catalog; /* the domain that lists the tables; default "sdbshard" */
-    uint32_t timeout_ms; /* the deadline of a call that sets none; default 60,000 */
+    /* Certificates to trust. Default: $AWS_CA_BUNDLE, the profile's, or the system's. */
+    const char *ca_file;
+    const char *proxy;           /* a proxy's URL, or "" for none; default: libcurl's variables */
+    const char *catalog;         /* the domain that lists the tables; default "sdbshard" */
+    uint32_t timeout_ms;         /* the deadline of a call that sets none; default 60,000 */
     uint32_t attempt_timeout_ms; /* when to give up on one attempt and retry; default 30,000 */
-    size_t max_attempts;         /* per request; the default depends on the kind of failure */
-    size_t max_connections;      /* requests in flight per loop; the rest queue. Default 512 */
+    /* Per request. Default: $AWS_MAX_ATTEMPTS, the profile's, or one for each kind of failure. */
+    size_t max_attempts;
+    size_t max_connections; /* requests in flight per loop; the rest queue. Default 512 */
     const sdbs_location *locations;
     size_t location_count;
+    /* A profile in ~/.aws/config and ~/.aws/credentials. Given here, it outranks keys in the
+     * environment. Default: $AWS_DEFAULT_PROFILE, $AWS_PROFILE, or "default" if that exists. */
+    const char *profile;
 } sdbs_client_options;
 
 #define SDBS_CLIENT_OPTIONS(...) \

@@ -2,11 +2,13 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/options.h"
 #include "base/text.h"
 #include "net/locations.h"
 #include "net/loop.h"
+#include "net/profile.h"
 
 #define DEFAULT_CATALOG "sdbshard"
 
@@ -16,6 +18,39 @@ enum {
     DEFAULT_MAX_CONNECTIONS = 512,
     MOST_CONNECTIONS = 65536
 };
+
+static sdbs_status find_max_attempts(size_t *out, const sdbs__sources *sources, sdbs_error *error)
+{
+    const char *text = sdbs__setting(sources, NULL, "AWS_MAX_ATTEMPTS", "max_attempts");
+    uint64_t number = 0;
+
+    *out = sources->options->max_attempts;
+    if (*out > 0 || !text)
+        return SDBS_OK;
+    if (!sdbs__parse_u64(&number, text, strlen(text)) || number == 0)
+        return SDBS__FAIL(error, SDBS_ERR_CONFIG, "%s must be a whole number, 1 or more",
+                          sdbs__variable(sources, "AWS_MAX_ATTEMPTS")
+                              ? "AWS_MAX_ATTEMPTS"
+                              : "the AWS profile's max_attempts");
+    *out = (size_t)SDBS__MIN(number, SIZE_MAX);
+    return SDBS_OK;
+}
+
+static sdbs_status apply_aws_settings(sdbs_client *client, const sdbs_client_options *options,
+                                      sdbs_error *error)
+{
+    sdbs__profile profile;
+    const sdbs__sources sources = {options, &profile, .use_environment = true};
+    sdbs_status status = sdbs__profile_load(&profile, &client->aws_paths,
+                                            sdbs__profile_choose(options->profile), error);
+
+    if (status == SDBS_OK)
+        status = sdbs__endpoint_init(&client->endpoint, &sources, error);
+    if (status == SDBS_OK)
+        status = find_max_attempts(&client->max_attempts, &sources, error);
+    sdbs__profile_dispose(&profile);
+    return status;
+}
 
 static sdbs_status configure(sdbs_client *client, const sdbs_client_options *given,
                              sdbs_error *error)
@@ -34,12 +69,13 @@ static sdbs_status configure(sdbs_client *client, const sdbs_client_options *giv
     client->timeout_ms = options.timeout_ms ? options.timeout_ms : DEFAULT_TIMEOUT_MS;
     client->attempt_timeout_ms =
         options.attempt_timeout_ms ? options.attempt_timeout_ms : DEFAULT_ATTEMPT_TIMEOUT_MS;
-    client->max_attempts = options.max_attempts;
     client->max_connections = options.max_connections
                                   ? SDBS__MIN(options.max_connections, MOST_CONNECTIONS)
                                   : DEFAULT_MAX_CONNECTIONS;
-    status = sdbs__endpoint_init(&client->endpoint, &options, error);
-    return status < 0 ? status : sdbs__locations_init(client, &options, error);
+    if ((status = sdbs__aws_paths_init(&client->aws_paths, error)) < 0 ||
+        (status = apply_aws_settings(client, &options, error)) < 0)
+        return status;
+    return sdbs__locations_init(client, &options, error);
 }
 
 sdbs_status sdbs_client_open(sdbs_client **out, const sdbs_client_options *options,
@@ -91,6 +127,7 @@ void sdbs_client_close(sdbs_client *client)
         sdbs__loop_free(loop);
     sdbs__locations_dispose(client);
     sdbs__endpoint_dispose(&client->endpoint);
+    sdbs__aws_paths_dispose(&client->aws_paths);
     free(client);
 }
 

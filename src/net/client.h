@@ -4,12 +4,14 @@
 #include <stdatomic.h>
 
 #include "base/list.h"
+#include "net/aws_file.h"
 #include "net/endpoint.h"
 #include "sdbshard/loop.h"
 
 struct sdbs_client {
     atomic_size_t references;
     sdbs__endpoint endpoint;
+    sdbs__aws_paths aws_paths; /* kept, so that a location's first use reads no variable */
     char catalog[SDBS_MAX_DOMAIN_NAME + 1];
     uint32_t timeout_ms;
     uint32_t attempt_timeout_ms;

@@ -1,11 +1,11 @@
 #ifndef SDBS_NET_CREDENTIALS_H
 #define SDBS_NET_CREDENTIALS_H
 
-#include "sdbshard/client.h"
+#include "net/setting.h"
 #include "wire/sign.h"
 
 /* Fills zeroed credentials from one source, never a mix. Dispose of them even on failure. */
-sdbs_status sdbs__credentials_find(sdbs__credentials *out, const sdbs_client_options *options,
+sdbs_status sdbs__credentials_find(sdbs__credentials *out, const sdbs__sources *sources,
                                    sdbs_error *error);
 
 /* Whether text from a server echoes the secret or the token, plain or as it was sent. */

@@ -2,12 +2,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include <curl/curl.h>
 
 #include "base/text.h"
 #include "net/credentials.h"
-#include "net/setting.h"
+#include "net/profile.h"
 
 static const char *const regions[] = {"us-east-1",      "us-west-1",      "us-west-2",
                                       "eu-west-1",      "ap-southeast-1", "ap-southeast-2",
@@ -17,10 +18,6 @@ static sdbs_status url_of_region(sdbs__buffer *url, const char *region, sdbs_err
 {
     sdbs__buffer known = {0};
 
-    if (!region)
-        return SDBS__FAIL(error, SDBS_ERR_CONFIG,
-                          "neither an endpoint nor a region is set; give one, or set "
-                          "AWS_ENDPOINT_URL or AWS_REGION");
     for (size_t i = 0; i < SDBS__COUNT(regions); i++) {
         if (strcmp(region, regions[i]) == 0) {
             /* The first region is older than the naming scheme. */
@@ -122,16 +119,36 @@ static sdbs_status set_address(sdbs__endpoint *endpoint, const char *url, sdbs_e
     return status;
 }
 
-static sdbs_status find_address(sdbs__endpoint *endpoint, const sdbs_client_options *options,
-                                sdbs_error *error)
+/* A URL from the environment or the profile, or NULL. */
+static sdbs_status find_configured_url(const char **out, const sdbs__sources *sources,
+                                       sdbs_error *error)
 {
-    const char *url =
-        sdbs__setting(options->endpoint, "AWS_ENDPOINT_URL_SIMPLEDB", "AWS_ENDPOINT_URL");
-    const char *region = sdbs__setting(options->region, "AWS_REGION", "AWS_DEFAULT_REGION");
+    const char *ignore = sdbs__setting(sources, NULL, "AWS_IGNORE_CONFIGURED_ENDPOINT_URLS",
+                                       "ignore_configured_endpoint_urls");
+
+    *out = NULL;
+    if (ignore && strcasecmp(ignore, "true") == 0)
+        return SDBS_OK;
+    *out = sdbs__first_set(sdbs__variable(sources, "AWS_ENDPOINT_URL_SIMPLEDB"),
+                           sdbs__variable(sources, "AWS_ENDPOINT_URL"));
+    return *out ? SDBS_OK : sdbs__profile_endpoint_url(out, sources->profile, error);
+}
+
+static sdbs_status set_regional_address(sdbs__endpoint *endpoint, const sdbs__sources *sources,
+                                        sdbs_error *error)
+{
+    const char *preferred =
+        sdbs__first_set(sources->options->region, sdbs__variable(sources, "AWS_REGION"));
+    const char *region = sdbs__setting(sources, preferred, "AWS_DEFAULT_REGION", "region");
     sdbs__buffer regional = {0};
 
-    if (url)
-        return set_address(endpoint, url, error);
+    if (!region)
+        return SDBS__FAIL(
+            error, SDBS_ERR_CONFIG,
+            "neither an endpoint nor a region is set; %sput endpoint_url or region "
+            "in profile \"%s\"",
+            sources->use_environment ? "give one, set AWS_ENDPOINT_URL or AWS_REGION, or " : "",
+            sources->profile->name);
 
     sdbs_status status = url_of_region(&regional, region, error);
     if (status == SDBS_OK)
@@ -139,6 +156,17 @@ static sdbs_status find_address(sdbs__endpoint *endpoint, const sdbs_client_opti
             regional.failed ? SDBS__NO_MEMORY(error) : set_address(endpoint, regional.data, error);
     sdbs__buffer_dispose(&regional);
     return status;
+}
+
+static sdbs_status find_address(sdbs__endpoint *endpoint, const sdbs__sources *sources,
+                                sdbs_error *error)
+{
+    const char *url = sdbs__first_set(sources->options->endpoint, NULL);
+    sdbs_status status = url ? SDBS_OK : find_configured_url(&url, sources, error);
+
+    if (status < 0)
+        return status;
+    return url ? set_address(endpoint, url, error) : set_regional_address(endpoint, sources, error);
 }
 
 static bool add_header(sdbs__endpoint *endpoint, const char *header)
@@ -165,15 +193,17 @@ static bool make_headers(sdbs__endpoint *endpoint)
     return made;
 }
 
-sdbs_status sdbs__endpoint_init(sdbs__endpoint *endpoint, const sdbs_client_options *options,
+sdbs_status sdbs__endpoint_init(sdbs__endpoint *endpoint, const sdbs__sources *sources,
                                 sdbs_error *error)
 {
-    sdbs_status status = find_address(endpoint, options, error);
+    const sdbs_client_options *options = sources->options;
+    sdbs_status status = sdbs__profile_check_exists(sources->profile, error);
 
-    if (status < 0 || (status = sdbs__credentials_find(&endpoint->credentials, options, error)) < 0)
+    if (status < 0 || (status = find_address(endpoint, sources, error)) < 0 ||
+        (status = sdbs__credentials_find(&endpoint->credentials, sources, error)) < 0)
         return status;
-    if (!sdbs__setting_keep(&endpoint->ca_file,
-                            sdbs__setting(options->ca_file, "AWS_CA_BUNDLE", NULL)) ||
+    if (!sdbs__setting_keep(&endpoint->ca_file, sdbs__setting(sources, options->ca_file,
+                                                              "AWS_CA_BUNDLE", "ca_bundle")) ||
         !sdbs__setting_keep(&endpoint->proxy, options->proxy) || !make_headers(endpoint))
         return SDBS__NO_MEMORY(error);
     return SDBS_OK;

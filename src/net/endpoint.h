@@ -3,7 +3,7 @@
 #define SDBS_NET_ENDPOINT_H
 
 #include "net/server_clock.h"
-#include "sdbshard/client.h"
+#include "net/setting.h"
 #include "wire/sign.h"
 
 struct curl_slist;
@@ -20,8 +20,8 @@ typedef struct sdbs__endpoint {
     sdbs__server_clock clock;
 } sdbs__endpoint;
 
-/* Fills a zeroed endpoint from the options and the environment. Dispose of it even on failure. */
-sdbs_status sdbs__endpoint_init(sdbs__endpoint *endpoint, const sdbs_client_options *options,
+/* Fills a zeroed endpoint. Dispose of it even on failure. */
+sdbs_status sdbs__endpoint_init(sdbs__endpoint *endpoint, const sdbs__sources *sources,
                                 sdbs_error *error);
 void sdbs__endpoint_dispose(sdbs__endpoint *endpoint);
 

@@ -6,6 +6,7 @@
 
 #include "base/options.h"
 #include "base/text.h"
+#include "net/profile.h"
 
 typedef struct location {
     sdbs__link link;
@@ -13,18 +14,21 @@ typedef struct location {
     sdbs__endpoint endpoint;
 } location;
 
-static sdbs__endpoint *find(sdbs_client *client, const char *name)
+static sdbs__endpoint *find_while_locked(sdbs_client *client, const char *name)
 {
-    sdbs__endpoint *found = NULL;
-
-    sdbs__lock();
-    for (sdbs__link *link = client->locations.next; link != &client->locations && !found;
-         link = link->next) {
+    for (sdbs__link *link = client->locations.next; link != &client->locations; link = link->next) {
         location *known = SDBS__OWNER(link, location, link);
 
         if (strcmp(known->name, name) == 0)
-            found = &known->endpoint;
+            return &known->endpoint;
     }
+    return NULL;
+}
+
+static sdbs__endpoint *find(sdbs_client *client, const char *name)
+{
+    sdbs__lock();
+    sdbs__endpoint *found = find_while_locked(client, name);
     sdbs__unlock();
     return found;
 }
@@ -35,23 +39,65 @@ static void free_location(location *unused)
     free(unused);
 }
 
-static sdbs_status add(sdbs_client *client, const char *name, const sdbs_client_options *options,
+/* Files are read outside the lock, so threads may race to define a name. The first one wins. */
+static void keep_if_first(sdbs_client *client, location *made)
+{
+    sdbs__lock();
+    bool is_first = !find_while_locked(client, made->name);
+    if (is_first)
+        sdbs__list_append(&client->locations, &made->link);
+    sdbs__unlock();
+    if (!is_first)
+        free_location(made);
+}
+
+static bool inherit(char **own, const char *clients)
+{
+    return *own || sdbs__setting_keep(own, clients);
+}
+
+static sdbs_status add(sdbs_client *client, const char *name, const sdbs__sources *sources,
                        sdbs_error *error)
 {
-    location *added = calloc(1, sizeof(*added));
+    location *made = calloc(1, sizeof(*made));
 
-    if (!added)
+    if (!made)
         return SDBS__NO_MEMORY(error);
-    if (sdbs__endpoint_init(&added->endpoint, options, error) < 0) {
-        sdbs__error_reword(error, error->status, "for location %s: %s", name, error->message);
-        free_location(added);
-        return error->status;
+
+    sdbs_status status = sdbs__endpoint_init(&made->endpoint, sources, error);
+    if (status == SDBS_OK && !sources->use_environment &&
+        !(inherit(&made->endpoint.proxy, client->endpoint.proxy) &&
+          inherit(&made->endpoint.ca_file, client->endpoint.ca_file)))
+        status = SDBS__NO_MEMORY(error);
+    if (status < 0) {
+        free_location(made);
+        return status;
     }
-    snprintf(added->name, sizeof(added->name), "%s", name);
-    sdbs__lock();
-    sdbs__list_append(&client->locations, &added->link);
-    sdbs__unlock();
+    snprintf(made->name, sizeof(made->name), "%s", name);
+    keep_if_first(client, made);
     return SDBS_OK;
+}
+
+/* `implied` means that no option mentions the location, and its name is tried as a profile's. */
+static sdbs_status define(sdbs_client *client, const char *name, const sdbs_client_options *options,
+                          bool implied, sdbs_error *error)
+{
+    sdbs__profile profile;
+    /* The environment describes the client's own endpoint, and would make every profile that. */
+    const sdbs__sources sources = {options, &profile,
+                                   .use_environment = !sdbs__first_set(options->profile, NULL)};
+    sdbs_status status = sdbs__profile_load(&profile, &client->aws_paths,
+                                            sdbs__profile_choose(options->profile), error);
+
+    if (status == SDBS_OK && implied && (status = sdbs__profile_check_exists(&profile, error)) < 0)
+        sdbs__error_reword(error, status,
+                           "the table uses location %s, which this client does not know: %s, or "
+                           "name the location in the client's options",
+                           name, error->message);
+    else if (status < 0 || (status = add(client, name, &sources, error)) < 0)
+        sdbs__error_reword(error, status, "for location %s: %s", name, error->message);
+    sdbs__profile_dispose(&profile);
+    return status;
 }
 
 sdbs_status sdbs__locations_init(sdbs_client *client, const sdbs_client_options *options,
@@ -68,7 +114,7 @@ sdbs_status sdbs__locations_init(sdbs_client *client, const sdbs_client_options 
             return error->status;
         if (find(client, given->name))
             return SDBS__FAIL(error, SDBS_ERR_INVALID, "location %s is given twice", given->name);
-        if (add(client, given->name, &loaded, error) < 0)
+        if (define(client, given->name, &loaded, false, error) < 0)
             return error->status;
     }
     return SDBS_OK;
@@ -77,12 +123,14 @@ sdbs_status sdbs__locations_init(sdbs_client *client, const sdbs_client_options 
 sdbs_status sdbs__locations_find(sdbs__endpoint **out, sdbs_client *client, const char *name,
                                  sdbs_error *error)
 {
-    if ((*out = *name ? find(client, name) : &client->endpoint))
+    *out = *name ? find(client, name) : &client->endpoint;
+    if (!*name || *out)
         return SDBS_OK;
-    return SDBS__FAIL(error, SDBS_ERR_CONFIG,
-                      "the table uses location %s, which this client does not know; name it in the "
-                      "client's options",
-                      name);
+
+    sdbs_status status = define(client, name, SDBS_CLIENT_OPTIONS(.profile = name), true, error);
+    if (status == SDBS_OK)
+        *out = find(client, name);
+    return status;
 }
 
 void sdbs__locations_dispose(sdbs_client *client)

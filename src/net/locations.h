@@ -7,7 +7,10 @@
 sdbs_status sdbs__locations_init(sdbs_client *client, const sdbs_client_options *options,
                                  sdbs_error *error);
 
-/* The endpoint lasts as long as the client. The name "" is the client's own. */
+/*
+ * The endpoint lasts as long as the client. The name "" is the client's own. One that the options
+ * did not give is read from the AWS profile of that name: once, unless that fails. Thread-safe.
+ */
 sdbs_status sdbs__locations_find(sdbs__endpoint **out, sdbs_client *client, const char *name,
                                  sdbs_error *error);
 

@@ -3,18 +3,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *from_environment(const char *variable)
-{
-    const char *value = variable ? getenv(variable) : NULL;
+#include "net/profile.h"
 
-    return value && *value ? value : NULL;
+const char *sdbs__first_set(const char *first, const char *second)
+{
+    if (first && *first)
+        return first;
+    return second && *second ? second : NULL;
 }
 
-const char *sdbs__setting(const char *option, const char *variable, const char *second_variable)
+const char *sdbs__variable(const sdbs__sources *sources, const char *name)
 {
-    const char *value = option && *option ? option : from_environment(variable);
+    return sources->use_environment ? sdbs__first_set(getenv(name), NULL) : NULL;
+}
 
-    return value ? value : from_environment(second_variable);
+const char *sdbs__setting(const sdbs__sources *sources, const char *option, const char *variable,
+                          const char *key)
+{
+    return sdbs__first_set(sdbs__first_set(option, sdbs__variable(sources, variable)),
+                           sdbs__profile_get(sources->profile, key));
 }
 
 bool sdbs__setting_keep(char **out, const char *text)
