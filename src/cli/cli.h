@@ -9,6 +9,7 @@
 typedef enum flag_id {
     FLAG_ENDPOINT,
     FLAG_REGION,
+    FLAG_PROFILE,
     FLAG_CATALOG,
     FLAG_TIMEOUT_MS,
     FLAG_JSON,

@@ -4,6 +4,7 @@
 const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_ENDPOINT] = {"endpoint", "URL", "where to send requests (default: $AWS_ENDPOINT_URL)"},
     [FLAG_REGION] = {"region", "NAME", "use this region's endpoint (default: $AWS_REGION)"},
+    [FLAG_PROFILE] = {"profile", "NAME", "use this AWS profile (default: $AWS_PROFILE)"},
     [FLAG_CATALOG] = {"catalog", "DOMAIN", "the domain that lists tables (default: sdbshard)"},
     [FLAG_TIMEOUT_MS] = {"timeout-ms", "N", "deadline for each operation (default: 60000)", 1,
                          UINT32_MAX},

@@ -7,6 +7,7 @@ bool open_client(invocation *cli)
         .size = sizeof(options),
         .endpoint = cli->flags[FLAG_ENDPOINT].text,
         .region = cli->flags[FLAG_REGION].text,
+        .profile = cli->flags[FLAG_PROFILE].text,
         .catalog = cli->flags[FLAG_CATALOG].text,
         .timeout_ms = (uint32_t)cli->flags[FLAG_TIMEOUT_MS].number,
     };
