@@ -8,6 +8,7 @@ foreach(topic actions text paging retries errors loop long_values
               hashed locations select saved_cursors differential)
   sdbs_c_test(${topic} integration_fixture)
 endforeach()
+sdbs_c_test(profiles integration_fixture)
 
 foreach(topic demo pictures transport)
   sdbs_python_test(${topic})

@@ -13,6 +13,8 @@ foreach(topic active attrs endpoint form id layout options plan query shard repl
               timer xml)
   sdbs_c_test(${topic} unit_subject)
 endforeach()
+sdbs_c_test(ini unit_subject)
+sdbs_c_test(profile unit_subject)
 sdbs_c_test(sign_vectors unit_subject PkgConfig::JANSSON)
 sdbs_c_test(codec unit_subject)
 sdbs_c_test(pieces unit_subject)
