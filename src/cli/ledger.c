@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "output.h"
+
 /* How far new rows may run ahead of the oldest that has no result. */
 enum {
     WINDOW_ROWS = 65536
