@@ -25,7 +25,8 @@ static void print_overview(void)
     for (const command_spec *command = command_specs; command->name; command++)
         printf("  %-9s%s\n", command->name, command->summary);
     print_flags("Global flags", GLOBAL_FLAGS);
-    puts("\nKeys come from AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN.\n"
+    puts("\nKeys come from AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN,\n"
+         "or else from the AWS profile.\n"
          "The exit code is 0 for success, 1 for failure and 2 for a usage error.\n"
          "\"sdbshard COMMAND --help\" explains a command, with an example.");
 }

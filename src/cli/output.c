@@ -72,8 +72,12 @@ static void print_row(const json_t *row, const size_t *widths, const char *align
         int padding = (int)(widths[column] - text_width(cell));
         bool right = alignment[column] == 'r';
 
-        printf("%*s%s", gap + (right ? padding : 0), "", cell);
-        gap = 2 + (right ? 0 : padding);
+        gap += right ? padding : 0;
+        if (*cell) {
+            printf("%*s%s", gap, "", cell);
+            gap = 0;
+        }
+        gap += 2 + (right ? 0 : padding);
         free(cell);
     }
     putchar('\n');

@@ -17,7 +17,6 @@ typedef struct round_task {
     sdbs__task task;
     sdbs__selection *selection;
     sdbs__buffer expression;
-
 } round_task;
 
 static round_task *round_of(sdbs__task *task)

@@ -40,16 +40,16 @@ class Tables(ServerCase):
         self.tool("rotate", "t", "B")
         status = self.status("t")
         self.assertIsInstance(status.pop("version"), int)
-        empty = {"bits": "", "items": 0, "bytes": 0, "state": "active"}
+        empty = {"bits": "", "items": 0, "bytes": 0, "state": "active", "location": ""}
         self.assertEqual(status, {
             "active": ["A", "C"],
             "domains": [
                 {"name": "t_A", "tag": "A", **empty},
-                {"name": "t_B", "tag": "B", "bits": "", "items": 1, "bytes": 9, "state": "retired"},
+                {"name": "t_B", "tag": "B", **empty, "items": 1, "bytes": 9, "state": "retired"},
                 {"name": "t_C", "tag": "C", **empty}],
             "split": None, "name": "t", "kind": "tagged", "state": "stable", "items": 1,
             "bytes": 9, "own_ids": False, "next_number": 2, "next_tag": "D", "capacity": 5000,
-            "lease_ms": 2000, "margin_ms": 100})
+            "lease_ms": 2000, "margin_ms": 100, "key": None})
 
     def test_status_shows_a_domain_that_someone_deleted(self):
         self.create("t", "--domains", "2")

@@ -32,7 +32,8 @@ class Terminal(ServerCase):
         self.assertEqual(self.shown("get", "t", item)[1], f"{ESCAPED}  {ESCAPED}")
         self.assertEqual(self.shown("export", "t", "--format", "csv"),
                          [f'"id","{ESCAPED}"', f'"{item}","{ESCAPED}"'])
-        for args in (("get", "t", item, "--json"), ("export", "t")):
+        self.assertEqual(self.shown("export", "t")[1], f"{item}  {ESCAPED}")
+        for args in (("get", "t", item, "--json"), ("export", "t", "--json")):
             (line,) = self.shown(*args)
             self.assertTrue(line.isprintable(), line)
             self.assertEqual(json.loads(line)["attributes"], {CONTROLS: [CONTROLS]})
