@@ -9,6 +9,7 @@ TEST_PACKAGES=(python3-boto3 ieee-data openssl)
 # The -core packages are MariaDB's programs without the system service.
 SLOW_TEST_PACKAGES=(golang-go golang-github-aws-aws-sdk-go-dev libmariadb-dev mariadb-server-core
     mariadb-client-core)
+BENCH_PACKAGES=(time)
 LINT_PACKAGES=(git clang-format clang-tidy shellcheck flake8 mypy libmariadb-dev)
 
 is_installed() {

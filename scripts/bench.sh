@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Runs benchmarks: bench.sh FOLDER_OF_PROGRAMS [PART]. docs/performance.md explains each part.
+set -euo pipefail
+
+tests=$(cd "$(dirname "$0")/../tests" && pwd)
+bin=$1
+
+# Keep the caller's AWS settings and proxies away from every client.
+unset "${!AWS_@}"
+export AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test AWS_EC2_METADATA_DISABLED=true \
+    AWS_CONFIG_FILE=/dev/null AWS_SHARED_CREDENTIALS_FILE=/dev/null no_proxy=127.0.0.1 \
+    SDBS_BIN_DIR=$bin PYTHONPATH=$tests/support PYTHONDONTWRITEBYTECODE=1 PYTHONUNBUFFERED=1
+
+run_part() {
+    case $1 in
+    queries) "$bin/query_latency" ;;
+    transfers) /usr/bin/python3 "$tests/bench/transfers.py" ;;
+    mock) "$bin/mock_bench" "$bin/sdbshard-mock" ;;
+    *)
+        echo "There is no benchmark \"$1\"; ./run help lists them." >&2
+        return 2
+        ;;
+    esac
+}
+
+for part in ${2:-queries transfers mock}; do
+    run_part "$part"
+done
