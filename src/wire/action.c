@@ -26,6 +26,11 @@ bool sdbs__action_writes(sdbs__action action)
     return actions[action].writes;
 }
 
+bool sdbs__action_writes_items(sdbs__action action)
+{
+    return actions[action].writes && action != SDBS__CREATE_DOMAIN && action != SDBS__DELETE_DOMAIN;
+}
+
 bool sdbs__action_is_batch(sdbs__action action)
 {
     return action == SDBS__BATCH_PUT_ATTRIBUTES || action == SDBS__BATCH_DELETE_ATTRIBUTES;

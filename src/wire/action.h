@@ -21,6 +21,9 @@ const char *sdbs__action_name(sdbs__action action);
 /* A write's reply carries no result; every other reply does. */
 bool sdbs__action_writes(sdbs__action action);
 
+/* Puts and deletes, which the service limits for each domain. */
+bool sdbs__action_writes_items(sdbs__action action);
+
 bool sdbs__action_is_batch(sdbs__action action);
 
 #endif

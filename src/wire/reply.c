@@ -7,6 +7,10 @@
 #include "base/names.h"
 #include "base/text.h"
 
+enum {
+    USAGE_DECIMALS = 10
+};
+
 /* Where in a document an element stands. */
 typedef enum place {
     IGNORED,
@@ -24,6 +28,8 @@ typedef enum place {
     DOMAIN_NAME,
     LIST_TOKEN,
     FIGURE,
+    RESPONSE_METADATA,
+    BOX_USAGE,
     FAILURE,
     ERRORS,
     ERROR,
@@ -48,6 +54,8 @@ static const struct rule {
     {"NextToken", SELECT_RESULT, PAGE_TOKEN},
     {"DomainName", LIST_RESULT, DOMAIN_NAME},
     {"NextToken", LIST_RESULT, LIST_TOKEN},
+    {"ResponseMetadata", RESPONSE, RESPONSE_METADATA},
+    {"BoxUsage", RESPONSE_METADATA, BOX_USAGE},
     {"GetAttributesResult", RESPONSE, GET_RESULT},
     {"SelectResult", RESPONSE, SELECT_RESULT},
     {"ListDomainsResult", RESPONSE, LIST_RESULT},
@@ -64,6 +72,7 @@ static const struct rule {
     {"Error", ERRORS, ERROR},
     {"Code", ERROR, ERROR_CODE},
     {"Message", ERROR, ERROR_MESSAGE},
+    {"BoxUsage", ERROR, BOX_USAGE},
     {"RequestID", FAILURE, REQUEST_ID},
 };
 
@@ -212,6 +221,22 @@ static sdbs__xml_verdict keep_detail(sdbs__buffer *out, bool wanted, const char 
     return stored(!out->failed);
 }
 
+/* Not strtod(), which follows the program's locale. Only statistics use it, so junk counts as 0. */
+static uint64_t parse_usage(const char *text)
+{
+    const char *point = text + strspn(text, "0123456789");
+    size_t decimals = *point == '.' ? SDBS__MIN(strlen(point + 1), USAGE_DECIMALS) : 0;
+    uint64_t whole = 0;
+    uint64_t fraction = 0;
+
+    if (!sdbs__parse_u64(&whole, text, (size_t)(point - text)) ||
+        (decimals > 0 && !sdbs__parse_u64(&fraction, point + 1, decimals)))
+        return 0;
+    for (; decimals < USAGE_DECIMALS; decimals++)
+        fraction *= 10;
+    return whole * SDBS__USAGE_PER_HOUR + fraction;
+}
+
 static sdbs__xml_verdict on_close(void *data, size_t depth, const char *text, size_t length)
 {
     parser *self = data;
@@ -241,6 +266,9 @@ static sdbs__xml_verdict on_close(void *data, size_t depth, const char *text, si
     case FIGURE:
         return required(sdbs__parse_u64((uint64_t *)(void *)((char *)&reply->info + self->figure),
                                         text, length));
+    case BOX_USAGE:
+        reply->box_usage += parse_usage(text);
+        return SDBS__XML_OK;
     case RESPONSE:
         return required(self->has_result || sdbs__action_writes(self->action));
     case ERROR_CODE:

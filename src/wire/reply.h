@@ -6,12 +6,15 @@
 #include "wire/action.h"
 #include "wire/xml.h"
 
+#define SDBS__USAGE_PER_HOUR UINT64_C(10000000000)
+
 /* Zeroed is empty. Take a result by setting its field to NULL. */
 typedef struct sdbs__reply {
     sdbs_item *item;       /* GetAttributes; NULL if there were no attributes */
     sdbs_page *page;       /* Select */
     sdbs_names *names;     /* ListDomains */
     sdbs_domain_info info; /* DomainMetadata */
+    uint64_t box_usage;    /* in ten-billionths of a machine hour */
 
     /* From an error reply, in which the code is never empty. Of several errors, the first. */
     sdbs__buffer code;
