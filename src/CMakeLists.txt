@@ -39,15 +39,21 @@ add_library(sdbshard
   wire/reply.c
   wire/sign.c
   wire/xml.c
+  net/account.c
   net/aws_file.c
   net/blocking.c
   net/client.c
   net/credentials.c
   net/endpoint.c
+  net/gate.c
+  net/hooks.c
   net/http.c
   net/ini.c
   net/locations.c
+  net/log.c
   net/loop.c
+  net/meter.c
+  net/pace.c
   net/parallel.c
   net/process.c
   net/profile.c

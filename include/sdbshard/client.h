@@ -20,6 +20,22 @@ typedef struct sdbs_location {
     const struct sdbs_client_options *options;
 } sdbs_location;
 
+typedef enum sdbs_log_level {
+    SDBS_LOG_DEBUG = -1, /* every request */
+    SDBS_LOG_INFO = 0,   /* a table's layout changed; a domain's writes are paced, or no longer */
+    SDBS_LOG_WARNING = 1 /* a request failed, and will be sent again */
+} sdbs_log_level;
+
+/* It is borrowed until the callback returns, and holds no secret. The wording may change. */
+typedef struct sdbs_log_event {
+    sdbs_log_level level;
+    const char *message; /* one line */
+    const char *domain;  /* or "" */
+} sdbs_log_event;
+
+/* Any thread that uses the client may call it, several at once. It may not use the client. */
+typedef void sdbs_log_fn(const sdbs_log_event *event, void *data);
+
 typedef struct sdbs_client_options {
     size_t size;
     /* An http or https URL. Default: $AWS_ENDPOINT_URL_SIMPLEDB, $AWS_ENDPOINT_URL, the
@@ -45,6 +61,9 @@ typedef struct sdbs_client_options {
     /* A profile in ~/.aws/config and ~/.aws/credentials. Given here, it outranks keys in the
      * environment. Default: $AWS_DEFAULT_PROFILE, $AWS_PROFILE, or "default" if that exists. */
     const char *profile;
+    sdbs_log_fn *log;
+    sdbs_log_level log_level; /* the lowest that it gets */
+    void *log_data;
 } sdbs_client_options;
 
 #define SDBS_CLIENT_OPTIONS(...) \

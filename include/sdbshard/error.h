@@ -30,7 +30,7 @@ typedef enum sdbs_status {
     SDBS_ERR_TIMEOUT = -24,   /* the deadline came; the message names the last failure */
     SDBS_ERR_BAD_REPLY = -25, /* the reply was truncated, or is not SimpleDB's XML */
     SDBS_ERR_SERVICE = -26,   /* any other refusal; see sdbs_error_code() */
-    SDBS_ERR_CANCELLED = -27, /* its loop or bulk writer was closed */
+    SDBS_ERR_CANCELLED = -27, /* by you, or by closing its loop or bulk writer */
 
     /* Answers about the data. */
     SDBS_ERR_NOT_FOUND = -40, /* no such item */

@@ -84,7 +84,7 @@ SDBS_API sdbs_status sdbs_loop_open(sdbs_loop **out, sdbs_client *client, sdbs_e
 
 /*
  * Copies the operation and starts its deadline. After SDBS_OK, and only then, the callback is
- * called exactly once, from a later run, poll or close. Operations in flight have no order among
+ * called exactly once, when the loop next runs or closes. Operations in flight have no order among
  * them. A table must belong to the loop's client.
  * Errors: faults in the call; SDBS_ERR_CANCELLED while the loop is closing.
  * Threads: one at a time per loop.
@@ -108,10 +108,54 @@ SDBS_API sdbs_status sdbs_loop_poll(sdbs_loop *loop, uint32_t wait_ms, sdbs_erro
 SDBS_API size_t sdbs_loop_pending(const sdbs_loop *loop);
 
 /*
+ * Cancels every unfinished operation that was submitted with `data`, and says how many there were.
+ * Their callbacks still come, when the loop next runs: with SDBS_ERR_CANCELLED, unless the outcome
+ * was already known. A cancelled write may have applied, and its error says so. This looks at
+ * every operation that is pending. Cannot fail.
+ * Threads: one at a time per loop. A callback may call it.
+ */
+SDBS_API size_t sdbs_loop_cancel(sdbs_loop *loop, const void *data);
+
+/*
  * Ends each unfinished operation with SDBS_ERR_CANCELLED, then frees the loop. Cannot fail.
  * Threads: one at a time per loop.
  */
 SDBS_API void sdbs_loop_close(sdbs_loop *loop);
+
+typedef enum sdbs_socket_events {
+    SDBS_READABLE = 1,
+    SDBS_WRITABLE = 2
+} sdbs_socket_events;
+
+/* How a loop waits inside your own event loop. The hooks may not call sdbshard. */
+typedef struct sdbs_loop_hooks {
+    size_t size;
+    /* Watch a socket for these sdbs_socket_events, level-triggered, in place of the earlier ones.
+     * With 0, forget it at once: it may be about to close. */
+    void (*watch)(int fd, unsigned events, void *data);
+    /* Set your one timer for this loop, which fires once. A negative wait stops it. */
+    void (*set_timer)(int64_t wait_ms, void *data);
+    void *data;
+} sdbs_loop_hooks;
+
+#define SDBS_LOOP_HOOKS(...) (&(sdbs_loop_hooks){.size = sizeof(sdbs_loop_hooks), __VA_ARGS__})
+
+/*
+ * Makes a loop that never waits itself, and cannot be run or polled. It copies the hooks, and may
+ * call them until sdbs_loop_close() returns; by then it watches nothing and has no timer.
+ * Errors: those of sdbs_loop_open(). Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_loop_open_hooked(sdbs_loop **out, sdbs_client *client,
+                                           const sdbs_loop_hooks *hooks, sdbs_error **err);
+
+/*
+ * Call these when a watched socket is ready, or the timer fires. For an error or a hang-up, give
+ * both events. Operations' callbacks run inside them.
+ * Errors: SDBS_ERR_INVALID, SDBS_ERR_MISUSE. Threads: one at a time per loop.
+ */
+SDBS_API sdbs_status sdbs_loop_on_socket(sdbs_loop *loop, int fd, unsigned events,
+                                         sdbs_error **err);
+SDBS_API sdbs_status sdbs_loop_on_timer(sdbs_loop *loop, sdbs_error **err);
 
 SDBS_END_DECLS
 

@@ -14,6 +14,7 @@
 #include "sdbshard/item.h"
 #include "sdbshard/loop.h"
 #include "sdbshard/select.h"
+#include "sdbshard/stats.h"
 #include "sdbshard/table.h"
 #include "sdbshard/trie.h"
 

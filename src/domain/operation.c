@@ -9,8 +9,16 @@ void sdbs__operation_start(sdbs__operation *operation, sdbs_loop *loop, uint32_t
 {
     operation->completion = completion;
     loop->pending++;
+    sdbs__list_append(&loop->operations, &operation->task.root);
     sdbs__task_init(&operation->task, loop, timeout_ms);
     sdbs__task_continue(&operation->task, first);
+}
+
+/* Shared work that nobody waits for any more would keep the loop running. */
+static void cancel_jobs(sdbs_loop *loop)
+{
+    for (sdbs__link *link = loop->jobs.next; link != &loop->jobs; link = link->next)
+        sdbs__task_cancel(SDBS__OWNER(link, sdbs__task, root));
 }
 
 void sdbs__operation_complete(sdbs__operation *operation, sdbs_result *result)
@@ -20,11 +28,32 @@ void sdbs__operation_complete(sdbs__operation *operation, sdbs_result *result)
     result->status = task->error.status;
     result->error = sdbs__task_failed(task) ? &task->error : NULL;
     task->loop->pending--;
+    sdbs__list_remove(&task->root);
     operation->completion.callback(result, operation->completion.data);
+    if (task->cancelled && task->loop->pending == 0)
+        cancel_jobs(task->loop);
 
     sdbs_item_free(result->item);
     sdbs_page_free(result->page);
     sdbs_names_free(result->names);
+}
+
+size_t sdbs_loop_cancel(sdbs_loop *loop, const void *data)
+{
+    size_t count = 0;
+
+    if (!loop || sdbs__loop_is_inherited(loop))
+        return 0;
+    for (sdbs__link *link = loop->operations.next; link != &loop->operations; link = link->next) {
+        sdbs__operation *operation = SDBS__OWNER(link, sdbs__operation, task.root);
+
+        if (operation->completion.data == data && !operation->task.cancelled) {
+            sdbs__task_cancel(&operation->task);
+            count++;
+        }
+    }
+    sdbs__loop_tell_hooks(loop);
+    return count;
 }
 
 typedef struct blocking_call {

@@ -66,6 +66,9 @@ static sdbs_status configure(sdbs_client *client, const sdbs_client_options *giv
         return status;
     snprintf(client->catalog, sizeof(client->catalog), "%s", catalog);
 
+    client->log = options.log;
+    client->log_level = options.log_level;
+    client->log_data = options.log_data;
     client->timeout_ms = options.timeout_ms ? options.timeout_ms : DEFAULT_TIMEOUT_MS;
     client->attempt_timeout_ms =
         options.attempt_timeout_ms ? options.attempt_timeout_ms : DEFAULT_ATTEMPT_TIMEOUT_MS;
@@ -125,6 +128,7 @@ void sdbs_client_close(sdbs_client *client)
         return;
     for (sdbs_loop *loop; (loop = take_idle_loop(client));)
         sdbs__loop_free(loop);
+    sdbs__meters_dispose(&client->meters);
     sdbs__locations_dispose(client);
     sdbs__endpoint_dispose(&client->endpoint);
     sdbs__aws_paths_dispose(&client->aws_paths);

@@ -6,6 +6,7 @@
 #include "base/list.h"
 #include "net/aws_file.h"
 #include "net/endpoint.h"
+#include "net/meter.h"
 #include "sdbshard/loop.h"
 
 struct sdbs_client {
@@ -17,9 +18,13 @@ struct sdbs_client {
     uint32_t attempt_timeout_ms;
     size_t max_attempts; /* or 0 */
     size_t max_connections;
+    sdbs_log_fn *log;
+    sdbs_log_level log_level;
+    void *log_data;
     /* Under sdbs__lock(). */
     sdbs__link idle_loops;
     sdbs__link locations;
+    sdbs__meters meters;
 };
 
 /* Undo it with sdbs_client_close(). */

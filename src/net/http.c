@@ -157,11 +157,10 @@ static void finish(sdbs__http *http, sdbs__transfer *transfer, CURLcode result)
     sdbs__list_append(&http->idle, &transfer->link);
 }
 
-void sdbs__http_wait(sdbs__http *http, sdbs__time until)
+static void report_ended(sdbs__http *http)
 {
     int left = 0;
 
-    sdbs__sockets_wait(&http->sockets, until);
     for (CURLMsg *message; (message = curl_multi_info_read(http->sockets.multi, &left));) {
         char *transfer = NULL;
 
@@ -170,10 +169,27 @@ void sdbs__http_wait(sdbs__http *http, sdbs__time until)
     }
 }
 
+void sdbs__http_wait(sdbs__http *http, sdbs__time until)
+{
+    sdbs__sockets_wait(&http->sockets, until);
+    report_ended(http);
+}
+
+void sdbs__http_act(sdbs__http *http, int fd, unsigned events)
+{
+    sdbs__sockets_act(&http->sockets, fd, events);
+    report_ended(http);
+}
+
+void sdbs__http_abort(sdbs__http *http, sdbs__transfer *transfer)
+{
+    finish(http, transfer, CURLE_ABORTED_BY_CALLBACK);
+}
+
 void sdbs__http_abort_all(sdbs__http *http)
 {
     while (!sdbs__list_is_empty(&http->running))
-        finish(http, transfer_at(http->running.next), CURLE_ABORTED_BY_CALLBACK);
+        sdbs__http_abort(http, transfer_at(http->running.next));
 }
 
 void sdbs__http_dispose(sdbs__http *http)

@@ -53,6 +53,10 @@ bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time tim
 /* Waits for some progress, at most until `until`, and reports the transfers that have ended. */
 void sdbs__http_wait(sdbs__http *http, sdbs__time until);
 
+/* The same without waiting; see sdbs__sockets_act(). */
+void sdbs__http_act(sdbs__http *http, int fd, unsigned events);
+
+void sdbs__http_abort(sdbs__http *http, sdbs__transfer *transfer);
 void sdbs__http_abort_all(sdbs__http *http);
 
 /* No transfer may be running. */

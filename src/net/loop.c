@@ -24,6 +24,9 @@ sdbs_loop *sdbs__loop_new(sdbs_client *client)
     loop->fork_count = sdbs__fork_count();
     sdbs__list_init(&loop->slot_waiters);
     sdbs__list_init(&loop->jobs);
+    sdbs__list_init(&loop->gates);
+    sdbs__list_init(&loop->operations);
+    loop->hook_due = SDBS__NEVER;
     if (!sdbs__http_init(&loop->http, client->max_connections)) {
         sdbs__loop_free(loop);
         return NULL;
@@ -61,6 +64,7 @@ void sdbs__loop_free(sdbs_loop *loop)
     depth--;
 
     sdbs__http_dispose(&loop->http);
+    sdbs__loop_tell_hooks(loop);
     sdbs__signer_dispose(&loop->signer);
     free(loop);
 }
@@ -100,6 +104,14 @@ void sdbs__loop_turn(sdbs_loop *loop, sdbs__time until)
     depth--;
 }
 
+void sdbs__loop_act(sdbs_loop *loop, int fd, unsigned events)
+{
+    depth++;
+    sdbs__http_act(&loop->http, fd, events);
+    fire_timers(loop, sdbs__now());
+    depth--;
+}
+
 void sdbs__loop_drain(sdbs_loop *loop)
 {
     while (sdbs__loop_is_busy(loop))
@@ -126,6 +138,11 @@ static sdbs_status check_public_run(const sdbs_loop *loop, sdbs_error **err)
 
     if (!loop)
         return sdbs__report_null_argument(err);
+    if (loop->hooks.set_timer)
+        return sdbs__report(SDBS__FAIL(&error, SDBS_ERR_MISUSE,
+                                       "a loop with hooks runs inside your own event loop; call "
+                                       "sdbs_loop_on_socket() and sdbs_loop_on_timer() from there"),
+                            &error, err);
     return sdbs__report(sdbs__loop_check_can_run(loop, &error), &error, err);
 }
 

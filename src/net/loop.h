@@ -15,9 +15,14 @@ struct sdbs_loop {
     size_t free_slots;       /* how many more requests may be in flight */
     sdbs__link slot_waiters; /* tasks that wait for one */
     sdbs__link jobs;         /* work that several tasks share; see table/job.h */
-    size_t pending;          /* operations whose callback is still to come */
+    sdbs__link gates;        /* see gate.h */
+    sdbs__link operations;   /* those whose callback is still to come */
+    size_t pending;          /* how many they are */
     sdbs__time paused;       /* time that does not count against any deadline */
     bool closing;
+
+    sdbs_loop_hooks hooks; /* zeroed unless the caller does the waiting */
+    sdbs__time hook_due;   /* of the caller's timer */
 
     uint32_t fork_count;
     sdbs__link link; /* in the client's pool */
@@ -39,6 +44,12 @@ bool sdbs__loop_is_busy(const sdbs_loop *loop);
 
 /* Does what is ready or, if nothing is, waits for something, at most until `until`. */
 void sdbs__loop_turn(sdbs_loop *loop, sdbs__time until);
+
+/* Does what is ready without waiting. `fd` is a socket that the caller found ready, or -1. */
+void sdbs__loop_act(sdbs_loop *loop, int fd, unsigned events);
+
+/* Sets the caller's timer, if there are hooks. Any public call that makes work ends with it. */
+void sdbs__loop_tell_hooks(sdbs_loop *loop);
 
 /* Turns until it is no longer busy. */
 void sdbs__loop_drain(sdbs_loop *loop);

@@ -4,7 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "net/account.h"
+#include "net/gate.h"
 #include "net/locations.h"
+#include "net/log.h"
 
 /* A refusal with the server's clock this far from the signed time is blamed on our clock. */
 enum {
@@ -40,6 +43,7 @@ static void finish(sdbs__request *request)
                            request->attempts, request->attempts == 1 ? "" : "s", error->message);
     }
     if (!request->postponed) {
+        request->has_turn = false;
         request->attempts = 0;
         memset(request->failures, 0, sizeof(request->failures));
     }
@@ -85,10 +89,13 @@ static void retry_or_finish(sdbs__request *request, sdbs__failure_kind kind)
     if (max_attempts && kind != SDBS__FINAL && kind != SDBS__SKEWED && kind != SDBS__EXPIRED)
         worn_out = request->attempts >= max_attempts;
 
-    if (worn_out)
+    if (worn_out) {
         finish(request);
-    else
-        sdbs__task_back_off(&request->task, request->attempts, attempt);
+        return;
+    }
+    sdbs__log(request->task.loop->client, SDBS_LOG_WARNING, request->domain,
+              "trying again after attempt %zu: %s", request->attempts, request->task.error.message);
+    sdbs__task_back_off(&request->task, request->attempts, attempt);
 }
 
 /* Any answer from the service will do, even a refusal. */
@@ -110,10 +117,13 @@ static void on_reply(const sdbs__transfer *transfer, void *data)
                                      request->domain, request->item_name,
                                      request->item_name_length};
 
+    task->transfer = NULL;
+    request->has_turn = request->probing;
     release_slot(task->loop);
     sdbs__reply_clear(&request->reply);
 
     sdbs__verdict verdict = sdbs__judge(&request->reply, &question, transfer, &task->error);
+    sdbs__account_for(request, transfer, verdict);
     if (verdict.from_service && transfer->date >= 0)
         learn_server_clock(request, transfer);
     if (verdict.uncertain && sdbs__action_writes(question.action))
@@ -121,7 +131,8 @@ static void on_reply(const sdbs__transfer *transfer, void *data)
 
     if (request->probing && verdict.from_service)
         on_probe_answered(request, transfer);
-    else if (!sdbs__task_failed(task) || (task->loop->closing && sdbs__task_must_stop(task)))
+    else if (!sdbs__task_failed(task) ||
+             (transfer->result == CURLE_ABORTED_BY_CALLBACK && sdbs__task_must_stop(task)))
         finish(request);
     else if (verdict.from_service && verdict.kind == SDBS__FINAL)
         retry_or_finish(request, blame_clocks(request, transfer));
@@ -186,9 +197,10 @@ static sdbs_status sign_and_start(sdbs__request *request, sdbs_error *error)
 
     sdbs__time time_left = SDBS__MAX(sdbs__task_deadline(&request->task) - request->sent_at, 0);
     sdbs__time limit = SDBS__MIN(time_left, SDBS__MS(loop->client->attempt_timeout_ms));
-    return sdbs__http_start(&loop->http, transfer, limit, on_reply, request)
-               ? SDBS_OK
-               : SDBS__NO_MEMORY(error);
+    if (!sdbs__http_start(&loop->http, transfer, limit, on_reply, request))
+        return SDBS__NO_MEMORY(error);
+    request->task.transfer = transfer;
+    return SDBS_OK;
 }
 
 /* Signing waits until now, so that time in the queue does not age the signature. */
@@ -212,12 +224,30 @@ static void on_slot(sdbs__task *task)
     finish(request);
 }
 
+static void on_turn(sdbs__task *task)
+{
+    sdbs__request *request = request_of(task);
+
+    if (task->error.status == SDBS_ERR_TIMEOUT)
+        sdbs__error_set(&task->error, SDBS_ERR_TIMEOUT,
+                        "out of time in the queue for domain %s, which is throttling writes; send "
+                        "fewer at once, use more domains, or raise the timeout",
+                        request->domain);
+    request->has_turn = true;
+    attempt(task);
+}
+
 static void attempt(sdbs__task *task)
 {
+    sdbs__request *request = request_of(task);
     sdbs_loop *loop = task->loop;
 
+    if (!sdbs__task_failed(task) && !request->has_turn && sdbs__request_is_paced(request) &&
+        !sdbs__gate_pass(task, request->meter, request->attempts > 0, on_turn))
+        return;
+    request->has_turn = true;
     if (sdbs__task_failed(task)) {
-        finish(request_of(task));
+        finish(request);
     } else if (loop->free_slots == 0) {
         sdbs__task_queue(task, &loop->slot_waiters, on_slot);
     } else {
@@ -257,6 +287,7 @@ void sdbs__request_send_to(sdbs__request *request, const char *location, sdbs__t
     request->postponed = false;
     sdbs__reply_clear(&request->reply);
     sdbs__task_init_child(&request->task, parent, next);
+    request->meter = sdbs__meter_find(&parent->loop->client->meters, location, request->domain);
     sdbs__locations_find(&request->endpoint, parent->loop->client, location, &request->task.error);
     attempt(&request->task);
 }

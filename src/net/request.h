@@ -2,6 +2,7 @@
 #ifndef SDBS_NET_REQUEST_H
 #define SDBS_NET_REQUEST_H
 
+#include "net/meter.h"
 #include "net/task.h"
 #include "net/verdict.h"
 
@@ -27,7 +28,9 @@ typedef struct sdbs__request {
 
     sdbs__task task;
     sdbs__endpoint *endpoint;
-    bool probing; /* this attempt is a read, made only to learn the endpoint's clock */
+    sdbs__meter *meter;
+    bool has_turn; /* kept when it is postponed, or a long queue would outlast every lease */
+    bool probing;  /* this attempt is a read, made only to learn the endpoint's clock */
     int64_t signed_at_ms;
     size_t attempts;
     size_t failures[SDBS__FAILURE_KINDS];
@@ -47,6 +50,11 @@ void sdbs__request_send(sdbs__request *request, sdbs__task *parent, sdbs__step *
 /* The same for a domain at a named location; "" is the client's own endpoint. */
 void sdbs__request_send_to(sdbs__request *request, const char *location, sdbs__task *parent,
                            sdbs__step *next);
+
+static inline bool sdbs__request_is_paced(const sdbs__request *request)
+{
+    return sdbs__action_writes_items(request->action) && *request->meter->place.domain;
+}
 
 void sdbs__request_dispose(sdbs__request *request);
 

@@ -16,9 +16,8 @@ static size_t watched_count(const sdbs__sockets *sockets)
     return sockets->watched.length / sizeof(struct pollfd);
 }
 
-static int on_socket(CURL *easy, curl_socket_t fd, int what, void *data, void *socket_data)
+static void watch(sdbs__sockets *sockets, curl_socket_t fd, int what)
 {
-    sdbs__sockets *sockets = data;
     size_t count = watched_count(sockets);
     size_t at = 0;
     struct pollfd entry = {
@@ -27,7 +26,6 @@ static int on_socket(CURL *easy, curl_socket_t fd, int what, void *data, void *s
             (short)(((what & CURL_POLL_IN) ? POLLIN : 0) | ((what & CURL_POLL_OUT) ? POLLOUT : 0)),
     };
 
-    (void)easy, (void)socket_data;
     while (at < count && watched(sockets)[at].fd != fd)
         at++;
 
@@ -41,6 +39,20 @@ static int on_socket(CURL *easy, curl_socket_t fd, int what, void *data, void *s
         sdbs__buffer_append(&sockets->watched, &entry, sizeof(entry));
         sockets->watched.failed = false;
     }
+}
+
+static int on_socket(CURL *easy, curl_socket_t fd, int what, void *data, void *socket_data)
+{
+    sdbs__sockets *sockets = data;
+
+    (void)easy, (void)socket_data;
+    if (sockets->hooks)
+        sockets->hooks->watch(fd,
+                              ((what & CURL_POLL_IN) ? SDBS_READABLE : 0U) |
+                                  ((what & CURL_POLL_OUT) ? SDBS_WRITABLE : 0U),
+                              sockets->hooks->data);
+    else
+        watch(sockets, fd, what);
     return 0;
 }
 
@@ -98,7 +110,15 @@ void sdbs__sockets_wait(sdbs__sockets *sockets, sdbs__time until)
     /* An interrupted poll is just a short wait: the caller comes round again. */
     if (poll(watched(sockets), watched_count(sockets), wait_ms) > 0)
         act_on_ready_sockets(sockets);
+    sdbs__sockets_act(sockets, -1, 0);
+}
 
+void sdbs__sockets_act(sdbs__sockets *sockets, int fd, unsigned events)
+{
+    if (fd >= 0)
+        act(sockets, fd,
+            ((events & SDBS_READABLE) ? CURL_CSELECT_IN : 0) |
+                ((events & SDBS_WRITABLE) ? CURL_CSELECT_OUT : 0));
     if (sockets->curl_due <= sdbs__now()) {
         long next_ms = -1;
 
@@ -113,5 +133,6 @@ void sdbs__sockets_dispose(sdbs__sockets *sockets)
 {
     if (sockets->multi)
         curl_multi_cleanup(sockets->multi);
+    sockets->curl_due = SDBS__NEVER;
     sdbs__buffer_dispose(&sockets->watched);
 }

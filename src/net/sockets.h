@@ -1,4 +1,4 @@
-/* A curl multi handle, driven through its socket interface by poll(). */
+/* A curl multi handle, driven through its socket interface by poll() or the caller's hooks. */
 #ifndef SDBS_NET_SOCKETS_H
 #define SDBS_NET_SOCKETS_H
 
@@ -6,11 +6,13 @@
 
 #include "base/buffer.h"
 #include "net/process.h"
+#include "sdbshard/loop.h"
 
 typedef struct sdbs__sockets {
     CURLM *multi;
-    sdbs__buffer watched; /* an array of struct pollfd */
-    sdbs__time curl_due;  /* when libcurl wants a call even if no socket is ready */
+    const sdbs_loop_hooks *hooks; /* or NULL */
+    sdbs__buffer watched;         /* an array of struct pollfd */
+    sdbs__time curl_due;          /* when libcurl wants a call even if no socket is ready */
 } sdbs__sockets;
 
 /* The struct must not move afterwards. False for lack of memory. */
@@ -18,6 +20,9 @@ bool sdbs__sockets_init(sdbs__sockets *sockets, size_t max_connections);
 
 /* Waits for a socket, for libcurl's timer or until `until`, and lets libcurl act. */
 void sdbs__sockets_wait(sdbs__sockets *sockets, sdbs__time until);
+
+/* Lets libcurl act on a ready socket, unless `fd` is -1, and on its timer if that is due. */
+void sdbs__sockets_act(sdbs__sockets *sockets, int fd, unsigned events);
 
 void sdbs__sockets_dispose(sdbs__sockets *sockets);
 

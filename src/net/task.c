@@ -16,6 +16,9 @@ void sdbs__task_init_until(sdbs__task *task, sdbs_loop *loop, sdbs__time deadlin
     task->parent = NULL;
     task->deadline = deadline - loop->paused;
     task->next = NULL;
+    task->child = task->sibling = NULL;
+    task->transfer = NULL;
+    task->cancelled = false;
     task->timer = (sdbs__timer){0};
     sdbs__list_init(&task->queued);
     sdbs__task_clear_error(task);
@@ -32,6 +35,9 @@ void sdbs__task_init_child(sdbs__task *child, sdbs__task *parent, sdbs__step *ne
 {
     sdbs__task_init_until(child, parent->loop, sdbs__task_deadline(parent));
     child->parent = parent;
+    child->cancelled = parent->cancelled;
+    child->sibling = parent->child;
+    parent->child = child;
     sdbs__task_suspend(parent, next);
 }
 
@@ -64,6 +70,8 @@ static bool would_stop_by(sdbs__task *task, sdbs__time when)
     if (task->loop->closing)
         sdbs__error_set(&task->error, SDBS_ERR_CANCELLED,
                         "cancelled: its loop or bulk writer was closed");
+    else if (task->cancelled)
+        sdbs__error_set(&task->error, SDBS_ERR_CANCELLED, "cancelled by the caller");
     else if (when >= sdbs__task_deadline(task))
         sdbs__error_set(&task->error, SDBS_ERR_TIMEOUT,
                         "out of time; try again, or raise the timeout");
@@ -94,12 +102,13 @@ static void run_next_step(sdbs__timer *timer)
 void sdbs__task_continue(sdbs__task *task, sdbs__step *next)
 {
     task->next = next;
+    task->child = NULL;
     sdbs__timer_start(&task->loop->timers, &task->timer, 0, run_next_step);
 }
 
 static void end_sleep(sdbs__timer *timer)
 {
-    if (task_of(timer)->loop->closing)
+    if (task_of(timer)->loop->closing || task_of(timer)->cancelled)
         sdbs__task_must_stop(task_of(timer));
     run_next_step(timer);
 }
@@ -144,7 +153,23 @@ void sdbs__task_queue(sdbs__task *task, sdbs__link *waiters, sdbs__step *next)
 {
     sdbs__task_suspend(task, next);
     sdbs__list_append(waiters, &task->queued);
-    sdbs__timer_start(&task->loop->timers, &task->timer, sdbs__task_deadline(task), leave_queue);
+    sdbs__timer_start(&task->loop->timers, &task->timer,
+                      task->cancelled ? 0 : sdbs__task_deadline(task), leave_queue);
+}
+
+void sdbs__task_cancel(sdbs__task *task)
+{
+    sdbs__timers *timers = &task->loop->timers;
+
+    task->cancelled = true;
+    for (sdbs__task *child = task->child; child; child = child->sibling)
+        sdbs__task_cancel(child);
+    if (task->transfer)
+        sdbs__http_abort(&task->loop->http, task->transfer);
+    else if (!sdbs__list_is_empty(&task->queued))
+        sdbs__timer_start(timers, &task->timer, 0, leave_queue);
+    else if (task->timer.fire == end_sleep)
+        sdbs__timer_start(timers, &task->timer, 0, end_sleep);
 }
 
 void sdbs__task_resume(sdbs__task *task, const sdbs_error *outcome)

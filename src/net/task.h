@@ -3,7 +3,8 @@
  * and naming the step that follows it. That step finds the outcome of the wait in `error`.
  *
  * A step is never called from inside the function that names it, so the stack stays flat. Every
- * wait ends: with its result, at the task's deadline, or when the loop closes.
+ * wait ends: with its result, at the task's deadline, when it is cancelled, or when the loop
+ * closes.
  */
 #ifndef SDBS_NET_TASK_H
 #define SDBS_NET_TASK_H
@@ -20,6 +21,11 @@ struct sdbs__task {
     sdbs__step *next;    /* NULL unless it is waiting */
     sdbs__timer timer;
     sdbs__link queued; /* in a list of waiters */
+    sdbs__link root;   /* in the loop's list of operations or of jobs, if it is one */
+    sdbs__task *child; /* that it waits for, or NULL; any others are its siblings */
+    sdbs__task *sibling;
+    sdbs__transfer *transfer; /* that it waits for, or NULL */
+    bool cancelled;
     sdbs_error error;
 };
 
@@ -52,7 +58,10 @@ static inline void sdbs__task_clear_error(sdbs__task *task)
     task->error.status = SDBS_OK;
 }
 
-/* Fails the task, and says so, if its deadline has come or its loop is closing. */
+/* Ends the waits of the task and its children soon, and any later ones at once, as cancelled. */
+void sdbs__task_cancel(sdbs__task *task);
+
+/* Fails the task, and says so, if its deadline has come, it is cancelled or its loop is closing. */
 bool sdbs__task_must_stop(sdbs__task *task);
 
 /* Goes on to `next` without waiting, with `error` as it is. */

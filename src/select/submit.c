@@ -32,5 +32,9 @@ sdbs_status sdbs_loop_submit(sdbs_loop *loop, const sdbs_op *op, sdbs_result_fn 
 
     if (!loop || !op || !callback)
         return sdbs__report_null_argument(err);
-    return sdbs__report(submit(loop, op, (sdbs__completion){callback, data}, &error), &error, err);
+
+    sdbs_status status = submit(loop, op, (sdbs__completion){callback, data}, &error);
+    if (status == SDBS_OK)
+        sdbs__loop_tell_hooks(loop);
+    return sdbs__report(status, &error, err);
 }

@@ -5,10 +5,10 @@
 static sdbs__job *find(sdbs_loop *loop, const sdbs__job_spec *spec)
 {
     for (sdbs__link *link = loop->jobs.next; link != &loop->jobs; link = link->next) {
-        sdbs__job *job = SDBS__OWNER(link, sdbs__job, link);
+        sdbs__job *job = SDBS__OWNER(link, sdbs__job, task.root);
 
         if (job->spec.table == spec->table && job->spec.first == spec->first &&
-            job->spec.key == spec->key)
+            job->spec.key == spec->key && !job->task.cancelled)
             return job;
     }
     return NULL;
@@ -23,7 +23,7 @@ static sdbs__job *find_or_start(sdbs_loop *loop, const sdbs__job_spec *spec, sdb
     job->spec = *spec;
     sdbs__table_retain(spec->table);
     sdbs__list_init(&job->waiters);
-    sdbs__list_append(&loop->jobs, &job->link);
+    sdbs__list_append(&loop->jobs, &job->task.root);
     sdbs__task_init_until(&job->task, loop, deadline);
     sdbs__task_continue(&job->task, spec->first);
     return job;
@@ -36,7 +36,7 @@ void sdbs__job_join(sdbs__task *task, const sdbs__job_spec *spec, sdbs__step *ne
     if (!job) {
         (void)SDBS__NO_MEMORY(&task->error);
         sdbs__task_continue(task, next);
-    } else if (task->deadline < job->task.deadline) {
+    } else if (task->deadline < job->task.deadline || task->cancelled) {
         sdbs__task_queue(task, &job->waiters, next);
     } else {
         /* The job ends in time, and its error says more than a timer's would. */
@@ -62,7 +62,7 @@ void sdbs__job_finish(sdbs__job *job)
 
         sdbs__task_resume(waiter, has_time_left ? NULL : &own->error);
     }
-    sdbs__list_remove(&job->link);
+    sdbs__list_remove(&job->task.root);
     sdbs__request_dispose(&job->call.request);
     sdbs_table_close(job->spec.table);
     free(job);

@@ -23,7 +23,6 @@ typedef struct sdbs__job {
     sdbs__task task;
     sdbs__job_spec spec;
     sdbs__catalog_call call;
-    sdbs__link link;
     sdbs__link waiters;
 } sdbs__job;
 

@@ -1,6 +1,9 @@
 #include "table/lease.h"
 
+#include <inttypes.h>
+
 #include "net/blocking.h"
+#include "net/log.h"
 #include "table/job.h"
 
 /* The time at which the lease has this many quarters of its life left. */
@@ -53,6 +56,10 @@ void sdbs__lease_offer(sdbs_table *table, sdbs__layout *layout, sdbs__time read_
     }
     table->refreshing_until = 0;
     sdbs__unlock();
+    if (replaced)
+        sdbs__log(table->client, SDBS_LOG_INFO, table->client->catalog,
+                  "table %s has changed to version %" PRIu64 ", with %zu domains", layout->table,
+                  layout->version, sdbs__shard_count(layout));
     sdbs__layout_release(replaced);
 }
 

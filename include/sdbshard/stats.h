@@ -1,0 +1,41 @@
+/* Counters for each domain that a client has used. */
+#ifndef SDBSHARD_STATS_H
+#define SDBSHARD_STATS_H
+
+#include "sdbshard/client.h"
+
+SDBS_BEGIN_DECLS
+
+/* Totals since the client was opened, over all its threads. Each attempt is one request. */
+typedef struct sdbs_domain_stats {
+    const char *domain;   /* "" for ListDomains, and for any domain after a client's first 20,000 */
+    const char *location; /* "" for the client's own endpoint */
+    uint64_t requests;
+    uint64_t retries;    /* requests that repeated a failed one */
+    uint64_t throttles;  /* requests that got a 503 or 429 */
+    uint64_t bytes_sent; /* in bodies */
+    uint64_t bytes_received;
+    uint64_t latency_us; /* of all the requests together */
+    uint64_t max_latency_us;
+    double box_usage;  /* in machine hours, as the replies gave it */
+    double write_rate; /* requests a second that its writes were last paced at; 0 if not paced */
+} sdbs_domain_stats;
+
+typedef struct sdbs_stats sdbs_stats;
+
+/*
+ * Copies the counters, sorted by location and domain. Free the copy with sdbs_stats_free().
+ * Errors: SDBS_ERR_INVALID, SDBS_ERR_NO_MEMORY. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_client_stats(sdbs_stats **out, sdbs_client *client, sdbs_error **err);
+
+/* The number of domains, and one borrowed from the copy or NULL. Cannot fail; thread-safe. */
+SDBS_API size_t sdbs_stats_count(const sdbs_stats *stats);
+SDBS_API const sdbs_domain_stats *sdbs_stats_at(const sdbs_stats *stats, size_t index);
+
+/* Frees a copy that no other thread is reading. Cannot fail. */
+SDBS_API void sdbs_stats_free(sdbs_stats *stats);
+
+SDBS_END_DECLS
+
+#endif
