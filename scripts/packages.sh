@@ -5,12 +5,12 @@
 BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config python3 libcurl4-openssl-dev libssl-dev
     libxml2-dev libmicrohttpd-dev libgnutls28-dev libsqlite3-dev libjansson-dev libcsv-dev
     libcmocka-dev)
-TEST_PACKAGES=(python3-boto3 ieee-data openssl)
+TEST_PACKAGES=(python3-boto3 ieee-data openssl libuv1-dev)
 # The -core packages are MariaDB's programs without the system service.
 SLOW_TEST_PACKAGES=(golang-go golang-github-aws-aws-sdk-go-dev libmariadb-dev mariadb-server-core
     mariadb-client-core)
 BENCH_PACKAGES=(time)
-LINT_PACKAGES=(git clang-format clang-tidy shellcheck flake8 mypy libmariadb-dev)
+LINT_PACKAGES=(git clang-format clang-tidy shellcheck flake8 mypy libmariadb-dev libuv1-dev)
 
 is_installed() {
     # A package may also be provided by another, as pkg-config is by pkgconf.

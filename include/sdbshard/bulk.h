@@ -3,7 +3,8 @@
  *
  * It has no thread, so work goes on, and results arrive, only inside its functions. A write may
  * wait for its batch to fill until the next flush. Writes to one item apply in the order given;
- * results for different items come in any order.
+ * results for different items come in any order. Inserts skip the counter's numbers that would put
+ * them in a domain whose queue is full, so a slow domain gets fewer items and holds up no other.
  */
 #ifndef SDBSHARD_BULK_H
 #define SDBSHARD_BULK_H
@@ -33,7 +34,7 @@ typedef struct sdbs_bulk_options {
     sdbs_put_mode mode;  /* for puts */
     bool settle;         /* a flush also waits until no lost attempt can still apply */
     /* With this many writes unfinished, or 32 MB of them, the next one waits for room. Default:
-     * 200 for each active domain, and at least 1,000. */
+     * 300 for each active domain, and at least 1,000. */
     size_t max_pending;
 } sdbs_bulk_options;
 

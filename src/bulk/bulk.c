@@ -9,7 +9,7 @@
 #include "wire/params.h"
 
 enum {
-    PENDING_PER_DOMAIN = 200,
+    PENDING_PER_DOMAIN = 300,
     LEAST_DEFAULT_PENDING = 1000,
     MOST_PENDING_BYTES = 32 * 1000 * 1000,
     LEAST_BLOCK = 4096,
@@ -77,15 +77,18 @@ static void leave(sdbs_bulk *bulk)
     bulk->left_at = sdbs__now();
 }
 
+static void make_progress(sdbs_bulk *bulk)
+{
+    sdbs__lanes_dispatch(bulk, false);
+    if (bulk->batches == 0)
+        sdbs__lanes_dispatch(bulk, true);
+    sdbs__loop_turn(bulk->loop, SDBS__NEVER);
+}
+
 static void wait_for_room(sdbs_bulk *bulk)
 {
-    while (bulk->pending >= bulk->options.max_pending ||
-           bulk->pending_bytes >= MOST_PENDING_BYTES) {
-        sdbs__lanes_dispatch(bulk, false);
-        if (bulk->batches == 0)
-            sdbs__lanes_dispatch(bulk, true);
-        sdbs__loop_turn(bulk->loop, SDBS__NEVER);
-    }
+    while (bulk->pending >= bulk->options.max_pending || bulk->pending_bytes >= MOST_PENDING_BYTES)
+        make_progress(bulk);
 }
 
 /* A request takes several turns, so between the calls of a slow caller it would time out. */
@@ -120,25 +123,44 @@ static sdbs_status take_number(sdbs_bulk *bulk, sdbs__write *write, sdbs_error *
     return status;
 }
 
+/* An insert may take any number, so it need not wait for a slow domain while others have room. */
+static sdbs_status take_number_with_room(sdbs_bulk *bulk, sdbs__entry *entry, sdbs_error *error)
+{
+    sdbs_status status = take_number(bulk, &entry->write, error);
+
+    while (status == SDBS_OK && bulk->table->opened->kind == SDBS_TABLE_TAGGED) {
+        sdbs__room room = sdbs__lanes_room_for(entry);
+
+        if (room == SDBS__ROOM_HERE)
+            break;
+        if (room == SDBS__ROOM_ELSEWHERE)
+            status = take_number(bulk, &entry->write, error);
+        else
+            make_progress(bulk);
+    }
+    return status;
+}
+
 static sdbs_status accept_write(sdbs_bulk *bulk, const sdbs_op *op, sdbs_error *error)
 {
     sdbs__entry *entry = calloc(1, sizeof(*entry));
 
     if (!entry)
         return SDBS__NO_MEMORY(error);
+    entry->bulk = bulk;
 
     sdbs_status status = sdbs__write_init(&entry->write, op,
                                           &(sdbs_call_options){.mode = bulk->options.mode}, error);
+    if (status == SDBS_OK)
+        wait_for_room(bulk);
     if (status == SDBS_OK && entry->write.needs_number)
-        status = take_number(bulk, &entry->write, error);
+        status = take_number_with_room(bulk, entry, error);
     if (status < 0) {
         sdbs__write_dispose(&entry->write);
         free(entry);
         return status;
     }
 
-    wait_for_room(bulk);
-    entry->bulk = bulk;
     entry->index = bulk->accepted++;
     entry->bytes = sdbs__params_batch_item_bound(
         bulk->table->opened->kind == SDBS_TABLE_TAGGED ? LONGEST_TAGGED_ID : SDBS_MAX_TEXT_BYTES,

@@ -62,10 +62,18 @@ void sdbs__order_admit(sdbs__entry *entry);
 /* Reports the outcome, lets the item's next write go when that is safe, and frees the entry. */
 void sdbs__order_complete(sdbs__entry *entry, const sdbs_error *outcome);
 
+typedef enum sdbs__room {
+    SDBS__ROOM_HERE,
+    SDBS__ROOM_ELSEWHERE, /* its domain's queue is full, and another's is running dry */
+    SDBS__ROOM_LATER
+} sdbs__room;
+
 /* lanes.c */
 void sdbs__lanes_init(sdbs_bulk *bulk);
 /* The lane that this layout gives the write, placing it first if it is an insert. */
 sdbs__lane *sdbs__lane_for(sdbs__entry *entry, const sdbs__layout *layout);
+/* For an insert into a tagged table, under the number that it has. */
+sdbs__room sdbs__lanes_room_for(sdbs__entry *insert);
 void sdbs__lane_add(sdbs__lane *lane, sdbs__entry *entry);
 /* Adds the write to its lane under the newest layout known. */
 void sdbs__lanes_enqueue(sdbs__entry *entry);

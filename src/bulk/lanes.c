@@ -63,6 +63,37 @@ sdbs__lane *sdbs__lane_for(sdbs__entry *entry, const sdbs__layout *layout)
     return lanes_of(bulk)[index];
 }
 
+static bool is_full(const sdbs__lane *lane, size_t share)
+{
+    return lane->count + lane->batches * SDBS_MAX_BATCH_ITEMS >= share;
+}
+
+/* Domains that merely take turns at being ahead do not count, so even ones leave no gaps. */
+static bool any_runs_dry(const sdbs_bulk *bulk, const sdbs_active_list *active)
+{
+    for (size_t i = 0; i < active->count; i++) {
+        size_t index = 2 * (size_t)active->tags[i].tag;
+
+        if (index >= lane_count(bulk) || lanes_of(bulk)[index]->count < SDBS_MAX_BATCH_ITEMS)
+            return true;
+    }
+    return false;
+}
+
+sdbs__room sdbs__lanes_room_for(sdbs__entry *insert)
+{
+    sdbs_bulk *bulk = insert->bulk;
+    sdbs__layout *layout = sdbs__lease_peek(bulk->table);
+    size_t share = SDBS__MAX(bulk->options.max_pending / layout->active.count,
+                             (size_t)(BATCHES_PER_LANE + 2) * SDBS_MAX_BATCH_ITEMS);
+    sdbs__room room = SDBS__ROOM_HERE;
+
+    if (is_full(sdbs__lane_for(insert, layout), share))
+        room = any_runs_dry(bulk, &layout->active) ? SDBS__ROOM_ELSEWHERE : SDBS__ROOM_LATER;
+    sdbs__layout_release(layout);
+    return room;
+}
+
 void sdbs__lane_add(sdbs__lane *lane, sdbs__entry *entry)
 {
     sdbs__list_append(&lane->entries, &entry->link);

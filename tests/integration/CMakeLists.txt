@@ -5,11 +5,11 @@ target_link_libraries(integration_fixture PUBLIC
 
 foreach(topic actions text paging retries errors loop long_values
               items numbers rotation lost_replies leases lifecycle bulk
-              hashed locations select saved_cursors differential)
+              hashed locations select saved_cursors differential cancel pacing)
   sdbs_c_test(${topic} integration_fixture)
 endforeach()
 sdbs_c_test(profiles integration_fixture)
 
-foreach(topic demo pictures transport)
+foreach(topic demo libuv pictures transport)
   sdbs_python_test(${topic})
 endforeach()
