@@ -13,6 +13,7 @@ export AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test AWS_EC2_METADATA_DISABL
 
 run_part() {
     case $1 in
+    scaling) /usr/bin/python3 "$tests/bench/scaling.py" ;;
     queries) "$bin/query_latency" ;;
     transfers) /usr/bin/python3 "$tests/bench/transfers.py" ;;
     mock) "$bin/mock_bench" "$bin/sdbshard-mock" ;;
@@ -23,6 +24,6 @@ run_part() {
     esac
 }
 
-for part in ${2:-queries transfers mock}; do
+for part in ${2:-scaling queries transfers mock}; do
     run_part "$part"
 done

@@ -5,3 +5,6 @@ add_dependencies(mock_bench sdbshard_mock_program)
 
 add_executable(query_latency query_latency.c)
 target_link_libraries(query_latency PRIVATE sdbshard::sdbshard sdbshard::mock)
+
+add_executable(scaling_client scaling_client.c)
+target_link_libraries(scaling_client PRIVATE sdbshard::sdbshard)

@@ -82,10 +82,11 @@ int main(void)
 
     if (!sdbs_mock_start(&mock, NULL, NULL))
         errx(EXIT_FAILURE, "the mock did not start");
-    check(sdbs_client_open(&client,
-                           SDBS_CLIENT_OPTIONS(.endpoint = sdbs_mock_url(mock), .proxy = "",
-                                               .access_key_id = "test", .secret_access_key = "test"),
-                           &error));
+    check(
+        sdbs_client_open(&client,
+                         SDBS_CLIENT_OPTIONS(.endpoint = sdbs_mock_url(mock), .proxy = "",
+                                             .access_key_id = "test", .secret_access_key = "test"),
+                         &error));
 
     sdbs_table *one = make_table(client, "one", 1);
     sdbs_table *thirty = make_table(client, "thirty", 30);
