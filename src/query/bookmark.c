@@ -75,7 +75,8 @@ void sdbs__bookmark_write(sdbs__buffer *out, const sdbs__bookmark *bookmark, sdb
         put_number(&fields, marks[i].born);
         put_number(&fields, marks[i].depth);
         put_number(&fields, marks[i].consumed);
-        put_number(&fields, marks[i].anchor);
+        put_number(&fields, marks[i].ties);
+        put_number(&fields, marks[i].digest);
         put_text(&fields, marks[i].token);
     }
     if (fields.failed || bookmark->marks.failed)
@@ -122,7 +123,8 @@ static bool take_fields(sdbs__bookmark *out, sdbs__span rest)
 
         if (!take_number(&mark.tag, &rest) || !take_number(&mark.born, &rest) ||
             !take_number(&mark.depth, &rest) || !take_number(&mark.consumed, &rest) ||
-            !take_number(&mark.anchor, &rest) || !take_text(&mark.token, &rest))
+            !take_number(&mark.ties, &rest) || !take_number(&mark.digest, &rest) ||
+            !take_text(&mark.token, &rest))
             return false;
         sdbs__buffer_append(&out->marks, &mark, sizeof(mark));
     }

@@ -11,7 +11,8 @@ typedef struct sdbs__mark {
     uint64_t depth;    /* of the domain's leaf, which a split changes */
     sdbs__span token;  /* of the page to read again; empty for the first */
     uint64_t consumed; /* items of that page */
-    uint64_t anchor;   /* 0, or the hashed name of the last of them if its key ties with `last` */
+    uint64_t ties;     /* how many of those have a key that ties with `last` */
+    uint64_t digest;   /* of their names and keys, in order */
 } sdbs__mark;
 
 typedef struct sdbs__bookmark {

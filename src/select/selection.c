@@ -101,7 +101,7 @@ sdbs_status sdbs__selection_fail_as_stale(sdbs__selection *self, sdbs_error *err
     self->stale = true;
     return SDBS__FAIL(error, SDBS_ERR_STALE_CURSOR,
                       "the cursor has lost its place in table %s, as a domain was split or the "
-                      "item that it stopped at has changed; start the query again",
+                      "ties that it stopped among have changed; start the query again",
                       self->router.table->opened->table);
 }
 

@@ -97,14 +97,22 @@ static int compare_to_last(const sdbs__plan *plan, const sdbs_item *item, sdbs__
     return sdbs__plan_compare(plan, sdbs__key_start(sdbs__plan_key(plan, item)), last);
 }
 
-static uint64_t anchor_of(const sdbs_item *item)
+static void add_tie(struct sdbs__ties *ties, const sdbs__plan *plan, const sdbs_item *item)
 {
-    return sdbs__hash(item->name, item->name_length) | 1;
+    const uint64_t odd_factor = 0x9E3779B97F4A7C15U;
+    sdbs__span key = sdbs__plan_key(plan, item);
+
+    ties->count++;
+    ties->digest = (ties->digest + sdbs__hash(item->name, item->name_length)) * odd_factor;
+    ties->digest += key.bytes ? sdbs__hash(key.bytes, key.length) : 0;
 }
 
-/* Keys tell what came before `last`. Among its ties, all up to the anchor were delivered. */
+/* Keys tell what came before `last`. Its ties must come as they did, unless none is left at all. */
 bool sdbs__stream_seek(sdbs__stream *stream, const sdbs__plan *plan, sdbs__span last)
 {
+    const struct sdbs__ties *delivered = &stream->delivered_ties;
+    struct sdbs__ties *passed = &stream->passed_ties;
+
     while (stream->seeking) {
         const sdbs_item *item = sdbs__stream_head(stream);
 
@@ -112,16 +120,15 @@ bool sdbs__stream_seek(sdbs__stream *stream, const sdbs__plan *plan, sdbs__span 
             return true;
 
         int order = item ? compare_to_last(plan, item, last) : 1;
-        if (order > 0 && stream->passed_a_tie)
-            return false;
-        if (order > 0 || (order == 0 && !stream->anchor))
+        if (order > 0 || (order == 0 && delivered->count == 0))
             break;
         stream->position++;
-        stream->passed_a_tie = stream->passed_a_tie || order == 0;
-        stream->seeking = order != 0 || anchor_of(item) != stream->anchor;
+        if (order == 0)
+            add_tie(passed, plan, item);
+        stream->seeking = order < 0 || passed->count < delivered->count;
     }
     stream->seeking = false;
-    return true;
+    return passed->count == 0 || passed->digest == delivered->digest;
 }
 
 bool sdbs__stream_mark(sdbs__mark *out, const sdbs__stream *stream, const sdbs__plan *plan,
@@ -131,14 +138,18 @@ bool sdbs__stream_mark(sdbs__mark *out, const sdbs__stream *stream, const sdbs__
 
     *out = (sdbs__mark){stream->shard.tag, stream->shard.born, stream->shard.leaf.depth};
     if (stream->position < count_of(&stream->current)) {
-        const sdbs_item *previous = stream->position > 0
-                                        ? sdbs_page_item(stream->current.page, stream->position - 1)
-                                        : NULL;
+        struct sdbs__ties ties = {0};
 
+        for (size_t i = 0; i < stream->position; i++) {
+            const sdbs_item *item = sdbs_page_item(stream->current.page, i);
+
+            if (compare_to_last(plan, item, last) == 0)
+                add_tie(&ties, plan, item);
+        }
         token = stream->current.token;
         out->consumed = stream->position;
-        if (previous && compare_to_last(plan, previous, last) == 0)
-            out->anchor = anchor_of(previous);
+        out->ties = ties.count;
+        out->digest = ties.digest;
     }
     out->token = (sdbs__span){token, token ? strlen(token) : 0};
     return !stream->exhausted || sdbs__stream_held(stream) > 0;
@@ -147,7 +158,7 @@ bool sdbs__stream_mark(sdbs__mark *out, const sdbs__stream *stream, const sdbs__
 bool sdbs__stream_resume(sdbs__stream *stream, const sdbs__mark *mark)
 {
     stream->seeking = true;
-    stream->anchor = mark->anchor;
+    stream->delivered_ties = (struct sdbs__ties){mark->ties, mark->digest};
     stream->to_pass = (uint32_t)mark->consumed;
     return mark->token.length == 0 || (stream->token = strdup(mark->token.bytes)) != NULL;
 }

@@ -29,8 +29,10 @@ typedef struct sdbs__stream {
 
     /* While a resumed stream passes over what was delivered before it was saved. */
     bool seeking;
-    bool passed_a_tie;
-    uint64_t anchor;
+    struct sdbs__ties {
+        uint64_t count;
+        uint64_t digest;
+    } delivered_ties, passed_ties;
     size_t to_pass;
 } sdbs__stream;
 

@@ -86,11 +86,25 @@ TEST(among_ties_it_goes_on_exactly_or_says_that_it_cannot)
     insert_each("xxxx");
     assert_answer(SDBS_QUERY(SORTED), NULL, "4A 3A 2A 1A");
     take_and_save(SDBS_QUERY(SORTED), 2);
-    OK(sdbs_table_delete_item(table, "4A", NULL, &err));
-    assert_answer(SDBS_QUERY(SORTED, .resume = saved), NULL, "2A 1A");
+    OK(sdbs_table_delete_item(table, "2A", NULL, &err));
+    assert_answer(SDBS_QUERY(SORTED, .resume = saved), NULL, "1A");
     OK(sdbs_table_delete_item(table, "3A", NULL, &err));
     FAILS(resume(SDBS_QUERY(SORTED, .resume = saved)), SDBS_ERR_STALE_CURSOR,
           "start the query again");
+}
+
+#define LONG_START "a start of sixty-four bytes or more, which is all that is saved of a key: "
+
+TEST(an_item_that_moves_later_among_ties_hides_no_other)
+{
+    create_table(1);
+    insert(table, LONG_START "1");
+    insert(table, LONG_START "2");
+    insert(table, LONG_START "3");
+    take_and_save(SDBS_QUERY(SORTED), 1);
+    assert_answer(SDBS_QUERY(SORTED, .resume = saved), NULL, "2A 3A");
+    OK(sdbs_table_put(table, "1A", PAIR("a", LONG_START "9"), NULL, &err));
+    FAILS(resume(SDBS_QUERY(SORTED, .resume = saved)), SDBS_ERR_STALE_CURSOR, "ties");
 }
 
 TEST(a_limit_counts_across_resumptions)
@@ -145,6 +159,7 @@ int main(void)
         CASE(sorted_it_takes_at_most_a_kilobyte_for_each_unfinished_domain),
         CASE(writes_before_its_place_do_not_shift_it),
         CASE(among_ties_it_goes_on_exactly_or_says_that_it_cannot),
+        CASE(an_item_that_moves_later_among_ties_hides_no_other),
         CASE(a_limit_counts_across_resumptions),
         CASE(a_damaged_string_is_refused),
         CASE(so_is_one_from_another_query_or_table),
