@@ -10,6 +10,7 @@
  * endpoint and keys are in PICTURES_ENDPOINT_2, PICTURES_KEY_2 and PICTURES_SECRET_2.
  */
 #include <inttypes.h>
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -102,6 +103,18 @@ static sdbs_status get(sdbs_table *pictures, const char *id, sdbs_error **err)
     return status;
 }
 
+static bool matches(const char *text, const char *pattern)
+{
+    regex_t compiled;
+
+    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+        return false;
+
+    bool found = regexec(&compiled, text, 0, NULL, 0) == 0;
+    regfree(&compiled);
+    return found;
+}
+
 int main(int argc, char **argv)
 {
     bool adds = argc == 7 && strcmp(argv[1], "add") == 0;
@@ -112,6 +125,11 @@ int main(int argc, char **argv)
     if (!adds && !lists && !(argc == 3 && strcmp(argv[1], "get") == 0)) {
         fputs("usage: pictures add USER TITLE FILENAME RATING DATE | list USER [CURSOR] | get ID\n",
               stderr);
+        return 2;
+    }
+    if (adds &&
+        !(matches(argv[5], "^-?[0-9]{1,18}$") && matches(argv[6], "^[0-9]{4}(-[0-9]{2}){2}$"))) {
+        fputs("pictures: RATING must be a whole number, and DATE like 2024-05-17\n", stderr);
         return 2;
     }
 

@@ -92,6 +92,8 @@ static bool fill_row(jsonl_reader *reader, file_row *row)
     row->lines = (line_range){reader->line.number, reader->line.number};
     row->exported_id = exported ? id : NULL;
     row->attr_count = 0;
+    if (row->exported_id && strlen(id) != json_string_length(json_object_get(reader->object, "id")))
+        return input_fault(reader->in, reader->line.number, "an ID cannot hold NUL");
     return add_attributes(reader, row, exported ? attributes : reader->object);
 }
 

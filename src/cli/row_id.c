@@ -4,8 +4,18 @@
 
 #include "text.h"
 
+static bool is_named(const sdbs_attr *attr, const char *name)
+{
+    return text_compare(attr->name, attr->name_length, name, strlen(name)) == 0;
+}
+
+/* "--id-column id" means an attribute of that name, if the row has one. */
 static bool uses_exported_id(const file_row *row, const char *column)
 {
+    for (size_t i = 0; column && i < row->attr_count; i++) {
+        if (is_named(&row->attrs[i], column))
+            return false;
+    }
     return row->exported_id && (!column || strcmp(column, "id") == 0);
 }
 
@@ -21,7 +31,7 @@ static const sdbs_attr *find_cell(const file_row *row, const char *column, const
         return NULL;
     }
     for (const sdbs_attr *attr = row->attrs; attr < row->attrs + row->attr_count; attr++) {
-        if (text_compare(attr->name, attr->name_length, column, strlen(column)) == 0) {
+        if (is_named(attr, column)) {
             found = attr;
             count++;
         }
@@ -29,7 +39,8 @@ static const sdbs_attr *find_cell(const file_row *row, const char *column, const
     if (count == 1)
         return found;
     input_fault(in, row->lines.first,
-                "the row has %zu values named \"%s\", but --id-column needs one", count, column);
+                "the row has %zu values named \"%s\", but --id-column needs one%s", count, column,
+                count == 0 ? "; case and spaces count in a name" : "");
     return NULL;
 }
 

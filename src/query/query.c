@@ -37,9 +37,10 @@ sdbs_status sdbs__query_check_sort(const sdbs__query *query, sdbs_error *error)
 
     sdbs__short_text name =
         key.bytes ? sdbs__excerpt(key.bytes, key.length) : (sdbs__short_text){"itemName()"};
+    const char *quote = key.bytes ? "`" : "";
     sdbs__error_set(error, SDBS_ERR_INVALID,
-                    "to sort by %s, the query must test it, as in: where %s is not null", name.text,
-                    name.text);
+                    "to sort by %s, the query must test it, as in: where %s%s%s is not null",
+                    name.text, quote, name.text, quote);
     snprintf(error->code, sizeof(error->code), "InvalidSortExpression");
     return SDBS_ERR_INVALID;
 }

@@ -36,10 +36,10 @@ sdbs_status sdbs__key_enforce(sdbs__write *write, const char *key, sdbs_error *e
     if (write->kind == SDBS__INSERT && single)
         return sdbs__id_key_check(given->value, given->value_length, error);
     if (write->kind == SDBS__INSERT)
-        return SDBS__FAIL(
-            error, SDBS_ERR_INVALID,
-            "the table is hashed by \"%s\", so give each item exactly one value of that",
-            sdbs__excerpt(key, SDBS_NUL_TERMINATED).text);
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "the table is hashed by \"%s\", so give each item exactly one value of "
+                          "that; case and spaces count in a name",
+                          sdbs__excerpt(key, SDBS_NUL_TERMINATED).text);
     if (!given)
         return write->kind == SDBS__PUT ? add_key(write, key, error) : SDBS_OK;
 

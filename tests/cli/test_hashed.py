@@ -27,6 +27,16 @@ class Hashed(ServerCase):
         self.tool("import", "copy", "-", stdin=self.tool("export", "t").encode())
         self.assertEqual(self.items("copy"), self.items("t"))
 
+    def test_the_id_of_an_exported_line(self):
+        self.create("t", "--hash")
+        line = b'{"id":"1B","attributes":{"id":["sku"]}}'
+        self.assertEqual(self.tool("import", "t", "-", "--print-ids", stdin=line), "1B\n")
+        self.assertEqual(
+            self.tool("import", "t", "-", "--print-ids", "--id-column", "id", stdin=line), "sku\n")
+        cut = self.write("a.jsonl", '{"id":"1B\\u0000x","attributes":{"id":["other"]}}')
+        self.fails(["import", "t", cut], "line 1", "NUL")
+        self.assertEqual(self.get("t", "1B"), {"id": ["sku"]})
+
     def test_by_attribute(self):
         self.create("t", "--hash-by", "user", "--domains", "4")
         ids = self.lines("import", "t", self.write("a.csv", PHOTOS), "--print-ids")

@@ -87,7 +87,7 @@ TEST(a_bad_query_is_refused_before_anything_is_sent)
           "character 33");
     FAILS(try_query(SDBS_QUERY("select * from otros")), SDBS_ERR_INVALID, "this is table usuarios");
     FAILS(try_query(SDBS_QUERY("select * from usuarios order by a")), SDBS_ERR_INVALID,
-          "a is not null");
+          "`a` is not null");
     FAILS(try_query(SDBS_QUERY("select * from usuarios where a = ?")), SDBS_ERR_INVALID,
           "no argument");
     FAILS(try_query(SDBS_QUERY("select * from usuarios where a = ?", SDBS_ARGUMENTS("\xFF"))),
