@@ -35,9 +35,11 @@ static void speed_up(sdbs__pace *pace, double yield)
 static void slow_down(sdbs__pace *pace, double yield)
 {
     double least = pace->rate > 0 ? SDBS__MAX(pace->rate / 2, lowest_rate) : lowest_first_rate;
+    /* A pause of the caller lowers the yield, but not the share that was accepted. */
+    double by_share = pace->rate * pace->accepted / (pace->accepted + pace->throttled);
 
     pace->clean_rounds = pace->steps_up = 0;
-    pace->rate = SDBS__MAX(yield * headroom, least);
+    pace->rate = SDBS__MAX(SDBS__MAX(yield, by_share) * headroom, least);
 
     /* If sending less only gets less through, the 503s are not about our rate. */
     if (++pace->throttled_rounds <= 2) {
