@@ -11,9 +11,19 @@ export AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test AWS_EC2_METADATA_DISABL
     AWS_CONFIG_FILE=/dev/null AWS_SHARED_CREDENTIALS_FILE=/dev/null no_proxy=127.0.0.1 \
     SDBS_BIN_DIR=$bin PYTHONPATH=$tests/support PYTHONDONTWRITEBYTECODE=1 PYTHONUNBUFFERED=1
 
+build_go_client() {
+    GO111MODULE=off GOPATH=/usr/share/gocode GOCACHE=$bin/../go-cache GOFLAGS='' CGO_ENABLED=0 \
+        go build -o "$bin/client_go" "$tests/bench/client_go.go"
+}
+
 run_part() {
     case $1 in
     scaling) /usr/bin/python3 "$tests/bench/scaling.py" ;;
+    cpu)
+        build_go_client
+        /usr/bin/python3 "$tests/bench/cpu.py"
+        ;;
+    inflight) /usr/bin/python3 "$tests/bench/inflight.py" ;;
     queries) "$bin/query_latency" ;;
     transfers) /usr/bin/python3 "$tests/bench/transfers.py" ;;
     mock) "$bin/mock_bench" "$bin/sdbshard-mock" ;;
@@ -24,6 +34,6 @@ run_part() {
     esac
 }
 
-for part in ${2:-scaling queries transfers mock}; do
+for part in ${2:-scaling cpu inflight queries transfers mock}; do
     run_part "$part"
 done

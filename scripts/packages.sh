@@ -9,7 +9,7 @@ TEST_PACKAGES=(python3-boto3 ieee-data openssl libuv1-dev)
 # The -core packages are MariaDB's programs without the system service.
 SLOW_TEST_PACKAGES=(golang-go golang-github-aws-aws-sdk-go-dev libmariadb-dev mariadb-server-core
     mariadb-client-core)
-BENCH_PACKAGES=(time)
+BENCH_PACKAGES=(time python3-boto3 golang-go golang-github-aws-aws-sdk-go-dev)
 LINT_PACKAGES=(git clang-format clang-tidy shellcheck flake8 mypy libmariadb-dev libuv1-dev)
 
 is_installed() {

@@ -8,3 +8,11 @@ target_link_libraries(query_latency PRIVATE sdbshard::sdbshard sdbshard::mock)
 
 add_executable(scaling_client scaling_client.c)
 target_link_libraries(scaling_client PRIVATE sdbshard::sdbshard)
+
+if(CMAKE_SYSTEM_NAME STREQUAL Linux) # for epoll
+  add_executable(canned_server canned_server.c)
+  add_executable(client_curl client_curl.c)
+  target_link_libraries(client_curl PRIVATE CURL::libcurl LibXml2::LibXml2)
+  add_executable(client_sdbshard client_sdbshard.c)
+  target_link_libraries(client_sdbshard PRIVATE sdbshard::sdbshard)
+endif()

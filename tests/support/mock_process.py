@@ -18,6 +18,20 @@ def mock_executable() -> Path:
     return Path(os.environ["SDBS_BIN_DIR"]) / "sdbshard-mock"
 
 
+def boto3_client(url: str, key: str = "test", secret: str = "test", token: Optional[str] = None,
+                 ca_file: Optional[str] = None) -> Any:
+    """A SimpleDB client for this server alone, which makes one attempt at each call."""
+    os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+    # Imported here, since it is slow to load and many tests do without it.
+    import boto3  # type: ignore[import]
+    from botocore.config import Config  # type: ignore[import]
+
+    return boto3.client(
+        "sdb", endpoint_url=url, region_name="us-east-1", verify=ca_file,
+        aws_access_key_id=key, aws_secret_access_key=secret, aws_session_token=token,
+        config=Config(retries={"total_max_attempts": 1}, proxies={}))
+
+
 class MockProcess:
     """A server on a free loopback port: `with MockProcess("--max-domains", "3") as mock: ...`
 
@@ -70,13 +84,4 @@ class MockProcess:
 
     def boto3_client(self, key: str = "test", secret: str = "test", token: Optional[str] = None,
                      ca_file: Optional[str] = None) -> Any:
-        """A SimpleDB client for this server alone, which makes one attempt at each call."""
-        os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
-        # Imported here, since it is slow to load and many tests do without it.
-        import boto3  # type: ignore[import]
-        from botocore.config import Config  # type: ignore[import]
-
-        return boto3.client(
-            "sdb", endpoint_url=self.url, region_name="us-east-1", verify=ca_file,
-            aws_access_key_id=key, aws_secret_access_key=secret, aws_session_token=token,
-            config=Config(retries={"total_max_attempts": 1}, proxies={}))
+        return boto3_client(self.url, key, secret, token, ca_file)
