@@ -51,6 +51,15 @@ typedef struct pair_set {
     sdbs_attr pairs[SDBS_MAX_PAIRS];
 } pair_set;
 
+/* Names are never empty, and those of one length mostly differ at their ends. */
+static bool same_name(const sdbs_attr *a, const sdbs_attr *b)
+{
+    size_t length = a->name_length;
+
+    return length == b->name_length && a->name[length - 1] == b->name[length - 1] &&
+           memcmp(a->name, b->name, length) == 0;
+}
+
 static bool same_value(const sdbs_attr *a, const sdbs_attr *b)
 {
     if (!a->value || !b->value)
@@ -65,7 +74,7 @@ static void add_pair(pair_set *set, sdbs_attr attr)
     for (size_t i = 0; i < set->count; i++) {
         sdbs_attr *earlier = &set->pairs[i];
 
-        if (!sdbs__text_equal(earlier->name, earlier->name_length, attr.name, attr.name_length))
+        if (!same_name(earlier, &attr))
             continue;
         if (earlier->mode != attr.mode)
             earlier->mode = attr.mode = SDBS_PUT_REPLACE;

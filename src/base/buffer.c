@@ -10,7 +10,7 @@ enum {
     FIRST_CAPACITY = 256
 };
 
-static bool grow(sdbs__buffer *buffer, size_t count)
+bool sdbs__buffer_grow(sdbs__buffer *buffer, size_t count)
 {
     if (count > SIZE_MAX / 4 || buffer->capacity > SIZE_MAX / 4)
         return false;
@@ -25,29 +25,6 @@ static bool grow(sdbs__buffer *buffer, size_t count)
     buffer->data = data;
     buffer->capacity = capacity;
     return true;
-}
-
-char *sdbs__buffer_reserve(sdbs__buffer *buffer, size_t count)
-{
-    if (!buffer->failed && count >= buffer->capacity - buffer->length)
-        buffer->failed = !grow(buffer, count);
-    return buffer->failed ? NULL : buffer->data + buffer->length;
-}
-
-void sdbs__buffer_commit(sdbs__buffer *buffer, size_t count)
-{
-    buffer->length += count;
-    buffer->data[buffer->length] = '\0';
-}
-
-void sdbs__buffer_append(sdbs__buffer *buffer, const void *bytes, size_t count)
-{
-    char *room = sdbs__buffer_reserve(buffer, count);
-
-    if (room && count > 0) {
-        memcpy(room, bytes, count);
-        sdbs__buffer_commit(buffer, count);
-    }
 }
 
 void sdbs__buffer_puts(sdbs__buffer *buffer, const char *text)
@@ -72,19 +49,6 @@ void sdbs__buffer_printf(sdbs__buffer *buffer, const char *format, ...)
     vsnprintf(room, (size_t)length + 1, format, args);
     va_end(args);
     sdbs__buffer_commit(buffer, (size_t)length);
-}
-
-const char *sdbs__buffer_text(const sdbs__buffer *buffer)
-{
-    return buffer->data ? buffer->data : "";
-}
-
-void sdbs__buffer_clear(sdbs__buffer *buffer)
-{
-    buffer->length = 0;
-    buffer->failed = false;
-    if (buffer->data)
-        buffer->data[0] = '\0';
 }
 
 void sdbs__buffer_dispose(sdbs__buffer *buffer)

@@ -7,18 +7,6 @@
 
 #include "base/macros.h"
 
-size_t sdbs__text_length(const char *text, size_t length)
-{
-    if (!text)
-        return 0;
-    return length == SDBS_NUL_TERMINATED ? strlen(text) : length;
-}
-
-bool sdbs__text_equal(const char *a, size_t a_length, const char *b, size_t b_length)
-{
-    return a_length == b_length && (a_length == 0 || memcmp(a, b, a_length) == 0);
-}
-
 size_t sdbs__utf8_next(uint32_t *code_point, const char *text, size_t length)
 {
     unsigned long value = 0;
@@ -31,9 +19,23 @@ size_t sdbs__utf8_next(uint32_t *code_point, const char *text, size_t length)
     return (size_t)width;
 }
 
-size_t sdbs__utf8_valid_prefix(const char *text, size_t length)
+static size_t ascii_prefix(const char *text, size_t length)
 {
     size_t at = 0;
+
+    for (uint64_t word; length - at >= sizeof(word); at += sizeof(word)) {
+        memcpy(&word, text + at, sizeof(word));
+        if (word & UINT64_C(0x8080808080808080))
+            break;
+    }
+    while (at < length && (unsigned char)text[at] < 0x80)
+        at++;
+    return at;
+}
+
+size_t sdbs__utf8_valid_prefix(const char *text, size_t length)
+{
+    size_t at = ascii_prefix(text, length);
 
     while (at < length) {
         uint32_t unused;

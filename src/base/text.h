@@ -2,13 +2,23 @@
 #ifndef SDBS_BASE_TEXT_H
 #define SDBS_BASE_TEXT_H
 
+#include <string.h>
+
 #include "base/error.h"
 #include "sdbshard/item.h"
 
 /* Resolves SDBS_NUL_TERMINATED. */
-size_t sdbs__text_length(const char *text, size_t length);
+static inline size_t sdbs__text_length(const char *text, size_t length)
+{
+    if (!text)
+        return 0;
+    return length == SDBS_NUL_TERMINATED ? strlen(text) : length;
+}
 
-bool sdbs__text_equal(const char *a, size_t a_length, const char *b, size_t b_length);
+static inline bool sdbs__text_equal(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+    return a_length == b_length && (a_length == 0 || memcmp(a, b, a_length) == 0);
+}
 
 /* The width in bytes of the character at `text`, or 0 if no valid UTF-8 starts there. */
 size_t sdbs__utf8_next(uint32_t *code_point, const char *text, size_t length);

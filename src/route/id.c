@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/emit.h"
 #include "base/text.h"
 
 enum {
@@ -17,7 +18,8 @@ void sdbs__id_make(sdbs_id *out, uint64_t number, sdbs__tag tag)
     out->number = number;
     memcpy(out->tag, name.text, sizeof(out->tag));
     out->length =
-        (size_t)snprintf(out->text, sizeof(out->text), "%" PRIu64 "%s", number, name.text);
+        (size_t)(sdbs__emit_text(sdbs__emit_u64(out->text, number), name.text) - out->text);
+    out->text[out->length] = '\0';
 }
 
 void sdbs__id_clear(sdbs_id *id)

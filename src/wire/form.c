@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/emit.h"
 #include "base/text.h"
 
+/* One parameter, or a group of them, for which the common prefix stands as the name. */
 typedef struct param {
     size_t offset;
     size_t name_length;
@@ -12,44 +14,66 @@ typedef struct param {
     const char *text; /* set when sorting, once the text has stopped moving */
 } param;
 
-static bool is_unreserved(unsigned char byte)
+/* For each byte, its own character if it needs no encoding, and otherwise a space or NUL. */
+static const char spared[256] = "                                "
+                                "             -. 0123456789      "
+                                " ABCDEFGHIJKLMNOPQRSTUVWXYZ    _"
+                                " abcdefghijklmnopqrstuvwxyz   ~";
+
+char *sdbs__emit_encoded(char *out, const char *bytes, size_t length)
 {
-    return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
-           (byte >= '0' && byte <= '9') || byte == '-' || byte == '_' || byte == '.' || byte == '~';
+    static const char hex[] = "0123456789ABCDEF";
+
+    for (const char *end = bytes + length; bytes < end; bytes++) {
+        unsigned char byte = (unsigned char)*bytes;
+
+        if (spared[byte] > ' ') {
+            *out++ = (char)byte;
+        } else {
+            *out++ = '%';
+            *out++ = hex[byte >> 4];
+            *out++ = hex[byte & 15];
+        }
+    }
+    return out;
 }
 
 void sdbs__percent_encode(sdbs__buffer *out, const char *bytes, size_t length)
 {
-    static const char hex[] = "0123456789ABCDEF";
-    char *room = sdbs__buffer_reserve(out, length * 3);
-    size_t used = 0;
+    char *room = sdbs__buffer_reserve(out, length * SDBS__WORST_ENCODING);
 
-    if (!room)
-        return;
-    for (size_t i = 0; i < length; i++) {
-        unsigned char byte = (unsigned char)bytes[i];
+    if (room && length > 0)
+        sdbs__buffer_commit(out, (size_t)(sdbs__emit_encoded(room, bytes, length) - room));
+}
 
-        if (is_unreserved(byte)) {
-            room[used++] = bytes[i];
-        } else {
-            room[used++] = '%';
-            room[used++] = hex[byte >> 4];
-            room[used++] = hex[byte & 15];
-        }
-    }
-    sdbs__buffer_commit(out, used);
+char *sdbs__form_open_group(sdbs__form *form, size_t most_bytes)
+{
+    return sdbs__buffer_reserve(&form->text, most_bytes);
+}
+
+void sdbs__form_close_group(sdbs__form *form, const char *end, size_t prefix_length)
+{
+    size_t offset = form->text.length;
+    const param added = {offset, prefix_length, (size_t)(end - form->text.data) - offset};
+
+    sdbs__buffer_commit(&form->text, added.length);
+    sdbs__buffer_append(&form->params, &added, sizeof(added));
+    form->sorted = false;
 }
 
 void sdbs__form_add(sdbs__form *form, const char *name, const char *value, size_t length)
 {
-    param added = {.offset = form->text.length, .name_length = strlen(name)};
+    size_t name_length = strlen(name);
+    size_t value_length = sdbs__text_length(value, length);
+    char *at = sdbs__form_open_group(form, name_length + 2 + value_length * SDBS__WORST_ENCODING);
 
-    sdbs__buffer_append(&form->text, name, added.name_length);
-    sdbs__buffer_append(&form->text, "=", 1);
-    sdbs__percent_encode(&form->text, value, sdbs__text_length(value, length));
-    added.length = form->text.length - added.offset;
-    sdbs__buffer_append(&form->params, &added, sizeof(added));
-    form->sorted = false;
+    if (!at)
+        return;
+    at = sdbs__emit_bytes(at, name, name_length);
+    *at++ = '=';
+    at = sdbs__emit_encoded(at, value ? value : "", value_length);
+    *at++ = '&';
+    sdbs__form_close_group(form, at, name_length);
 }
 
 void sdbs__form_add_text(sdbs__form *form, const char *name, const char *value)
@@ -93,15 +117,18 @@ void sdbs__form_merge(sdbs__buffer *out, sdbs__form *first, sdbs__form *second)
     size_t b_count = 0;
     const param *a = sorted_params(&a_count, first);
     const param *b = sorted_params(&b_count, second);
+    char *room = sdbs__buffer_reserve(out, first->text.length + second->text.length);
+    char *at = room;
 
+    if (!room || a_count + b_count == 0)
+        return;
     for (size_t i = 0, j = 0; i < a_count || j < b_count;) {
-        if (i + j > 0)
-            sdbs__buffer_append(out, "&", 1);
-
         bool from_first = j == b_count || (i < a_count && compare_names(&a[i], &b[j]) < 0);
         const param *next = from_first ? &a[i++] : &b[j++];
-        sdbs__buffer_append(out, next->text, next->length);
+
+        at = sdbs__emit_bytes(at, next->text, next->length);
     }
+    sdbs__buffer_commit(out, (size_t)(at - room) - strlen("&"));
 }
 
 void sdbs__form_clear(sdbs__form *form)

@@ -9,7 +9,7 @@
 void sdbs__params_item(sdbs__form *form, const char *name, size_t name_length,
                        const sdbs_item *pairs);
 
-/* The same for the item at `index` in a batch. */
+/* The same for the item at `index` in a batch, which is below SDBS_MAX_BATCH_ITEMS. */
 void sdbs__params_batch_item(sdbs__form *form, size_t index, const char *name, size_t name_length,
                              const sdbs_item *pairs);
 

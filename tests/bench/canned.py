@@ -60,7 +60,8 @@ def record(folder: Path) -> None:
         calls["counter"] = lambda: read_catalog("counter")
         for name, call in calls.items():
             call()
-            (folder / f"{name}.request").write_text(requests[-1])
+            # Spaces as sdbshard spells them, so that the bodies have one size.
+            (folder / f"{name}.request").write_text(requests[-1].replace("+", "%20"))
             (folder / f"{name}.reply").write_bytes(replies[-1])
 
 
