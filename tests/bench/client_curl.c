@@ -12,14 +12,12 @@
 #include "read_file.h"
 
 enum {
-    MOST_IN_FLIGHT = 512,
-    LARGEST_REPLY = 1024 * 1024
+    MOST_IN_FLIGHT = 512
 };
 
 static const char *folder;
 static bool parses;
-static char reply[LARGEST_REPLY];
-static size_t reply_length;
+static xmlParserCtxtPtr parser; /* for the reply under way */
 static CURL *handles[MOST_IN_FLIGHT];
 static CURLM *multi;
 static int poller;
@@ -28,10 +26,8 @@ static long timer_ms = -1;
 static size_t on_body(const char *bytes, size_t size, size_t count, void *data)
 {
     (void)size, (void)data;
-    if (parses && count <= LARGEST_REPLY - reply_length) {
-        memcpy(reply + reply_length, bytes, count);
-        reply_length += count;
-    }
+    if (parser)
+        xmlParseChunk(parser, bytes, (int)count, 0);
     return count;
 }
 
@@ -43,21 +39,21 @@ static void on_open(void *data, const xmlChar *name, const xmlChar *prefix, cons
     (void)attribute_count, (void)defaulted_count, (void)attributes;
 }
 
-static void parse_reply(void)
-{
-    xmlSAXHandler sax = {.initialized = XML_SAX2_MAGIC, .startElementNs = on_open};
-    xmlParserCtxtPtr parser = xmlCreatePushParserCtxt(&sax, NULL, NULL, 0, NULL);
-
-    if (!parser || xmlParseChunk(parser, reply, (int)reply_length, 1) != 0)
-        errx(EXIT_FAILURE, "the reply is not XML");
-    xmlFreeParserCtxt(parser);
-    reply_length = 0;
-}
-
 static void check(CURLcode result)
 {
     if (result != CURLE_OK)
         errx(EXIT_FAILURE, "%s", curl_easy_strerror(result));
+}
+
+static void perform_and_parse(void)
+{
+    xmlSAXHandler *sax = &(xmlSAXHandler){.initialized = XML_SAX2_MAGIC, .startElementNs = on_open};
+
+    parser = xmlCreatePushParserCtxt(sax, NULL, NULL, 0, NULL);
+    check(curl_easy_perform(handles[0]));
+    if (!parser || xmlParseChunk(parser, NULL, 0, 1) != 0)
+        errx(EXIT_FAILURE, "the reply is not XML");
+    xmlFreeParserCtxt(parser);
 }
 
 static int on_socket(CURL *easy, curl_socket_t fd, int what, void *data, void *is_watched)
@@ -124,9 +120,10 @@ static void obey(const order *next)
     if (next->in_flight > 0)
         run_on_sockets(next);
     for (size_t i = 0; next->in_flight == 0 && i < next->count; i++) {
-        check(curl_easy_perform(handles[0]));
         if (parses)
-            parse_reply();
+            perform_and_parse();
+        else
+            check(curl_easy_perform(handles[0]));
     }
     free(body.iov_base);
 }
