@@ -21,6 +21,10 @@ static inline char *sdbs__emit_u64(char *at, uint64_t number)
 {
     char *end = at + 1;
 
+    if (number < 10) {
+        *at = (char)('0' + number);
+        return end;
+    }
     for (uint64_t rest = number; rest >= 10; rest /= 10)
         end++;
     for (char *digit = end; digit > at; number /= 10)

@@ -1,6 +1,5 @@
 #include "wire/form.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/emit.h"
@@ -11,29 +10,37 @@ typedef struct param {
     size_t offset;
     size_t name_length;
     size_t length;
-    const char *text; /* set when sorting, once the text has stopped moving */
 } param;
 
-/* For each byte, its own character if it needs no encoding, and otherwise a space or NUL. */
-static const char spared[256] = "                                "
-                                "             -. 0123456789      "
-                                " ABCDEFGHIJKLMNOPQRSTUVWXYZ    _"
-                                " abcdefghijklmnopqrstuvwxyz   ~";
+/* What each byte becomes, laid out to be copied whole. */
+typedef struct spelling {
+    char text[SDBS__WORST_ENCODING];
+    unsigned char length;
+} spelling;
 
+#define IS_SPARED(c)                                                                           \
+    (((c) >= 'a' && (c) <= 'z') || ((c) >= 'A' && (c) <= 'Z') || ((c) >= '0' && (c) <= '9') || \
+     (c) == '-' || (c) == '_' || (c) == '.' || (c) == '~')
+#define HEX(n) (char)((n) < 10 ? '0' + (n) : 'A' - 10 + (n))
+#define SPELL(c)                                                                               \
+    {                                                                                          \
+        {(char)(IS_SPARED(c) ? (c) : '%'), HEX((c) / 16), HEX((c) % 16)}, IS_SPARED(c) ? 1 : 3 \
+    }
+#define SPELL_4(c) SPELL(c), SPELL((c) + 1), SPELL((c) + 2), SPELL((c) + 3)
+#define SPELL_16(c) SPELL_4(c), SPELL_4((c) + 4), SPELL_4((c) + 8), SPELL_4((c) + 12)
+#define SPELL_64(c) SPELL_16(c), SPELL_16((c) + 16), SPELL_16((c) + 32), SPELL_16((c) + 48)
+
+static const spelling spellings[] = {SPELL_64(0), SPELL_64(64), SPELL_64(128), SPELL_64(192)};
+
+/* It has no branch on the data, so text full of spaces or accents costs no more for each byte. */
 char *sdbs__emit_encoded(char *out, const char *bytes, size_t length)
 {
-    static const char hex[] = "0123456789ABCDEF";
+#pragma GCC unroll 4
+    for (size_t i = 0; i < length; i++) {
+        const spelling *next = &spellings[(unsigned char)bytes[i]];
 
-    for (const char *end = bytes + length; bytes < end; bytes++) {
-        unsigned char byte = (unsigned char)*bytes;
-
-        if (spared[byte] > ' ') {
-            *out++ = (char)byte;
-        } else {
-            *out++ = '%';
-            *out++ = hex[byte >> 4];
-            *out++ = hex[byte & 15];
-        }
+        memcpy(out, next, sizeof(*next));
+        out += next->length;
     }
     return out;
 }
@@ -51,14 +58,42 @@ char *sdbs__form_open_group(sdbs__form *form, size_t most_bytes)
     return sdbs__buffer_reserve(&form->text, most_bytes);
 }
 
+static param *params_of(const sdbs__form *form)
+{
+    return (param *)(void *)form->params.data;
+}
+
+static size_t count_of(const sdbs__form *form)
+{
+    return form->params.length / sizeof(param);
+}
+
+/* By name alone: sorting whole "name=value" strings would put X.10 before X.1. */
+static bool comes_before(const sdbs__form *a_form, const param *a, const sdbs__form *b_form,
+                         const param *b)
+{
+    int order = memcmp(a_form->text.data + a->offset, b_form->text.data + b->offset,
+                       SDBS__MIN(a->name_length, b->name_length));
+
+    return order ? order < 0 : a->name_length < b->name_length;
+}
+
 void sdbs__form_close_group(sdbs__form *form, const char *end, size_t prefix_length)
 {
     size_t offset = form->text.length;
     const param added = {offset, prefix_length, (size_t)(end - form->text.data) - offset};
+    size_t at = count_of(form);
 
     sdbs__buffer_commit(&form->text, added.length);
-    sdbs__buffer_append(&form->params, &added, sizeof(added));
-    form->sorted = false;
+    if (!sdbs__buffer_reserve(&form->params, sizeof(added)))
+        return;
+
+    /* There are few, and they come nearly in order. */
+    param *params = params_of(form);
+    for (; at > 0 && comes_before(form, &added, form, &params[at - 1]); at--)
+        params[at] = params[at - 1];
+    params[at] = added;
+    sdbs__buffer_commit(&form->params, sizeof(added));
 }
 
 void sdbs__form_add(sdbs__form *form, const char *name, const char *value, size_t length)
@@ -81,31 +116,7 @@ void sdbs__form_add_text(sdbs__form *form, const char *name, const char *value)
     sdbs__form_add(form, name, value, SDBS_NUL_TERMINATED);
 }
 
-/* By name alone: sorting whole "name=value" strings would put X.10 before X.1. */
-static int compare_names(const void *first, const void *second)
-{
-    const param *a = first;
-    const param *b = second;
-    int order = memcmp(a->text, b->text, SDBS__MIN(a->name_length, b->name_length));
-
-    return order ? order : (a->name_length > b->name_length) - (a->name_length < b->name_length);
-}
-
-static const param *sorted_params(size_t *count, sdbs__form *form)
-{
-    param *params = (param *)(void *)form->params.data;
-
-    *count = form->params.length / sizeof(param);
-    if (!form->sorted && *count > 0) {
-        for (size_t i = 0; i < *count; i++)
-            params[i].text = form->text.data + params[i].offset;
-        qsort(params, *count, sizeof(param), compare_names);
-        form->sorted = true;
-    }
-    return params;
-}
-
-void sdbs__form_merge(sdbs__buffer *out, sdbs__form *first, sdbs__form *second)
+void sdbs__form_merge(sdbs__buffer *out, const sdbs__form *first, const sdbs__form *second)
 {
     if (first->text.failed || first->params.failed || second->text.failed ||
         second->params.failed) {
@@ -113,20 +124,22 @@ void sdbs__form_merge(sdbs__buffer *out, sdbs__form *first, sdbs__form *second)
         return;
     }
 
-    size_t a_count = 0;
-    size_t b_count = 0;
-    const param *a = sorted_params(&a_count, first);
-    const param *b = sorted_params(&b_count, second);
+    size_t a_count = count_of(first);
+    size_t b_count = count_of(second);
+    const param *a = params_of(first);
+    const param *b = params_of(second);
     char *room = sdbs__buffer_reserve(out, first->text.length + second->text.length);
     char *at = room;
 
     if (!room || a_count + b_count == 0)
         return;
     for (size_t i = 0, j = 0; i < a_count || j < b_count;) {
-        bool from_first = j == b_count || (i < a_count && compare_names(&a[i], &b[j]) < 0);
+        bool from_first =
+            j == b_count || (i < a_count && comes_before(first, &a[i], second, &b[j]));
         const param *next = from_first ? &a[i++] : &b[j++];
 
-        at = sdbs__emit_bytes(at, next->text, next->length);
+        at = sdbs__emit_bytes(at, (from_first ? first : second)->text.data + next->offset,
+                              next->length);
     }
     sdbs__buffer_commit(out, (size_t)(at - room) - strlen("&"));
 }

@@ -11,13 +11,12 @@ enum {
 
 typedef struct sdbs__form {
     sdbs__buffer text;   /* each "name=value&", back to back */
-    sdbs__buffer params; /* an array that indexes them */
-    bool sorted;
+    sdbs__buffer params; /* an array that indexes them, in signing order */
 } sdbs__form;
 
 /* Percent-encodes all but the bytes that Signature V2 spares: A-Z a-z 0-9 - _ . ~ */
 void sdbs__percent_encode(sdbs__buffer *out, const char *bytes, size_t length);
-/* The same, into room for the worst case. Returns the end of what it wrote. */
+/* The same, into room for the worst case and one byte more. Returns the end of what it wrote. */
 char *sdbs__emit_encoded(char *out, const char *bytes, size_t length);
 
 /* The name must need no encoding. `length` may be SDBS_NUL_TERMINATED. */
@@ -36,7 +35,7 @@ void sdbs__form_close_group(sdbs__form *form, const char *end, size_t prefix_len
  * Appends the parameters of both forms, in signing order and joined by '&'. If either form ran
  * out of memory, `out` is marked as failed.
  */
-void sdbs__form_merge(sdbs__buffer *out, sdbs__form *first, sdbs__form *second);
+void sdbs__form_merge(sdbs__buffer *out, const sdbs__form *first, const sdbs__form *second);
 
 void sdbs__form_clear(sdbs__form *form);
 void sdbs__form_dispose(sdbs__form *form);

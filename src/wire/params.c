@@ -6,27 +6,17 @@
 #include "base/emit.h"
 #include "base/item.h"
 
-/* What several names start with, such as "Item.25.Attribute.256.". */
+/* What many names start with, such as "Item.25.Attribute.". */
 typedef struct stem {
     char text[32];
     size_t length;
 } stem;
 
-static stem numbered(const stem *parent, const char *word, size_t number)
-{
-    stem child = *parent;
-    char *end = sdbs__emit_u64(sdbs__emit_text(child.text + child.length, word), number);
-
-    *end++ = '.';
-    child.length = (size_t)(end - child.text);
-    return child;
-}
-
 /* Copying the whole array is quicker than copying its text, and the bound leaves room for that. */
-static char *write_name(char *at, const stem *start, const char *rest)
+static inline char *write_name(char *at, const stem *start, size_t number, const char *rest)
 {
     memcpy(at, start->text, sizeof(start->text));
-    return sdbs__emit_text(at + start->length, rest);
+    return sdbs__emit_text(sdbs__emit_u64(at + start->length, number), rest);
 }
 
 static char *write_value(char *at, const char *value, size_t length)
@@ -44,17 +34,17 @@ static size_t next_in_signing_order(size_t number, size_t count)
     return number + 1;
 }
 
-static char *write_pairs(char *at, const stem *item, const sdbs_item *pairs)
+static char *write_pairs(char *at, const stem *start, const sdbs_item *pairs)
 {
     for (size_t i = 0, number = 1; pairs && i < pairs->attr_count; i++) {
         const sdbs_attr *attr = &pairs->attrs[number - 1];
-        const stem pair = numbered(item, "Attribute.", number);
 
-        at = write_value(write_name(at, &pair, "Name="), attr->name, attr->name_length);
+        at = write_value(write_name(at, start, number, ".Name="), attr->name, attr->name_length);
         if (attr->mode == SDBS_PUT_REPLACE)
-            at = write_name(at, &pair, "Replace=true&");
+            at = write_name(at, start, number, ".Replace=true&");
         if (attr->value)
-            at = write_value(write_name(at, &pair, "Value="), attr->value, attr->value_length);
+            at = write_value(write_name(at, start, number, ".Value="), attr->value,
+                             attr->value_length);
         number = next_in_signing_order(number, pairs->attr_count);
     }
     return at;
@@ -63,26 +53,32 @@ static char *write_pairs(char *at, const stem *item, const sdbs_item *pairs)
 void sdbs__params_item(sdbs__form *form, const char *name, size_t name_length,
                        const sdbs_item *pairs)
 {
+    static const stem start = {"Attribute.", sizeof("Attribute.") - 1};
+
     sdbs__form_add(form, "ItemName", name, name_length);
     if (!pairs || pairs->attr_count == 0)
         return;
 
     char *at = sdbs__form_open_group(form, sdbs__params_batch_item_bound(0, pairs));
     if (at)
-        sdbs__form_close_group(form, write_pairs(at, &(stem){0}, pairs), strlen("Attribute."));
+        sdbs__form_close_group(form, write_pairs(at, &start, pairs), start.length);
 }
 
 void sdbs__params_batch_item(sdbs__form *form, size_t index, const char *name, size_t name_length,
                              const sdbs_item *pairs)
 {
-    const stem item = numbered(&(stem){0}, "Item.", index + 1);
+    stem start = {"Item."};
+    char *prefix_end =
+        sdbs__emit_text(sdbs__emit_u64(start.text + strlen("Item."), index + 1), ".");
+    size_t prefix_length = (size_t)(prefix_end - start.text);
     char *at = sdbs__form_open_group(form, sdbs__params_batch_item_bound(name_length, pairs));
 
     if (!at)
         return;
-    at = write_pairs(at, &item, pairs);
-    at = write_value(write_name(at, &item, "ItemName="), name, name_length);
-    sdbs__form_close_group(form, at, item.length);
+    start.length = (size_t)(sdbs__emit_text(prefix_end, "Attribute.") - start.text);
+    at = sdbs__emit_bytes(write_pairs(at, &start, pairs), start.text, prefix_length);
+    at = write_value(sdbs__emit_text(at, "ItemName="), name, name_length);
+    sdbs__form_close_group(form, at, prefix_length);
 }
 
 size_t sdbs__params_batch_item_bound(size_t name_length, const sdbs_item *pairs)

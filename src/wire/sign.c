@@ -74,7 +74,7 @@ static void add_time(sdbs__form *form, sdbs__sign_time when)
     sdbs__form_add_text(form, when.is_expiry ? "Expires" : "Timestamp", text);
 }
 
-sdbs_status sdbs__sign_request(sdbs__buffer *body, sdbs__signer *signer, sdbs__form *form,
+sdbs_status sdbs__sign_request(sdbs__buffer *body, sdbs__signer *signer, const sdbs__form *form,
                                const sdbs__sign_target *target,
                                const sdbs__credentials *credentials, sdbs__sign_time when,
                                sdbs_error *error)
@@ -87,8 +87,8 @@ sdbs_status sdbs__sign_request(sdbs__buffer *body, sdbs__signer *signer, sdbs__f
         sdbs__form_add_text(common, "SecurityToken", credentials->token);
     sdbs__form_add_text(common, "SignatureMethod", "HmacSHA256");
     sdbs__form_add_text(common, "SignatureVersion", "2");
-    sdbs__form_add_text(common, "Version", "2009-04-15");
     add_time(common, when);
+    sdbs__form_add_text(common, "Version", "2009-04-15");
 
     sdbs__buffer_clear(body);
     sdbs__form_merge(body, form, common);

@@ -38,7 +38,7 @@ sdbs_status sdbs__sign_query(sdbs__buffer *query, sdbs__signer *signer,
                              sdbs_error *error);
 
 /* Replaces `body` with the form's parameters, those that every request needs, and the signature. */
-sdbs_status sdbs__sign_request(sdbs__buffer *body, sdbs__signer *signer, sdbs__form *form,
+sdbs_status sdbs__sign_request(sdbs__buffer *body, sdbs__signer *signer, const sdbs__form *form,
                                const sdbs__sign_target *target,
                                const sdbs__credentials *credentials, sdbs__sign_time when,
                                sdbs_error *error);

@@ -48,6 +48,18 @@ static void the_valid_prefix_ends_at_the_first_flaw(void **state)
         assert_int_equal(sdbs__utf8_valid_prefix(texts[i], strlen(texts[i])), 2);
 }
 
+static void a_flaw_is_found_anywhere_in_ascii(void **state)
+{
+    (void)state;
+    for (size_t at = 0; at < 27; at++) {
+        char text[] = "abcdefghijklmnopqrstuvwxyz.";
+
+        text[at] = '\x80';
+        assert_int_equal(sdbs__utf8_valid_prefix(text, strlen(text)), at);
+        assert_int_equal(sdbs__utf8_valid_prefix(text, at), at);
+    }
+}
+
 static void an_excerpt_is_short_printable_utf8(void **state)
 {
     char text[200];
@@ -84,6 +96,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(utf8_is_valid_up_to_each_boundary),
         cmocka_unit_test(the_valid_prefix_ends_at_the_first_flaw),
+        cmocka_unit_test(a_flaw_is_found_anywhere_in_ascii),
         cmocka_unit_test(an_excerpt_is_short_printable_utf8),
         cmocka_unit_test(a_domain_name_is_3_to_255_plain_characters),
     };
