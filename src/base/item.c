@@ -17,28 +17,66 @@ static const char *copy_text(char **room, const char *text, size_t length)
     return copy;
 }
 
+/* All but the pairs and their text. */
+static sdbs_item *allocate(const char *name, size_t name_length, size_t attr_count,
+                           size_t text_size)
+{
+    sdbs_item *item =
+        malloc(sizeof(sdbs_item) + attr_count * sizeof(sdbs_attr) + text_size + name_length + 1);
+
+    if (!item)
+        return NULL;
+
+    char *room = (char *)&item->attrs[attr_count] + text_size;
+    *item = (sdbs_item){copy_text(&room, name, name_length), name_length, attr_count, text_size};
+    return item;
+}
+
 sdbs_item *sdbs__item_new(const char *name, size_t name_length, const sdbs_attr *attrs,
                           size_t attr_count)
 {
-    size_t size = sizeof(sdbs_item) + name_length + 1;
+    size_t text_size = 0;
 
     for (size_t i = 0; i < attr_count; i++)
-        size += sizeof(sdbs_attr) + attrs[i].name_length + 1 + attrs[i].value_length + 1;
+        text_size += attrs[i].name_length + 1 + attrs[i].value_length + 1;
 
-    sdbs_item *item = malloc(size);
+    sdbs_item *item = allocate(name, name_length, attr_count, text_size);
     if (!item)
         return NULL;
 
     char *room = (char *)&item->attrs[attr_count];
-    item->name = copy_text(&room, name, name_length);
-    item->name_length = name_length;
-    item->attr_count = attr_count;
     for (size_t i = 0; i < attr_count; i++) {
         item->attrs[i] = attrs[i];
         item->attrs[i].name = copy_text(&room, attrs[i].name, attrs[i].name_length);
         item->attrs[i].value = copy_text(&room, attrs[i].value, attrs[i].value_length);
     }
     return item;
+}
+
+sdbs_item *sdbs__item_assemble(const sdbs__item_parts *parts)
+{
+    sdbs_item *item =
+        allocate(parts->name, parts->name_length, parts->attr_count, parts->text_size);
+
+    if (!item || parts->attr_count == 0)
+        return item;
+
+    const char *text = memcpy(&item->attrs[parts->attr_count], parts->text, parts->text_size);
+    for (size_t i = 0; i < parts->attr_count; i++) {
+        const sdbs_attr *from = &parts->attrs[i];
+
+        item->attrs[i] = *from;
+        item->attrs[i].name = text + (from->name - parts->text);
+        item->attrs[i].value = from->value ? text + (from->value - parts->text) : NULL;
+    }
+    return item;
+}
+
+sdbs_item *sdbs__item_copy(const sdbs_item *item)
+{
+    return sdbs__item_assemble(
+        &(sdbs__item_parts){item->name, item->name_length, item->attrs, item->attr_count,
+                            (const char *)&item->attrs[item->attr_count], item->text_size});
 }
 
 static bool same_pair(const sdbs_attr *a, const sdbs_attr *b)

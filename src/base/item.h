@@ -11,12 +11,27 @@ struct sdbs_item {
     const char *name;
     size_t name_length;
     size_t attr_count;
+    size_t text_size; /* of the pairs, whose text comes before the name */
     sdbs_attr attrs[];
 };
 
 /* A deep copy, or NULL for lack of memory. Lengths must be exact; NULL values stay NULL. */
 sdbs_item *sdbs__item_new(const char *name, size_t name_length, const sdbs_attr *attrs,
                           size_t attr_count);
+
+/* An item whose pairs have all their text, with NULs, in one array, which is quicker to copy. */
+typedef struct sdbs__item_parts {
+    const char *name;
+    size_t name_length;
+    const sdbs_attr *attrs;
+    size_t attr_count;
+    const char *text;
+    size_t text_size;
+} sdbs__item_parts;
+
+/* Deep copies too. */
+sdbs_item *sdbs__item_assemble(const sdbs__item_parts *parts);
+sdbs_item *sdbs__item_copy(const sdbs_item *item);
 
 /* Whether `item` holds every pair of `part`. */
 bool sdbs__item_includes(const sdbs_item *item, const sdbs_item *part);

@@ -28,8 +28,7 @@ static void collect(sdbs__task *task)
             return;
         }
 
-        sdbs_item *copy =
-            sdbs__item_new(item->name, item->name_length, item->attrs, item->attr_count);
+        sdbs_item *copy = sdbs__item_copy(item);
         if (!copy || !sdbs__page_add(self->page, copy))
             (void)SDBS__NO_MEMORY(&task->error);
     }

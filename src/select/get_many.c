@@ -128,7 +128,7 @@ static bool hand_out(const get_many *self, const id_list *list, const sdbs_item 
         sdbs_item **out = &self->items[id->index];
 
         if (!*out && strcmp(item->name, self->names.data + id->offset) == 0 &&
-            !(*out = sdbs__item_new(item->name, item->name_length, item->attrs, item->attr_count)))
+            !(*out = sdbs__item_copy(item)))
             return false;
     }
     return true;

@@ -83,7 +83,7 @@ static sdbs_status deliver_first(const sdbs_item **out, sdbs__selection *self, s
     sdbs__buffer_clear(&self->last);
     sdbs__buffer_append(&self->last, stream->key.bytes, stream->key.length);
     self->delivered++;
-    stream->position++;
+    sdbs__stream_step(stream, &self->plan);
     self->pending[self->pending_count++] = heap_pop(self);
     *out = item;
     return SDBS_OK;

@@ -45,6 +45,9 @@ bool sdbs__stream_accept(sdbs__stream *stream, const sdbs__plan *plan, const sdb
 /* The next item, or NULL if none is held. This frees the pages that are behind. */
 const sdbs_item *sdbs__stream_head(sdbs__stream *stream);
 
+/* Passes the head, which stays readable until the next step. */
+void sdbs__stream_step(sdbs__stream *stream, const sdbs__plan *plan);
+
 size_t sdbs__stream_held(const sdbs__stream *stream);
 
 /* Passes over the items delivered up to the key `last`. False if it cannot tell which they were. */

@@ -76,18 +76,6 @@ static const struct rule {
     {"RequestID", FAILURE, REQUEST_ID},
 };
 
-/* Text in the parser's arena, which moves as it grows. */
-typedef struct span {
-    size_t offset;
-    size_t length;
-    bool present;
-} span;
-
-typedef struct pair {
-    span name;
-    span value;
-} pair;
-
 typedef struct parser {
     sdbs__reply *reply;
     sdbs__action action;
@@ -96,11 +84,11 @@ typedef struct parser {
     bool has_result;
     size_t errors;
 
-    /* The item under way. */
-    sdbs__buffer arena;
-    span item_name;
-    size_t pair_count;
-    pair pairs[SDBS_MAX_PAIRS];
+    const char *matched[SDBS__COUNT(grammar)]; /* the last name that each rule took */
+
+    /* The item under way. A text is NULL until it has come. */
+    sdbs__item_parts item;
+    sdbs_attr *pairs;
 } parser;
 
 static sdbs__xml_verdict stored(bool enough_memory)
@@ -127,8 +115,13 @@ static place enter(parser *self, size_t depth, const char *name)
     if (depth == 0)
         return is_action_and(self, name, "Response") ? RESPONSE : IGNORED;
 
-    for (const struct rule *rule = grammar; rule < grammar + SDBS__COUNT(grammar); rule++) {
-        if (rule->parent == self->path[depth - 1] && strcmp(rule->name, name) == 0) {
+    for (size_t i = 0; i < SDBS__COUNT(grammar); i++) {
+        const struct rule *rule = &grammar[i];
+
+        /* libxml2 keeps one copy of each name, so its address mostly settles the matter. */
+        if (rule->parent == self->path[depth - 1] &&
+            (name == self->matched[i] || (*name == *rule->name && strcmp(name, rule->name) == 0))) {
+            self->matched[i] = name;
             self->figure = rule->figure;
             return rule->child;
         }
@@ -162,48 +155,32 @@ static sdbs__xml_verdict on_open(void *data, size_t depth, const char *name)
     case METADATA_RESULT:
         return open_result(self, here, name);
     case ITEM:
-        sdbs__buffer_clear(&self->arena);
-        self->item_name.present = false;
-        self->pair_count = 0;
+        self->item = (sdbs__item_parts){.attrs = self->pairs};
         return SDBS__XML_OK;
     case ATTRIBUTE:
-        if (self->pair_count == SDBS_MAX_PAIRS)
+        if (self->item.attr_count == SDBS_MAX_PAIRS)
             return SDBS__XML_REFUSED;
-        self->pairs[self->pair_count] = (pair){0};
+        self->pairs[self->item.attr_count] = (sdbs_attr){0};
         return SDBS__XML_OK;
     default:
         return required(depth > 0 || here != IGNORED);
     }
 }
 
-static sdbs__xml_verdict keep(parser *self, span *out, const char *text, size_t length)
+static const char *take_text(parser *self, const char *text, size_t length)
 {
-    *out = (span){self->arena.length, length, true};
-    sdbs__buffer_append(&self->arena, text, length);
-    return stored(!self->arena.failed);
-}
-
-static sdbs_item *build_item(const parser *self)
-{
-    const char *arena = sdbs__buffer_text(&self->arena);
-    sdbs_attr attrs[SDBS_MAX_PAIRS];
-
-    for (size_t i = 0; i < self->pair_count; i++) {
-        const pair *from = &self->pairs[i];
-
-        attrs[i] = (sdbs_attr){arena + from->name.offset, from->name.length,
-                               arena + from->value.offset, from->value.length};
-    }
-    return sdbs__item_new(arena + self->item_name.offset, self->item_name.length, attrs,
-                          self->pair_count);
+    if (!self->item.text)
+        self->item.text = text;
+    self->item.text_size = (size_t)(text - self->item.text) + length + 1;
+    return text;
 }
 
 static sdbs__xml_verdict close_item(parser *self)
 {
-    if (!self->item_name.present)
+    if (!self->item.name)
         return SDBS__XML_REFUSED;
 
-    sdbs_item *item = build_item(self);
+    sdbs_item *item = sdbs__item_assemble(&self->item);
     return stored(item && sdbs__page_add(self->reply->page, item));
 }
 
@@ -241,22 +218,29 @@ static sdbs__xml_verdict on_close(void *data, size_t depth, const char *text, si
 {
     parser *self = data;
     sdbs__reply *reply = self->reply;
-    pair *current = &self->pairs[self->pair_count];
+    sdbs__item_parts *item = &self->item;
+    sdbs_attr *current = &self->pairs[item->attr_count];
 
     switch (self->path[depth]) {
     case ATTRIBUTE_NAME:
-        return keep(self, &current->name, text, length);
+        current->name = take_text(self, text, length);
+        current->name_length = length;
+        return SDBS__XML_OK;
     case ATTRIBUTE_VALUE:
-        return keep(self, &current->value, text, length);
+        current->value = take_text(self, text, length);
+        current->value_length = length;
+        return SDBS__XML_OK;
     case ATTRIBUTE:
-        self->pair_count++;
-        return required(current->name.present && current->value.present);
+        item->attr_count++;
+        return required(current->name && current->value);
     case ITEM_NAME:
-        return keep(self, &self->item_name, text, length);
+        item->name = text;
+        item->name_length = length;
+        return SDBS__XML_OK;
     case ITEM:
         return close_item(self);
     case GET_RESULT:
-        return stored(self->pair_count == 0 || (reply->item = build_item(self)) != NULL);
+        return stored(item->attr_count == 0 || (reply->item = sdbs__item_assemble(item)) != NULL);
     case PAGE_TOKEN:
         return keep_token(&reply->page->next_token, text);
     case DOMAIN_NAME:
@@ -291,14 +275,10 @@ sdbs__xml_verdict sdbs__reply_parse(sdbs__reply *reply, sdbs__action action, con
                                     size_t item_name_length, const char *body, size_t length)
 {
     static const sdbs__xml_handler handler = {on_open, on_close};
-    parser self = {.reply = reply, .action = action};
-    sdbs__xml_verdict verdict = SDBS__XML_OK;
+    sdbs_attr pairs[SDBS_MAX_PAIRS];
+    parser self = {reply, action, .item = {item_name, item_name_length, pairs}, .pairs = pairs};
+    sdbs__xml_verdict verdict = sdbs__xml_read(body, length, &handler, &self);
 
-    if (action == SDBS__GET_ATTRIBUTES)
-        verdict = keep(&self, &self.item_name, item_name, item_name_length);
-    if (verdict == SDBS__XML_OK)
-        verdict = sdbs__xml_read(body, length, &handler, &self);
-    sdbs__buffer_dispose(&self.arena);
     if (verdict != SDBS__XML_OK)
         sdbs__reply_clear(reply);
     return verdict;

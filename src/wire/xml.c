@@ -1,15 +1,17 @@
 #include "wire/xml.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include <libxml/parser.h>
 #include <openssl/evp.h>
 
+#include "base/emit.h"
 #include "base/text.h"
 
-/* libxml2 refuses to look far ahead in one chunk, so a large document goes in slices. */
+/* libxml2 copies each chunk, and shifts what is left of it as it reads, so small ones cost less. */
 enum {
-    SLICE_BYTES = 256 * 1024
+    SLICE_BYTES = 16 * 1024
 };
 
 typedef struct reader {
@@ -19,8 +21,10 @@ typedef struct reader {
     sdbs__xml_verdict verdict;
     size_t depth;
     bool base64;
-    sdbs__buffer text;
-    sdbs__buffer decoded;
+    /* The texts of closed elements lie before `text`, which grows at `text_end`. */
+    char *text;
+    char *text_end;
+    const char *room_end;
 } reader;
 
 static void judge(reader *self, sdbs__xml_verdict verdict)
@@ -55,7 +59,7 @@ static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, c
     reader *self = context;
 
     (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
-    sdbs__buffer_clear(&self->text);
+    self->text_end = self->text;
     self->base64 = says_base64(attributes, attribute_count);
     if (self->depth == SDBS__XML_MAX_DEPTH)
         judge(self, SDBS__XML_REFUSED);
@@ -67,47 +71,52 @@ static void on_text(void *context, const xmlChar *text, int length)
 {
     reader *self = context;
 
-    sdbs__buffer_append(&self->text, text, (size_t)length);
-    if (self->text.failed)
-        judge(self, SDBS__XML_NO_MEMORY);
+    if (length < self->room_end - self->text_end)
+        self->text_end = sdbs__emit_bytes(self->text_end, (const char *)text, (size_t)length);
+    else
+        judge(self, SDBS__XML_REFUSED);
 }
 
-static sdbs__xml_verdict decode_base64(sdbs__buffer *out, const sdbs__buffer *text)
+static sdbs__xml_verdict decode_base64(reader *self)
 {
-    sdbs__buffer_clear(out);
-
-    unsigned char *room = (unsigned char *)sdbs__buffer_reserve(out, text->length);
-    EVP_ENCODE_CTX *decoder = room ? EVP_ENCODE_CTX_new() : NULL;
+    int length = (int)(self->text_end - self->text);
+    unsigned char *decoded = malloc((size_t)length + 1);
+    EVP_ENCODE_CTX *decoder = decoded ? EVP_ENCODE_CTX_new() : NULL;
+    sdbs__xml_verdict verdict = decoder ? SDBS__XML_REFUSED : SDBS__XML_NO_MEMORY;
     int body = 0;
     int tail = 0;
 
-    if (!decoder)
-        return SDBS__XML_NO_MEMORY;
-    EVP_DecodeInit(decoder);
-    bool valid =
-        EVP_DecodeUpdate(decoder, room, &body, (const unsigned char *)sdbs__buffer_text(text),
-                         (int)text->length) >= 0 &&
-        EVP_DecodeFinal(decoder, room + body, &tail) >= 0;
+    if (decoder)
+        EVP_DecodeInit(decoder);
+    if (decoder &&
+        EVP_DecodeUpdate(decoder, decoded, &body, (unsigned char *)self->text, length) >= 0 &&
+        EVP_DecodeFinal(decoder, decoded + body, &tail) >= 0) {
+        self->text_end = sdbs__emit_bytes(self->text, (char *)decoded, (size_t)body + (size_t)tail);
+        verdict = SDBS__XML_OK;
+    }
     EVP_ENCODE_CTX_free(decoder);
-    if (!valid)
-        return SDBS__XML_REFUSED;
-    sdbs__buffer_commit(out, (size_t)body + (size_t)tail);
-    return SDBS__XML_OK;
+    free(decoded);
+    return verdict;
 }
 
 static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
 {
     reader *self = context;
-    const sdbs__buffer *text = self->base64 ? &self->decoded : &self->text;
+    const char *text = self->text;
 
     (void)name, (void)prefix, (void)uri;
     if (self->base64)
-        judge(self, decode_base64(&self->decoded, &self->text));
-    if (self->verdict == SDBS__XML_OK)
-        judge(self, self->handler->close(self->data, --self->depth, sdbs__buffer_text(text),
-                                         text->length));
+        judge(self, decode_base64(self));
+    if (self->text_end == self->room_end)
+        judge(self, SDBS__XML_REFUSED);
+    if (self->verdict != SDBS__XML_OK)
+        return;
+
+    size_t length = (size_t)(self->text_end - text);
+    *self->text_end++ = '\0';
+    self->text = self->text_end;
     self->base64 = false;
-    sdbs__buffer_clear(&self->text);
+    judge(self, self->handler->close(self->data, --self->depth, text, length));
 }
 
 static void on_doctype(void *context, const xmlChar *name, const xmlChar *public_id,
@@ -201,13 +210,16 @@ sdbs__xml_verdict sdbs__xml_read(const char *document, size_t length,
     if (length < 2 || document[0] != '<' || document[1] == '\0')
         return SDBS__XML_REFUSED;
 
-    self.parser = xmlCreatePushParserCtxt(&sax, &self, NULL, 0, NULL);
-    if (!self.parser)
-        return SDBS__XML_NO_MEMORY;
+    /* Decoding never lengthens a text, and its NUL is shorter than the tag that ends it. */
+    char *room = malloc(length);
+    sdbs__xml_verdict verdict = SDBS__XML_NO_MEMORY;
 
-    sdbs__xml_verdict verdict = parse(&self, document, length);
-    xmlFreeParserCtxt(self.parser);
-    sdbs__buffer_dispose(&self.text);
-    sdbs__buffer_dispose(&self.decoded);
+    if (room && (self.parser = xmlCreatePushParserCtxt(&sax, &self, NULL, 0, NULL))) {
+        self.text = self.text_end = room;
+        self.room_end = room + length;
+        verdict = parse(&self, document, length);
+        xmlFreeParserCtxt(self.parser);
+    }
+    free(room);
     return verdict;
 }

@@ -15,7 +15,10 @@ typedef enum sdbs__xml_verdict {
     SDBS__XML_NO_MEMORY
 } sdbs__xml_verdict;
 
-/* Depth is 0 for the root. `text` is decoded, from base64 too, and lasts until `close` returns. */
+/*
+ * Depth is 0 for the root. `text` is decoded, from base64 too, and followed by a NUL. The texts of
+ * a document lie in order in one array. They last until the reading ends, and so does each `name`.
+ */
 typedef struct sdbs__xml_handler {
     sdbs__xml_verdict (*open)(void *data, size_t depth, const char *name);
     sdbs__xml_verdict (*close)(void *data, size_t depth, const char *text, size_t length);

@@ -72,6 +72,20 @@ static void base64_is_decoded_only_where_marked(void **state)
     assert_int_equal(verdict_on("<Value encoding=\"base64\">YQB</Value>"), SDBS__XML_REFUSED);
 }
 
+static void text_survives_every_cut_between_slices(void **state)
+{
+    static const char tail[] = "<Value>😀&amp;\r\n]]</Value><Name encoding='base64'>YQBi</Name></a>";
+
+    (void)state;
+    for (int padding = 16 * 1024 - (int)sizeof(tail); padding < 16 * 1024; padding++) {
+        sdbs__buffer document = {0};
+
+        sdbs__buffer_printf(&document, "<a>%*s%s", padding, "", tail);
+        assert_text(document.data, "😀&\r\n]]a\0b");
+        sdbs__buffer_dispose(&document);
+    }
+}
+
 static void any_dtd_is_refused(void **state)
 {
     (void)state;
@@ -115,6 +129,7 @@ int main(void)
         cmocka_unit_test(entities_are_decoded_once),
         cmocka_unit_test(a_carriage_return_in_a_name_or_value_is_kept),
         cmocka_unit_test(base64_is_decoded_only_where_marked),
+        cmocka_unit_test(text_survives_every_cut_between_slices),
         cmocka_unit_test(any_dtd_is_refused),
         cmocka_unit_test(depth_is_limited),
         cmocka_unit_test(a_cut_document_is_told_from_a_broken_one),
