@@ -5,6 +5,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/emit.h"
+#include "base/text.h"
+
 enum {
     LARGEST_POOLED_BUFFER = 256 * 1024
 };
@@ -25,14 +28,17 @@ static size_t on_header(const char *line, size_t size, size_t count, void *data)
     sdbs__transfer *transfer = data;
     const size_t name_length = strlen("Date:");
     size_t length = size * count;
-    char value[64] = "";
+    char *known = transfer->last_date.line;
 
-    if (length > name_length && length < sizeof(value) &&
-        strncasecmp(line, "Date:", name_length) == 0) {
-        memcpy(value, line + name_length, length - name_length);
-        transfer->date = curl_getdate(value, NULL);
-        transfer->date_arrived_at = sdbs__now();
+    if (length <= name_length || length >= sizeof(transfer->last_date.line) ||
+        strncasecmp(line, "Date:", name_length) != 0)
+        return length;
+    if (!sdbs__text_equal(line, length, known, strlen(known))) {
+        *sdbs__emit_bytes(known, line, length) = '\0';
+        transfer->last_date.seconds = curl_getdate(known + name_length, NULL);
     }
+    transfer->date = transfer->last_date.seconds;
+    transfer->date_arrived_at = sdbs__now();
     return length;
 }
 

@@ -38,6 +38,10 @@ struct sdbs__transfer {
     const sdbs__endpoint *endpoint;
     sdbs__transfer_fn *done;
     void *data;
+    struct {
+        char line[64];
+        int64_t seconds;
+    } last_date; /* it changes once a second, and is slow to parse */
 };
 
 /* The struct must not move afterwards. False for lack of memory; dispose of it even then. */

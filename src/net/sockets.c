@@ -106,9 +106,10 @@ void sdbs__sockets_wait(sdbs__sockets *sockets, sdbs__time until)
 {
     sdbs__time wait = SDBS__MIN(until, sockets->curl_due) - sdbs__now();
     int wait_ms = wait <= 0 ? 0 : (int)SDBS__MIN((wait + 999) / 1000, LONGEST_WAIT_MS);
+    bool has_use = watched_count(sockets) > 0 || wait_ms > 0;
 
     /* An interrupted poll is just a short wait: the caller comes round again. */
-    if (poll(watched(sockets), watched_count(sockets), wait_ms) > 0)
+    if (has_use && poll(watched(sockets), watched_count(sockets), wait_ms) > 0)
         act_on_ready_sockets(sockets);
     sdbs__sockets_act(sockets, -1, 0);
 }
