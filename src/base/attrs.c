@@ -67,21 +67,20 @@ static bool same_value(const sdbs_attr *a, const sdbs_attr *b)
     return sdbs__text_equal(a->value, a->value_length, b->value, b->value_length);
 }
 
-static void add_pair(pair_set *set, sdbs_attr attr)
+/* Counts the pair that stands after the last, unless it repeats one. */
+static void admit_pair(pair_set *set)
 {
+    sdbs_attr *attr = &set->pairs[set->count];
     bool repeated = false;
 
-    for (size_t i = 0; i < set->count; i++) {
-        sdbs_attr *earlier = &set->pairs[i];
-
-        if (!same_name(earlier, &attr))
+    for (sdbs_attr *earlier = set->pairs; earlier < attr; earlier++) {
+        if (!same_name(earlier, attr))
             continue;
-        if (earlier->mode != attr.mode)
-            earlier->mode = attr.mode = SDBS_PUT_REPLACE;
-        repeated = repeated || same_value(earlier, &attr);
+        if (earlier->mode != attr->mode)
+            earlier->mode = attr->mode = SDBS_PUT_REPLACE;
+        repeated = repeated || same_value(earlier, attr);
     }
-    if (!repeated)
-        set->pairs[set->count++] = attr;
+    set->count += !repeated;
 }
 
 static sdbs_status check_for_put(const sdbs_attr *attr, sdbs_error *error)
@@ -105,9 +104,10 @@ static sdbs_status check_for_delete(const sdbs_attr *attr, sdbs_error *error)
     return SDBS_OK;
 }
 
-static sdbs_status collect(sdbs_item **out, const sdbs_attr *attrs, size_t count,
-                           sdbs_put_mode default_mode,
-                           sdbs_status (*check)(const sdbs_attr *, sdbs_error *), sdbs_error *error)
+static inline sdbs_status collect(sdbs_item **out, const sdbs_attr *attrs, size_t count,
+                                  sdbs_put_mode default_mode,
+                                  sdbs_status (*check)(const sdbs_attr *, sdbs_error *),
+                                  sdbs_error *error)
 {
     pair_set set;
 
@@ -118,14 +118,14 @@ static sdbs_status collect(sdbs_item **out, const sdbs_attr *attrs, size_t count
                           count, SDBS_MAX_PAIRS);
     set.count = 0;
     for (size_t i = 0; i < count; i++) {
-        sdbs_attr attr;
-        sdbs_status status = sdbs__attr_check(&attr, &attrs[i], error);
+        sdbs_attr *attr = &set.pairs[set.count];
+        sdbs_status status = sdbs__attr_check(attr, &attrs[i], error);
 
-        if (attr.mode == SDBS_PUT_DEFAULT)
-            attr.mode = default_mode;
-        if (status < 0 || (status = check(&attr, error)) < 0)
+        if (attr->mode == SDBS_PUT_DEFAULT)
+            attr->mode = default_mode;
+        if (status < 0 || (status = check(attr, error)) < 0)
             return status;
-        add_pair(&set, attr);
+        admit_pair(&set);
     }
     *out = sdbs__item_new("", 0, set.pairs, set.count);
     return *out ? SDBS_OK : SDBS__NO_MEMORY(error);

@@ -19,6 +19,7 @@ typedef struct batch_task {
     sdbs_bulk *bulk;
     sdbs__lane *lane;
     sdbs__link entries;
+    size_t bytes; /* the most that they add to the request */
     sdbs__router router;
     sdbs__request request;
 } batch_task;
@@ -126,6 +127,7 @@ static void send_together(sdbs__task *task)
                         first->kind == SDBS__DELETE ? SDBS__BATCH_DELETE_ATTRIBUTES
                                                     : SDBS__BATCH_PUT_ATTRIBUTES,
                         router->shard.place.domain);
+    sdbs__buffer_reserve(&self->request.form.text, self->bytes);
     for (sdbs__link *link = self->entries.next; link != &self->entries; link = link->next) {
         const sdbs__write *write = &sdbs__entry_at(link)->write;
 
@@ -139,7 +141,6 @@ static void send_together(sdbs__task *task)
 void sdbs__batch_start(sdbs_bulk *bulk, sdbs__lane *lane)
 {
     batch_task *self = calloc(1, sizeof(*self));
-    size_t bytes = 0;
 
     if (!self) {
         sdbs_error error;
@@ -152,9 +153,11 @@ void sdbs__batch_start(sdbs_bulk *bulk, sdbs__lane *lane)
     self->lane = lane;
     sdbs__list_init(&self->entries);
     for (size_t count = 0; count < SDBS_MAX_BATCH_ITEMS && lane->count > 0; count++) {
-        bytes += sdbs__entry_at(lane->entries.next)->bytes;
+        size_t bytes = self->bytes + sdbs__entry_at(lane->entries.next)->bytes;
+
         if (count > 0 && bytes > ITEM_BYTES_PER_BATCH)
             break;
+        self->bytes = bytes;
         sdbs__list_append(&self->entries, &sdbs__lane_take(lane)->link);
     }
 

@@ -5,6 +5,7 @@
 
 #include "base/options.h"
 #include "net/blocking.h"
+#include "net/client.h"
 #include "table/numbers.h"
 #include "wire/params.h"
 
@@ -22,6 +23,8 @@ static sdbs_status set_up(sdbs_bulk *bulk, const sdbs_bulk_options *options, sdb
 {
     if (sdbs__options_copy(&bulk->options, sizeof(bulk->options), options, error) < 0)
         return error->status;
+    if (bulk->options.timeout_ms == 0)
+        bulk->options.timeout_ms = bulk->table->client->timeout_ms;
     if (bulk->options.max_pending == 0) {
         sdbs__layout *layout = sdbs__lease_peek(bulk->table);
 
@@ -29,7 +32,7 @@ static sdbs_status set_up(sdbs_bulk *bulk, const sdbs_bulk_options *options, sdb
             SDBS__MAX(PENDING_PER_DOMAIN * layout->active.count, LEAST_DEFAULT_PENDING);
         sdbs__layout_release(layout);
     }
-    bulk->left_at = sdbs__now();
+    bulk->clock = sdbs__now();
     bulk->loop = sdbs__loop_new(bulk->table->client);
     return bulk->loop && sdbs__order_init(bulk) ? SDBS_OK : SDBS__NO_MEMORY(error);
 }
@@ -67,14 +70,24 @@ static sdbs_status enter(sdbs_bulk *bulk, sdbs_error *error)
         return SDBS__FAIL(error, SDBS_ERR_MISUSE, "the bulk writer is closing");
     if (sdbs__loop_check_can_run(bulk->loop, error) < 0)
         return error->status;
-    bulk->away = sdbs__now() - bulk->left_at;
+
+    sdbs__time now = sdbs__now();
+    bulk->away = now - bulk->clock;
+    bulk->clock = now;
     bulk->loop->paused += bulk->away;
     return SDBS_OK;
 }
 
-static void leave(sdbs_bulk *bulk)
+static void note_wait(sdbs_bulk *bulk)
 {
-    bulk->left_at = sdbs__now();
+    bulk->clock = sdbs__now();
+    bulk->lease_check_due = 0;
+}
+
+static void turn(sdbs_bulk *bulk, sdbs__time until)
+{
+    sdbs__loop_turn(bulk->loop, until);
+    note_wait(bulk);
 }
 
 static void make_progress(sdbs_bulk *bulk)
@@ -82,7 +95,7 @@ static void make_progress(sdbs_bulk *bulk)
     sdbs__lanes_dispatch(bulk, false);
     if (bulk->batches == 0)
         sdbs__lanes_dispatch(bulk, true);
-    sdbs__loop_turn(bulk->loop, SDBS__NEVER);
+    turn(bulk, SDBS__NEVER);
 }
 
 static void wait_for_room(sdbs_bulk *bulk)
@@ -95,28 +108,40 @@ static void wait_for_room(sdbs_bulk *bulk)
 static void keep_moving(sdbs_bulk *bulk)
 {
     if (bulk->accepted % SDBS_MAX_BATCH_ITEMS != 0 &&
-        sdbs__now() < bulk->turned_at + SDBS__MS(TURN_EVERY_MS))
+        bulk->clock < bulk->turned_at + SDBS__MS(TURN_EVERY_MS))
         return;
     sdbs__lanes_dispatch(bulk, false);
-    sdbs__loop_turn(bulk->loop, 0);
+    turn(bulk, 0);
     while (bulk->batches > 0 && bulk->away >= SDBS__MS(SLOW_CALLER_MS))
-        sdbs__loop_turn(bulk->loop, SDBS__NEVER);
-    bulk->turned_at = sdbs__now();
+        turn(bulk, SDBS__NEVER);
+    bulk->turned_at = bulk->clock;
+}
+
+static sdbs_status check_lease(sdbs_bulk *bulk, sdbs__task *task)
+{
+    sdbs__lease lease = {0};
+    sdbs_status status = sdbs__lease_await(&lease, task, bulk->table, 0);
+
+    sdbs__lease_release(&lease);
+    note_wait(bulk);
+    if (status == SDBS_OK)
+        bulk->lease_check_due = bulk->clock + SDBS__MS(TURN_EVERY_MS);
+    return status;
 }
 
 /* Numbering here, and not when a batch leaves, keeps the numbers in the order of the writes. */
 static sdbs_status take_number(sdbs_bulk *bulk, sdbs__write *write, sdbs_error *error)
 {
-    sdbs__lease lease = {0};
     sdbs__task task;
 
-    sdbs__task_init(&task, bulk->loop, bulk->options.timeout_ms);
+    sdbs__task_init_until(&task, bulk->loop, bulk->clock + SDBS__MS(bulk->options.timeout_ms));
 
-    sdbs_status status = sdbs__lease_await(&lease, &task, bulk->table, 0);
+    sdbs_status status = bulk->clock < bulk->lease_check_due ? SDBS_OK : check_lease(bulk, &task);
     while (status == SDBS_OK &&
-           !sdbs__numbers_take(&write->id.number, &task, bulk->table, LEAST_BLOCK, SDBS__AWAITED))
+           !sdbs__numbers_take(&write->id.number, &task, bulk->table, LEAST_BLOCK, SDBS__AWAITED)) {
         status = sdbs__await(&task);
-    sdbs__lease_release(&lease);
+        note_wait(bulk);
+    }
     if (status < 0)
         *error = task.error;
     write->needs_number = false;
@@ -180,7 +205,6 @@ static sdbs_status add(sdbs_bulk *bulk, sdbs_op op, sdbs_error **err)
     if (status == SDBS_OK) {
         op.table = bulk->table;
         status = accept_write(bulk, &op, &error);
-        leave(bulk);
     }
     return sdbs__report(status, &error, err);
 }
@@ -238,11 +262,11 @@ sdbs_status sdbs_bulk_flush(sdbs_bulk *bulk, sdbs_error **err)
         return sdbs__report(status, &error, err);
     while (bulk->pending > 0) {
         sdbs__lanes_dispatch(bulk, true);
-        sdbs__loop_turn(bulk->loop, SDBS__NEVER);
+        turn(bulk, SDBS__NEVER);
     }
     if (bulk->options.settle)
         sdbs__loop_drain(bulk->loop);
-    leave(bulk);
+    note_wait(bulk);
 
     error = bulk->first_failure;
     bulk->first_failure.status = SDBS_OK;

@@ -32,9 +32,10 @@ struct sdbs_bulk {
     sdbs_table *table;
     sdbs_loop *loop;
     sdbs_bulk_options options;
-    sdbs__time left_at; /* when the caller last had control handed back */
-    sdbs__time away;    /* for how long it kept it */
+    sdbs__time clock; /* when it was last entered or waited; saves reading the clock */
+    sdbs__time away;  /* how long before that entry */
     sdbs__time turned_at;
+    sdbs__time lease_check_due; /* inserts before this time share the last check of the lease */
     bool closing;
 
     uint64_t accepted;

@@ -183,7 +183,7 @@ const char *sdbs_active_list_tag(const sdbs_active_list *list, size_t index)
 
 void sdbs_active_list_place(sdbs_id *out, const sdbs_active_list *list, uint64_t number)
 {
-    sdbs__id_make(out, number, list->tags[number % list->count].tag);
+    sdbs__id_make_named(out, number, &list->tags[number % list->count].name);
 }
 
 sdbs_status sdbs_active_list_rotate(sdbs_active_list *list, const char *tag, sdbs_error **err)

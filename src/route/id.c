@@ -11,15 +11,21 @@ enum {
     LONGEST_KEY = SDBS_MAX_TEXT_BYTES - 21 /* which leaves room for any number and the @ */
 };
 
-void sdbs__id_make(sdbs_id *out, uint64_t number, sdbs__tag tag)
+void sdbs__id_make_named(sdbs_id *out, uint64_t number, const sdbs__tag_name *name)
 {
-    sdbs__tag_name name = sdbs__tag_spell(tag);
+    char *tag = sdbs__emit_u64(out->text, number);
 
     out->number = number;
-    memcpy(out->tag, name.text, sizeof(out->tag));
-    out->length =
-        (size_t)(sdbs__emit_text(sdbs__emit_u64(out->text, number), name.text) - out->text);
-    out->text[out->length] = '\0';
+    memcpy(out->tag, name->text, sizeof(out->tag));
+    memcpy(tag, name->text, sizeof(out->tag));
+    out->length = (size_t)(tag - out->text) + strlen(name->text);
+}
+
+void sdbs__id_make(sdbs_id *out, uint64_t number, sdbs__tag tag)
+{
+    const sdbs__tag_name name = sdbs__tag_spell(tag);
+
+    sdbs__id_make_named(out, number, &name);
 }
 
 void sdbs__id_clear(sdbs_id *id)

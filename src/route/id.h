@@ -5,6 +5,7 @@
 #include "sdbshard/table.h"
 
 void sdbs__id_make(sdbs_id *out, uint64_t number, sdbs__tag tag);
+void sdbs__id_make_named(sdbs_id *out, uint64_t number, const sdbs__tag_name *name);
 void sdbs__id_clear(sdbs_id *id);
 
 /* The key must have passed sdbs__id_key_check(). */
