@@ -1,10 +1,12 @@
 #include "wire/sign.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include <openssl/core_names.h>
+#include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 
@@ -21,6 +23,26 @@ static EVP_MAC_CTX *new_hmac(void)
         return mac;
     EVP_MAC_CTX_free(mac);
     return NULL;
+}
+
+static void forget_secret(sdbs__signer *signer)
+{
+    if (signer->secret)
+        OPENSSL_cleanse(signer->secret, strlen(signer->secret));
+    free(signer->secret);
+    signer->secret = NULL;
+}
+
+/* Keeping the key saves hashing two blocks. Without memory to note it, it is just set each time. */
+static bool begin_mac(sdbs__signer *signer, const char *secret)
+{
+    if (signer->secret && strcmp(signer->secret, secret) == 0)
+        return EVP_MAC_init(signer->mac, NULL, 0, NULL) == 1;
+    forget_secret(signer);
+    if (!EVP_MAC_init(signer->mac, (const unsigned char *)secret, strlen(secret), NULL))
+        return false;
+    signer->secret = strdup(secret);
+    return true;
 }
 
 static bool absorb(EVP_MAC_CTX *mac, const char *text, size_t length)
@@ -44,9 +66,8 @@ sdbs_status sdbs__sign_query(sdbs__buffer *query, sdbs__signer *signer,
         signer->mac = new_hmac();
 
     EVP_MAC_CTX *mac = signer->mac;
-    if (!mac || !EVP_MAC_init(mac, (const unsigned char *)secret, strlen(secret), NULL) ||
-        !absorb_line(mac, target->method) || !absorb_line(mac, target->host) ||
-        !absorb_line(mac, *target->path ? target->path : "/") ||
+    if (!mac || !begin_mac(signer, secret) || !absorb_line(mac, target->method) ||
+        !absorb_line(mac, target->host) || !absorb_line(mac, *target->path ? target->path : "/") ||
         !absorb(mac, sdbs__buffer_text(query), query->length) ||
         !EVP_MAC_final(mac, digest, &digest_length, sizeof(digest)))
         return SDBS__FAIL(error, SDBS_ERR_CONFIG,
@@ -97,6 +118,7 @@ sdbs_status sdbs__sign_request(sdbs__buffer *body, sdbs__signer *signer, const s
 
 void sdbs__signer_dispose(sdbs__signer *signer)
 {
+    forget_secret(signer);
     EVP_MAC_CTX_free(signer->mac);
     sdbs__form_dispose(&signer->common);
 }

@@ -23,6 +23,7 @@ typedef struct sdbs__sign_target {
 /* Scratch space that one thread reuses for many requests. Zeroed is ready. */
 typedef struct sdbs__signer {
     EVP_MAC_CTX *mac;
+    char *secret; /* that `mac` is keyed with, or NULL */
     sdbs__form common;
 } sdbs__signer;
 

@@ -17,6 +17,8 @@ static void assert_signs(sdbs__credentials keys, bool is_expiry, const char *exp
     sdbs_error error;
 
     sdbs__form_add_text(&form, "Action", "ListDomains");
+    assert_int_equal(sdbs__sign_query(&body, &signer, &target, "an earlier secret", &error),
+                     SDBS_OK);
     /* A retry signs again, and nothing of the earlier attempt may remain. */
     for (int64_t when = SOME_TIME_MS - 5000; when <= SOME_TIME_MS; when += 5000)
         assert_int_equal(sdbs__sign_request(&body, &signer, &form, &target, &keys,
