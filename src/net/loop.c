@@ -66,6 +66,7 @@ void sdbs__loop_free(sdbs_loop *loop)
     sdbs__http_dispose(&loop->http);
     sdbs__loop_tell_hooks(loop);
     sdbs__signer_dispose(&loop->signer);
+    sdbs__xml_parser_dispose(&loop->parser);
     free(loop);
 }
 

@@ -5,12 +5,14 @@
 #include "net/http.h"
 #include "net/timer.h"
 #include "sdbshard/loop.h"
+#include "wire/xml.h"
 
 struct sdbs_loop {
     sdbs_client *client;
     sdbs__http http;
     sdbs__timers timers;
     sdbs__signer signer;
+    sdbs__xml_parser parser;
 
     size_t free_slots;       /* how many more requests may be in flight */
     sdbs__link slot_waiters; /* tasks that wait for one */

@@ -122,7 +122,8 @@ static void on_reply(const sdbs__transfer *transfer, void *data)
     release_slot(task->loop);
     sdbs__reply_clear(&request->reply);
 
-    sdbs__verdict verdict = sdbs__judge(&request->reply, &question, transfer, &task->error);
+    sdbs__verdict verdict =
+        sdbs__judge(&request->reply, &task->loop->parser, &question, transfer, &task->error);
     sdbs__account_for(request, transfer, verdict);
     if (verdict.from_service && transfer->date >= 0)
         learn_server_clock(request, transfer);

@@ -173,12 +173,13 @@ static sdbs__verdict judge_transport(const sdbs__question *question, const sdbs_
     return verdict;
 }
 
-static sdbs__verdict judge_body(sdbs__reply *reply, const sdbs__question *question,
-                                const sdbs__transfer *transfer, sdbs_error *error)
+static sdbs__verdict judge_body(sdbs__reply *reply, sdbs__xml_parser *parser,
+                                const sdbs__question *question, const sdbs__transfer *transfer,
+                                sdbs_error *error)
 {
-    sdbs__xml_verdict xml =
-        sdbs__reply_parse(reply, question->action, question->item_name, question->item_name_length,
-                          sdbs__buffer_text(&transfer->reply), transfer->reply.length);
+    sdbs__xml_verdict xml = sdbs__reply_parse(
+        reply, parser, question->action, question->item_name, question->item_name_length,
+        sdbs__buffer_text(&transfer->reply), transfer->reply.length);
     bool refusal = reply->code.length > 0;
     bool ok = transfer->http_status == HTTP_OK;
 
@@ -193,11 +194,12 @@ static sdbs__verdict judge_body(sdbs__reply *reply, const sdbs__question *questi
     return (sdbs__verdict){.from_service = true};
 }
 
-sdbs__verdict sdbs__judge(sdbs__reply *reply, const sdbs__question *question,
-                          const sdbs__transfer *transfer, sdbs_error *error)
+sdbs__verdict sdbs__judge(sdbs__reply *reply, sdbs__xml_parser *parser,
+                          const sdbs__question *question, const sdbs__transfer *transfer,
+                          sdbs_error *error)
 {
     sdbs__verdict verdict = transfer->result == CURLE_OK
-                                ? judge_body(reply, question, transfer, error)
+                                ? judge_body(reply, parser, question, transfer, error)
                                 : judge_transport(question, transfer, error);
 
     if (error->status < 0)

@@ -32,7 +32,8 @@ typedef struct sdbs__question {
 } sdbs__question;
 
 /* Parses the transfer into an empty reply. `error` is touched only if the attempt failed. */
-sdbs__verdict sdbs__judge(sdbs__reply *reply, const sdbs__question *question,
-                          const sdbs__transfer *transfer, sdbs_error *error);
+sdbs__verdict sdbs__judge(sdbs__reply *reply, sdbs__xml_parser *parser,
+                          const sdbs__question *question, const sdbs__transfer *transfer,
+                          sdbs_error *error);
 
 #endif

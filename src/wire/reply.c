@@ -271,13 +271,14 @@ static sdbs__xml_verdict on_close(void *data, size_t depth, const char *text, si
     }
 }
 
-sdbs__xml_verdict sdbs__reply_parse(sdbs__reply *reply, sdbs__action action, const char *item_name,
-                                    size_t item_name_length, const char *body, size_t length)
+sdbs__xml_verdict sdbs__reply_parse(sdbs__reply *reply, sdbs__xml_parser *xml, sdbs__action action,
+                                    const char *item_name, size_t item_name_length,
+                                    const char *body, size_t length)
 {
     static const sdbs__xml_handler handler = {on_open, on_close};
     sdbs_attr pairs[SDBS_MAX_PAIRS];
     parser self = {reply, action, .item = {item_name, item_name_length, pairs}, .pairs = pairs};
-    sdbs__xml_verdict verdict = sdbs__xml_read(body, length, &handler, &self);
+    sdbs__xml_verdict verdict = sdbs__xml_read(xml, body, length, &handler, &self);
 
     if (verdict != SDBS__XML_OK)
         sdbs__reply_clear(reply);

@@ -14,6 +14,11 @@ enum {
     SLICE_BYTES = 16 * 1024
 };
 
+/* A parser remembers every name that it has met, and SimpleDB has fewer than this. */
+enum {
+    MOST_KEPT_NAMES = 256
+};
+
 typedef struct reader {
     xmlParserCtxtPtr parser;
     const sdbs__xml_handler *handler;
@@ -191,8 +196,7 @@ void sdbs__xml_init(void)
     xmlInitParser();
 }
 
-sdbs__xml_verdict sdbs__xml_read(const char *document, size_t length,
-                                 const sdbs__xml_handler *handler, void *data)
+static xmlParserCtxtPtr new_context(void)
 {
     xmlSAXHandler sax = {
         .initialized = XML_SAX2_MAGIC,
@@ -204,22 +208,48 @@ sdbs__xml_verdict sdbs__xml_read(const char *document, size_t length,
         .warning = on_error,
         .error = on_error,
     };
-    reader self = {.handler = handler, .data = data};
 
+    return xmlCreatePushParserCtxt(&sax, NULL, NULL, 0, NULL);
+}
+
+static xmlParserCtxtPtr fresh_context(sdbs__xml_parser *parser)
+{
+    if (parser->context && xmlCtxtResetPush(parser->context, NULL, 0, NULL, NULL) != 0)
+        sdbs__xml_parser_dispose(parser);
+    if (!parser->context)
+        parser->context = new_context();
+    return parser->context;
+}
+
+sdbs__xml_verdict sdbs__xml_read(sdbs__xml_parser *parser, const char *document, size_t length,
+                                 const sdbs__xml_handler *handler, void *data)
+{
     /* Any other start could make libxml2 guess at an encoding, and print if that goes wrong. */
     if (length < 2 || document[0] != '<' || document[1] == '\0')
         return SDBS__XML_REFUSED;
 
     /* Decoding never lengthens a text, and its NUL is shorter than the tag that ends it. */
     char *room = malloc(length);
+    reader self = {room ? fresh_context(parser) : NULL, handler, data};
     sdbs__xml_verdict verdict = SDBS__XML_NO_MEMORY;
 
-    if (room && (self.parser = xmlCreatePushParserCtxt(&sax, &self, NULL, 0, NULL))) {
+    if (self.parser) {
+        self.parser->userData = &self;
         self.text = self.text_end = room;
         self.room_end = room + length;
         verdict = parse(&self, document, length);
-        xmlFreeParserCtxt(self.parser);
     }
+    /* Only a parser that reached the end of a small, sound document is trusted with another. */
+    if (verdict != SDBS__XML_OK || length > SLICE_BYTES ||
+        xmlDictSize(self.parser->dict) > MOST_KEPT_NAMES)
+        sdbs__xml_parser_dispose(parser);
     free(room);
     return verdict;
+}
+
+void sdbs__xml_parser_dispose(sdbs__xml_parser *parser)
+{
+    if (parser->context)
+        xmlFreeParserCtxt(parser->context);
+    parser->context = NULL;
 }

@@ -24,10 +24,17 @@ typedef struct sdbs__xml_handler {
     sdbs__xml_verdict (*close)(void *data, size_t depth, const char *text, size_t length);
 } sdbs__xml_handler;
 
+/* Keeps libxml2's state between the documents that one thread reads. Zeroed is ready. */
+typedef struct sdbs__xml_parser {
+    void *context;
+} sdbs__xml_parser;
+
 /* Call once, before any thread reads. */
 void sdbs__xml_init(void);
 
-sdbs__xml_verdict sdbs__xml_read(const char *document, size_t length,
+sdbs__xml_verdict sdbs__xml_read(sdbs__xml_parser *parser, const char *document, size_t length,
                                  const sdbs__xml_handler *handler, void *data);
+
+void sdbs__xml_parser_dispose(sdbs__xml_parser *parser);
 
 #endif

@@ -22,11 +22,15 @@
            "<DomainName>b</DomainName><DomainName>a</DomainName><NextToken>t</NextToken>")
 #define ERROR_REPLY FAILURE(FAULT("NoSuchDomain", "No &quot;x&quot;."))
 
+/* All the tests share it, so whatever one document leaves behind meets the next. */
+static sdbs__xml_parser parser;
+
 static sdbs__reply parse(sdbs__action action, const char *body)
 {
     sdbs__reply reply = {0};
 
-    assert_int_equal(sdbs__reply_parse(&reply, action, "6D", 2, body, strlen(body)), SDBS__XML_OK);
+    assert_int_equal(sdbs__reply_parse(&reply, &parser, action, "6D", 2, body, strlen(body)),
+                     SDBS__XML_OK);
     return reply;
 }
 
@@ -34,7 +38,7 @@ static void assert_refused(sdbs__action action, const char *body)
 {
     sdbs__reply reply = {0};
 
-    assert_int_equal(sdbs__reply_parse(&reply, action, "6D", 2, body, strlen(body)),
+    assert_int_equal(sdbs__reply_parse(&reply, &parser, action, "6D", 2, body, strlen(body)),
                      SDBS__XML_REFUSED);
 }
 
@@ -191,7 +195,7 @@ static void assert_needs_every_byte(sdbs__action action, const char *body)
     for (size_t length = 0; length < strlen(body); length++) {
         sdbs__reply reply = {0};
 
-        if (sdbs__reply_parse(&reply, action, "6D", 2, body, length) == SDBS__XML_OK)
+        if (sdbs__reply_parse(&reply, &parser, action, "6D", 2, body, length) == SDBS__XML_OK)
             fail_msg("accepted %.*s", (int)length, body);
         assert_false(reply.item || reply.page || reply.names || reply.code.length);
     }

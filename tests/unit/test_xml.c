@@ -1,6 +1,9 @@
 #include "support/testing.h"
 #include "wire/xml.h"
 
+/* All the tests share it, so whatever one document leaves behind meets the next. */
+static sdbs__xml_parser parser;
+
 static sdbs__xml_verdict on_open(void *data, size_t depth, const char *name)
 {
     (void)data, (void)depth, (void)name;
@@ -19,7 +22,8 @@ static const sdbs__xml_handler collect_text = {on_open, on_close};
 static sdbs__xml_verdict verdict_on(const char *document)
 {
     sdbs__buffer texts = {0};
-    sdbs__xml_verdict verdict = sdbs__xml_read(document, strlen(document), &collect_text, &texts);
+    sdbs__xml_verdict verdict =
+        sdbs__xml_read(&parser, document, strlen(document), &collect_text, &texts);
 
     sdbs__buffer_dispose(&texts);
     return verdict;
@@ -29,7 +33,7 @@ static void assert_bytes(const char *document, const char *expected, size_t leng
 {
     sdbs__buffer texts = {0};
 
-    assert_int_equal(sdbs__xml_read(document, strlen(document), &collect_text, &texts),
+    assert_int_equal(sdbs__xml_read(&parser, document, strlen(document), &collect_text, &texts),
                      SDBS__XML_OK);
     assert_int_equal(texts.length, length);
     assert_memory_equal(sdbs__buffer_text(&texts), expected, length);
@@ -86,6 +90,23 @@ static void text_survives_every_cut_between_slices(void **state)
     }
 }
 
+static void a_document_does_not_affect_the_next(void **state)
+{
+    static const char *const earlier[] = {
+        "<?xml version='1.0' encoding='ISO-8859-1'?><a xmlns='urn:x' xml:space='preserve'/>",
+        "<?xml version='1.0' encoding='UTF-16'?><a/>", "<p:a/>", "<a><b encoding='base64'>",
+        "<a></b>"};
+
+    (void)state;
+    for (size_t i = 0; i < COUNT(earlier); i++) {
+        verdict_on(earlier[i]);
+        assert_text("<?xml version='1.0'?><Value> é</Value>", " é");
+        assert_int_equal(verdict_on("<a>"), SDBS__XML_TRUNCATED);
+        verdict_on(earlier[i]);
+        assert_int_equal(verdict_on("<a>\xE9\xE9\xE9\xE9</a>"), SDBS__XML_REFUSED);
+    }
+}
+
 static void any_dtd_is_refused(void **state)
 {
     (void)state;
@@ -130,6 +151,7 @@ int main(void)
         cmocka_unit_test(a_carriage_return_in_a_name_or_value_is_kept),
         cmocka_unit_test(base64_is_decoded_only_where_marked),
         cmocka_unit_test(text_survives_every_cut_between_slices),
+        cmocka_unit_test(a_document_does_not_affect_the_next),
         cmocka_unit_test(any_dtd_is_refused),
         cmocka_unit_test(depth_is_limited),
         cmocka_unit_test(a_cut_document_is_told_from_a_broken_one),
