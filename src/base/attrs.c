@@ -36,11 +36,19 @@ static sdbs_status check_value(const sdbs_attr *attr, sdbs_error *error)
     return SDBS_OK;
 }
 
+static inline bool is_short_ascii(const char *text, size_t length)
+{
+    return length <= SDBS_MAX_TEXT_BYTES && sdbs__text_is_ascii(text, length);
+}
+
 sdbs_status sdbs__attr_check(sdbs_attr *out, const sdbs_attr *attr, sdbs_error *error)
 {
     *out = *attr;
     out->name_length = sdbs__text_length(attr->name, attr->name_length);
     out->value_length = sdbs__text_length(attr->value, attr->value_length);
+    if (out->name_length > 0 && is_short_ascii(out->name, out->name_length) &&
+        is_short_ascii(out->value, out->value_length))
+        return SDBS_OK;
 
     sdbs_status status = sdbs__name_check("an attribute name", out->name, out->name_length, error);
     return status < 0 || !out->value ? status : check_value(out, error);

@@ -19,23 +19,9 @@ size_t sdbs__utf8_next(uint32_t *code_point, const char *text, size_t length)
     return (size_t)width;
 }
 
-static size_t ascii_prefix(const char *text, size_t length)
-{
-    size_t at = 0;
-
-    for (uint64_t word; length - at >= sizeof(word); at += sizeof(word)) {
-        memcpy(&word, text + at, sizeof(word));
-        if (word & UINT64_C(0x8080808080808080))
-            break;
-    }
-    while (at < length && (unsigned char)text[at] < 0x80)
-        at++;
-    return at;
-}
-
 size_t sdbs__utf8_valid_prefix(const char *text, size_t length)
 {
-    size_t at = ascii_prefix(text, length);
+    size_t at = sdbs__text_is_ascii(text, length) ? length : 0;
 
     while (at < length) {
         uint32_t unused;

@@ -20,6 +20,19 @@ static inline bool sdbs__text_equal(const char *a, size_t a_length, const char *
     return a_length == b_length && (a_length == 0 || memcmp(a, b, a_length) == 0);
 }
 
+static inline bool sdbs__text_is_ascii(const char *text, size_t length)
+{
+    uint64_t bits = 0;
+
+    for (uint64_t word; length >= sizeof(word); length -= sizeof(word), text += sizeof(word)) {
+        memcpy(&word, text, sizeof(word));
+        bits |= word;
+    }
+    while (length > 0)
+        bits |= (unsigned char)text[--length];
+    return (bits & UINT64_C(0x8080808080808080)) == 0;
+}
+
 /* The width in bytes of the character at `text`, or 0 if no valid UTF-8 starts there. */
 size_t sdbs__utf8_next(uint32_t *code_point, const char *text, size_t length);
 

@@ -51,6 +51,7 @@ sdbs_status sdbs_bulk_open(sdbs_bulk **out, sdbs_table *table, const sdbs_bulk_o
     if (!bulk)
         return sdbs__report(SDBS__NO_MEMORY(&error), &error, err);
     bulk->table = sdbs__table_retain(table);
+    sdbs__list_init(&bulk->spare_entries);
     sdbs__lanes_init(bulk);
 
     sdbs_status status = set_up(bulk, options, &error);
@@ -168,11 +169,13 @@ static sdbs_status take_number_with_room(sdbs_bulk *bulk, sdbs__entry *entry, sd
 
 static sdbs_status accept_write(sdbs_bulk *bulk, const sdbs_op *op, sdbs_error *error)
 {
-    sdbs__entry *entry = calloc(1, sizeof(*entry));
+    sdbs__entry *entry = sdbs__list_is_empty(&bulk->spare_entries)
+                             ? malloc(sizeof(*entry))
+                             : sdbs__entry_at(sdbs__list_shift(&bulk->spare_entries));
 
     if (!entry)
         return SDBS__NO_MEMORY(error);
-    entry->bulk = bulk;
+    *entry = (sdbs__entry){.bulk = bulk};
 
     sdbs_status status = sdbs__write_init(&entry->write, op,
                                           &(sdbs_call_options){.mode = bulk->options.mode}, error);
@@ -285,6 +288,8 @@ void sdbs_bulk_close(sdbs_bulk *bulk)
         sdbs__loop_free(bulk->loop);
     }
     sdbs__lanes_dispose(bulk);
+    while (!sdbs__list_is_empty(&bulk->spare_entries))
+        free(sdbs__entry_at(sdbs__list_shift(&bulk->spare_entries)));
     free(bulk->buckets);
     sdbs_table_close(bulk->table);
     free(bulk);

@@ -44,6 +44,7 @@ struct sdbs_bulk {
     size_t batches;
     sdbs_error first_failure; /* since the last flush */
 
+    sdbs__link spare_entries; /* they are too large for the quick paths of malloc() */
     sdbs__link *buckets;
     size_t bucket_count; /* a power of two */
 

@@ -60,7 +60,7 @@ static void release(sdbs__timer *hold)
     if (entry->follower)
         sdbs__lanes_enqueue(entry->follower);
     sdbs__list_remove(&entry->bucket);
-    free(entry);
+    sdbs__list_append(&entry->bulk->spare_entries, &entry->link);
 }
 
 static void report(const sdbs__entry *entry, const sdbs_error *outcome)

@@ -122,7 +122,7 @@ static void groups_give_the_order_of_sorting_each_parameter(void **state)
         sdbs__params_item(&grouped, "x", 1, pairs);
         sdbs__form_add_text(&singly, "ItemName", "x");
         add_singly(&singly, "", pairs);
-        for (size_t i = 0; i < count % (SDBS_MAX_BATCH_ITEMS + 1); i++) {
+        for (size_t i = 0; i < (count <= SDBS_MAX_BATCH_ITEMS ? count : 1); i++) {
             char name[64];
 
             sdbs__params_batch_item(&grouped, i, "/", 1, pairs);
