@@ -5,6 +5,10 @@
 #include "base/emit.h"
 #include "base/text.h"
 
+enum {
+    BLOCK = 8 /* bytes that are tested, and mostly copied, at once */
+};
+
 /* One parameter, or a group of them, for which the common prefix stands as the name. */
 typedef struct param {
     size_t offset;
@@ -32,17 +36,37 @@ typedef struct spelling {
 
 static const spelling spellings[] = {SPELL_64(0), SPELL_64(64), SPELL_64(128), SPELL_64(192)};
 
-/* It has no branch on the data, so text full of spaces or accents costs no more for each byte. */
-char *sdbs__emit_encoded(char *out, const char *bytes, size_t length)
+static bool is_all_spared(const unsigned char block[BLOCK])
 {
-#pragma GCC unroll 4
+    unsigned lengths = 0;
+
+#pragma GCC unroll 8
+    for (size_t i = 0; i < BLOCK; i++)
+        lengths |= spellings[block[i]].length;
+    return lengths == 1;
+}
+
+/* It has no branch on the data, so text full of spaces or accents costs no more for each byte. */
+static inline char *spell(char *out, const unsigned char *bytes, size_t length)
+{
+#pragma GCC unroll 8
     for (size_t i = 0; i < length; i++) {
-        const spelling *next = &spellings[(unsigned char)bytes[i]];
+        const spelling *next = &spellings[bytes[i]];
 
         memcpy(out, next, sizeof(*next));
         out += next->length;
     }
     return out;
+}
+
+char *sdbs__emit_encoded(char *out, const char *bytes, size_t length)
+{
+    const unsigned char *at = (const unsigned char *)bytes;
+
+    for (; length >= BLOCK; length -= BLOCK, at += BLOCK)
+        out = is_all_spared(at) ? sdbs__emit_bytes(out, (const char *)at, BLOCK)
+                                : spell(out, at, BLOCK);
+    return spell(out, at, length);
 }
 
 void sdbs__percent_encode(sdbs__buffer *out, const char *bytes, size_t length)
