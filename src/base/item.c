@@ -172,8 +172,9 @@ const char *sdbs_page_next_token(const sdbs_page *page)
 
 void sdbs__page_clear(sdbs_page *page)
 {
-    for (size_t i = 0; i < sdbs_page_count(page); i++)
-        sdbs_item_free(((sdbs_item **)(void *)page->items.data)[i]);
+    /* Newest first: then glibc mostly keeps the memory, and the next page faults none of it in. */
+    for (size_t i = sdbs_page_count(page); i-- > 0;)
+        sdbs_item_free(items_of(page)[i]);
     sdbs__buffer_dispose(&page->items);
     free(page->next_token);
     page->next_token = NULL;

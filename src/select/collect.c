@@ -28,8 +28,8 @@ static void collect(sdbs__task *task)
             return;
         }
 
-        sdbs_item *copy = sdbs__item_copy(item);
-        if (!copy || !sdbs__page_add(self->page, copy))
+        sdbs_item *kept = sdbs__selection_keep(selection, item);
+        if (!kept || !sdbs__page_add(self->page, kept))
             (void)SDBS__NO_MEMORY(&task->error);
     }
     sdbs__task_exit(task);

@@ -83,7 +83,7 @@ static sdbs_status deliver_first(const sdbs_item **out, sdbs__selection *self, s
     sdbs__buffer_clear(&self->last);
     sdbs__buffer_append(&self->last, stream->key.bytes, stream->key.length);
     self->delivered++;
-    sdbs__stream_step(stream, &self->plan);
+    stream->position++;
     self->pending[self->pending_count++] = heap_pop(self);
     *out = item;
     return SDBS_OK;
@@ -135,4 +135,12 @@ sdbs_status sdbs__selection_next(const sdbs_item **out, sdbs__selection *self, s
     if (sdbs__selection_counts(self))
         return deliver_count(out, self, error);
     return self->heap_count > 0 ? deliver_first(out, self, error) : SDBS_DONE;
+}
+
+sdbs_item *sdbs__selection_keep(sdbs__selection *self, const sdbs_item *item)
+{
+    /* In any other order, saving the place reads the items that were passed. */
+    if (self->plan.by_name && item != self->lent)
+        return sdbs__stream_take_passed(self->pending[self->pending_count - 1]);
+    return sdbs__item_copy(item);
 }

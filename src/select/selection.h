@@ -49,6 +49,8 @@ void sdbs__selection_forget_streams(sdbs__selection *self);
 
 /* merge.c. Lends the next item until the next call, or gives NULL if it needs a fetch first. */
 sdbs_status sdbs__selection_next(const sdbs_item **out, sdbs__selection *self, sdbs_error *error);
+/* The item just lent, or a copy, for the caller to free; NULL for lack of memory. */
+sdbs_item *sdbs__selection_keep(sdbs__selection *self, const sdbs_item *item);
 /* Whether it is known, without a fetch, that no item is left. */
 bool sdbs__selection_is_over(const sdbs__selection *self);
 

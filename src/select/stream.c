@@ -82,16 +82,14 @@ const sdbs_item *sdbs__stream_head(sdbs__stream *stream)
     return stream->current.page ? sdbs_page_item(stream->current.page, stream->position) : NULL;
 }
 
-void sdbs__stream_step(sdbs__stream *stream, const sdbs__plan *plan)
+sdbs_item *sdbs__stream_take_passed(sdbs__stream *stream)
 {
-    sdbs_item **items = (sdbs_item **)(void *)stream->current.page->items.data;
+    sdbs_item **slot =
+        (sdbs_item **)(void *)stream->current.page->items.data + stream->position - 1;
+    sdbs_item *item = *slot;
 
-    /* Freed now, its memory serves for the next copy. In any other order, a mark reads it again. */
-    if (plan->by_name && stream->position > 0) {
-        sdbs_item_free(items[stream->position - 1]);
-        items[stream->position - 1] = NULL;
-    }
-    stream->position++;
+    *slot = NULL;
+    return item;
 }
 
 size_t sdbs__stream_held(const sdbs__stream *stream)

@@ -45,8 +45,8 @@ bool sdbs__stream_accept(sdbs__stream *stream, const sdbs__plan *plan, const sdb
 /* The next item, or NULL if none is held. This frees the pages that are behind. */
 const sdbs_item *sdbs__stream_head(sdbs__stream *stream);
 
-/* Passes the head, which stays readable until the next step. */
-void sdbs__stream_step(sdbs__stream *stream, const sdbs__plan *plan);
+/* Gives away the item that was just passed. The stream can no longer be marked. */
+sdbs_item *sdbs__stream_take_passed(sdbs__stream *stream);
 
 size_t sdbs__stream_held(const sdbs__stream *stream);
 
