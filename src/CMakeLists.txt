@@ -44,6 +44,7 @@ add_library(sdbshard
   net/blocking.c
   net/client.c
   net/credentials.c
+  net/crowd.c
   net/endpoint.c
   net/gate.c
   net/hooks.c

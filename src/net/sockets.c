@@ -1,9 +1,12 @@
 #include "net/sockets.h"
 
-#include <poll.h>
+#include <unistd.h>
+
+#include "net/crowd.h"
 
 enum {
-    LONGEST_WAIT_MS = 60000
+    LONGEST_WAIT_MS = 60000,
+    FEW_SOCKETS = 16 /* for which poll() is the cheaper way */
 };
 
 static struct pollfd *watched(const sdbs__sockets *sockets)
@@ -16,7 +19,30 @@ static size_t watched_count(const sdbs__sockets *sockets)
     return sockets->watched.length / sizeof(struct pollfd);
 }
 
-static void watch(sdbs__sockets *sockets, curl_socket_t fd, int what)
+static bool add_watched(sdbs__sockets *sockets, struct pollfd entry)
+{
+    sdbs__buffer_append(&sockets->watched, &entry, sizeof(entry));
+
+    bool added = !sockets->watched.failed;
+    sockets->watched.failed = false;
+    return added;
+}
+
+/* libcurl then keeps a pointer for the socket, which is how a member is known. */
+static bool join_crowd(sdbs__sockets *sockets, struct pollfd entry)
+{
+    if (sockets->crowd < 0 && (sockets->crowd = sdbs__crowd_open()) >= 0 &&
+        !add_watched(sockets, (struct pollfd){.fd = sockets->crowd, .events = POLLIN})) {
+        close(sockets->crowd);
+        sockets->crowd = -1;
+    }
+    if (sockets->crowd < 0 || !sdbs__crowd_set(sockets->crowd, entry, false))
+        return false;
+    curl_multi_assign(sockets->multi, entry.fd, sockets);
+    return true;
+}
+
+static void watch(sdbs__sockets *sockets, curl_socket_t fd, int what, bool in_crowd)
 {
     size_t count = watched_count(sockets);
     size_t at = 0;
@@ -26,6 +52,12 @@ static void watch(sdbs__sockets *sockets, curl_socket_t fd, int what)
             (short)(((what & CURL_POLL_IN) ? POLLIN : 0) | ((what & CURL_POLL_OUT) ? POLLOUT : 0)),
     };
 
+    if (in_crowd) {
+        sdbs__crowd_set(sockets->crowd, entry, true);
+        if (!entry.events)
+            curl_multi_assign(sockets->multi, fd, NULL);
+        return;
+    }
     while (at < count && watched(sockets)[at].fd != fd)
         at++;
 
@@ -34,10 +66,9 @@ static void watch(sdbs__sockets *sockets, curl_socket_t fd, int what)
         sockets->watched.length -= sizeof(entry);
     } else if (at < count) {
         watched(sockets)[at].events = entry.events;
-    } else if (what != CURL_POLL_REMOVE) {
+    } else if (entry.events && (count < FEW_SOCKETS || !join_crowd(sockets, entry))) {
         /* Without memory to watch it, this one transfer times out; -1 would kill the handle. */
-        sdbs__buffer_append(&sockets->watched, &entry, sizeof(entry));
-        sockets->watched.failed = false;
+        add_watched(sockets, entry);
     }
 }
 
@@ -45,14 +76,14 @@ static int on_socket(CURL *easy, curl_socket_t fd, int what, void *data, void *s
 {
     sdbs__sockets *sockets = data;
 
-    (void)easy, (void)socket_data;
+    (void)easy;
     if (sockets->hooks)
         sockets->hooks->watch(fd,
                               ((what & CURL_POLL_IN) ? SDBS_READABLE : 0U) |
                                   ((what & CURL_POLL_OUT) ? SDBS_WRITABLE : 0U),
                               sockets->hooks->data);
     else
-        watch(sockets, fd, what);
+        watch(sockets, fd, what, socket_data != NULL);
     return 0;
 }
 
@@ -67,7 +98,7 @@ static int on_timer(CURLM *multi, long wait_ms, void *data)
 
 bool sdbs__sockets_init(sdbs__sockets *sockets, size_t max_connections)
 {
-    *sockets = (sdbs__sockets){.multi = curl_multi_init(), .curl_due = SDBS__NEVER};
+    *sockets = (sdbs__sockets){.multi = curl_multi_init(), .crowd = -1, .curl_due = SDBS__NEVER};
     if (!sockets->multi)
         return false;
     curl_multi_setopt(sockets->multi, CURLMOPT_SOCKETFUNCTION, on_socket);
@@ -86,6 +117,23 @@ static void act(sdbs__sockets *sockets, curl_socket_t fd, int events)
     curl_multi_socket_action(sockets->multi, fd, events, &running);
 }
 
+static void act_on(sdbs__sockets *sockets, struct pollfd ready)
+{
+    act(sockets, ready.fd,
+        ((ready.revents & (POLLIN | POLLHUP)) ? CURL_CSELECT_IN : 0) |
+            ((ready.revents & POLLOUT) ? CURL_CSELECT_OUT : 0) |
+            ((ready.revents & (POLLERR | POLLNVAL)) ? CURL_CSELECT_ERR : 0));
+}
+
+static void act_on_crowd(sdbs__sockets *sockets)
+{
+    struct pollfd ready[SDBS__CROWD_MOST_READY];
+    size_t count = sdbs__crowd_ready(ready, sockets->crowd);
+
+    for (size_t i = 0; i < count; i++)
+        act_on(sockets, ready[i]);
+}
+
 /* Backwards, since acting may move the last entry into a gap; entries already seen are cleared. */
 static void act_on_ready_sockets(sdbs__sockets *sockets)
 {
@@ -95,10 +143,10 @@ static void act_on_ready_sockets(sdbs__sockets *sockets)
 
         struct pollfd ready = watched(sockets)[at];
         watched(sockets)[at].revents = 0;
-        act(sockets, ready.fd,
-            ((ready.revents & (POLLIN | POLLHUP)) ? CURL_CSELECT_IN : 0) |
-                ((ready.revents & POLLOUT) ? CURL_CSELECT_OUT : 0) |
-                ((ready.revents & (POLLERR | POLLNVAL)) ? CURL_CSELECT_ERR : 0));
+        if (ready.fd == sockets->crowd)
+            act_on_crowd(sockets);
+        else
+            act_on(sockets, ready);
     }
 }
 
@@ -134,6 +182,9 @@ void sdbs__sockets_dispose(sdbs__sockets *sockets)
 {
     if (sockets->multi)
         curl_multi_cleanup(sockets->multi);
+    if (sockets->crowd >= 0)
+        close(sockets->crowd);
+    sockets->crowd = -1;
     sockets->curl_due = SDBS__NEVER;
     sdbs__buffer_dispose(&sockets->watched);
 }

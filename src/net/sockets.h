@@ -12,7 +12,8 @@ typedef struct sdbs__sockets {
     CURLM *multi;
     const sdbs_loop_hooks *hooks; /* or NULL */
     sdbs__buffer watched;         /* an array of struct pollfd */
-    sdbs__time curl_due;          /* when libcurl wants a call even if no socket is ready */
+    int crowd;           /* one of them, which stands for all beyond the first few; or -1 */
+    sdbs__time curl_due; /* when libcurl wants a call even if no socket is ready */
 } sdbs__sockets;
 
 /* The struct must not move afterwards. False for lack of memory. */

@@ -87,6 +87,27 @@ static void submit_inserts(outcome *outcomes, size_t count)
     assert_int_equal(sdbs_loop_pending(loop), count);
 }
 
+TEST(hundreds_of_sockets_are_watched_again_and_again)
+{
+    create_table(3);
+    set_mock("latency-ms=50");
+    OK(sdbs_loop_open(&loop, client, &err));
+    for (size_t round = 0; round < 3; round++) {
+        outcome outcomes[200] = {0};
+
+        submit_inserts(outcomes, COUNT(outcomes));
+        OK(sdbs_loop_run(loop, &err));
+        for (size_t i = 0; i < COUNT(outcomes); i++)
+            assert_int_equal(outcomes[i].status, SDBS_OK);
+    }
+    sdbs_loop_close(loop);
+    /* A socket that went unwatched would have timed out, and its write been sent twice. */
+    assert_int_equal(count_requests("PutAttributes", TABLE "_A") +
+                         count_requests("PutAttributes", TABLE "_B") +
+                         count_requests("PutAttributes", TABLE "_C"),
+                     600);
+}
+
 TEST(many_inserts_share_one_rotation_and_few_connections)
 {
     outcome outcomes[300] = {0};
@@ -194,6 +215,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(every_action_can_be_submitted),
+        CASE(hundreds_of_sockets_are_watched_again_and_again),
         CASE(many_inserts_share_one_rotation_and_few_connections),
         CASE(closing_completes_each_operation_once_wherever_it_is),
         CASE(a_callback_may_submit_but_not_block),
