@@ -9,7 +9,8 @@
 #include "base/text.h"
 
 enum {
-    LARGEST_POOLED_BUFFER = 256 * 1024
+    LARGEST_POOLED_BUFFER = 256 * 1024,
+    SMALL_READ = 2 * 1024 /* libcurl gives each transfer in flight a buffer of this size */
 };
 
 static size_t on_body(const char *bytes, size_t size, size_t count, void *data)
@@ -131,6 +132,8 @@ bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time tim
     transfer->done = done;
     transfer->data = data;
 
+    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE,
+                     (long)(transfer->expects_much ? CURL_MAX_WRITE_SIZE : SMALL_READ));
     curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)transfer->request.length);
     curl_easy_setopt(easy, CURLOPT_POSTFIELDS, transfer->request.data);
     curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)(time_limit / 1000 + 1));

@@ -23,7 +23,8 @@ typedef struct sdbs__transfer sdbs__transfer;
 typedef void sdbs__transfer_fn(const sdbs__transfer *transfer, void *data);
 
 struct sdbs__transfer {
-    sdbs__buffer request; /* the caller fills this */
+    sdbs__buffer request; /* the caller fills this, */
+    bool expects_much;    /* and says whether the reply is likely to be large */
 
     CURLcode result; /* CURLE_ABORTED_BY_CALLBACK if it was aborted */
     char detail[CURL_ERROR_SIZE];

@@ -183,6 +183,7 @@ static sdbs_status sign_and_start(sdbs__request *request, sdbs_error *error)
 
     if (!transfer)
         return SDBS__NO_MEMORY(error);
+    transfer->expects_much = request->action == SDBS__SELECT;
     request->sent_at = sdbs__now();
 
     sdbs__sign_time when = choose_time(request);
