@@ -31,7 +31,8 @@ static bool add_watched(sdbs__sockets *sockets, struct pollfd entry)
 /* libcurl then keeps a pointer for the socket, which is how a member is known. */
 static bool join_crowd(sdbs__sockets *sockets, struct pollfd entry)
 {
-    if (sockets->crowd < 0 && (sockets->crowd = sdbs__crowd_open()) >= 0 &&
+    if (sockets->crowd < 0 && watched_count(sockets) >= FEW_SOCKETS &&
+        (sockets->crowd = sdbs__crowd_open()) >= 0 &&
         !add_watched(sockets, (struct pollfd){.fd = sockets->crowd, .events = POLLIN})) {
         close(sockets->crowd);
         sockets->crowd = -1;
@@ -66,7 +67,7 @@ static void watch(sdbs__sockets *sockets, curl_socket_t fd, int what, bool in_cr
         sockets->watched.length -= sizeof(entry);
     } else if (at < count) {
         watched(sockets)[at].events = entry.events;
-    } else if (entry.events && (count < FEW_SOCKETS || !join_crowd(sockets, entry))) {
+    } else if (entry.events && !join_crowd(sockets, entry)) {
         /* Without memory to watch it, this one transfer times out; -1 would kill the handle. */
         add_watched(sockets, entry);
     }

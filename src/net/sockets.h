@@ -12,7 +12,7 @@ typedef struct sdbs__sockets {
     CURLM *multi;
     const sdbs_loop_hooks *hooks; /* or NULL */
     sdbs__buffer watched;         /* an array of struct pollfd */
-    int crowd;           /* one of them, which stands for all beyond the first few; or -1 */
+    int crowd;           /* -1 or, once there were many, one that stands for all later ones */
     sdbs__time curl_due; /* when libcurl wants a call even if no socket is ready */
 } sdbs__sockets;
 
