@@ -26,6 +26,7 @@ add_library(sdbshard
   route/plan.c
   route/shard.c
   route/shard_codec.c
+  route/split.c
   route/tag.c
   route/trie.c
   query/bookmark.c
@@ -74,13 +75,18 @@ add_library(sdbshard
   domain/prepare.c
   domain/query.c
   domain/quote.c
+  domain/walk.c
+  table/amend.c
   table/calls.c
   table/catalog.c
+  table/hold.c
   table/item_op.c
   table/job.c
+  table/journal.c
   table/key.c
   table/lease.c
   table/numbers.c
+  table/pulse.c
   table/read.c
   table/reshape.c
   table/router.c
@@ -102,14 +108,27 @@ add_library(sdbshard
   bulk/bulk.c
   bulk/lanes.c
   bulk/order.c
+  split/carry.c
+  split/copy.c
+  split/ending.c
+  split/heart.c
+  split/split.c
+  split/splitter.c
+  split/tolerance.c
   admin/admin.c
+  admin/adopt.c
   admin/blueprint.c
   admin/drop.c
+  admin/finding.c
   admin/list.c
+  admin/maintain.c
   admin/open.c
   admin/reshape.c
+  admin/sample.c
+  admin/set.c
   admin/status.c
-  admin/survey.c)
+  admin/survey.c
+  admin/verify.c)
 add_library(sdbshard::sdbshard ALIAS sdbshard)
 target_include_directories(sdbshard PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sdbshard PRIVATE sdbshard_base CURL::libcurl LibXml2::LibXml2 Threads::Threads)

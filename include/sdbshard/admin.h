@@ -1,8 +1,8 @@
-/* Listing, inspecting, reshaping and dropping tables. The common errors of table.h apply. */
+/* Listing, inspecting, changing and dropping tables. The common errors of table.h apply. */
 #ifndef SDBSHARD_ADMIN_H
 #define SDBSHARD_ADMIN_H
 
-#include "sdbshard/table.h"
+#include "sdbshard/split.h"
 
 SDBS_BEGIN_DECLS
 
@@ -29,6 +29,36 @@ SDBS_API sdbs_status sdbs_table_rotate(sdbs_table *table, const char *tag,
  */
 SDBS_API sdbs_status sdbs_table_grow(sdbs_table *table, size_t count,
                                      const sdbs_call_options *options, sdbs_error **err);
+
+/* Zero leaves a setting as it is. */
+typedef struct sdbs_table_settings {
+    size_t size;
+    uint32_t margin_ms;
+    uint64_t capacity;
+} sdbs_table_settings;
+
+#define SDBS_TABLE_SETTINGS(...) \
+    (&(sdbs_table_settings){.size = sizeof(sdbs_table_settings), __VA_ARGS__})
+
+/*
+ * Changes settings, then waits for one lease and margin, which the deadline does not count, so that
+ * every client has them.
+ * Errors: SDBS_ERR_BUSY during a split. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_set(sdbs_table *table, const sdbs_table_settings *settings,
+                                    const sdbs_call_options *options, sdbs_error **err);
+
+/*
+ * Makes a tagged table of the domains <name>_A, <name>_B, ... that other code has written, and
+ * changes no item. `active` is their active list, such as "A,C,D". `next_number` starts the
+ * counter, and is checked against the name of every item; it is 0 with `own_ids`. Of the options,
+ * the count of domains and the kind must be unset, and the deadline is for each step. Errors:
+ * SDBS_ERR_EXISTS; SDBS_ERR_NO_SUCH_DOMAIN if a tag has no domain; SDBS_ERR_INVALID if an item has
+ * the next number or a higher one. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_adopt(sdbs_client *client, const char *name, const char *active,
+                                      uint64_t next_number, const sdbs_table_options *options,
+                                      sdbs_error **err);
 
 /*
  * Deletes a table and all its items. It first waits for one lease and margin, which the deadline
@@ -67,6 +97,7 @@ typedef struct sdbs_table_info {
     size_t shard_count;
     const sdbs_shard_info *const *shards; /* in tag order, retired ones too */
     const char *key;                      /* or NULL */
+    const sdbs_split_info *split;         /* under way, or NULL */
 } sdbs_table_info;
 
 /*

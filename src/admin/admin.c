@@ -1,6 +1,9 @@
 #include "admin/admin.h"
 
+#include <string.h>
+
 #include "base/text.h"
+#include "table/vacancy.h"
 
 sdbs_status sdbs__admin_begin(sdbs__admin *admin, sdbs_client *client, const char *table,
                               uint32_t timeout_ms)
@@ -35,6 +38,24 @@ sdbs_status sdbs__admin_set_state(sdbs__admin *admin, sdbs__table_state state)
     }
     sdbs__layout_release(next);
     return status;
+}
+
+sdbs_status sdbs__admin_make_catalog(sdbs__admin *admin)
+{
+    sdbs__task *task = &admin->task;
+    sdbs_place catalog = {0};
+    sdbs__tag tag = 0;
+    uint64_t born = 0;
+
+    memcpy(catalog.domain, task->loop->client->catalog, sizeof(catalog.domain));
+    if (sdbs__tag_of_domain(&tag, admin->table, catalog.domain) ||
+        sdbs__branch_of_domain(&tag, &born, admin->table, catalog.domain))
+        return SDBS__FAIL(&task->error, SDBS_ERR_INVALID,
+                          "table %s would come to use the catalog, %s, as one of its domains; "
+                          "choose another name",
+                          admin->table, catalog.domain);
+    sdbs__vacancy_check(task, &catalog, SDBS__CREATE_ABSENT, SDBS__AWAITED);
+    return sdbs__admin_await(admin, SDBS_ERR_EXISTS);
 }
 
 sdbs_status sdbs__admin_await(sdbs__admin *admin, sdbs_status tolerated)

@@ -22,6 +22,9 @@ sdbs_status sdbs__admin_read(sdbs__admin *admin);
 /* Records `seen` with a new state, and makes that `seen`; SDBS_ERR_CONDITION if it has changed. */
 sdbs_status sdbs__admin_set_state(sdbs__admin *admin, sdbs__table_state state);
 
+/* Creates the catalog if it is absent. Refuses one that the table would take for its own domain. */
+sdbs_status sdbs__admin_make_catalog(sdbs__admin *admin);
+
 /* Awaits the task's wait, taking the failure `tolerated` for success. */
 sdbs_status sdbs__admin_await(sdbs__admin *admin, sdbs_status tolerated);
 

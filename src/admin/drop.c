@@ -58,7 +58,7 @@ static sdbs_status publish_drop(drop_state *self)
         return status;
 
     /* Allow for this wait, and for one more: a rival's, or that for a lost delete. */
-    sdbs__time wait = SDBS__MS(self->own->lease_ms) + SDBS__MS(self->own->margin_ms);
+    sdbs__time wait = sdbs__publish_time(self->own);
     admin->task.deadline += 2 * wait;
     return pause_until(admin, sdbs__now() + wait);
 }
@@ -120,6 +120,9 @@ static sdbs_status remove_entry(drop_state *self)
     if (pause_until(admin, self->settled_at) < 0)
         return admin->task.error.status;
     sdbs__catalog_remove_counter(&admin->call, &admin->task, self->own, SDBS__AWAITED);
+    if (sdbs__await(&admin->task) < 0)
+        return admin->task.error.status;
+    sdbs__catalog_remove_beat(&admin->call, &admin->task, self->own, SDBS__AWAITED);
     if (sdbs__await(&admin->task) < 0)
         return admin->task.error.status;
     sdbs__catalog_remove_layout(&admin->call, &admin->task, self->own, SDBS__AWAITED);

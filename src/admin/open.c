@@ -1,6 +1,4 @@
 /* Opening a table, and creating it on the way. Any number of clients may do that at once. */
-#include <string.h>
-
 #include "admin/admin.h"
 #include "admin/blueprint.h"
 #include "base/options.h"
@@ -19,20 +17,9 @@ static sdbs_status check_domains(sdbs__admin *admin, const sdbs__layout *layout,
 static sdbs_status record_creation(sdbs__admin *admin, sdbs__layout *blueprint)
 {
     sdbs__task *task = &admin->task;
-    sdbs_place catalog = {0};
-    sdbs__tag tag = 0;
 
-    memcpy(catalog.domain, task->loop->client->catalog, sizeof(catalog.domain));
-    if (sdbs__tag_of_domain(&tag, blueprint->table, catalog.domain))
-        return SDBS__FAIL(&task->error, SDBS_ERR_INVALID,
-                          "table %s would come to use the catalog, %s, as one of its domains; "
-                          "choose another name",
-                          blueprint->table, catalog.domain);
-    if (check_domains(admin, blueprint, SDBS__LEAVE_ABSENT) < 0)
-        return task->error.status;
-
-    sdbs__vacancy_check(task, &catalog, SDBS__CREATE_ABSENT, SDBS__AWAITED);
-    if (sdbs__admin_await(admin, SDBS_ERR_EXISTS) < 0)
+    if (check_domains(admin, blueprint, SDBS__LEAVE_ABSENT) < 0 ||
+        sdbs__admin_make_catalog(admin) < 0)
         return task->error.status;
     /* An earlier try may have made a table that has been used and dropped since. */
     if (sdbs__blueprint_identify(blueprint, &task->error) < 0)

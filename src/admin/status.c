@@ -1,10 +1,12 @@
+#include "admin/status.h"
+
 #include <stdlib.h>
 
 #include "domain/options.h"
 #include "net/blocking.h"
 #include "net/parallel.h"
 #include "route/layout_codec.h"
-#include "sdbshard/admin.h"
+#include "route/split.h"
 #include "table/lease.h"
 
 /* Each public struct, followed by the storage for what it points to. */
@@ -19,6 +21,8 @@ typedef struct table_report {
     sdbs_table_info info;
     sdbs__lease lease;
     sdbs__tag_name next_tag;
+    sdbs_split_info split;
+    sdbs__split_places split_places;
     shard_report *shards;
     const sdbs_shard_info **shard_pointers;
 } table_report;
@@ -37,6 +41,18 @@ static void describe_shard(shard_report *report, const sdbs__layout *layout, siz
     };
 }
 
+/* Within a tag, by bits from the lowest up: the order of the leaves in a drawing of the trie. */
+static int by_tag_and_leaf(const void *first, const void *second)
+{
+    const sdbs__shard *a = sdbs__status_shard(*(const sdbs_shard_info *const *)first);
+    const sdbs__shard *b = sdbs__status_shard(*(const sdbs_shard_info *const *)second);
+    uint64_t differing = a->leaf.bits ^ b->leaf.bits;
+
+    if (a->tag != b->tag)
+        return a->tag < b->tag ? -1 : 1;
+    return (a->leaf.bits & differing & -differing) ? 1 : -(differing != 0);
+}
+
 static sdbs_status describe(table_report *report, sdbs_error *error)
 {
     const sdbs__layout *layout = report->lease.layout;
@@ -51,6 +67,7 @@ static sdbs_status describe(table_report *report, sdbs_error *error)
         report->shard_pointers[i] = &report->shards[i].info;
     }
 
+    qsort(report->shard_pointers, count, sizeof(const sdbs_shard_info *), by_tag_and_leaf);
     report->next_tag = sdbs__tag_spell(layout->active.next);
     report->info = (sdbs_table_info){
         .name = layout->table,
@@ -67,6 +84,11 @@ static sdbs_status describe(table_report *report, sdbs_error *error)
         .shard_count = count,
         .shards = report->shard_pointers,
     };
+    if (layout->split.phase != SDBS_SPLIT_NONE) {
+        sdbs__split_locate(&report->split_places, layout);
+        report->split = sdbs__split_describe(&layout->split, &report->split_places);
+        report->info.split = &report->split;
+    }
     return SDBS_OK;
 }
 
@@ -119,6 +141,32 @@ static sdbs_status inspect(table_report *report, sdbs__task *task, sdbs_table *t
     return sdbs__await(task);
 }
 
+sdbs_status sdbs__status_take(sdbs_table_info **out, sdbs__task *task, sdbs_table *table)
+{
+    table_report *report = calloc(1, sizeof(*report));
+
+    *out = NULL;
+    if (!report)
+        return SDBS__NO_MEMORY(&task->error);
+
+    sdbs_status status = inspect(report, task, table);
+    if (status == SDBS_OK)
+        *out = &report->info;
+    else
+        sdbs_table_info_free(&report->info);
+    return status;
+}
+
+const sdbs__layout *sdbs__status_layout(const sdbs_table_info *info)
+{
+    return ((const table_report *)info)->lease.layout;
+}
+
+const sdbs__shard *sdbs__status_shard(const sdbs_shard_info *info)
+{
+    return &((const shard_report *)info)->shard;
+}
+
 sdbs_status sdbs_table_status(sdbs_table_info **out, sdbs_table *table,
                               const sdbs_call_options *options, sdbs_error **err)
 {
@@ -129,18 +177,9 @@ sdbs_status sdbs_table_status(sdbs_table_info **out, sdbs_table *table,
     if (!out || !table)
         return sdbs__report_null_argument(err);
 
-    table_report *report = calloc(1, sizeof(*report));
-    if (!report)
-        return sdbs__report(SDBS__NO_MEMORY(&task.error), &task.error, err);
-
     sdbs_status status = sdbs__call_begin(&task, table->client, options);
-    if (status == SDBS_OK)
-        status = inspect(report, &task, table);
-    if (status == SDBS_OK)
-        *out = &report->info;
-    else
-        sdbs_table_info_free(&report->info);
-    return sdbs__blocking_end(&task, status, err);
+    return sdbs__blocking_end(&task, status < 0 ? status : sdbs__status_take(out, &task, table),
+                              err);
 }
 
 void sdbs_table_info_free(sdbs_table_info *info)

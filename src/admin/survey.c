@@ -6,6 +6,7 @@
 
 #include "domain/build.h"
 #include "net/blocking.h"
+#include "route/split.h"
 
 static void consider(sdbs__survey *survey, const sdbs__layout *layout, const char *location,
                      const char *domain)
@@ -47,7 +48,9 @@ static const char *location_at(const sdbs__layout *layout, size_t index)
     if (index < layout->location_count)
         return layout->locations[index].text;
     index -= layout->location_count;
-    return index < layout->branch_count ? layout->branches[index].location.text : NULL;
+    if (index < layout->branch_count)
+        return layout->branches[index].location.text;
+    return index == layout->branch_count ? layout->split.branch.location.text : NULL;
 }
 
 static int by_tag(const void *first, const void *second)
@@ -79,4 +82,15 @@ sdbs_status sdbs__survey_take(sdbs__survey *out, sdbs__task *task, const sdbs__l
     if (out->count > 0)
         qsort(out->domains, out->count, sizeof(*out->domains), by_tag);
     return SDBS_OK;
+}
+
+/* The location is not compared: two of its names may lead to one account. */
+bool sdbs__is_left_by_split(const sdbs__found_domain *found, const sdbs__layout *layout)
+{
+    sdbs__shard shard;
+
+    return found->born > 0 && found->born <= layout->version &&
+           !sdbs__split_is(layout, found->born) &&
+           !(sdbs__shard_find(&shard, layout, found->tag, found->born) &&
+             strcmp(shard.place.domain, found->place.domain) == 0);
 }

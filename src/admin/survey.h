@@ -21,4 +21,8 @@ typedef struct sdbs__survey {
 /* Sequential code. It replaces what the survey held. */
 sdbs_status sdbs__survey_take(sdbs__survey *out, sdbs__task *task, const sdbs__layout *layout);
 
+/* Whether a split of this table made it, and a layout that was read after the survey has no use for
+ * it. */
+bool sdbs__is_left_by_split(const sdbs__found_domain *found, const sdbs__layout *layout);
+
 #endif

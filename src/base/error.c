@@ -155,6 +155,9 @@ const char *sdbs_status_name(sdbs_status status)
         NAME(SDBS_ERR_TABLE_LIMIT);
         NAME(SDBS_ERR_BAD_LAYOUT);
         NAME(SDBS_ERR_STALE_CURSOR);
+        NAME(SDBS_ERR_BUSY);
+        NAME(SDBS_ERR_ABORTED);
+        NAME(SDBS_ERR_MARGIN);
     }
     return "unknown status";
 #undef NAME

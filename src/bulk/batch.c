@@ -5,14 +5,10 @@
 #include <stdlib.h>
 
 #include "bulk/bulk.h"
-#include "table/router.h"
+#include "table/hold.h"
+#include "table/journal.h"
 #include "table/send.h"
 #include "wire/params.h"
-
-/* Leaves room for the keys, a session token and the signature. */
-enum {
-    ITEM_BYTES_PER_BATCH = SDBS_MAX_BATCH_BYTES - 32 * 1024
-};
 
 typedef struct batch_task {
     sdbs__task task;
@@ -112,13 +108,28 @@ static void on_answer(sdbs__task *task)
     }
 }
 
+/* False if the journal needs notes first, after which `retry` runs. */
+static bool is_noted(batch_task *self, sdbs__step *retry)
+{
+    sdbs__write *writes[SDBS_MAX_BATCH_ITEMS];
+    size_t count = 0;
+
+    for (sdbs__link *link = self->entries.next; link != &self->entries; link = link->next) {
+        if (sdbs__journal_is_needed(&sdbs__entry_at(link)->write, self->router.lease.layout))
+            writes[count++] = &sdbs__entry_at(link)->write;
+    }
+    if (count > 0)
+        sdbs__journal_note(&self->task, &self->router, writes, count, retry);
+    return count == 0;
+}
+
 static void send_together(sdbs__task *task)
 {
     batch_task *self = batch_of(task);
     sdbs__router *router = &self->router;
     size_t count = 0;
 
-    if (!check_routes(self, send_together))
+    if (!check_routes(self, send_together) || !is_noted(self, send_together))
         return;
 
     const sdbs__write *first = &sdbs__entry_at(self->entries.next)->write;
@@ -138,6 +149,21 @@ static void send_together(sdbs__task *task)
     sdbs__request_send_to(&self->request, router->shard.place.location, task, on_answer);
 }
 
+static void wait_for_thaw(sdbs__task *task)
+{
+    batch_task *self = batch_of(task);
+
+    if (check_routes(self, wait_for_thaw))
+        sdbs__hold(task, self->bulk->table, wait_for_thaw);
+}
+
+static sdbs__step *first_step(const sdbs_bulk *bulk, const sdbs__lane *lane)
+{
+    if (lane == &bulk->frozen)
+        return wait_for_thaw;
+    return lane == &bulk->solo ? send_singly : send_together;
+}
+
 void sdbs__batch_start(sdbs_bulk *bulk, sdbs__lane *lane)
 {
     batch_task *self = calloc(1, sizeof(*self));
@@ -155,7 +181,7 @@ void sdbs__batch_start(sdbs_bulk *bulk, sdbs__lane *lane)
     for (size_t count = 0; count < SDBS_MAX_BATCH_ITEMS && lane->count > 0; count++) {
         size_t bytes = self->bytes + sdbs__entry_at(lane->entries.next)->bytes;
 
-        if (count > 0 && bytes > ITEM_BYTES_PER_BATCH)
+        if (count > 0 && bytes > SDBS__ITEM_BYTES_PER_BATCH)
             break;
         self->bytes = bytes;
         sdbs__list_append(&self->entries, &sdbs__lane_take(lane)->link);
@@ -165,5 +191,5 @@ void sdbs__batch_start(sdbs_bulk *bulk, sdbs__lane *lane)
     bulk->batches++;
     sdbs__router_init(&self->router, bulk->table);
     sdbs__task_init(&self->task, bulk->loop, bulk->options.timeout_ms);
-    sdbs__task_continue(&self->task, lane == &bulk->solo ? send_singly : send_together);
+    sdbs__task_continue(&self->task, first_step(bulk, lane));
 }

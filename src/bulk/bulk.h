@@ -50,6 +50,7 @@ struct sdbs_bulk {
 
     sdbs__buffer lanes; /* an array of sdbs__lane *, two for each shard */
     sdbs__lane solo;    /* for writes that need the catalog consulted first */
+    sdbs__lane frozen;  /* for those that a split holds up, so that they hold up no others */
     sdbs__link waiting_lanes;
 };
 

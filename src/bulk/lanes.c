@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "bulk/bulk.h"
+#include "route/split.h"
 
 enum {
     BATCHES_PER_LANE = 4
@@ -18,6 +19,7 @@ static void init_lane(sdbs__lane *lane)
 void sdbs__lanes_init(sdbs_bulk *bulk)
 {
     init_lane(&bulk->solo);
+    init_lane(&bulk->frozen);
     sdbs__list_init(&bulk->waiting_lanes);
 }
 
@@ -51,6 +53,8 @@ sdbs__lane *sdbs__lane_for(sdbs__entry *entry, const sdbs__layout *layout)
     size_t shard = 0;
 
     sdbs__write_place(write, layout);
+    if (layout->split.phase == SDBS_SPLIT_FROZEN && sdbs__split_phase_of_item(layout, &write->id))
+        return &bulk->frozen;
     if (!sdbs__shard_index_of(&shard, layout, &write->id) ||
         sdbs__write_is_ahead_of_counter(write, bulk->table))
         return &bulk->solo;

@@ -23,6 +23,16 @@ sdbs_status sdbs__await(sdbs__task *task)
     return task->error.status;
 }
 
+void sdbs__pause(sdbs__task *task, sdbs__time until)
+{
+    sdbs__time deadline = task->deadline + SDBS__MAX(until - sdbs__now(), 0);
+
+    task->deadline = SDBS__NEVER;
+    sdbs__task_sleep(task, until, SDBS__AWAITED);
+    sdbs__await(task);
+    task->deadline = deadline;
+}
+
 sdbs_status sdbs__blocking_end(sdbs__task *task, sdbs_status status, sdbs_error **err)
 {
     if (task->loop)

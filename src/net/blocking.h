@@ -18,6 +18,9 @@ sdbs_status sdbs__blocking_begin(sdbs__task *task, sdbs_client *client, uint32_t
 /* Runs the loop until the task's wait is over, and returns how that ended. */
 sdbs_status sdbs__await(sdbs__task *task);
 
+/* A wait that cannot fail, since it does not count against the deadline. */
+void sdbs__pause(sdbs__task *task, sdbs__time until);
+
 /* Returns the loop, and reports `status` and the task's error to the user. */
 sdbs_status sdbs__blocking_end(sdbs__task *task, sdbs_status status, sdbs_error **err);
 

@@ -84,6 +84,7 @@ static void retry_or_finish(sdbs__request *request, sdbs__failure_kind kind)
     size_t max_attempts = request->task.loop->client->max_attempts;
     bool worn_out = ++request->failures[kind] >= patience[kind];
 
+    request->throttled = request->throttled || kind == SDBS__THROTTLED;
     request->last_failure = request->task.error;
     request->attempts++;
     if (max_attempts && kind != SDBS__FINAL && kind != SDBS__SKEWED && kind != SDBS__EXPIRED)
@@ -286,6 +287,7 @@ void sdbs__request_send_to(sdbs__request *request, const char *location, sdbs__t
                            sdbs__step *next)
 {
     request->uncertain = false;
+    request->throttled = false;
     request->postponed = false;
     sdbs__reply_clear(&request->reply);
     sdbs__task_init_child(&request->task, parent, next);

@@ -24,6 +24,7 @@ typedef struct sdbs__request {
     sdbs__reply reply;
     sdbs__time sent_at; /* of the last attempt */
     bool uncertain;     /* a failed attempt may have been applied, or may be yet */
+    bool throttled;     /* an attempt was told to slow down */
     bool postponed;     /* unanswered; send it again with later times */
 
     sdbs__task task;

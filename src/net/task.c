@@ -26,9 +26,16 @@ void sdbs__task_init_until(sdbs__task *task, sdbs_loop *loop, sdbs__time deadlin
 
 void sdbs__task_init(sdbs__task *task, sdbs_loop *loop, uint32_t timeout_ms)
 {
-    sdbs__time timeout = SDBS__MS(timeout_ms ? timeout_ms : loop->client->timeout_ms);
+    sdbs__task_init_until(task, loop, 0);
+    sdbs__task_renew(task, timeout_ms);
+}
 
-    sdbs__task_init_until(task, loop, sdbs__now() + timeout);
+void sdbs__task_renew(sdbs__task *task, uint32_t timeout_ms)
+{
+    const sdbs_loop *loop = task->loop;
+
+    task->deadline =
+        sdbs__now() + SDBS__MS(timeout_ms ? timeout_ms : loop->client->timeout_ms) - loop->paused;
 }
 
 void sdbs__task_init_child(sdbs__task *child, sdbs__task *parent, sdbs__step *next)

@@ -46,6 +46,9 @@ void *sdbs__task_spawn(sdbs__task *parent, size_t size, sdbs__step *next);
 /* Resumes the parent with the spawned child's outcome, and frees the child. */
 void sdbs__task_exit(sdbs__task *child);
 
+/* Gives a task that is not waiting a new deadline; 0 takes the client's timeout. */
+void sdbs__task_renew(sdbs__task *task, uint32_t timeout_ms);
+
 sdbs__time sdbs__task_deadline(const sdbs__task *task);
 
 static inline bool sdbs__task_failed(const sdbs__task *task)

@@ -75,6 +75,17 @@ sdbs_status sdbs__plan_init(sdbs__plan *plan, const sdbs_query *given, sdbs_erro
     return SDBS_OK;
 }
 
+sdbs__plan sdbs__plan_listing(const sdbs__plan *plan)
+{
+    sdbs__plan listing = {plan->query, plan->query.test_count < SDBS__SAFE_TEST_COUNT};
+
+    listing.query.output = SDBS__OUTPUT_ITEM_NAME;
+    listing.query.name_count = 0;
+    listing.query.sort_key = (sdbs__span){0};
+    listing.query.sorted = listing.query.descending = false;
+    return listing;
+}
+
 void sdbs__plan_print(sdbs__buffer *out, const sdbs__plan *plan, const char *domain,
                       sdbs__span after, uint64_t limit)
 {

@@ -20,6 +20,9 @@ typedef struct sdbs__plan {
 /* Checks and parses a query of this release's size. Dispose of `plan->query` even on failure. */
 sdbs_status sdbs__plan_init(sdbs__plan *plan, const sdbs_query *given, sdbs_error *error);
 
+/* A plan that gives the names of the same items. It borrows from the original. */
+sdbs__plan sdbs__plan_listing(const sdbs__plan *plan);
+
 /* The select for one domain. `after` has NULL bytes at the start; a `limit` of 0 is none. */
 void sdbs__plan_print(sdbs__buffer *out, const sdbs__plan *plan, const char *domain,
                       sdbs__span after, uint64_t limit);

@@ -9,7 +9,7 @@
 
 #include "route/active.h"
 #include "route/leaf.h"
-#include "sdbshard/table.h"
+#include "sdbshard/split.h"
 
 enum {
     SDBS__IDENTITY_LENGTH = 32,
@@ -37,6 +37,13 @@ typedef struct sdbs__branch {
     sdbs__location_name location;
 } sdbs__branch;
 
+typedef struct sdbs__split {
+    sdbs_split_phase phase;
+    unsigned round;
+    uint64_t owner;      /* a random number of the process that began it */
+    sdbs__branch branch; /* once it has switched, this is the layout's last branch too */
+} sdbs__split;
+
 typedef struct sdbs__layout {
     atomic_size_t references;
     char table[SDBS_MAX_TABLE_NAME + 1];
@@ -54,6 +61,7 @@ typedef struct sdbs__layout {
     sdbs__location_name locations[SDBS_MAX_TABLE_LOCATIONS];
     size_t branch_count;
     sdbs__branch *branches; /* oldest first */
+    sdbs__split split;
 } sdbs__layout;
 
 /* A blank layout with one reference, or NULL for lack of memory. */

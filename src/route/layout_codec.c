@@ -31,6 +31,7 @@ typedef enum field {
     FIELD_KEY,
     FIELD_LOCATIONS,
     FIELD_BRANCHES,
+    FIELD_SPLIT,
     FIELD_COUNT
 } field;
 
@@ -51,6 +52,7 @@ static const struct {
     [FIELD_KEY] = {"key"},
     [FIELD_LOCATIONS] = {"locations"},
     [FIELD_BRANCHES] = {"branches", true},
+    [FIELD_SPLIT] = {"split"},
 };
 
 static const char *const state_names[] = {
@@ -120,6 +122,7 @@ static void print_fields(field_texts *out, const sdbs__layout *layout)
     sdbs__buffer_puts(&out->of[FIELD_KEY], layout->key);
     sdbs__locations_print(&out->of[FIELD_LOCATIONS], layout);
     sdbs__branches_print(&out->of[FIELD_BRANCHES], layout);
+    sdbs__split_print(&out->of[FIELD_SPLIT], layout);
 }
 
 sdbs_item *sdbs__layout_encode(const sdbs__layout *layout, const sdbs__layout *previous)
@@ -292,7 +295,12 @@ static sdbs_status decode_tries(sdbs__layout *layout, const field_texts *texts, 
     sdbs_status status = sdbs__branches_parse(layout, text_of(texts, FIELD_BRANCHES));
     if (status == SDBS_ERR_INVALID)
         return refuse(layout, fields[FIELD_BRANCHES].name, "is not a series of splits", error);
-    return status < 0 ? SDBS__NO_MEMORY(error) : SDBS_OK;
+    if (status < 0)
+        return SDBS__NO_MEMORY(error);
+    if (!sdbs__split_parse(layout, text_of(texts, FIELD_SPLIT)))
+        return refuse(layout, fields[FIELD_SPLIT].name, "is not a split of one of its leaves",
+                      error);
+    return SDBS_OK;
 }
 
 static sdbs_status decode_into(sdbs__layout *layout, field_texts *texts, const sdbs_item *item,

@@ -21,7 +21,7 @@ sdbs_place sdbs__tag_place(const sdbs__layout *layout, sdbs__tag tag)
     return place;
 }
 
-static sdbs_place branch_place(const sdbs__layout *layout, const sdbs__branch *branch)
+sdbs_place sdbs__branch_place(const sdbs__layout *layout, const sdbs__branch *branch)
 {
     sdbs_place place;
 
@@ -61,7 +61,7 @@ void sdbs__shard_at(sdbs__shard *out, const sdbs__layout *layout, size_t index)
         const sdbs__branch *own = &layout->branches[index - layout->active.next];
 
         *out = (sdbs__shard){index, own->tag, own->born, own->leaf,
-                             .place = branch_place(layout, own)};
+                             .place = sdbs__branch_place(layout, own)};
     }
     for (size_t i = 0; i < layout->branch_count; i++) {
         if (is_half_of(&layout->branches[i], out)) {
@@ -71,10 +71,16 @@ void sdbs__shard_at(sdbs__shard *out, const sdbs__layout *layout, size_t index)
     }
 }
 
-uint64_t sdbs__item_hash(const sdbs__layout *layout, const char *name, size_t length)
+const char *sdbs__item_key(const sdbs__layout *layout, const char *name, size_t length)
 {
     const char *mark = layout->kind == SDBS_TABLE_HASHED_BY ? memchr(name, '@', length) : NULL;
-    const char *key = mark ? mark + 1 : name;
+
+    return mark ? mark + 1 : name;
+}
+
+uint64_t sdbs__item_hash(const sdbs__layout *layout, const char *name, size_t length)
+{
+    const char *key = sdbs__item_key(layout, name, length);
 
     return sdbs__hash(key, length - (size_t)(key - name));
 }

@@ -20,7 +20,10 @@ void sdbs__shard_at(sdbs__shard *out, const sdbs__layout *layout, size_t index);
 /* Where a tag's first domain is, or will be. */
 sdbs_place sdbs__tag_place(const sdbs__layout *layout, sdbs__tag tag);
 
-/* The hash that places an item: that of its key, or else of its whole name. */
+sdbs_place sdbs__branch_place(const sdbs__layout *layout, const sdbs__branch *branch);
+
+/* The end of an item's name that places it: its key, or else the whole name. */
+const char *sdbs__item_key(const sdbs__layout *layout, const char *name, size_t length);
 uint64_t sdbs__item_hash(const sdbs__layout *layout, const char *name, size_t length);
 
 /* The index of the shard for a hash. The tag counts only in a tagged table, and must be known. */

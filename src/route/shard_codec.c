@@ -1,6 +1,7 @@
 #include "route/shard_codec.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -86,4 +87,66 @@ sdbs_status sdbs__branches_parse(sdbs__layout *layout, const char *text)
         text += length + (text[length] && text[length + 1]);
     }
     return SDBS_OK;
+}
+
+void sdbs__split_print(sdbs__buffer *out, const sdbs__layout *layout)
+{
+    const sdbs__split *split = &layout->split;
+
+    if (split->phase == SDBS_SPLIT_NONE)
+        return;
+    sdbs__buffer_printf(out, "%s:%u:%" PRIu64 ":", sdbs_split_phase_name(split->phase),
+                        split->round, split->owner);
+    print_branch(out, &split->branch);
+}
+
+/* Reads up to a colon, and moves past that. */
+static bool take_number(uint64_t *out, const char **text)
+{
+    size_t length = strcspn(*text, ":");
+
+    if (!(*text)[length] || !sdbs__parse_u64(out, *text, length))
+        return false;
+    *text += length + 1;
+    return true;
+}
+
+static bool parse_last_branch(sdbs__branch *out, sdbs__layout *layout, const char *text)
+{
+    if (layout->branch_count == 0)
+        return false;
+
+    const sdbs__branch *last = &layout->branches[--layout->branch_count];
+    bool parsed = parse_branch(out, layout, text);
+
+    layout->branch_count++;
+    return parsed && out->tag == last->tag && out->born == last->born &&
+           sdbs__leaf_equal(out->leaf, last->leaf) &&
+           strcmp(out->location.text, last->location.text) == 0;
+}
+
+bool sdbs__split_parse(sdbs__layout *layout, const char *text)
+{
+    sdbs__split *split = &layout->split;
+    size_t length = strcspn(text, ":");
+    uint64_t round = 0;
+
+    if (!*text)
+        return true;
+    for (sdbs_split_phase phase = SDBS_SPLIT_PREPARING; phase <= SDBS_SPLIT_ABORTING; phase++) {
+        const char *name = sdbs_split_phase_name(phase);
+
+        if (text[length] && sdbs__text_equal(text, length, name, strlen(name)))
+            split->phase = phase;
+    }
+    if (split->phase == SDBS_SPLIT_NONE)
+        return false;
+    text += length + 1;
+    if (!take_number(&round, &text) || round > UINT_MAX || !take_number(&split->owner, &text) ||
+        strchr(text, ','))
+        return false;
+    split->round = (unsigned)round;
+    if (split->phase == SDBS_SPLIT_SWITCHED)
+        return parse_last_branch(&split->branch, layout, text);
+    return parse_branch(&split->branch, layout, text);
 }

@@ -14,4 +14,8 @@ void sdbs__branches_print(sdbs__buffer *out, const sdbs__layout *layout);
 /* Adds them to a layout that is otherwise whole. SDBS_ERR_INVALID or SDBS_ERR_NO_MEMORY. */
 sdbs_status sdbs__branches_parse(sdbs__layout *layout, const char *text);
 
+/* As <phase>:<round>:<owner>:<branch>; "" if there is none. Parsing needs the branches. */
+void sdbs__split_print(sdbs__buffer *out, const sdbs__layout *layout);
+bool sdbs__split_parse(sdbs__layout *layout, const char *text);
+
 #endif

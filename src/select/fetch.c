@@ -2,6 +2,7 @@
 #include "base/item.h"
 #include "domain/build.h"
 #include "net/parallel.h"
+#include "route/split.h"
 #include "select/selection.h"
 
 enum {
@@ -17,6 +18,7 @@ typedef struct round_task {
     sdbs__task task;
     sdbs__selection *selection;
     sdbs__buffer expression;
+    sdbs__time answered_at;
 } round_task;
 
 static round_task *round_of(sdbs__task *task)
@@ -45,12 +47,19 @@ static uint64_t limit_for(const sdbs__selection *selection, const sdbs__stream *
 {
     uint64_t room = sdbs__selection_room(selection) - sdbs__stream_held(stream);
 
+    if (stream->lists_names)
+        return SDBS__LARGEST_PAGE;
     /* A count's limit may be of any size, but what the service does with a huge one is unknown. */
     if (sdbs__selection_counts(selection))
         return room <= INT32_MAX ? room : 0;
     if (stream->to_pass >= MOST_TO_PASS)
         return SDBS__MIN(stream->to_pass, SDBS__LARGEST_PAGE);
     return SDBS__MIN(stream->to_pass + SDBS__MIN(room, usual_page(selection)), SDBS__LARGEST_PAGE);
+}
+
+static const sdbs__plan *plan_for(const sdbs__selection *selection, const sdbs__stream *stream)
+{
+    return stream->lists_names ? &selection->listing : &selection->plan;
 }
 
 static void ask(sdbs__worker *worker, sdbs__step *next)
@@ -62,7 +71,7 @@ static void ask(sdbs__worker *worker, sdbs__step *next)
     sdbs__span after = {stream->after, stream->after_length};
 
     sdbs__buffer_clear(&self->expression);
-    sdbs__plan_print(&self->expression, &selection->plan, place->domain, after,
+    sdbs__plan_print(&self->expression, plan_for(selection, stream), place->domain, after,
                      limit_for(selection, stream));
     sdbs__build_select_on(&worker->request, place->domain, &self->expression, stream->token,
                           selection->consistent);
@@ -97,17 +106,31 @@ static sdbs_status accept_pages(sdbs__selection *selection, sdbs_error *error)
 
         if (!stream->unconfirmed)
             continue;
-        if (sdbs__selection_counts(selection) &&
+        if (sdbs__selection_counts(selection) && !stream->lists_names &&
             sdbs__add_partial_count(&part, stream->unconfirmed, error) < 0)
             return error->status;
-        if (!sdbs__stream_accept(stream, &selection->plan, selection->layout))
+        if (!sdbs__stream_accept(stream, plan_for(selection, stream), selection->layout))
             return SDBS__NO_MEMORY(error);
-        selection->count += part;
+        selection->count += stream->lists_names ? sdbs__stream_held(stream) : part;
         if (sdbs__selection_counts(selection))
             while (sdbs__stream_head(stream))
                 stream->position++;
     }
     return SDBS_OK;
+}
+
+static bool asked_a_frozen_source(const sdbs__selection *selection)
+{
+    const sdbs__layout *layout = selection->router.lease.layout;
+
+    for (size_t i = 0; layout->split.phase == SDBS_SPLIT_FROZEN && i < selection->stream_count;
+         i++) {
+        const sdbs__stream *stream = &selection->streams[i];
+
+        if (stream->unconfirmed && sdbs__split_phase_of_shard(layout, &stream->shard))
+            return true;
+    }
+    return false;
 }
 
 /* The replies count only if a good lease still shows the layout that they were asked under. */
@@ -119,6 +142,9 @@ static void confirm(sdbs__task *task)
     if (!sdbs__task_failed(task) && !sdbs__router_lease(&selection->router, task, confirm))
         return;
     if (!sdbs__task_failed(task)) {
+        if (asked_a_frozen_source(selection) &&
+            !sdbs__router_outlasts(&selection->router, task, self->answered_at, confirm))
+            return;
         selection->confirmed = true;
         if (sdbs__selection_follow_layout(selection, &task->error) == SDBS_OK)
             accept_pages(selection, &task->error);
@@ -131,6 +157,7 @@ static void on_replies(sdbs__task *task)
     round_task *self = round_of(task);
     sdbs__router *router = &self->selection->router;
 
+    self->answered_at = sdbs__now();
     if (self->selection->may_lack_tags)
         router->not_before = SDBS__MAX(router->not_before, router->started_at);
     if (sdbs__task_failed(task)) {

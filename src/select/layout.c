@@ -3,6 +3,7 @@
 
 #include "query/pins.h"
 #include "route/id.h"
+#include "route/split.h"
 #include "select/selection.h"
 
 typedef struct choice {
@@ -63,6 +64,9 @@ static sdbs_status choose_streams(sdbs__selection *self, sdbs_error *error)
 
         sdbs__stream *stream = add_stream(self);
         sdbs__shard_at(&stream->shard, layout, i);
+        stream->lists_names =
+            sdbs__selection_counts(self) &&
+            sdbs__split_phase_of_shard(layout, &stream->shard) == SDBS_SPLIT_SWITCHED;
         has_room =
             self->delivered == 0 || sdbs__stream_go_on_after(stream, sdbs__selection_last(self));
     }

@@ -43,6 +43,7 @@ sdbs_status sdbs__selection_init(sdbs__selection *self, sdbs_table *table, const
     if (loaded.resume && *loaded.resume && read_start(self, loaded.resume, error) < 0)
         return error->status;
 
+    self->listing = sdbs__plan_listing(&self->plan);
     self->consistent = consistency != SDBS_READ_EVENTUAL;
     self->page_size = loaded.page_size;
     sdbs__selection_rewind(self);

@@ -11,6 +11,7 @@
 typedef struct sdbs__selection {
     sdbs__router router; /* it holds a reference to the table */
     sdbs__plan plan;
+    sdbs__plan listing; /* of the names that a count would count; it borrows from `plan` */
     bool consistent;
     size_t page_size;     /* or 0 */
     sdbs__bookmark start; /* zeroed unless it was resumed */

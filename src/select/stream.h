@@ -15,6 +15,7 @@ typedef struct sdbs__held_page {
 /* Zeroed, with its shard set, it is at the start. */
 typedef struct sdbs__stream {
     sdbs__shard shard;
+    bool lists_names; /* in a count, since the domain still holds items that have moved */
     sdbs__held_page current;
     sdbs__held_page ahead;
     size_t position; /* in `current` */

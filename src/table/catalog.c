@@ -11,6 +11,7 @@
 #include "route/layout_codec.h"
 
 #define COUNTER_FIELD "next"
+#define BEAT_FIELD "beat"
 
 static const char *catalog_of(const sdbs__task *task)
 {
@@ -25,6 +26,11 @@ static void name_layout(sdbs__catalog_call *call, const char *table)
 static void name_counter(sdbs__catalog_call *call, const sdbs__layout *layout)
 {
     snprintf(call->item_name, sizeof(call->item_name), "counter:%s", layout->identity);
+}
+
+static void name_heartbeat(sdbs__catalog_call *call, const sdbs__layout *layout)
+{
+    snprintf(call->item_name, sizeof(call->item_name), "heartbeat:%s", layout->identity);
 }
 
 /* `value` may be NULL. */
@@ -50,7 +56,7 @@ static void put_item(sdbs__catalog_call *call, sdbs__task *task, sdbs_item *pair
         return;
     }
     sdbs__build_write(&call->request, SDBS__PUT_ATTRIBUTES, catalog_of(task), call->item_name,
-                      strlen(call->item_name), pairs, &condition);
+                      strlen(call->item_name), pairs, condition.name ? &condition : NULL);
     sdbs_item_free(pairs);
     if (life > 0)
         sdbs__request_fence(&call->request, sdbs__now(), life);
@@ -157,5 +163,41 @@ void sdbs__catalog_remove_counter(sdbs__catalog_call *call, sdbs__task *task,
                                   const sdbs__layout *layout, sdbs__step *next)
 {
     name_counter(call, layout);
+    delete_item(call, task, NULL, next);
+}
+
+void sdbs__catalog_read_beat(sdbs__catalog_call *call, sdbs__task *task, const sdbs__layout *layout,
+                             sdbs__step *next)
+{
+    name_heartbeat(call, layout);
+    read_item(call, task, next);
+}
+
+uint64_t sdbs__catalog_take_beat(const sdbs__catalog_call *call)
+{
+    const sdbs_item *item = call->request.reply.item;
+    uint64_t beat = 0;
+
+    return item && sdbs__parse_u64(&beat, sdbs_item_value(item, BEAT_FIELD), SDBS_NUL_TERMINATED)
+               ? beat
+               : 0;
+}
+
+void sdbs__catalog_write_beat(sdbs__catalog_call *call, sdbs__task *task,
+                              const sdbs__layout *layout, uint64_t beat, sdbs__step *next)
+{
+    char text[24];
+
+    snprintf(text, sizeof(text), "%" PRIu64, beat);
+
+    const sdbs_attr pair = field(BEAT_FIELD, text);
+    name_heartbeat(call, layout);
+    put_item(call, task, sdbs__item_new("", 0, &pair, 1), (sdbs_attr){0}, 0, next);
+}
+
+void sdbs__catalog_remove_beat(sdbs__catalog_call *call, sdbs__task *task,
+                               const sdbs__layout *layout, sdbs__step *next)
+{
+    name_heartbeat(call, layout);
     delete_item(call, task, NULL, next);
 }

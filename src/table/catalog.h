@@ -1,5 +1,6 @@
 /*
- * The catalog domain: "table:<name>" is a layout, and "counter:<identity>" a table's next number.
+ * The catalog domain: "table:<name>" is a layout, "counter:<identity>" a table's next number, and
+ * "heartbeat:<identity>" a number that its splitter keeps changing.
  * Each function makes `task` wait for one request. All reads are consistent.
  */
 #ifndef SDBS_TABLE_CATALOG_H
@@ -49,5 +50,17 @@ void sdbs__catalog_write_counter(sdbs__catalog_call *call, sdbs__task *task,
 
 void sdbs__catalog_remove_counter(sdbs__catalog_call *call, sdbs__task *task,
                                   const sdbs__layout *layout, sdbs__step *next);
+
+void sdbs__catalog_read_beat(sdbs__catalog_call *call, sdbs__task *task, const sdbs__layout *layout,
+                             sdbs__step *next);
+
+/* What that read; 0 if there is none. */
+uint64_t sdbs__catalog_take_beat(const sdbs__catalog_call *call);
+
+void sdbs__catalog_write_beat(sdbs__catalog_call *call, sdbs__task *task,
+                              const sdbs__layout *layout, uint64_t beat, sdbs__step *next);
+
+void sdbs__catalog_remove_beat(sdbs__catalog_call *call, sdbs__task *task,
+                               const sdbs__layout *layout, sdbs__step *next);
 
 #endif

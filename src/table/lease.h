@@ -43,6 +43,12 @@ void sdbs__lease_fence(const sdbs__lease *lease, sdbs__request *request);
 /* When a request fenced by this lease can no longer apply. */
 sdbs__time sdbs__lease_settled_at(const sdbs__lease *lease);
 
+/* How long after a change is known every client acts on it, and no earlier write can apply. */
+static inline sdbs__time sdbs__publish_time(const sdbs__layout *layout)
+{
+    return SDBS__MS(layout->lease_ms) + SDBS__MS(layout->margin_ms);
+}
+
 void sdbs__lease_release(sdbs__lease *lease);
 
 #endif

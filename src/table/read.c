@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "domain/build.h"
+#include "route/split.h"
 #include "table/router.h"
 
 typedef struct read_task {
@@ -10,6 +11,7 @@ typedef struct read_task {
     sdbs__request request;
     sdbs__read *read;
     sdbs__shard asked;
+    sdbs__time answered_at;
 } read_task;
 
 static void route(sdbs__task *task);
@@ -37,7 +39,14 @@ static void finish(read_task *self)
     sdbs__task_exit(&self->task);
 }
 
-/* An answer that outlived its lease counts only if a fresh layout still points to its domain. */
+static bool is_frozen(const read_task *self)
+{
+    return sdbs__split_phase_of_item(self->router.lease.layout, self->read->id) ==
+           SDBS_SPLIT_FROZEN;
+}
+
+/* An answer that its lease cannot vouch for counts only if a fresh one still points to its domain.
+ */
 static void confirm_route(sdbs__task *task)
 {
     read_task *self = read_of(task);
@@ -45,19 +54,21 @@ static void confirm_route(sdbs__task *task)
     if (!sdbs__task_failed(task) &&
         !sdbs__router_find(&self->router, task, self->read->id, confirm_route))
         return;
-    if (sdbs__task_failed(task) || sdbs__shard_equal(&self->router.shard, &self->asked))
-        finish(self);
-    else
+    if (!sdbs__task_failed(task) && !sdbs__shard_equal(&self->router.shard, &self->asked))
         route(task);
+    else if (sdbs__task_failed(task) || !is_frozen(self) ||
+             sdbs__router_outlasts(&self->router, task, self->answered_at, confirm_route))
+        finish(self);
 }
 
 static void on_answer(sdbs__task *task)
 {
     read_task *self = read_of(task);
 
+    self->answered_at = sdbs__now();
     if (sdbs__router_should_retry(&self->router, task, &self->request))
         route(task);
-    else if (sdbs__now() >= sdbs__lease_end(&self->router.lease))
+    else if (self->answered_at >= sdbs__lease_end(&self->router.lease) || is_frozen(self))
         confirm_route(task);
     else
         finish(self);

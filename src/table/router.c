@@ -31,6 +31,16 @@ bool sdbs__router_find(sdbs__router *router, sdbs__task *task, const sdbs_id *id
     return sdbs__router_lease(router, task, retry) && sdbs__router_locate(router, task, id, retry);
 }
 
+bool sdbs__router_outlasts(sdbs__router *router, sdbs__task *task, sdbs__time answered_at,
+                           sdbs__step *retry)
+{
+    if (router->lease.read_at > answered_at)
+        return true;
+    router->not_before = answered_at + 1;
+    sdbs__task_continue(task, retry);
+    return false;
+}
+
 bool sdbs__router_doubt(sdbs__router *router, sdbs__task *task)
 {
     const sdbs__layout *layout = router->lease.layout;

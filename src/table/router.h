@@ -26,6 +26,14 @@ bool sdbs__router_locate(sdbs__router *router, sdbs__task *task, const sdbs_id *
 bool sdbs__router_find(sdbs__router *router, sdbs__task *task, const sdbs_id *id,
                        sdbs__step *retry);
 
+/*
+ * A frozen split may switch at any moment, so a reply from its source counts only under a lease
+ * that was read later. False if the router's is not; `retry` then runs, and must take a lease
+ * again.
+ */
+bool sdbs__router_outlasts(sdbs__router *router, sdbs__task *task, sdbs__time answered_at,
+                           sdbs__step *retry);
+
 /* Clears the failure, and asks for a newer lease, if it is a missing domain that may be explained.
  */
 bool sdbs__router_doubt(sdbs__router *router, sdbs__task *task);

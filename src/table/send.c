@@ -4,6 +4,9 @@
 
 #include "base/item.h"
 #include "domain/build.h"
+#include "route/split.h"
+#include "table/hold.h"
+#include "table/journal.h"
 #include "table/numbers.h"
 #include "table/read.h"
 #include "table/reshape.h"
@@ -94,9 +97,9 @@ static void refuse_update(send_task *self)
 
     sdbs__error_reword(
         refusal, SDBS_ERR_DOMAIN_FULL,
-        "domain %s is full and has no room for this put to %s, and an item cannot move; "
-        "delete data there, or insert the item anew and delete the old one",
-        self->router.shard.place.domain, self->write->id.text);
+        "domain %s is full and has no room for this put to %s; delete data there, or split it, "
+        "which keeps every ID, with: sdbshard maintain %s --split-tags",
+        self->router.shard.place.domain, self->write->id.text, self->router.table->opened->table);
     if (sdbs__task_failed(&self->task))
         sdbs__error_reword(refusal, SDBS_ERR_DOMAIN_FULL,
                            "%s; its tag could not be retired either: %s", refusal->message,
@@ -149,8 +152,10 @@ static void on_vacancy_known(sdbs__task *task)
 static void on_full(send_task *self)
 {
     if (self->router.table->opened->kind != SDBS_TABLE_TAGGED) {
-        sdbs__error_reword(&self->task.error, SDBS_ERR_DOMAIN_FULL,
-                           "domain %s is full; delete data there", self->router.shard.place.domain);
+        sdbs__error_reword(
+            &self->task.error, SDBS_ERR_DOMAIN_FULL,
+            "domain %s is full; delete data there, or split it with: sdbshard maintain %s",
+            self->router.shard.place.domain, self->router.table->opened->table);
         finish(self);
         return;
     }
@@ -231,6 +236,10 @@ static void route(sdbs__task *task)
         return;
     if (sdbs__write_is_ahead_of_counter(write, table))
         sdbs__catalog_read_counter(&self->call, task, table->opened, on_counter_read);
+    else if (sdbs__split_phase_of_item(self->router.lease.layout, &write->id) == SDBS_SPLIT_FROZEN)
+        sdbs__hold(task, table, route);
+    else if (sdbs__journal_is_needed(write, self->router.lease.layout))
+        sdbs__journal_note(task, &self->router, &self->write, 1, route);
     else
         send_request(self);
 }

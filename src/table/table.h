@@ -4,6 +4,7 @@
 
 #include "net/client.h"
 #include "route/shard.h"
+#include "table/pulse.h"
 
 /* A layout, and when the consistent read that returned it was sent. It holds a reference. */
 typedef struct sdbs__lease {
@@ -36,6 +37,7 @@ struct sdbs_table {
     sdbs__time refreshing_until; /* a refresh ahead may be under way until then */
     sdbs__stock stock;
     uint64_t counter_seen; /* every lower number has been given out */
+    sdbs__pulse pulse;     /* of a split that holds up writes */
 };
 
 /* NULL for lack of memory. */

@@ -83,8 +83,8 @@ static void on_looked(sdbs__task *task)
         on_absent(self);
     } else if (!sdbs__task_failed(task) && sdbs_page_count(page) > 0) {
         sdbs__error_set(&task->error, SDBS_ERR_EXISTS,
-                        "domain %s already holds items, which a table cannot adopt; move them and "
-                        "delete it, or use another table name",
+                        "domain %s already holds items; move them and delete it, or use another "
+                        "table name, or make a new table of such domains with: sdbshard adopt",
                         self->place.domain);
         finish(self);
     } else if (!sdbs__task_failed(task) && sdbs_page_next_token(page)) {

@@ -18,6 +18,8 @@ typedef struct sdbs__write {
     sdbs_item *condition; /* one pair, or NULL */
     bool uncertain;       /* an attempt may have applied, or may yet, until `settled_at` */
     sdbs__time settled_at;
+    uint64_t noted_split; /* whose journal has it under `noted_round`; see journal.h */
+    unsigned noted_round;
 } sdbs__write;
 
 /* Checks and copies a table write into a zeroed struct. Dispose of it even on failure. */

@@ -5,6 +5,11 @@
 #include "sdbshard/item.h"
 #include "wire/form.h"
 
+/* What a batch's items may add up to, with room left for the keys, a token and the signature. */
+enum {
+    SDBS__ITEM_BYTES_PER_BATCH = SDBS_MAX_BATCH_BYTES - 32 * 1024
+};
+
 /* The item of a single put or delete. `pairs` is NULL to delete it whole. */
 void sdbs__params_item(sdbs__form *form, const char *name, size_t name_length,
                        const sdbs_item *pairs);

@@ -5,7 +5,7 @@ target_link_libraries(integration_fixture PUBLIC
 
 foreach(topic actions text paging retries errors loop long_values
               items numbers rotation lost_replies leases lifecycle bulk
-              hashed locations select saved_cursors differential cancel pacing)
+              hashed locations select saved_cursors differential cancel pacing split_rules)
   sdbs_c_test(${topic} integration_fixture)
 endforeach()
 sdbs_c_test(profiles integration_fixture)

@@ -48,7 +48,7 @@ TEST(a_full_retired_domain_refuses_growth_and_costs_no_second_domain)
     fill_domain(TABLE "_A");
     for (int i = 0; i < 2; i++)
         FAILS(sdbs_table_put(table, "1A", PAIR("a", "longer"), NULL, &err), SDBS_ERR_DOMAIN_FULL,
-              "insert the item anew");
+              "maintain usuarios --split-tags");
     assert_false(sdbs_error_may_have_applied(err));
     assert_active("B");
     assert_in_table("1A", "a=old");

@@ -73,6 +73,10 @@ static void no_public_struct_ends_in_padding(void **state)
     assert_ends_with(sdbs_call_options, condition, void *);
     assert_ends_with(sdbs_table_options, location_count, size_t);
     assert_ends_with(sdbs_bulk_options, max_pending, size_t);
+    assert_ends_with(sdbs_split_options, data, void *);
+    assert_ends_with(sdbs_maintain_options, data, void *);
+    assert_ends_with(sdbs_verify_options, data, void *);
+    assert_ends_with(sdbs_table_settings, capacity, uint64_t);
     assert_ends_with(sdbs_op, query, void *);
     assert_ends_with(sdbs_query, page_size, size_t);
 }

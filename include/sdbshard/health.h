@@ -1,0 +1,84 @@
+/* Keeping a table healthy, and checking that it is. The common errors of table.h apply. */
+#ifndef SDBSHARD_HEALTH_H
+#define SDBSHARD_HEALTH_H
+
+#include "sdbshard/split.h"
+
+SDBS_BEGIN_DECLS
+
+/* Later releases may add more. */
+typedef enum sdbs_finding_kind {
+    /* What maintenance is about to do, or leaves alone. */
+    SDBS_FINDING_RETIRE = 1,
+    SDBS_FINDING_CREATE = 2, /* the next tag's domain */
+    SDBS_FINDING_SPLIT = 3,
+    SDBS_FINDING_DECLINE = 4, /* a domain is nearly full, but is not to be split */
+    SDBS_FINDING_BUSY = 5,    /* another process is splitting */
+    SDBS_FINDING_CLEAR = 6,   /* a dead split */
+    SDBS_FINDING_DROP = 7,    /* a domain that a split left */
+
+    /* Faults that a check finds. */
+    SDBS_FINDING_MISSING = 32,
+    SDBS_FINDING_LEFT_OVER = 33,
+    SDBS_FINDING_MISPLACED = 34, /* an item that its name does not lead to */
+    SDBS_FINDING_COUNTER = 35,   /* an item has a number that the counter has yet to give out */
+    SDBS_FINDING_MARGIN = 36     /* the service takes writes later than the margin allows for */
+} sdbs_finding_kind;
+
+/* A static string, such as "left-over". Cannot fail; thread-safe. */
+SDBS_API const char *sdbs_finding_name(sdbs_finding_kind kind);
+
+/* It is borrowed until the callback returns. */
+typedef struct sdbs_finding {
+    sdbs_finding_kind kind;
+    const char *domain;
+    const char *message; /* one line */
+} sdbs_finding;
+
+typedef void sdbs_finding_fn(const sdbs_finding *finding, void *data);
+
+typedef struct sdbs_maintain_options {
+    size_t size;
+    uint32_t timeout_ms; /* for each step of a few requests; default: the client's */
+    bool dry_run;        /* report, and change nothing */
+    /* Split full retired tags. From then on a tag alone no longer names the domain, so every
+     * reader and writer must use this library. */
+    bool split_tags;
+    sdbs_finding_fn *on_finding;
+    sdbs_split_fn *on_progress;
+    void *data; /* passed to both */
+} sdbs_maintain_options;
+
+#define SDBS_MAINTAIN_OPTIONS(...) \
+    (&(sdbs_maintain_options){.size = sizeof(sdbs_maintain_options), __VA_ARGS__})
+
+/*
+ * One pass: clears a dead split and what splits have left, retires or splits the domains that are
+ * nearly full, and creates the next tag's domain. Any number of hosts may run it at once.
+ * Errors: those of sdbs_table_rotate() and sdbs_table_split(), but not SDBS_ERR_BUSY. Threads:
+ * safe.
+ */
+SDBS_API sdbs_status sdbs_table_maintain(sdbs_table *table, const sdbs_maintain_options *options,
+                                         sdbs_error **err);
+
+typedef struct sdbs_verify_options {
+    size_t size;
+    uint32_t timeout_ms; /* for each step of a few requests; default: the client's */
+    sdbs_finding_fn *on_finding;
+    void *data; /* passed to `on_finding` */
+} sdbs_verify_options;
+
+#define SDBS_VERIFY_OPTIONS(...) \
+    (&(sdbs_verify_options){.size = sizeof(sdbs_verify_options), __VA_ARGS__})
+
+/*
+ * Reads the name of every item, and changes nothing. The table may be in use. SDBS_OK means that
+ * the check ran to its end; `*fault_count` is the number of findings. Errors: only the common ones.
+ * Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_verify(uint64_t *fault_count, sdbs_table *table,
+                                       const sdbs_verify_options *options, sdbs_error **err);
+
+SDBS_END_DECLS
+
+#endif

@@ -1,0 +1,79 @@
+/*
+ * Splitting a live domain in two. No ID changes, and reads and writes go on meanwhile. The common
+ * errors of table.h apply.
+ */
+#ifndef SDBSHARD_SPLIT_H
+#define SDBSHARD_SPLIT_H
+
+#include "sdbshard/table.h"
+
+SDBS_BEGIN_DECLS
+
+typedef enum sdbs_split_phase {
+    SDBS_SPLIT_NONE = 0,
+    SDBS_SPLIT_PREPARING = 1, /* the new domain and the journal are being made */
+    SDBS_SPLIT_COPYING = 2,   /* writes to the moving half are noted in the journal too */
+    SDBS_SPLIT_FROZEN = 3,    /* they wait, while the last changes are copied */
+    SDBS_SPLIT_SWITCHED = 4,  /* the new domain is in use, and the old copies are being deleted */
+    SDBS_SPLIT_ABORTING = 5
+} sdbs_split_phase;
+
+/* A static string, such as "copying". Cannot fail; thread-safe. */
+SDBS_API const char *sdbs_split_phase_name(sdbs_split_phase phase);
+
+typedef struct sdbs_split_info {
+    sdbs_split_phase phase;
+    unsigned round; /* of copying, from 1 */
+    const char *source;
+    const char *destination;
+    const char *location; /* of the destination; "" for the client's own endpoint */
+} sdbs_split_info;
+
+/* It is borrowed until the callback returns. */
+typedef struct sdbs_split_progress {
+    const sdbs_split_info *split;
+    const char *step;      /* for people, such as "waiting for leases" */
+    uint64_t items_done;   /* in this step */
+    uint64_t items_total;  /* an estimate, or 0 */
+    uint64_t seconds_left; /* an estimate: the rest of this step, and the waits that must follow */
+} sdbs_split_progress;
+
+/* Called several times a second while requests succeed. Return false to stop. Keep it short. */
+typedef bool sdbs_split_fn(const sdbs_split_progress *progress, void *data);
+
+typedef struct sdbs_split_options {
+    size_t size;
+    /* Of the new domain; "" is the client's own endpoint. Default: that of the old one. */
+    const char *location;
+    uint32_t timeout_ms; /* for each step of a few requests; default: the client's */
+    /* Writes are frozen only once a round of changes is copied within this time. Default 1,000. */
+    uint32_t replay_ms;
+    sdbs_split_fn *on_progress;
+    void *data; /* passed to `on_progress` */
+} sdbs_split_options;
+
+#define SDBS_SPLIT_OPTIONS(...) \
+    (&(sdbs_split_options){.size = sizeof(sdbs_split_options), __VA_ARGS__})
+
+/*
+ * Moves half of a domain's items to a new domain, and returns when that is done: after at least
+ * four times the table's lease and margin. A dead split that is in the way is cleared first. After
+ * a failure the split is aborted, unless it has switched; the message says what is left to do.
+ * Errors: SDBS_ERR_BUSY if another split is running; SDBS_ERR_MARGIN; SDBS_ERR_ABORTED;
+ * SDBS_ERR_CANCELLED if the callback stopped it; SDBS_ERR_DOMAIN_FULL, SDBS_ERR_DOMAIN_QUOTA,
+ * SDBS_ERR_TABLE_LIMIT. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_split(sdbs_table *table, const char *domain,
+                                      const sdbs_split_options *options, sdbs_error **err);
+
+/*
+ * Ends the table's split, whether or not its process lives: undoes it or, if it has switched,
+ * finishes it. Succeeds if there is none.
+ * Errors: SDBS_ERR_CANCELLED if the callback stopped it. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_abort_split(sdbs_table *table, const sdbs_split_options *options,
+                                            sdbs_error **err);
+
+SDBS_END_DECLS
+
+#endif

@@ -1,0 +1,179 @@
+/* Making a table of domains that other code has filled. It only reads them. */
+#include <inttypes.h>
+
+#include "admin/admin.h"
+#include "admin/blueprint.h"
+#include "admin/survey.h"
+#include "base/item.h"
+#include "base/options.h"
+#include "base/text.h"
+#include "domain/walk.h"
+#include "route/id.h"
+#include "sdbshard/admin.h"
+
+typedef struct adoption {
+    sdbs__admin admin;
+    sdbs_table_options options;
+    uint64_t next_number;
+    sdbs__layout *layout;
+} adoption;
+
+static sdbs_status check_absent(adoption *self)
+{
+    sdbs_status status = sdbs__admin_read(&self->admin);
+
+    if (status == SDBS_ERR_NO_SUCH_TABLE) {
+        sdbs__task_clear_error(&self->admin.task);
+        return SDBS_OK;
+    }
+    if (status < 0)
+        return status;
+    if (sdbs__layout_same_table(self->admin.seen.layout, self->layout))
+        return SDBS_DONE;
+    return SDBS__FAIL(&self->admin.task.error, SDBS_ERR_EXISTS,
+                      "table %s already exists, so there is nothing to adopt", self->admin.table);
+}
+
+static sdbs_status draft(adoption *self, const char *active)
+{
+    const sdbs_table_options *options = &self->options;
+    sdbs_error *error = &self->admin.task.error;
+
+    if (options->kind != SDBS_TABLE_TAGGED || options->domains || options->requests_per_hour)
+        return SDBS__FAIL(
+            error, SDBS_ERR_INVALID,
+            "only tagged domains can be adopted, and their count is found, not given");
+    if (options->own_ids != (self->next_number == 0))
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "give either the next number, which is 1 or more, or own IDs");
+    if (sdbs__blueprint(&self->layout, self->admin.table, options, error) < 0)
+        return error->status;
+    self->layout->state = SDBS__STABLE;
+    sdbs__active_dispose(&self->layout->active);
+
+    sdbs_active_list *list = &self->layout->active;
+    *list = (sdbs_active_list){0};
+    if (sdbs__active_parse(list, active, sdbs__tag_spell(SDBS_MAX_TAGS).text, error) ==
+        SDBS_ERR_INVALID)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "\"%s\" is not an active list, which is distinct tags such as A,C,D",
+                          sdbs__excerpt(active, SDBS_NUL_TERMINATED).text);
+    list->next = 0;
+    for (size_t i = 0; i < list->count; i++)
+        list->next = SDBS__MAX(list->next, list->tags[i].tag + 1);
+    return error->status;
+}
+
+/* The table's tags are those that exist from A on without a gap. */
+static sdbs_status find_tags(adoption *self)
+{
+    sdbs__task *task = &self->admin.task;
+    sdbs_active_list *active = &self->layout->active;
+    sdbs__survey survey = {0};
+    sdbs__tag next = 0;
+
+    sdbs__survey_take(&survey, task, self->layout);
+    for (size_t i = 0; i < survey.count; i++)
+        next += survey.domains[i].born == 0 && survey.domains[i].tag == next;
+    sdbs__buffer_dispose(&survey.storage);
+    if (!sdbs__task_failed(task) && next < active->next)
+        return SDBS__FAIL(
+            &task->error, SDBS_ERR_NO_SUCH_DOMAIN,
+            "there is no domain %s, and a table has one for every tag up to its last; "
+            "check the name and the active list, or create that domain, empty",
+            sdbs__tag_place(self->layout, next).domain);
+    active->next = next;
+    return task->error.status;
+}
+
+static sdbs_status find_highest(sdbs_id *highest, adoption *self, const sdbs_place *place)
+{
+    sdbs__walk walk = {place, "itemName()"};
+    const sdbs_page *page = NULL;
+
+    while (sdbs__walk_next(&page, &walk, &self->admin.task, self->options.timeout_ms) == SDBS_OK) {
+        for (size_t i = 0; i < sdbs_page_count(page); i++) {
+            const sdbs_item *item = sdbs_page_item(page, i);
+            sdbs_error not_an_id;
+            sdbs_id id;
+
+            if (sdbs__id_parse(&id, SDBS_TABLE_TAGGED, item->name, item->name_length, &not_an_id) ==
+                    SDBS_OK &&
+                id.number > highest->number)
+                *highest = id;
+        }
+    }
+    sdbs__walk_dispose(&walk);
+    return self->admin.task.error.status;
+}
+
+/* A counter that starts too low would have inserts write over items. */
+static sdbs_status check_next_number(adoption *self)
+{
+    sdbs_id highest = {0};
+
+    for (sdbs__tag tag = 0; tag < self->layout->active.next; tag++) {
+        const sdbs_place place = sdbs__tag_place(self->layout, tag);
+
+        if (find_highest(&highest, self, &place) < 0)
+            return self->admin.task.error.status;
+    }
+    if (highest.number < self->next_number)
+        return SDBS_OK;
+    return SDBS__FAIL(&self->admin.task.error, SDBS_ERR_INVALID,
+                      "item %s exists, so the next number must be above %" PRIu64, highest.text,
+                      highest.number);
+}
+
+/* The counter comes first, so that the table is whole the moment that it exists. */
+static sdbs_status record(adoption *self)
+{
+    sdbs__admin *admin = &self->admin;
+    sdbs__task *task = &admin->task;
+
+    if (sdbs__admin_make_catalog(admin) < 0 ||
+        sdbs__blueprint_identify(self->layout, &task->error) < 0)
+        return task->error.status;
+    if (!self->layout->own_ids) {
+        sdbs__catalog_write_counter(&admin->call, task, self->layout, self->next_number, 0,
+                                    SDBS__AWAITED);
+        if (sdbs__admin_await(admin, SDBS_ERR_CONDITION) < 0)
+            return task->error.status;
+    }
+
+    sdbs_status status = SDBS_OK;
+    while (status == SDBS_OK) {
+        sdbs__catalog_write_layout(&admin->call, task, self->layout, NULL, SDBS__AWAITED);
+        if ((status = sdbs__await(task)) != SDBS_ERR_CONDITION && !admin->call.request.postponed)
+            break;
+        status = check_absent(self);
+    }
+    return SDBS__MIN(status, SDBS_OK);
+}
+
+static sdbs_status adopt(adoption *self, const char *active)
+{
+    if (draft(self, active) < 0 || check_absent(self) < 0 || find_tags(self) < 0 ||
+        (!self->layout->own_ids && check_next_number(self) < 0))
+        return self->admin.task.error.status;
+    return record(self);
+}
+
+sdbs_status sdbs_table_adopt(sdbs_client *client, const char *name, const char *active,
+                             uint64_t next_number, const sdbs_table_options *options,
+                             sdbs_error **err)
+{
+    adoption self = {.next_number = next_number};
+    sdbs_error error;
+
+    if (!active)
+        return sdbs__report_null_argument(err);
+    if (sdbs__options_copy(&self.options, sizeof(self.options), options, &error) < 0)
+        return sdbs__report(error.status, &error, err);
+
+    sdbs_status status = sdbs__admin_begin(&self.admin, client, name, self.options.timeout_ms);
+    if (status == SDBS_OK)
+        status = adopt(&self, active);
+    sdbs__layout_release(self.layout);
+    return sdbs__admin_end(&self.admin, status, err);
+}

@@ -1,0 +1,227 @@
+/* One pass of upkeep. Every change in it is conditional or harmless to repeat, so passes may
+ * overlap. */
+#include "admin/finding.h"
+#include "admin/sample.h"
+#include "admin/status.h"
+#include "admin/survey.h"
+#include "base/options.h"
+#include "net/blocking.h"
+#include "split/splitter.h"
+#include "table/reshape.h"
+
+enum {
+    NEARLY_FULL_PERCENT = 90,
+    FULL_PERCENT = 97,
+    LEAST_HALF_PERCENT = 5
+};
+
+typedef struct maintainer {
+    sdbs__splitter splitter; /* its task does all the work */
+    sdbs_maintain_options options;
+    sdbs__findings findings;
+    sdbs_table_info *info;
+    bool may_split;
+} maintainer;
+
+static double percent_full(const maintainer *self, const sdbs_shard_info *shard)
+{
+    return 100 * (double)shard->bytes / (double)self->info->capacity;
+}
+
+static sdbs_status measure(maintainer *self)
+{
+    sdbs__task *task = &self->splitter.task;
+
+    sdbs_table_info_free(self->info);
+    sdbs__task_renew(task, self->options.timeout_ms);
+    return sdbs__status_take(&self->info, task, self->splitter.table);
+}
+
+static sdbs_status note_busy(maintainer *self)
+{
+    sdbs__task *task = &self->splitter.task;
+
+    sdbs__findings_add(&self->findings, SDBS_FINDING_BUSY, self->splitter.places.source.domain,
+                       "another process is splitting, so this pass starts no split");
+    sdbs__task_clear_error(task);
+    self->may_split = false;
+    return SDBS_OK;
+}
+
+static sdbs_status clear_dead_split(maintainer *self)
+{
+    sdbs__splitter *splitter = &self->splitter;
+    sdbs_status status = sdbs__split_find_dead(splitter);
+
+    if (status != SDBS_OK)
+        return status == SDBS_ERR_BUSY ? note_busy(self) : SDBS__MIN(status, SDBS_OK);
+    sdbs__findings_add(&self->findings, SDBS_FINDING_CLEAR, splitter->places.source.domain,
+                       "%s the dead split of %s",
+                       splitter->split.phase == SDBS_SPLIT_SWITCHED ? "finish" : "abort",
+                       splitter->places.source.domain);
+    return self->options.dry_run ? SDBS_OK : sdbs__split_clear(splitter);
+}
+
+/* The layout is read after the listing, so it knows of every split whose domains were listed. */
+static sdbs_status drop_leftovers(maintainer *self)
+{
+    sdbs__splitter *splitter = &self->splitter;
+    sdbs__survey survey = {0};
+    sdbs_status status = sdbs__splitter_lease(splitter, 0);
+
+    if (status == SDBS_OK &&
+        (status = sdbs__survey_take(&survey, &splitter->task, splitter->lease.layout)) == SDBS_OK)
+        status = sdbs__splitter_lease(splitter, sdbs__now());
+    for (size_t i = 0; status == SDBS_OK && i < survey.count; i++) {
+        const sdbs_place *place = &survey.domains[i].place;
+
+        if (!sdbs__is_left_by_split(&survey.domains[i], splitter->lease.layout))
+            continue;
+        sdbs__findings_add(&self->findings, SDBS_FINDING_DROP, place->domain,
+                           "delete %s, which a split left behind", place->domain);
+        if (!self->options.dry_run)
+            status = sdbs__split_drop_domain(splitter, place);
+    }
+    sdbs__buffer_dispose(&survey.storage);
+    return status;
+}
+
+static bool is_due_to_retire(const maintainer *self, const sdbs_shard_info *shard)
+{
+    return sdbs__status_layout(self->info)->kind == SDBS_TABLE_TAGGED && shard->active &&
+           percent_full(self, shard) > NEARLY_FULL_PERCENT;
+}
+
+static sdbs_status retire_tags(maintainer *self)
+{
+    sdbs__task *task = &self->splitter.task;
+    const sdbs__shard *last = NULL;
+
+    for (size_t i = 0; i < self->info->shard_count && !sdbs__task_failed(task); i++) {
+        const sdbs_shard_info *info = self->info->shards[i];
+
+        if (!is_due_to_retire(self, info) || (last && last->tag == sdbs__status_shard(info)->tag))
+            continue;
+        last = sdbs__status_shard(info);
+        sdbs__findings_add(&self->findings, SDBS_FINDING_RETIRE, info->domain,
+                           "retire tag %s, since %s is %.1f%% full", info->tag, info->domain,
+                           percent_full(self, info));
+        if (self->options.dry_run)
+            continue;
+        sdbs__task_renew(task, self->options.timeout_ms);
+        sdbs__reshape(task, self->splitter.table, (sdbs__reshape_goal){.retired = last->tag},
+                      SDBS__AWAITED);
+        sdbs__await(task);
+    }
+    return task->error.status;
+}
+
+static sdbs_status create_next_domain(maintainer *self)
+{
+    sdbs__splitter *splitter = &self->splitter;
+    sdbs__task *task = &splitter->task;
+    sdbs__request request = {0};
+
+    if (sdbs__splitter_lease(splitter, 0) < 0)
+        return task->error.status;
+
+    const sdbs__layout *layout = splitter->lease.layout;
+    if (layout->kind != SDBS_TABLE_TAGGED || layout->active.next == SDBS_MAX_TAGS)
+        return SDBS_OK;
+
+    const sdbs_place place = sdbs__tag_place(layout, layout->active.next);
+    sdbs__request_begin(&request, SDBS__DOMAIN_METADATA, place.domain);
+    sdbs__request_send_to(&request, place.location, task, SDBS__AWAITED);
+    if (sdbs__await(task) == SDBS_ERR_NO_SUCH_DOMAIN) {
+        sdbs__task_clear_error(task);
+        sdbs__findings_add(&self->findings, SDBS_FINDING_CREATE, place.domain,
+                           "create %s, ready for the next rotation", place.domain);
+        if (!self->options.dry_run) {
+            sdbs__request_begin(&request, SDBS__CREATE_DOMAIN, place.domain);
+            sdbs__request_send_to(&request, place.location, task, SDBS__AWAITED);
+            sdbs__await(task);
+        }
+    }
+    sdbs__request_dispose(&request);
+    return task->error.status;
+}
+
+static sdbs_status split_if_even(maintainer *self, const sdbs_shard_info *info)
+{
+    const sdbs__shard *shard = sdbs__status_shard(info);
+    sdbs__task *task = &self->splitter.task;
+    sdbs__balance balance;
+
+    if (sdbs__sample(&balance, task, sdbs__status_layout(self->info), shard,
+                     self->options.timeout_ms) < 0)
+        return task->error.status;
+    if (100 * balance.smaller_half < LEAST_HALF_PERCENT) {
+        sdbs__findings_add(
+            &self->findings, SDBS_FINDING_DECLINE, info->domain,
+            "%s is %.1f%% full, but one half would get only %.1f%% of it: key \"%s\" "
+            "has %.0f%% of a sample; delete some of its data, or spread it over more "
+            "keys",
+            info->domain, percent_full(self, info), 100 * balance.smaller_half,
+            balance.heaviest_key.text, 100 * balance.heaviest_share);
+        return SDBS_OK;
+    }
+    sdbs__findings_add(&self->findings, SDBS_FINDING_SPLIT, info->domain,
+                       "split %s, which is %.1f%% full", info->domain, percent_full(self, info));
+
+    sdbs_status status =
+        self->options.dry_run ? SDBS_OK : sdbs__split_shard(&self->splitter, shard);
+    return status == SDBS_ERR_BUSY ? note_busy(self) : status;
+}
+
+static sdbs_status split_domains(maintainer *self)
+{
+    bool tagged = sdbs__status_layout(self->info)->kind == SDBS_TABLE_TAGGED;
+    sdbs_status status = SDBS_OK;
+
+    /* Until its split is over, a source still holds the half that has moved. */
+    if (self->may_split && self->info->split && !self->options.dry_run)
+        return note_busy(self);
+    for (size_t i = 0; i < self->info->shard_count && self->may_split && status == SDBS_OK; i++) {
+        const sdbs_shard_info *info = self->info->shards[i];
+
+        if (percent_full(self, info) <= (tagged ? FULL_PERCENT : NEARLY_FULL_PERCENT))
+            continue;
+        if (tagged && !self->options.split_tags)
+            sdbs__findings_add(&self->findings, SDBS_FINDING_DECLINE, info->domain,
+                               "%s is %.1f%% full, so its items may not grow; --split-tags would "
+                               "split it",
+                               info->domain, percent_full(self, info));
+        else
+            status = split_if_even(self, info);
+    }
+    return status;
+}
+
+/* The spare domain comes last, so that a quota which refuses it holds up nothing else. */
+static sdbs_status maintain(maintainer *self)
+{
+    if (clear_dead_split(self) < 0 || drop_leftovers(self) < 0 || measure(self) < 0 ||
+        retire_tags(self) < 0 || split_domains(self) < 0)
+        return self->splitter.task.error.status;
+    return create_next_domain(self);
+}
+
+sdbs_status sdbs_table_maintain(sdbs_table *table, const sdbs_maintain_options *options,
+                                sdbs_error **err)
+{
+    maintainer self = {.may_split = true};
+    sdbs_error error;
+
+    if (sdbs__options_copy(&self.options, sizeof(self.options), options, &error) < 0)
+        return sdbs__report(error.status, &error, err);
+    self.findings = (sdbs__findings){self.options.on_finding, self.options.data};
+
+    sdbs_status status = sdbs__splitter_begin(
+        &self.splitter, table,
+        SDBS_SPLIT_OPTIONS(.timeout_ms = self.options.timeout_ms,
+                           .on_progress = self.options.on_progress, .data = self.options.data));
+    if (status == SDBS_OK)
+        status = maintain(&self);
+    sdbs_table_info_free(self.info);
+    return sdbs__splitter_end(&self.splitter, status, err);
+}

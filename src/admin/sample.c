@@ -1,0 +1,96 @@
+#include "admin/sample.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/item.h"
+#include "domain/walk.h"
+
+enum {
+    ITEMS_PER_STRETCH = 250
+};
+
+typedef struct weight {
+    uint64_t hash;
+    uint64_t bytes;
+    sdbs__short_text key;
+} weight;
+
+static void weigh(sdbs__buffer *weights, const sdbs__layout *layout, const sdbs_item *item)
+{
+    const char *key = sdbs__item_key(layout, item->name, item->name_length);
+    size_t key_length = item->name_length - (size_t)(key - item->name);
+    weight added = {sdbs__hash(key, key_length), item->name_length, sdbs__excerpt(key, key_length)};
+
+    for (size_t i = 0; i < item->attr_count; i++)
+        added.bytes += item->attrs[i].value_length;
+    sdbs__buffer_append(weights, &added, sizeof(added));
+}
+
+/* Most IDs start with a number, so a stretch from each digit on reaches items of every age. */
+static sdbs_status gather(sdbs__buffer *weights, sdbs__task *task, const sdbs__layout *layout,
+                          const sdbs_place *place, uint32_t timeout_ms)
+{
+    sdbs__walk walk = {place, "*", .page_size = ITEMS_PER_STRETCH};
+    const sdbs_page *page = NULL;
+    char next_start[] = "2";
+    size_t taken = 0;
+
+    while (next_start[0] <= '9' + 1 && sdbs__walk_next(&page, &walk, task, timeout_ms) == SDBS_OK) {
+        for (size_t i = 0; i < sdbs_page_count(page); i++, taken++)
+            weigh(weights, layout, sdbs_page_item(page, i));
+        if (taken < ITEMS_PER_STRETCH)
+            continue;
+        if (strcmp(sdbs__buffer_text(&walk.after), next_start) < 0) {
+            sdbs__buffer_clear(&walk.after);
+            sdbs__buffer_puts(&walk.after, next_start);
+        }
+        next_start[0]++;
+        taken = 0;
+    }
+    sdbs__walk_dispose(&walk);
+    return weights->failed ? SDBS__NO_MEMORY(&task->error) : task->error.status;
+}
+
+static int by_hash(const void *first, const void *second)
+{
+    uint64_t a = ((const weight *)first)->hash;
+    uint64_t b = ((const weight *)second)->hash;
+
+    return (a > b) - (a < b);
+}
+
+static void judge(sdbs__balance *out, weight *weights, size_t count, sdbs__leaf moving_half)
+{
+    uint64_t total = 0;
+    uint64_t moving = 0;
+    uint64_t heaviest = 0;
+    uint64_t of_key = 0;
+
+    qsort(weights, count, sizeof(*weights), by_hash);
+    for (size_t i = 0; i < count; i++) {
+        total += weights[i].bytes;
+        moving += sdbs__leaf_holds(moving_half, weights[i].hash) ? weights[i].bytes : 0;
+        of_key = weights[i].bytes + (i > 0 && weights[i - 1].hash == weights[i].hash ? of_key : 0);
+        if (of_key > heaviest) {
+            heaviest = of_key;
+            out->heaviest_key = weights[i].key;
+        }
+    }
+    out->smaller_half = (double)SDBS__MIN(moving, total - moving) / (double)total;
+    out->heaviest_share = (double)heaviest / (double)total;
+}
+
+sdbs_status sdbs__sample(sdbs__balance *out, sdbs__task *task, const sdbs__layout *layout,
+                         const sdbs__shard *shard, uint32_t timeout_ms)
+{
+    sdbs__buffer weights = {0};
+    sdbs_status status = gather(&weights, task, layout, &shard->place, timeout_ms);
+
+    *out = (sdbs__balance){0};
+    if (status == SDBS_OK && weights.length > 0 && shard->leaf.depth < SDBS__MAX_LEAF_DEPTH)
+        judge(out, (weight *)(void *)weights.data, weights.length / sizeof(weight),
+              sdbs__leaf_moving(shard->leaf));
+    sdbs__buffer_dispose(&weights);
+    return status;
+}

@@ -1,0 +1,228 @@
+/* Checking a table that may be in use. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "admin/finding.h"
+#include "admin/survey.h"
+#include "base/item.h"
+#include "base/options.h"
+#include "base/text.h"
+#include "domain/walk.h"
+#include "net/blocking.h"
+#include "net/parallel.h"
+#include "route/id.h"
+#include "route/split.h"
+#include "split/tolerance.h"
+#include "table/lease.h"
+#include "table/vacancy.h"
+
+typedef struct verifier {
+    sdbs__task task;
+    sdbs_table *table;
+    uint32_t timeout_ms;
+    sdbs__findings findings;
+    sdbs__lease lease;
+    sdbs_id highest;
+} verifier;
+
+static sdbs_status read_layout(verifier *self)
+{
+    sdbs__task_renew(&self->task, self->timeout_ms);
+    return sdbs__lease_await(&self->lease, &self->task, self->table, sdbs__now());
+}
+
+static void check_item(verifier *self, const sdbs__shard *shard, const sdbs_item *item)
+{
+    const sdbs__layout *layout = self->lease.layout;
+    const char *domain = shard->place.domain;
+    sdbs__shard owner;
+    sdbs_error flaw;
+    sdbs_id id;
+
+    if (sdbs__id_parse(&id, layout->kind, item->name, item->name_length, &flaw) < 0 ||
+        !sdbs__text_equal(id.text, id.length, item->name, item->name_length) ||
+        !sdbs__shard_of(&owner, layout, &id)) {
+        sdbs__findings_add(&self->findings, SDBS_FINDING_MISPLACED, domain,
+                           "%s holds \"%s\", which is no ID of this table", domain,
+                           sdbs__excerpt(item->name, item->name_length).text);
+        return;
+    }
+    if (id.number > self->highest.number)
+        self->highest = id;
+
+    bool is_old_copy = sdbs__split_phase_of_item(layout, &id) == SDBS_SPLIT_SWITCHED &&
+                       sdbs__split_phase_of_shard(layout, shard) == SDBS_SPLIT_SWITCHED;
+    if (!sdbs__shard_equal(&owner, shard) && !is_old_copy)
+        sdbs__findings_add(&self->findings, SDBS_FINDING_MISPLACED, domain,
+                           "%s holds \"%s\", which belongs in %s", domain,
+                           sdbs__excerpt(id.text, id.length).text, owner.place.domain);
+}
+
+/* A split that starts meanwhile only takes items away, so the layout of the start still judges. */
+static sdbs_status check_shard(verifier *self, const sdbs__shard *shard)
+{
+    sdbs__walk walk = {&shard->place, "itemName()"};
+    const sdbs_page *page = NULL;
+
+    while (sdbs__walk_next(&page, &walk, &self->task, self->timeout_ms) == SDBS_OK) {
+        for (size_t i = 0; i < sdbs_page_count(page); i++)
+            check_item(self, shard, sdbs_page_item(page, i));
+    }
+    sdbs__walk_dispose(&walk);
+    if (self->task.error.status == SDBS_ERR_NO_SUCH_DOMAIN) {
+        sdbs__findings_add(&self->findings, SDBS_FINDING_MISSING, shard->place.domain,
+                           "%s is missing, with any items that it held", shard->place.domain);
+        sdbs__task_clear_error(&self->task);
+    }
+    return self->task.error.status;
+}
+
+static bool is_first_at_its_location(const sdbs__layout *layout, const sdbs__shard *shard)
+{
+    for (size_t i = 0; i < shard->index; i++) {
+        sdbs__shard earlier;
+
+        sdbs__shard_at(&earlier, layout, i);
+        if (strcmp(earlier.place.location, shard->place.location) == 0)
+            return false;
+    }
+    return true;
+}
+
+static sdbs_status check_margin(verifier *self, const sdbs_place *place)
+{
+    sdbs__task_renew(&self->task, self->timeout_ms);
+    if (sdbs__tolerance_check(&self->task, self->lease.layout, place) == SDBS_ERR_MARGIN) {
+        sdbs__findings_add(&self->findings, SDBS_FINDING_MARGIN, place->domain, "%s",
+                           self->task.error.message);
+        sdbs__task_clear_error(&self->task);
+    }
+    return self->task.error.status;
+}
+
+static sdbs_status check_counter(verifier *self)
+{
+    const sdbs__layout *layout = self->lease.layout;
+    sdbs__catalog_call call = {0};
+    uint64_t counter = 0;
+
+    sdbs__catalog_read_counter(&call, &self->task, layout, SDBS__AWAITED);
+    sdbs__await(&self->task);
+
+    sdbs_status status = sdbs__catalog_take_counter(&counter, &call, &self->task, layout);
+    if (status == SDBS_OK && self->highest.number >= counter)
+        sdbs__findings_add(&self->findings, SDBS_FINDING_COUNTER, call.request.domain,
+                           "\"%s\" exists, but the counter is only at %" PRIu64 ", so an insert "
+                           "could write over it; raise \"next\" of item %s in domain %s",
+                           sdbs__excerpt(self->highest.text, self->highest.length).text, counter,
+                           call.item_name, call.request.domain);
+    sdbs__request_dispose(&call.request);
+    return status;
+}
+
+/* A name far past the last tag is taken for a stranger's, as it is by a drop. */
+static sdbs_status check_unused_tag(verifier *self, const sdbs__found_domain *found)
+{
+    const char *domain = found->place.domain;
+    sdbs__tag next = self->lease.layout->active.next;
+
+    if (found->born > 0 || found->tag < next || found->tag >= next + SDBS__PARALLEL_WIDTH)
+        return SDBS_OK;
+    sdbs__vacancy_check(&self->task, &found->place, SDBS__LEAVE_ABSENT, SDBS__AWAITED);
+
+    bool holds_items = sdbs__await(&self->task) == SDBS_ERR_EXISTS;
+    if (holds_items)
+        sdbs__task_clear_error(&self->task);
+    /* A rotation may have taken it into use meanwhile. */
+    if (sdbs__task_failed(&self->task) || read_layout(self) < 0)
+        return self->task.error.status;
+
+    next = self->lease.layout->active.next;
+    if (found->tag > next || (found->tag == next && holds_items))
+        sdbs__findings_add(&self->findings, SDBS_FINDING_LEFT_OVER, domain,
+                           "%s is named like a domain of the table, but is none; %s", domain,
+                           holds_items ? "move its items and delete it, or a rotation will fail"
+                                       : "it is empty, so delete it");
+    return SDBS_OK;
+}
+
+/* A split may have ended, and deleted it, since the listing. */
+static sdbs_status check_still_there(verifier *self, const sdbs__found_domain *found)
+{
+    const sdbs_place *place = &found->place;
+    sdbs__request request = {0};
+
+    sdbs__request_begin(&request, SDBS__DOMAIN_METADATA, place->domain);
+    sdbs__request_send_to(&request, place->location, &self->task, SDBS__AWAITED);
+    if (sdbs__await(&self->task) == SDBS_OK)
+        sdbs__findings_add(&self->findings, SDBS_FINDING_LEFT_OVER, place->domain,
+                           "%s is left over from a split%s", place->domain,
+                           found->born <= self->lease.layout->version
+                               ? "; maintain deletes it"
+                               : " of another table of this name; delete it");
+    else if (self->task.error.status == SDBS_ERR_NO_SUCH_DOMAIN)
+        sdbs__task_clear_error(&self->task);
+    sdbs__request_dispose(&request);
+    return self->task.error.status;
+}
+
+static sdbs_status check_leftovers(verifier *self)
+{
+    sdbs__survey survey = {0};
+    sdbs_status status = read_layout(self);
+
+    if (status == SDBS_OK &&
+        (status = sdbs__survey_take(&survey, &self->task, self->lease.layout)) == SDBS_OK)
+        status = read_layout(self);
+    for (size_t i = 0; status == SDBS_OK && i < survey.count; i++) {
+        const sdbs__found_domain *found = &survey.domains[i];
+
+        if (sdbs__is_left_by_split(found, self->lease.layout) ||
+            found->born > self->lease.layout->version)
+            status = check_still_there(self, found);
+        else
+            status = check_unused_tag(self, found);
+    }
+    sdbs__buffer_dispose(&survey.storage);
+    return status;
+}
+
+static sdbs_status verify(verifier *self)
+{
+    if (read_layout(self) < 0)
+        return self->task.error.status;
+
+    const sdbs__layout *layout = self->lease.layout;
+    for (size_t i = 0; i < sdbs__shard_count(layout); i++) {
+        sdbs__shard shard;
+
+        sdbs__shard_at(&shard, layout, i);
+        if (check_shard(self, &shard) < 0 ||
+            (is_first_at_its_location(layout, &shard) && check_margin(self, &shard.place) < 0))
+            return self->task.error.status;
+    }
+    if (!layout->own_ids && check_counter(self) < 0)
+        return self->task.error.status;
+    return check_leftovers(self);
+}
+
+sdbs_status sdbs_table_verify(uint64_t *fault_count, sdbs_table *table,
+                              const sdbs_verify_options *options, sdbs_error **err)
+{
+    verifier self = {.table = table};
+    sdbs_verify_options loaded;
+
+    if (!fault_count || !table)
+        return sdbs__report_null_argument(err);
+
+    sdbs_status status = sdbs__options_copy(&loaded, sizeof(loaded), options, &self.task.error);
+    if (status == SDBS_OK &&
+        (status = sdbs__blocking_begin(&self.task, table->client, loaded.timeout_ms)) == SDBS_OK) {
+        self.timeout_ms = loaded.timeout_ms;
+        self.findings = (sdbs__findings){loaded.on_finding, loaded.data};
+        status = verify(&self);
+    }
+    *fault_count = self.findings.count;
+    sdbs__lease_release(&self.lease);
+    return sdbs__blocking_end(&self.task, status, err);
+}
