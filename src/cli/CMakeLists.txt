@@ -11,12 +11,14 @@ add_executable(sdbshard_cli
   cmd_select.c
   cmd_status.c
   cmd_table.c
+  cmd_upkeep.c
   commands.c
   connect.c
   csv_reader.c
   csv_writer.c
   help.c
   input.c
+  interrupt.c
   item_json.c
   item_printer.c
   jsonl_reader.c
@@ -25,6 +27,7 @@ add_executable(sdbshard_cli
   output.c
   report.c
   row_id.c
+  split_progress.c
   text.c)
 set_target_properties(sdbshard_cli PROPERTIES OUTPUT_NAME sdbshard)
 target_compile_definitions(sdbshard_cli PRIVATE _XOPEN_SOURCE=700) # for wcwidth

@@ -39,6 +39,13 @@ typedef enum flag_id {
     FLAG_FORMAT,
     FLAG_DELIMITER,
     FLAG_YES,
+    FLAG_TO,
+    FLAG_REPLAY_MS,
+    FLAG_ABORT,
+    FLAG_SPLIT_TAGS,
+    FLAG_DRY_RUN,
+    FLAG_ACTIVE,
+    FLAG_NEXT_NUMBER,
     FLAG_COUNT
 } flag_id;
 
@@ -95,7 +102,8 @@ struct invocation {
     sdbs_error *error; /* main() reports one that a command leaves here */
 };
 
-command_fn cmd_create, cmd_tables, cmd_rotate, cmd_grow, cmd_drop;
+command_fn cmd_split, cmd_maintain, cmd_verify, cmd_set;
+command_fn cmd_create, cmd_adopt, cmd_tables, cmd_rotate, cmd_grow, cmd_drop;
 command_fn cmd_insert, cmd_get, cmd_put, cmd_delete, cmd_decode, cmd_locate;
 command_fn cmd_select, cmd_status, cmd_import, cmd_export;
 

@@ -1,10 +1,10 @@
 /* The import command: rows from a reader go through the bulk writer, and into the ledger. */
 #include <ctype.h>
-#include <signal.h>
 #include <string.h>
 #include <strings.h>
 
 #include "args.h"
+#include "interrupt.h"
 #include "ledger.h"
 #include "output.h"
 #include "row_id.h"
@@ -20,35 +20,9 @@ typedef struct importer {
     ledger *ledger;
 } importer;
 
-static volatile sig_atomic_t interrupted;
-
-static void on_interrupt(int signal_number)
-{
-    (void)signal_number;
-    interrupted = 1;
-}
-
-/* Turns the signals that would lose the account into an orderly stop. A repeat is fatal. */
-static void catch_signals(void)
-{
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction action = {.sa_handler = on_interrupt,
-                               .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
-
-    sigemptyset(&action.sa_mask);
-    for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++) {
-        struct sigaction inherited;
-
-        /* One that is ignored, as under nohup, stays so. */
-        if (sigaction(signals[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
-            sigaction(signals[i], &action, NULL);
-    }
-    signal(SIGPIPE, SIG_IGN);
-}
-
 static bool may_go_on(const importer *job)
 {
-    return !interrupted && !ledger_has_failure(job->ledger) && output_ok();
+    return !interrupt_came() && !ledger_has_failure(job->ledger) && output_ok();
 }
 
 static void finish_writes(importer *job)
@@ -63,7 +37,7 @@ static bool on_idle(void *data)
 {
     importer *job = data;
 
-    if (!interrupted)
+    if (!interrupt_came())
         finish_writes(job);
     return may_go_on(job);
 }
@@ -147,7 +121,7 @@ static bool submit_rows(importer *job)
         result = reader->next(reader, &row);
     while (result == READ_OK && may_go_on(job) && submit_row(job, &row));
     reader->close(reader);
-    return result == READ_END && !interrupted;
+    return result == READ_END && !interrupt_came();
 }
 
 static bool run_import(importer *job)
@@ -165,9 +139,9 @@ static bool run_import(importer *job)
     bool read_everything = false;
 
     if (sdbs_bulk_open(&job->bulk, cli->table, options, &cli->error) == SDBS_OK) {
-        catch_signals();
+        interrupt_catch();
         read_everything = submit_rows(job);
-        if (interrupted)
+        if (interrupt_came())
             report("interrupted; finishing the writes under way");
         finish_writes(job);
         sdbs_bulk_close(job->bulk);

@@ -49,6 +49,13 @@ static json_t *shard_to_json(const sdbs_shard_info *shard)
                      exact(shard->bytes), "state", shard_state(shard), "location", shard->location);
 }
 
+static json_t *split_to_json(const sdbs_split_info *split)
+{
+    return json_pack("{s:s, s:s, s:s, s:s, s:o}", "source", split->source, "destination",
+                     split->destination, "location", split->location, "phase",
+                     sdbs_split_phase_name(split->phase), "round", exact(split->round));
+}
+
 static void print_json(const sdbs_table_info *info)
 {
     json_t *status = json_object();
@@ -63,7 +70,7 @@ static void print_json(const sdbs_table_info *info)
 
     json_object_set_new(status, "active", active);
     json_object_set_new(status, "domains", domains);
-    json_object_set_new(status, "split", json_null());
+    json_object_set_new(status, "split", info->split ? split_to_json(info->split) : json_null());
     json_object_set_new(status, "name", json_string(info->name));
     json_object_set_new(status, "kind", json_string(info->kind));
     json_object_set_new(status, "key", info->key ? json_string(info->key) : json_null());
@@ -150,6 +157,9 @@ static void print_tables(const sdbs_table_info *info)
     char alignment[] = "lllrlrrr";
 
     print_summary(info);
+    if (info->split)
+        printf("Splitting %s into %s: %s\n", info->split->source, info->split->destination,
+               sdbs_split_phase_name(info->split->phase));
     printf("\n");
     for (size_t i = 0; i < info->shard_count; i++)
         json_array_append_new(rows, shard_to_row(info->shards[i], info->capacity));

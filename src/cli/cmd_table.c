@@ -12,28 +12,17 @@ static sdbs_table_kind kind_from(const flag_value *flags)
     return flags[FLAG_HASH_BY].given ? SDBS_TABLE_HASHED_BY : SDBS_TABLE_TAGGED;
 }
 
-/* The library refuses a list that is too long, so this need keep only one name too many. */
-static bool create_at(invocation *cli, sdbs_table_options options, const char *locations)
-{
-    const char *names[SDBS_MAX_TABLE_LOCATIONS + 1];
-    char *list = memcpy(allocate(strlen(locations) + 1), locations, strlen(locations));
-    char *rest = NULL;
+typedef bool table_maker(invocation *cli, const sdbs_table_options *options);
 
-    options.locations = names;
-    for (char *name = strtok_r(list, ", ", &rest);
-         name && options.location_count <= SDBS_MAX_TABLE_LOCATIONS;
-         name = strtok_r(NULL, ", ", &rest))
-        names[options.location_count++] = strcmp(name, ".") == 0 ? "" : name;
-
-    bool created = open_table(cli, &options);
-    free(list);
-    return created;
-}
-
-exit_code cmd_create(invocation *cli)
+static exit_code make_table(invocation *cli, table_maker *make)
 {
     const flag_value *flags = cli->flags;
-    const sdbs_table_options options = {
+    const char *locations = flags[FLAG_LOCATIONS].given ? flags[FLAG_LOCATIONS].text : ".";
+    char *list = memcpy(allocate(strlen(locations) + 1), locations, strlen(locations));
+    char *rest = NULL;
+    /* The library refuses a list that is too long, so this need keep only one name too many. */
+    const char *names[SDBS_MAX_TABLE_LOCATIONS + 1];
+    sdbs_table_options options = {
         .size = sizeof(options),
         .create = true,
         .exclusive = !flags[FLAG_IF_TABLE_ABSENT].given,
@@ -46,15 +35,45 @@ exit_code cmd_create(invocation *cli)
         .capacity = flags[FLAG_CAPACITY].number,
         .kind = kind_from(flags),
         .key = flags[FLAG_HASH_BY].text,
+        .locations = names,
     };
 
-    if (options.writes_per_second && !options.requests_per_hour) {
+    for (char *name = strtok_r(list, ", ", &rest);
+         name && options.location_count <= SDBS_MAX_TABLE_LOCATIONS;
+         name = strtok_r(NULL, ", ", &rest))
+        names[options.location_count++] = strcmp(name, ".") == 0 ? "" : name;
+
+    bool made = make(cli, &options);
+    free(list);
+    return made ? CLI_OK : CLI_FAILED;
+}
+
+exit_code cmd_create(invocation *cli)
+{
+    if (cli->flags[FLAG_WRITES_PER_SECOND].given && !cli->flags[FLAG_REQUESTS_PER_HOUR].given) {
         usage_error(cli, "--writes-per-second has no effect without --requests-per-hour");
         return CLI_USAGE;
     }
-    return create_at(cli, options, flags[FLAG_LOCATIONS].given ? flags[FLAG_LOCATIONS].text : ".")
-               ? CLI_OK
-               : CLI_FAILED;
+    return make_table(cli, open_table);
+}
+
+static bool adopt(invocation *cli, const sdbs_table_options *options)
+{
+    return open_client(cli) &&
+           sdbs_table_adopt(cli->client, cli->operands[0], cli->flags[FLAG_ACTIVE].text,
+                            cli->flags[FLAG_NEXT_NUMBER].number, options, &cli->error) == SDBS_OK;
+}
+
+exit_code cmd_adopt(invocation *cli)
+{
+    const flag_value *flags = cli->flags;
+
+    if (!flags[FLAG_ACTIVE].given ||
+        !(flags[FLAG_NEXT_NUMBER].given || flags[FLAG_OWN_IDS].given)) {
+        usage_error(cli, "adopt needs --active, and either --next-number or --own-ids");
+        return CLI_USAGE;
+    }
+    return make_table(cli, adopt);
 }
 
 static void print_names_table(const sdbs_names *names)

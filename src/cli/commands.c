@@ -48,6 +48,17 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_FORMAT] = {"format", "csv|jsonl", "CSV or JSON Lines"},
     [FLAG_DELIMITER] = {"delimiter", "CHAR", "what separates CSV cells: a character, or \"tab\""},
     [FLAG_YES] = {"yes", NULL, "confirm that every item is to be deleted"},
+
+    [FLAG_TO] = {"to", "LOCATION", "the AWS profile that takes the new domain; . is here"},
+    [FLAG_REPLAY_MS] = {"replay-ms", "N", "copying allowed while writes are frozen (default: 1000)",
+                        1, UINT32_MAX},
+    [FLAG_ABORT] = {"abort", NULL, "end the split that is under way, dead or alive",
+                    .excludes = FLAG(TO) | FLAG(REPLAY_MS)},
+    [FLAG_SPLIT_TAGS] = {"split-tags", NULL, "split full retired tags too"},
+    [FLAG_DRY_RUN] = {"dry-run", NULL, "say what would be done, and change nothing"},
+    [FLAG_ACTIVE] = {"active", "A,C,D", "the active list, in its order"},
+    [FLAG_NEXT_NUMBER] = {"next-number", "N", "the first number that has not been used", 1,
+                          UINT64_MAX, .excludes = FLAG(OWN_IDS)},
 };
 
 const command_spec command_specs[] = {
@@ -117,6 +128,35 @@ const command_spec command_specs[] = {
     {"rotate", cmd_rotate, "TABLE TAG", 2, 2, .summary = "Retire a domain and add a new one",
      .details = "Its items stay where they are. A domain that fills up is rotated by itself.",
      .example = "rotate users B"},
+
+    {"split", cmd_split, "TABLE [DOMAIN]", 1, 2, FLAG(TO) | FLAG(REPLAY_MS) | FLAG(ABORT),
+     .summary = "Move half of a domain's items to a new domain",
+     .details = "IDs stay the same, and the table stays in use. Ctrl-C aborts it.\n"
+                "After a tag is split, all code that uses the table must use this library.",
+     .example = "split photos photos_A"},
+
+    {"maintain", cmd_maintain, "TABLE", 1, 1, FLAG(SPLIT_TAGS) | FLAG(DRY_RUN),
+     .summary = "Retire or split the domains that are nearly full, and tidy up",
+     .details = "It makes one pass, and is safe to run from cron on several hosts at once.",
+     .example = "maintain users --dry-run"},
+
+    {"verify", cmd_verify, "TABLE", 1, 1,
+     .summary = "Check that every item and domain is in its place",
+     .details = "It reads every ID, changes nothing, and fails if it finds a fault.",
+     .example = "verify users"},
+
+    {"set", cmd_set, "TABLE", 1, 1, FLAG(CAPACITY) | FLAG(MARGIN_MS),
+     .summary = "Change a table's settings",
+     .details = "It then waits for other clients' leases to end: 13 seconds, by default.",
+     .example = "set users --margin-ms 5000"},
+
+    {"adopt", cmd_adopt, "TABLE", 1, 1,
+     FLAG(ACTIVE) | FLAG(NEXT_NUMBER) | FLAG(OWN_IDS) | FLAG(LOCATIONS) | FLAG(CAPACITY) |
+         FLAG(LEASE_MS) | FLAG(MARGIN_MS),
+     .summary = "Make a table of domains that other code has written",
+     .details = "They are TABLE_A, TABLE_B and so on, and no item is changed.\n"
+                "Stop the other code's inserts first, or it will use the counter's numbers.",
+     .example = "adopt users --active A,C,D --next-number 6"},
 
     {"drop", cmd_drop, "TABLE", 1, 1, FLAG(YES), .summary = "Delete a table and all its items",
      .details = "It first waits for other clients' leases to end: 13 seconds, by default.\n"

@@ -23,7 +23,7 @@ static void print_overview(void)
          "Use many Amazon SimpleDB domains as one table.\n\n"
          "Commands:");
     for (const command_spec *command = command_specs; command->name; command++)
-        printf("  %-9s%s\n", command->name, command->summary);
+        printf("  %-10s%s\n", command->name, command->summary);
     print_flags("Global flags", GLOBAL_FLAGS);
     puts("\nKeys come from AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN,\n"
          "or else from the AWS profile.\n"

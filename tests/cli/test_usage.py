@@ -8,7 +8,7 @@ import unittest
 from tool_case import SECRET, ToolCase
 
 COMMANDS = ("create insert get put delete decode locate select import export status tables grow "
-            "rotate drop").split()
+            "rotate split maintain verify set adopt drop").split()
 
 MISTAKES = {
     "": "no command is given",

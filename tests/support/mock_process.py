@@ -8,7 +8,7 @@ import select
 import signal
 import subprocess
 from pathlib import Path
-from typing import Any, Mapping, Optional
+from typing import Any, List, Mapping, Optional
 from urllib.parse import urlencode, urlsplit
 
 PATIENCE_S = 60
@@ -81,6 +81,11 @@ class MockProcess:
         if response.status != 200:
             raise RuntimeError(f"{method} /_mock/{route}: {response.status} {answer['error']}")
         return answer
+
+    def domains(self) -> List[str]:
+        with contextlib.closing(self.boto3_client()) as sdb:
+            pages = sdb.get_paginator("list_domains").paginate()
+            return sorted(name for page in pages for name in page.get("DomainNames", []))
 
     def boto3_client(self, key: str = "test", secret: str = "test", token: Optional[str] = None,
                      ca_file: Optional[str] = None) -> Any:
