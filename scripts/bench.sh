@@ -24,6 +24,7 @@ run_part() {
         /usr/bin/python3 "$tests/bench/cpu.py"
         ;;
     inflight) /usr/bin/python3 "$tests/bench/inflight.py" ;;
+    split) /usr/bin/python3 "$tests/bench/split.py" ;;
     queries) "$bin/query_latency" ;;
     transfers) /usr/bin/python3 "$tests/bench/transfers.py" ;;
     mock) "$bin/mock_bench" "$bin/sdbshard-mock" ;;
@@ -34,6 +35,6 @@ run_part() {
     esac
 }
 
-for part in ${2:-scaling cpu inflight queries transfers mock}; do
+for part in ${2:-scaling cpu inflight queries transfers split mock}; do
     run_part "$part"
 done

@@ -16,3 +16,6 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux) # for epoll
   add_executable(client_sdbshard client_sdbshard.c)
   target_link_libraries(client_sdbshard PRIVATE sdbshard::sdbshard)
 endif()
+
+add_executable(split_traffic split_traffic.c)
+target_link_libraries(split_traffic PRIVATE sdbshard::sdbshard)
