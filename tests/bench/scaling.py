@@ -80,10 +80,15 @@ def plot(outcomes: List[Outcome]) -> str:
     return "\n".join(parts + ["</svg>\n"])
 
 
-def main() -> None:
+def run_together(scenarios: List[Scenario]) -> List[Outcome]:
     with contextlib.ExitStack() as stack:
-        running = [start(stack, scenario) for scenario in SCENARIOS]
-        outcomes = list(map(collect, SCENARIOS, running))
+        running = [start(stack, scenario) for scenario in scenarios]
+        return list(map(collect, scenarios, running))
+
+
+def main() -> None:
+    # Two waves, or the clients and mocks together would need more than two cores.
+    outcomes = run_together(SCENARIOS[:5]) + run_together(SCENARIOS[5:])
     for scenario, rates, throttled in outcomes:
         shares = ", ".join(f"{rate:.0f}" for rate in rates)
         print(f"{scenario.mode:6} {scenario.domains:3} domains: {sum(rates):7.1f} items a second, "
