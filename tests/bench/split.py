@@ -33,7 +33,7 @@ def measure(items: int, write_rate: int) -> str:
         start = time.monotonic()
         with subprocess.Popen([str(BIN / "split_traffic"), mock.url, "t"], bufsize=0,
                               stdin=subprocess.PIPE, stdout=subprocess.PIPE) as traffic, \
-                subprocess.Popen(["time", "-o", memory.name, "-f", "%M", *tool, "split", "t", "t_A"],
+                subprocess.Popen(["time", "-o", memory.name, "-f", "%M", *tool, "split", "t", "A"],
                                  stderr=subprocess.DEVNULL) as splitter:
             assert traffic.stdin is not None
             for staying, moving in zip(names_in(0, items), names_in(1, items)):

@@ -52,8 +52,9 @@ class Split(ServerCase):
         del self.before[trimmed]["text"], self.before[deleted]
         self.assertEqual(self.items("t"), self.before)
         moved = sum(map(moves, self.before))
+        domains = self.status("t")["domains"]
         self.assertEqual(
-            [(d["name"], d["location"], d["bits"], d["items"]) for d in self.status("t")["domains"]],
+            [(d["name"], d["location"], d["bits"], d["items"]) for d in domains],
             [("t_A", "", "0", 399 - moved), ("t_A.3", "far", "1", moved)])
         self.assertEqual(far.domains(), ["t_A.3"])
         self.assertEqual(self.tool("verify", "t"), "")

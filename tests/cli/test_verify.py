@@ -66,7 +66,8 @@ class Foreign(ServerCase):
         self.mock.control("POST", "script", {"kind": "drop-reply", "action": "PutAttributes",
                                              "skip": 1, "times": 2})
         self.tool(*adopt, "A,C,D", "--next-number", "5")
-        self.assertEqual({request["domain"] for request in self.mock.control("GET", "log")["requests"]
+        log = self.mock.control("GET", "log")["requests"]
+        self.assertEqual({request["domain"] for request in log
                           if "Put" in request["action"] or "Delete" in request["action"]},
                          {"sdbshard"})
         self.assertEqual(self.insert("usuarios", "a=new"), "5D")
