@@ -83,7 +83,8 @@ def plot(outcomes: List[Outcome]) -> str:
 def run_together(scenarios: List[Scenario]) -> List[Outcome]:
     with contextlib.ExitStack() as stack:
         running = [start(stack, scenario) for scenario in scenarios]
-        return list(map(collect, scenarios, running))
+        outcomes = list(map(collect, scenarios, running))
+    return outcomes
 
 
 def main() -> None:
