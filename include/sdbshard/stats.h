@@ -8,7 +8,9 @@ SDBS_BEGIN_DECLS
 
 /* Totals since the client was opened, over all its threads. Each attempt is one request. */
 typedef struct sdbs_domain_stats {
-    const char *domain;   /* "" for ListDomains, and for any domain after a client's first 20,000 */
+    /* "" for ListDomains, for plain selects, whose text is not parsed, and for any domain after a
+     * client's first 20,000. */
+    const char *domain;
     const char *location; /* "" for the client's own endpoint */
     uint64_t requests;
     uint64_t retries;    /* requests that repeated a failed one */

@@ -39,7 +39,6 @@ static void finish(batch_task *self)
     while (!sdbs__list_is_empty(&self->entries))
         complete_first(self);
     self->lane->batches--;
-    self->bulk->batches--;
     sdbs__router_dispose(&self->router);
     sdbs__request_dispose(&self->request);
     free(self);
@@ -71,6 +70,10 @@ static bool check_routes(batch_task *self, sdbs__step *retry)
 
 static void on_single_sent(sdbs__task *task)
 {
+    /* Each write gets a deadline of its own, until one has shown that the domain does not answer.
+     */
+    if (task->error.status != SDBS_ERR_TIMEOUT)
+        sdbs__task_renew(task, batch_of(task)->bulk->options.timeout_ms);
     complete_first(batch_of(task));
     sdbs__task_clear_error(task);
     send_singly(task);
@@ -188,7 +191,6 @@ void sdbs__batch_start(sdbs_bulk *bulk, sdbs__lane *lane)
     }
 
     lane->batches++;
-    bulk->batches++;
     sdbs__router_init(&self->router, bulk->table);
     sdbs__task_init(&self->task, bulk->loop, bulk->options.timeout_ms);
     sdbs__task_continue(&self->task, first_step(bulk, lane));

@@ -12,7 +12,6 @@
 enum {
     PENDING_PER_DOMAIN = 300,
     LEAST_DEFAULT_PENDING = 1000,
-    MOST_PENDING_BYTES = 32 * 1000 * 1000,
     LEAST_BLOCK = 4096,
     TURN_EVERY_MS = 1,
     SLOW_CALLER_MS = 100,
@@ -93,15 +92,14 @@ static void turn(sdbs_bulk *bulk, sdbs__time until)
 
 static void make_progress(sdbs_bulk *bulk)
 {
-    sdbs__lanes_dispatch(bulk, false);
-    if (bulk->batches == 0)
-        sdbs__lanes_dispatch(bulk, true);
+    sdbs__lanes_dispatch(bulk, SDBS__SEND_IF_IDLE);
     turn(bulk, SDBS__NEVER);
 }
 
 static void wait_for_room(sdbs_bulk *bulk)
 {
-    while (bulk->pending >= bulk->options.max_pending || bulk->pending_bytes >= MOST_PENDING_BYTES)
+    while (bulk->pending >= bulk->options.max_pending ||
+           bulk->pending_bytes >= SDBS__MOST_PENDING_BYTES)
         make_progress(bulk);
 }
 
@@ -111,9 +109,9 @@ static void keep_moving(sdbs_bulk *bulk)
     if (bulk->accepted % SDBS_MAX_BATCH_ITEMS != 0 &&
         bulk->clock < bulk->turned_at + SDBS__MS(TURN_EVERY_MS))
         return;
-    sdbs__lanes_dispatch(bulk, false);
+    sdbs__lanes_dispatch(bulk, SDBS__SEND_FULL);
     turn(bulk, 0);
-    while (bulk->batches > 0 && bulk->away >= SDBS__MS(SLOW_CALLER_MS))
+    while (bulk->away >= SDBS__MS(SLOW_CALLER_MS) && !sdbs__loop_only_sleeps(bulk->loop))
         turn(bulk, SDBS__NEVER);
     bulk->turned_at = bulk->clock;
 }
@@ -264,7 +262,7 @@ sdbs_status sdbs_bulk_flush(sdbs_bulk *bulk, sdbs_error **err)
     if (status != SDBS_OK)
         return sdbs__report(status, &error, err);
     while (bulk->pending > 0) {
-        sdbs__lanes_dispatch(bulk, true);
+        sdbs__lanes_dispatch(bulk, SDBS__SEND_ALL);
         turn(bulk, SDBS__NEVER);
     }
     if (bulk->options.settle)

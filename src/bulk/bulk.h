@@ -8,6 +8,10 @@
 #include "sdbshard/bulk.h"
 #include "table/write.h"
 
+enum {
+    SDBS__MOST_PENDING_BYTES = 32 * 1000 * 1000
+};
+
 typedef struct sdbs__entry {
     sdbs__write write;
     sdbs_bulk *bulk;
@@ -15,6 +19,7 @@ typedef struct sdbs__entry {
     uint64_t item_key;            /* the same for all writes to one item */
     size_t bytes;                 /* the most that it adds to a request */
     sdbs__link link;              /* in a lane or a batch */
+    struct sdbs__lane *lane;      /* that it counts against, or NULL */
     sdbs__link bucket;            /* while it is the last write accepted for its key */
     struct sdbs__entry *follower; /* the next write for that key */
     sdbs__timer hold;             /* runs while an uncertain attempt might still apply */
@@ -24,7 +29,9 @@ typedef struct sdbs__entry {
 typedef struct sdbs__lane {
     sdbs__link entries;
     size_t count;
-    size_t batches;  /* in flight */
+    size_t batches; /* in flight */
+    size_t load;    /* writes that are waiting or in those batches */
+    size_t load_bytes;
     sdbs__link link; /* in the writer's list while it has entries */
 } sdbs__lane;
 
@@ -41,7 +48,6 @@ struct sdbs_bulk {
     uint64_t accepted;
     size_t pending;
     size_t pending_bytes;
-    size_t batches;
     sdbs_error first_failure; /* since the last flush */
 
     sdbs__link spare_entries; /* they are too large for the quick paths of malloc() */
@@ -65,6 +71,13 @@ void sdbs__order_admit(sdbs__entry *entry);
 /* Reports the outcome, lets the item's next write go when that is safe, and frees the entry. */
 void sdbs__order_complete(sdbs__entry *entry, const sdbs_error *outcome);
 
+/* Which batches to start. */
+typedef enum sdbs__haste {
+    SDBS__SEND_FULL,
+    SDBS__SEND_IF_IDLE, /* also a part of one, where a lane has none in flight */
+    SDBS__SEND_ALL
+} sdbs__haste;
+
 typedef enum sdbs__room {
     SDBS__ROOM_HERE,
     SDBS__ROOM_ELSEWHERE, /* its domain's queue is full, and another's is running dry */
@@ -81,8 +94,9 @@ void sdbs__lane_add(sdbs__lane *lane, sdbs__entry *entry);
 /* Adds the write to its lane under the newest layout known. */
 void sdbs__lanes_enqueue(sdbs__entry *entry);
 sdbs__entry *sdbs__lane_take(sdbs__lane *lane);
-/* Starts the batches that are full or, if `eager`, any. */
-void sdbs__lanes_dispatch(sdbs_bulk *bulk, bool eager);
+/* Stops counting a write against its lane. */
+void sdbs__lane_leave(sdbs__entry *entry);
+void sdbs__lanes_dispatch(sdbs_bulk *bulk, sdbs__haste haste);
 /* Cancels what is still waiting. */
 void sdbs__lanes_dispose(sdbs_bulk *bulk);
 

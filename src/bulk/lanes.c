@@ -67,9 +67,11 @@ sdbs__lane *sdbs__lane_for(sdbs__entry *entry, const sdbs__layout *layout)
     return lanes_of(bulk)[index];
 }
 
-static bool is_full(const sdbs__lane *lane, size_t share)
+/* Each active domain has an equal share of both of the writer's limits. */
+static bool is_full(const sdbs__lane *lane, const sdbs_bulk *bulk, size_t shares)
 {
-    return lane->count + lane->batches * SDBS_MAX_BATCH_ITEMS >= share;
+    return lane->load >= SDBS__MAX(bulk->options.max_pending / shares, 1) ||
+           lane->load_bytes >= SDBS__MOST_PENDING_BYTES / shares;
 }
 
 /* Domains that merely take turns at being ahead do not count, so even ones leave no gaps. */
@@ -77,8 +79,9 @@ static bool any_runs_dry(const sdbs_bulk *bulk, const sdbs_active_list *active)
 {
     for (size_t i = 0; i < active->count; i++) {
         size_t index = 2 * (size_t)active->tags[i].tag;
+        const sdbs__lane *lane = index < lane_count(bulk) ? lanes_of(bulk)[index] : NULL;
 
-        if (index >= lane_count(bulk) || lanes_of(bulk)[index]->count < SDBS_MAX_BATCH_ITEMS)
+        if (!lane || (lane->count < SDBS_MAX_BATCH_ITEMS && !is_full(lane, bulk, active->count)))
             return true;
     }
     return false;
@@ -88,18 +91,29 @@ sdbs__room sdbs__lanes_room_for(sdbs__entry *insert)
 {
     sdbs_bulk *bulk = insert->bulk;
     sdbs__layout *layout = sdbs__lease_peek(bulk->table);
-    size_t share = SDBS__MAX(bulk->options.max_pending / layout->active.count,
-                             (size_t)(BATCHES_PER_LANE + 2) * SDBS_MAX_BATCH_ITEMS);
     sdbs__room room = SDBS__ROOM_HERE;
 
-    if (is_full(sdbs__lane_for(insert, layout), share))
+    if (is_full(sdbs__lane_for(insert, layout), bulk, layout->active.count))
         room = any_runs_dry(bulk, &layout->active) ? SDBS__ROOM_ELSEWHERE : SDBS__ROOM_LATER;
     sdbs__layout_release(layout);
     return room;
 }
 
+void sdbs__lane_leave(sdbs__entry *entry)
+{
+    if (entry->lane) {
+        entry->lane->load--;
+        entry->lane->load_bytes -= entry->bytes;
+    }
+    entry->lane = NULL;
+}
+
 void sdbs__lane_add(sdbs__lane *lane, sdbs__entry *entry)
 {
+    sdbs__lane_leave(entry);
+    entry->lane = lane;
+    lane->load++;
+    lane->load_bytes += entry->bytes;
     sdbs__list_append(&lane->entries, &entry->link);
     if (lane->count++ == 0)
         sdbs__list_append(&entry->bulk->waiting_lanes, &lane->link);
@@ -120,15 +134,22 @@ sdbs__entry *sdbs__lane_take(sdbs__lane *lane)
     return sdbs__entry_at(sdbs__list_shift(&lane->entries));
 }
 
-void sdbs__lanes_dispatch(sdbs_bulk *bulk, bool eager)
+static bool is_ready(const sdbs__lane *lane, sdbs__haste haste)
 {
-    size_t least = eager ? 1 : SDBS_MAX_BATCH_ITEMS;
+    bool takes_part =
+        haste == SDBS__SEND_ALL || (haste == SDBS__SEND_IF_IDLE && lane->batches == 0);
 
+    return lane->count >= (takes_part ? 1 : SDBS_MAX_BATCH_ITEMS) &&
+           lane->batches < BATCHES_PER_LANE;
+}
+
+void sdbs__lanes_dispatch(sdbs_bulk *bulk, sdbs__haste haste)
+{
     for (sdbs__link *link = bulk->waiting_lanes.next; link != &bulk->waiting_lanes;) {
         sdbs__lane *lane = SDBS__OWNER(link, sdbs__lane, link);
 
         link = link->next;
-        while (lane->count >= least && lane->batches < BATCHES_PER_LANE)
+        while (is_ready(lane, haste))
             sdbs__batch_start(bulk, lane);
     }
 }

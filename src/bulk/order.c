@@ -86,6 +86,7 @@ void sdbs__order_complete(sdbs__entry *entry, const sdbs_error *outcome)
 {
     sdbs_bulk *bulk = entry->bulk;
 
+    sdbs__lane_leave(entry);
     bulk->pending--;
     bulk->pending_bytes -= entry->bytes;
     report(entry, outcome);

@@ -39,12 +39,12 @@ void sdbs__account_for(const sdbs__request *request, const sdbs__transfer *trans
     bool throttled = verdict.kind == SDBS__THROTTLED;
 
     sdbs__lock();
-    double rate_before = meter->pace.rate;
+    double rate_before = meter->logged_rate;
     count(meter, request, transfer, (uint64_t)latency);
     meter->counters.throttles += throttled;
     if (sdbs__request_is_paced(request) && !request->probing)
         sdbs__pace_record(&meter->pace, throttled, now);
-    double rate_after = meter->pace.rate;
+    double rate_after = meter->logged_rate = meter->pace.rate;
     sdbs__unlock();
 
     if (sdbs__log_wants(client, SDBS_LOG_DEBUG))

@@ -10,12 +10,21 @@ typedef struct gate {
     sdbs__timer turn;
 } gate;
 
-static sdbs__time book_turn(sdbs__meter *meter, sdbs__time now)
+/* A turn that a write could not use would be lost to the others. */
+static sdbs__time book_turn(sdbs__meter *meter, const sdbs__task *task, sdbs__time now)
 {
+    sdbs__time latest = SDBS__MAX(sdbs__task_deadline(task), now);
+
     sdbs__lock();
-    sdbs__time turn = sdbs__pace_book(&meter->pace, now);
+    sdbs__time turn = sdbs__pace_book(&meter->pace, now, latest);
     sdbs__unlock();
-    return turn;
+    return turn <= latest ? turn : SDBS__NEVER;
+}
+
+static void refuse(sdbs__task *task)
+{
+    sdbs__error_set(&task->error, SDBS_ERR_TIMEOUT, "out of time");
+    sdbs__task_resume(task, NULL);
 }
 
 static void on_turn(sdbs__timer *turn)
@@ -23,10 +32,15 @@ static void on_turn(sdbs__timer *turn)
     gate *self = SDBS__OWNER(turn, gate, turn);
 
     sdbs__task_resume_first(&self->waiters, NULL);
-    if (!sdbs__list_is_empty(&self->waiters)) {
-        sdbs__timer_start(&self->loop->timers, turn,
-                          self->loop->closing ? 0 : book_turn(self->meter, sdbs__now()), on_turn);
-        return;
+    while (!sdbs__list_is_empty(&self->waiters)) {
+        sdbs__task *first = SDBS__OWNER(self->waiters.next, sdbs__task, queued);
+        sdbs__time next = self->loop->closing ? 0 : book_turn(self->meter, first, sdbs__now());
+
+        if (next != SDBS__NEVER) {
+            sdbs__timer_start(&self->loop->timers, turn, next, on_turn);
+            return;
+        }
+        refuse(first);
     }
     sdbs__list_remove(&self->link);
     free(self);
@@ -41,12 +55,9 @@ static gate *find(sdbs_loop *loop, const sdbs__meter *meter)
     return NULL;
 }
 
-/* NULL if the turn has come. Without memory too: the write then risks no more than a 503. */
-static gate *open_if_early(sdbs_loop *loop, sdbs__meter *meter)
+static gate *open_gate(sdbs_loop *loop, sdbs__meter *meter, sdbs__time turn)
 {
-    sdbs__time now = sdbs__now();
-    sdbs__time turn = book_turn(meter, now);
-    gate *self = turn > now ? calloc(1, sizeof(*self)) : NULL;
+    gate *self = calloc(1, sizeof(*self));
 
     if (!self)
         return NULL;
@@ -62,8 +73,19 @@ bool sdbs__gate_pass(sdbs__task *task, sdbs__meter *meter, bool goes_first, sdbs
 {
     gate *self = find(task->loop, meter);
 
-    if (!self && !(self = open_if_early(task->loop, meter)))
-        return true;
+    if (!self) {
+        sdbs__time now = sdbs__now();
+        sdbs__time turn = book_turn(meter, task, now);
+
+        if (turn == SDBS__NEVER) {
+            sdbs__task_suspend(task, next);
+            refuse(task);
+            return false;
+        }
+        /* Without memory for a gate, the write risks no more than a 503. */
+        if (turn <= now || !(self = open_gate(task->loop, meter, turn)))
+            return true;
+    }
     sdbs__task_queue(task, goes_first ? self->waiters.next : &self->waiters, next);
     return false;
 }

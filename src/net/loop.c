@@ -92,6 +92,12 @@ bool sdbs__loop_is_busy(const sdbs_loop *loop)
     return loop->timers.first || !sdbs__list_is_empty(&loop->http.running);
 }
 
+bool sdbs__loop_only_sleeps(const sdbs_loop *loop)
+{
+    return sdbs__list_is_empty(&loop->http.running) &&
+           (!loop->timers.first || loop->timers.first->due > sdbs__now());
+}
+
 void sdbs__loop_turn(sdbs_loop *loop, sdbs__time until)
 {
     depth++;

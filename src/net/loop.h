@@ -44,6 +44,9 @@ sdbs_status sdbs__loop_check_can_run(const sdbs_loop *loop, sdbs_error *error);
 
 bool sdbs__loop_is_busy(const sdbs_loop *loop);
 
+/* Whether no request is in flight and no step is due. */
+bool sdbs__loop_only_sleeps(const sdbs_loop *loop);
+
 /* Does what is ready or, if nothing is, waits for something, at most until `until`. */
 void sdbs__loop_turn(sdbs_loop *loop, sdbs__time until);
 

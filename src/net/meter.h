@@ -13,6 +13,7 @@ typedef struct sdbs__meter {
     sdbs_domain_stats counters; /* but for the fields that a snapshot fills in */
     uint64_t box_usage;
     sdbs__pace pace;
+    double logged_rate; /* at its last answer */
 } sdbs__meter;
 
 /* Zeroed is empty. */

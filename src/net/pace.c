@@ -87,13 +87,14 @@ void sdbs__pace_record(sdbs__pace *pace, bool throttled, sdbs__time now)
         pace->accepted++;
 }
 
-sdbs__time sdbs__pace_book(sdbs__pace *pace, sdbs__time now)
+sdbs__time sdbs__pace_book(sdbs__pace *pace, sdbs__time now, sdbs__time latest)
 {
     forget_if_idle(pace, now);
     if (pace->rate <= 0)
         return now;
 
     sdbs__time turn = SDBS__MAX(pace->next_turn, now - CATCH_UP);
-    pace->next_turn = turn + (sdbs__time)((double)SECOND / pace->rate);
+    if (turn <= latest)
+        pace->next_turn = turn + (sdbs__time)((double)SECOND / pace->rate);
     return turn;
 }

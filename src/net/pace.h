@@ -26,7 +26,8 @@ typedef struct sdbs__pace {
 /* Takes note of the service's answer to a write. */
 void sdbs__pace_record(sdbs__pace *pace, bool throttled, sdbs__time now);
 
-/* Books the next turn to write, which may be `now` or earlier. */
-sdbs__time sdbs__pace_book(sdbs__pace *pace, sdbs__time now);
+/* The next turn to write, which may be `now` or earlier. It is booked unless it is after `latest`.
+ */
+sdbs__time sdbs__pace_book(sdbs__pace *pace, sdbs__time now, sdbs__time latest);
 
 #endif

@@ -14,6 +14,10 @@ enum {
     SUSPECT_SKEW_MS = 5 * 60 * 1000
 };
 
+enum {
+    KEPT_FOR_SENDING_MS = 1000
+};
+
 /* How many attempts may fail in each way, unless the client sets one limit for all. */
 static const size_t patience[SDBS__FAILURE_KINDS] = {
     [SDBS__FINAL] = 1,
@@ -236,8 +240,22 @@ static void on_turn(sdbs__task *task)
                         "out of time in the queue for domain %s, which is throttling writes; send "
                         "fewer at once, use more domains, or raise the timeout",
                         request->domain);
+    task->deadline = task->parent->deadline;
     request->has_turn = true;
     attempt(task);
+}
+
+/* A write whose turn came just before its deadline would only end as uncertain, so some is kept. */
+static bool take_turn(sdbs__request *request)
+{
+    sdbs__task *task = &request->task;
+    sdbs__time left = SDBS__MAX(sdbs__task_deadline(task) - sdbs__now(), 0);
+
+    task->deadline -= SDBS__MIN(left / 4, SDBS__MS(KEPT_FOR_SENDING_MS));
+    if (!sdbs__gate_pass(task, request->meter, request->attempts > 0, on_turn))
+        return false;
+    task->deadline = task->parent->deadline;
+    return true;
 }
 
 static void attempt(sdbs__task *task)
@@ -246,7 +264,7 @@ static void attempt(sdbs__task *task)
     sdbs_loop *loop = task->loop;
 
     if (!sdbs__task_failed(task) && !request->has_turn && sdbs__request_is_paced(request) &&
-        !sdbs__gate_pass(task, request->meter, request->attempts > 0, on_turn))
+        !take_turn(request))
         return;
     request->has_turn = true;
     if (sdbs__task_failed(task)) {
@@ -265,6 +283,7 @@ void sdbs__request_begin(sdbs__request *request, sdbs__action action, const char
     request->item_name = NULL;
     request->item_name_length = 0;
     request->expires_at = 0;
+    request->skips_queue = false;
     snprintf(request->domain, sizeof(request->domain), "%s", domain ? domain : "");
     sdbs__form_clear(&request->form);
     sdbs__form_add_text(&request->form, "Action", sdbs__action_name(action));

@@ -15,6 +15,8 @@ typedef struct sdbs__request {
     const char *item_name;                 /* of a get; borrowed */
     size_t item_name_length;
 
+    bool skips_queue; /* it is not paced */
+
     /* If set, the server must refuse the request after `expires_at`, and no attempt starts after
      * `send_by`: the request is then handed back as `postponed`. */
     sdbs__time expires_at;
@@ -54,7 +56,8 @@ void sdbs__request_send_to(sdbs__request *request, const char *location, sdbs__t
 
 static inline bool sdbs__request_is_paced(const sdbs__request *request)
 {
-    return sdbs__action_writes_items(request->action) && *request->meter->place.domain;
+    return sdbs__action_writes_items(request->action) && !request->skips_queue &&
+           *request->meter->place.domain;
 }
 
 void sdbs__request_dispose(sdbs__request *request);

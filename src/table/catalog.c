@@ -58,6 +58,7 @@ static void put_item(sdbs__catalog_call *call, sdbs__task *task, sdbs_item *pair
     sdbs__build_write(&call->request, SDBS__PUT_ATTRIBUTES, catalog_of(task), call->item_name,
                       strlen(call->item_name), pairs, condition.name ? &condition : NULL);
     sdbs_item_free(pairs);
+    call->request.skips_queue = true; /* in a queue, its condition would go stale */
     if (life > 0)
         sdbs__request_fence(&call->request, sdbs__now(), life);
     sdbs__request_send(&call->request, task, next);

@@ -98,11 +98,21 @@ static void on_counter_read(sdbs__task *task)
                                 on_counter_written);
 }
 
+static bool has_stock(sdbs_table *table)
+{
+    sdbs__table_lock(table);
+    bool stocked = table->stock.block_count > 0;
+    sdbs__unlock();
+    return stocked;
+}
+
+/* The rival that won may be another thread, whose block serves this one too. */
 static void reserve(sdbs__task *task)
 {
     sdbs__job *job = sdbs__job_of(task);
 
-    if (sdbs__task_failed(task))
+    if (sdbs__task_failed(task) ||
+        (SDBS__OWNER(job, reserve_job, job)->tries > 0 && has_stock(job->spec.table)))
         sdbs__job_finish(job);
     else
         sdbs__catalog_read_counter(&job->call, task, job->spec.table->opened, on_counter_read);

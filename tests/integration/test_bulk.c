@@ -161,6 +161,23 @@ TEST(a_bad_write_does_not_fail_its_neighbours)
     assert_in_table("2A", "a=new");
 }
 
+TEST(nor_does_it_use_up_their_time)
+{
+    sdbs_bulk *writer = NULL;
+
+    create_table_with((sdbs_table_options){.kind = SDBS_TABLE_HASHED});
+    SCRIPT(.kind = SDBS_MOCK_FAULT_REPLY, .action = "BatchPutAttributes", .http_status = 400,
+           .body = "<Response><Errors><Error><Code>InvalidParameterValue</Code></Error></Errors>"
+                   "</Response>");
+    set_mock("latency-ms=80");
+    OK(sdbs_bulk_open(&writer, table, SDBS_BULK_OPTIONS(.timeout_ms = 1500), &err));
+    for (int letter = 'a'; letter < 'z'; letter++)
+        OK(sdbs_bulk_put(writer, (char[]){(char)letter, '\0'}, PAIR("a", "1"), &err));
+    OK(sdbs_bulk_flush(writer, &err));
+    sdbs_bulk_close(writer);
+    assert_int_equal(table_item_count(), 25);
+}
+
 TEST(a_write_waits_for_room)
 {
     size_t finished = 0;
@@ -219,6 +236,7 @@ int main(void)
         CASE(large_items_are_split_by_size),
         CASE(writes_to_one_item_keep_their_order_even_if_one_is_late),
         CASE(a_bad_write_does_not_fail_its_neighbours),
+        CASE(nor_does_it_use_up_their_time),
         CASE(a_write_waits_for_room),
         CASE(closing_without_a_flush_reports_every_write),
         CASE(a_slow_caller_does_not_time_its_batches_out),

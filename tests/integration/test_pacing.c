@@ -1,4 +1,6 @@
 /* Throttled domains, and the counters and log that show them. */
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -140,11 +142,45 @@ TEST(a_throttled_domain_holds_up_no_other)
     sdbs_loop_close(loop);
 }
 
-static void insert_in_bulk(size_t count)
+static atomic_bool stopping;
+
+static void *put_in_haste(void *data)
+{
+    while (!stopping) {
+        if (sdbs_domain_put(client, DOMAIN, "i", PAIR("a", "1"),
+                            SDBS_CALL_OPTIONS(.timeout_ms = 300), NULL) < 0)
+            sleep_ms(20);
+    }
+    return data;
+}
+
+TEST(more_threads_than_turns_still_get_the_turns)
+{
+    pthread_t threads[24];
+    size_t accepted = 0;
+
+    set_mock("write-rate=10");
+    stopping = false;
+    for (size_t i = 0; i < COUNT(threads); i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, put_in_haste, NULL), 0);
+    sleep_ms(3000);
+    sdbs_mock_clear_log(mock);
+    sleep_ms(1500);
+    stopping = true;
+    for (size_t i = 0; i < COUNT(threads); i++)
+        pthread_join(threads[i], NULL);
+
+    const sdbs_mock_log *log = read_log();
+    for (size_t i = 0; i < log->count; i++)
+        accepted += log->requests[i]->http_status == 200;
+    assert_true(accepted > 0);
+}
+
+static void insert_in_bulk(size_t count, size_t max_pending)
 {
     sdbs_bulk *bulk = NULL;
 
-    OK(sdbs_bulk_open(&bulk, table, NULL, &err));
+    OK(sdbs_bulk_open(&bulk, table, SDBS_BULK_OPTIONS(.max_pending = max_pending), &err));
     for (size_t i = 0; i < count; i++)
         OK(sdbs_bulk_insert(bulk, PAIR("a", "1"), &err));
     sdbs_mock_clear_script(mock);
@@ -157,8 +193,32 @@ TEST(bulk_inserts_pass_over_a_domain_whose_queue_is_full)
 {
     create_table(3);
     SCRIPT(.kind = SDBS_MOCK_FAULT_503, .domain = TABLE "_B", .times = 100000);
-    insert_in_bulk(6000);
+    insert_in_bulk(6000, 0);
     assert_in_range(domain_item_count(TABLE "_B"), 300, 400);
+}
+
+TEST(also_when_the_writer_has_little_room)
+{
+    create_table(3);
+    SCRIPT(.kind = SDBS_MOCK_FAULT_503, .domain = TABLE "_B", .times = 100000);
+    insert_in_bulk(500, 30);
+    assert_int_equal(domain_item_count(TABLE "_B"), 10);
+}
+
+TEST(a_slow_caller_does_not_wait_for_a_throttled_batch)
+{
+    sdbs_bulk *bulk = NULL;
+
+    create_table(1);
+    SCRIPT(.kind = SDBS_MOCK_FAULT_503, .domain = TABLE "_A", .times = 100000);
+    OK(sdbs_bulk_open(&bulk, table, NULL, &err));
+    for (size_t i = 0; i < 27; i++) {
+        sleep_ms(i < 24 ? 0 : 110);
+        OK(sdbs_bulk_insert(bulk, PAIR("a", "1"), &err));
+    }
+    sdbs_mock_clear_script(mock);
+    OK(sdbs_bulk_flush(bulk, &err));
+    sdbs_bulk_close(bulk);
 }
 
 int main(void)
@@ -168,7 +228,10 @@ int main(void)
         CASE(the_log_tells_of_requests_and_layouts_but_no_secret),
         CASE(a_queue_longer_than_the_lease_still_drains),
         CASE(a_throttled_domain_holds_up_no_other),
+        CASE(more_threads_than_turns_still_get_the_turns),
         CASE(bulk_inserts_pass_over_a_domain_whose_queue_is_full),
+        CASE(also_when_the_writer_has_little_room),
+        CASE(a_slow_caller_does_not_wait_for_a_throttled_batch),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -37,7 +37,7 @@ static void send_one(world *self, struct client *client)
     client->accepted += !throttled;
     sdbs__pace_record(&client->pace, throttled, self->now);
 
-    sdbs__time turn = sdbs__pace_book(&client->pace, self->now);
+    sdbs__time turn = sdbs__pace_book(&client->pace, self->now, SDBS__NEVER);
     client->sends_at = SDBS__MAX(turn, self->now + UNPACED_GAP_US) +
                        (sdbs__time)draw_below(&self->seed, UNPACED_GAP_US);
 }
@@ -128,7 +128,7 @@ static void a_stray_throttle_starts_no_pacing(void **state)
         sdbs__time now = SECONDS(1000) + SDBS__MS(100 * i);
 
         sdbs__pace_record(&pace, i % 20 == 0, now);
-        assert_int_equal(sdbs__pace_book(&pace, now), now);
+        assert_int_equal(sdbs__pace_book(&pace, now, SDBS__NEVER), now);
     }
 }
 
@@ -140,7 +140,7 @@ static void it_is_forgotten_when_idle_or_unneeded(void **state)
     run(&self, 10);
     sdbs__pace idle = self.clients[0].pace;
     assert_true(idle.rate > 0);
-    sdbs__pace_book(&idle, self.now + SECONDS(11));
+    sdbs__pace_book(&idle, self.now + SECONDS(11), SDBS__NEVER);
     assert_true(idle.rate <= 0);
 
     self.limit = 1e6;
