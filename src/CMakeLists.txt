@@ -114,6 +114,7 @@ add_library(sdbshard
   split/heart.c
   split/split.c
   split/splitter.c
+  split/survey.c
   split/tolerance.c
   admin/admin.c
   admin/adopt.c
@@ -127,7 +128,6 @@ add_library(sdbshard
   admin/sample.c
   admin/set.c
   admin/status.c
-  admin/survey.c
   admin/verify.c)
 add_library(sdbshard::sdbshard ALIAS sdbshard)
 target_include_directories(sdbshard PUBLIC ${PROJECT_SOURCE_DIR}/include)

@@ -79,6 +79,7 @@ typedef struct sdbs_shard_info {
     uint64_t items;
     uint64_t bytes;       /* as the quota counts them */
     const char *location; /* "" for the client's own endpoint */
+    uint64_t pairs;       /* of names and values, of which a domain holds a billion */
 } sdbs_shard_info;
 
 /* A table as it is now. */

@@ -55,6 +55,7 @@ typedef struct sdbs_maintain_options {
 /*
  * One pass: clears a dead split and what splits have left, retires or splits the domains that are
  * nearly full, and creates the next tag's domain. Any number of hosts may run it at once.
+ * After a step fails it goes on with the others, and returns the first failure.
  * Errors: those of sdbs_table_rotate() and sdbs_table_split(), but not SDBS_ERR_BUSY. Threads:
  * safe.
  */

@@ -3,13 +3,13 @@
 
 #include "admin/admin.h"
 #include "admin/blueprint.h"
-#include "admin/survey.h"
 #include "base/item.h"
 #include "base/options.h"
 #include "base/text.h"
 #include "domain/walk.h"
 #include "route/id.h"
 #include "sdbshard/admin.h"
+#include "split/survey.h"
 
 typedef struct adoption {
     sdbs__admin admin;
@@ -73,8 +73,14 @@ static sdbs_status find_tags(adoption *self)
     sdbs__tag next = 0;
 
     sdbs__survey_take(&survey, task, self->layout);
-    for (size_t i = 0; i < survey.count; i++)
-        next += survey.domains[i].born == 0 && survey.domains[i].tag == next;
+    for (size_t i = 0; i < survey.count && !sdbs__task_failed(task); i++) {
+        if (survey.domains[i].born > 0)
+            sdbs__error_set(&task->error, SDBS_ERR_EXISTS,
+                            "domain %s comes from a split, which only the table's own layout can "
+                            "explain; restore its catalog item, or move that domain's items back",
+                            survey.domains[i].place.domain);
+        next += survey.domains[i].tag == next;
+    }
     sdbs__buffer_dispose(&survey.storage);
     if (!sdbs__task_failed(task) && next < active->next)
         return SDBS__FAIL(

@@ -4,10 +4,10 @@
  * dropper takes over with a new version, and waits out the first one's lease like any other.
  */
 #include "admin/admin.h"
-#include "admin/survey.h"
 #include "domain/options.h"
 #include "net/parallel.h"
 #include "sdbshard/admin.h"
+#include "split/survey.h"
 #include "table/vacancy.h"
 
 enum {

@@ -3,13 +3,14 @@
 #include "admin/finding.h"
 #include "admin/sample.h"
 #include "admin/status.h"
-#include "admin/survey.h"
 #include "base/options.h"
 #include "net/blocking.h"
 #include "split/splitter.h"
+#include "split/survey.h"
 #include "table/reshape.h"
 
 enum {
+    PAIRS_PER_DOMAIN = 1000000000,
     NEARLY_FULL_PERCENT = 90,
     FULL_PERCENT = 97,
     LEAST_HALF_PERCENT = 5
@@ -21,11 +22,24 @@ typedef struct maintainer {
     sdbs__findings findings;
     sdbs_table_info *info;
     bool may_split;
+    sdbs_error first_failure;
 } maintainer;
 
 static double percent_full(const maintainer *self, const sdbs_shard_info *shard)
 {
-    return 100 * (double)shard->bytes / (double)self->info->capacity;
+    return 100 * SDBS__MAX((double)shard->bytes / (double)self->info->capacity,
+                           (double)shard->pairs / PAIRS_PER_DOMAIN);
+}
+
+/* One step's failure is no reason to leave the others undone. False if the pass must stop. */
+static bool survive(maintainer *self, sdbs_status status)
+{
+    sdbs__task *task = &self->splitter.task;
+
+    if (status < 0 && self->first_failure.status == SDBS_OK)
+        self->first_failure = task->error;
+    sdbs__task_clear_error(task);
+    return status != SDBS_ERR_CANCELLED && status != SDBS_ERR_NO_SUCH_TABLE;
 }
 
 static sdbs_status measure(maintainer *self)
@@ -176,12 +190,11 @@ static sdbs_status split_if_even(maintainer *self, const sdbs_shard_info *info)
 static sdbs_status split_domains(maintainer *self)
 {
     bool tagged = sdbs__status_layout(self->info)->kind == SDBS_TABLE_TAGGED;
-    sdbs_status status = SDBS_OK;
 
     /* Until its split is over, a source still holds the half that has moved. */
     if (self->may_split && self->info->split && !self->options.dry_run)
         return note_busy(self);
-    for (size_t i = 0; i < self->info->shard_count && self->may_split && status == SDBS_OK; i++) {
+    for (size_t i = 0; i < self->info->shard_count && self->may_split; i++) {
         const sdbs_shard_info *info = self->info->shards[i];
 
         if (percent_full(self, info) <= (tagged ? FULL_PERCENT : NEARLY_FULL_PERCENT))
@@ -191,19 +204,23 @@ static sdbs_status split_domains(maintainer *self)
                                "%s is %.1f%% full, so its items may not grow; --split-tags would "
                                "split it",
                                info->domain, percent_full(self, info));
-        else
-            status = split_if_even(self, info);
+        else if (!survive(self, split_if_even(self, info)))
+            return SDBS_ERR_CANCELLED;
     }
-    return status;
+    return SDBS_OK;
 }
 
-/* The spare domain comes last, so that a quota which refuses it holds up nothing else. */
 static sdbs_status maintain(maintainer *self)
 {
-    if (clear_dead_split(self) < 0 || drop_leftovers(self) < 0 || measure(self) < 0 ||
-        retire_tags(self) < 0 || split_domains(self) < 0)
-        return self->splitter.task.error.status;
-    return create_next_domain(self);
+    sdbs_status status = clear_dead_split(self);
+
+    self->may_split = self->may_split && status == SDBS_OK;
+    if (survive(self, status) && survive(self, drop_leftovers(self)) &&
+        survive(self, measure(self)) && self->info && survive(self, retire_tags(self)) &&
+        split_domains(self) == SDBS_OK)
+        survive(self, create_next_domain(self));
+    self->splitter.task.error = self->first_failure;
+    return self->first_failure.status;
 }
 
 sdbs_status sdbs_table_maintain(sdbs_table *table, const sdbs_maintain_options *options,

@@ -108,6 +108,7 @@ static void finish_measuring(sdbs__worker *worker)
     const sdbs_domain_info *metadata = &worker->request.reply.info;
     sdbs_shard_info *info = info_of(worker);
 
+    info->pairs = metadata->value_count;
     info->items = metadata->item_count;
     info->bytes = metadata->item_name_bytes + metadata->attr_name_bytes + metadata->value_bytes;
     info->missing = worker->task.error.status == SDBS_ERR_NO_SUCH_DOMAIN;

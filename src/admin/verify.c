@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "admin/finding.h"
-#include "admin/survey.h"
 #include "base/item.h"
 #include "base/options.h"
 #include "base/text.h"
@@ -12,6 +11,7 @@
 #include "net/parallel.h"
 #include "route/id.h"
 #include "route/split.h"
+#include "split/survey.h"
 #include "split/tolerance.h"
 #include "table/lease.h"
 #include "table/vacancy.h"
@@ -155,11 +155,13 @@ static sdbs_status check_still_there(verifier *self, const sdbs__found_domain *f
     sdbs__request_begin(&request, SDBS__DOMAIN_METADATA, place->domain);
     sdbs__request_send_to(&request, place->location, &self->task, SDBS__AWAITED);
     if (sdbs__await(&self->task) == SDBS_OK)
-        sdbs__findings_add(&self->findings, SDBS_FINDING_LEFT_OVER, place->domain,
-                           "%s is left over from a split%s", place->domain,
-                           found->born <= self->lease.layout->version
-                               ? "; maintain deletes it"
-                               : " of another table of this name; delete it");
+        sdbs__findings_add(
+            &self->findings, SDBS_FINDING_LEFT_OVER, place->domain,
+            "%s is left over from a split%s", place->domain,
+            found->born <= self->lease.layout->version
+                ? "; maintain deletes it"
+                : " of another table of this name; see to its items before the table's version "
+                  "reaches that number, when maintain would delete it");
     else if (self->task.error.status == SDBS_ERR_NO_SUCH_DOMAIN)
         sdbs__task_clear_error(&self->task);
     sdbs__request_dispose(&request);

@@ -70,7 +70,7 @@ bool row_name(sdbs_id *out, const file_row *row, const char *column, const input
                                 .value_length = row->exported_id ? strlen(row->exported_id) : 0};
     const sdbs_attr *cell = uses_exported_id(row, column) ? &exported : find_cell(row, column, in);
 
-    if (!cell)
+    if (!cell || !cell->value)
         return false;
     if (cell->value_length >= sizeof(out->text) || memchr(cell->value, '\0', cell->value_length))
         return input_fault(in, row->lines.first, "an ID holds at most %d bytes, and no NUL",

@@ -51,13 +51,14 @@ static bool require(parser *self, const char *pattern)
 static void *allocate(parser *self, size_t size)
 {
     sdbs__buffer *blocks = &self->query->blocks;
-    void *block = sdbs__buffer_reserve(blocks, sizeof(block)) ? calloc(1, size) : NULL;
+    void **slot = (void **)(void *)sdbs__buffer_reserve(blocks, sizeof(*slot));
 
-    if (block)
-        sdbs__buffer_append(blocks, &block, sizeof(block));
-    else
+    if (!slot || !(*slot = calloc(1, size))) {
         (void)SDBS__NO_MEMORY(self->error);
-    return block;
+        return NULL;
+    }
+    sdbs__buffer_commit(blocks, sizeof(*slot));
+    return *slot;
 }
 
 static bool keep(sdbs__span *out, parser *self, sdbs__span text)

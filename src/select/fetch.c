@@ -62,6 +62,14 @@ static const sdbs__plan *plan_for(const sdbs__selection *selection, const sdbs__
     return stream->lists_names ? &selection->listing : &selection->plan;
 }
 
+/* An old view could show a destination half copied, or count what its source has since deleted. */
+static bool must_be_consistent(const sdbs__selection *selection, const sdbs__stream *stream)
+{
+    return selection->consistent ||
+           (stream->shard.was_split && sdbs__selection_counts(selection)) ||
+           sdbs__split_is(selection->router.lease.layout, stream->shard.born);
+}
+
 static void ask(sdbs__worker *worker, sdbs__step *next)
 {
     round_task *self = worker->data;
@@ -74,7 +82,7 @@ static void ask(sdbs__worker *worker, sdbs__step *next)
     sdbs__plan_print(&self->expression, plan_for(selection, stream), place->domain, after,
                      limit_for(selection, stream));
     sdbs__build_select_on(&worker->request, place->domain, &self->expression, stream->token,
-                          selection->consistent);
+                          must_be_consistent(selection, stream));
     sdbs__request_send_to(&worker->request, place->location, &worker->task, next);
 }
 

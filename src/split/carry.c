@@ -1,5 +1,6 @@
 /* The splitter's own writes. Like any other, each is fenced by a lease. */
 #include "base/item.h"
+#include "domain/build.h"
 #include "net/blocking.h"
 #include "net/parallel.h"
 #include "split/splitter.h"
@@ -51,11 +52,18 @@ static void send_batch(sdbs__worker *worker, sdbs__step *next)
 {
     const wave *self = worker->data;
     const batch *own = &self->batches[worker->index];
+    const sdbs_item *first = own->items[0];
 
-    sdbs__request_begin(&worker->request, self->action, self->place->domain);
-    for (size_t i = 0; i < own->count; i++)
-        sdbs__params_batch_item(&worker->request.form, i, own->items[i]->name,
-                                own->items[i]->name_length, pairs_of(self, own->items[i]));
+    /* The largest items fit a plain put, but no batch. */
+    if (own->count == 1 && pairs_of(self, first)) {
+        sdbs__build_write(&worker->request, SDBS__PUT_ATTRIBUTES, self->place->domain, first->name,
+                          first->name_length, first, NULL);
+    } else {
+        sdbs__request_begin(&worker->request, self->action, self->place->domain);
+        for (size_t i = 0; i < own->count; i++)
+            sdbs__params_batch_item(&worker->request.form, i, own->items[i]->name,
+                                    own->items[i]->name_length, pairs_of(self, own->items[i]));
+    }
     sdbs__lease_fence(&self->splitter->lease, &worker->request);
     sdbs__request_send_to(&worker->request, self->place->location, &worker->task, next);
 }

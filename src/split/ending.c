@@ -44,7 +44,7 @@ sdbs_status sdbs__split_finish(sdbs__splitter *self)
         status = tidy_up(self);
     if (status == SDBS_ERR_ABORTED) /* after the switch, another client can only have finished it */
         return SDBS_OK;
-    if (status < 0)
+    if (status < 0 && status != SDBS_ERR_NO_SUCH_TABLE)
         sdbs__error_reword(&self->task.error, status,
                            "domain %s is split, but still holds old copies, since %s; delete them "
                            "with: sdbshard maintain %s",
@@ -101,6 +101,8 @@ sdbs_status sdbs__split_give_up(sdbs__splitter *self)
         return sdbs__split_finish(self);
     if (status == SDBS_OK)
         status = undo(self);
+    if (status == SDBS_ERR_NO_SUCH_TABLE)
+        return status;
 
     self->task.error = cause;
     if (status == SDBS_OK)
@@ -151,6 +153,21 @@ sdbs_status sdbs__split_find_dead(sdbs__splitter *self)
     return self->task.error.status;
 }
 
+/* A location that cannot be reached must not keep the table from its next split for good. */
+static sdbs_status leave_domains_behind(sdbs__splitter *self)
+{
+    const sdbs_error cause = self->task.error;
+    bool recorded = sdbs__splitter_record(self, SDBS_SPLIT_NONE, 0) == SDBS_OK;
+
+    self->task.error = cause;
+    if (recorded)
+        sdbs__error_reword(&self->task.error, cause.status,
+                           "the split is aborted, but delete its domains %s and %s yourself: %s",
+                           self->places.destination.domain, self->places.journal.domain,
+                           cause.message);
+    return cause.status;
+}
+
 sdbs_status sdbs_table_abort_split(sdbs_table *table, const sdbs_split_options *options,
                                    sdbs_error **err)
 {
@@ -161,6 +178,8 @@ sdbs_status sdbs_table_abort_split(sdbs_table *table, const sdbs_split_options *
         self.lease.layout->split.phase != SDBS_SPLIT_NONE) {
         sdbs__splitter_take_up(&self);
         status = sdbs__split_clear(&self);
+        if (status < 0 && self.undoing)
+            status = leave_domains_behind(&self);
     }
     return sdbs__splitter_end(&self, status, err);
 }

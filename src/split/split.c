@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "net/blocking.h"
 #include "split/splitter.h"
+#include "split/survey.h"
 #include "split/tolerance.h"
 #include "table/amend.h"
 #include "table/vacancy.h"
@@ -18,7 +19,17 @@ enum {
 typedef struct claim {
     const sdbs__shard *shard;
     sdbs__split split;
+    uint32_t checked_margin_ms;
 } claim;
+
+static sdbs_status fail_as_busy(const sdbs__layout *layout, sdbs_error *error)
+{
+    return SDBS__FAIL(
+        error, SDBS_ERR_BUSY,
+        "another process has just begun to split or change table %s; see its status, and "
+        "try again afterwards",
+        layout->table);
+}
 
 /* Two rivals can propose the very same split, so after a lost reply only `owner` tells whose won.
  */
@@ -29,13 +40,10 @@ static sdbs_status edit_to_claim(sdbs__layout *next, void *data, sdbs_error *err
 
     if (next->split.phase != SDBS_SPLIT_NONE && next->split.owner == own->split.owner)
         return SDBS_DONE;
-    if (next->split.phase != SDBS_SPLIT_NONE ||
+    if (next->split.phase != SDBS_SPLIT_NONE || next->margin_ms < own->checked_margin_ms ||
         !sdbs__shard_find(&now, next, own->shard->tag, own->shard->born) ||
         !sdbs__leaf_equal(now.leaf, own->shard->leaf))
-        return SDBS__FAIL(error, SDBS_ERR_BUSY,
-                          "another process has just begun a split of table %s; see its status, and "
-                          "try again afterwards",
-                          next->table);
+        return fail_as_busy(next, error);
     if (next->branch_count == SDBS__MAX_BRANCHES || now.leaf.depth == SDBS__MAX_LEAF_DEPTH)
         return SDBS__FAIL(error, SDBS_ERR_TABLE_LIMIT,
                           "a table can be split %d times, and one leaf %d times; use another table",
@@ -48,7 +56,8 @@ static sdbs_status edit_to_claim(sdbs__layout *next, void *data, sdbs_error *err
 
 static sdbs_status claim_split(sdbs__splitter *self, const sdbs__shard *shard, const char *location)
 {
-    claim own = {shard, {SDBS_SPLIT_PREPARING, .branch.tag = shard->tag}};
+    claim own = {
+        shard, {SDBS_SPLIT_PREPARING, .branch.tag = shard->tag}, self->lease.layout->margin_ms};
     sdbs__task *task = &self->task;
 
     snprintf(own.split.branch.location.text, sizeof(own.split.branch.location.text), "%s",
@@ -80,9 +89,23 @@ static sdbs_status check_locations(sdbs__splitter *self, const sdbs_place *sourc
     if (sdbs__splitter_lease(self, 0) < 0 || sdbs__splitter_report(self) < 0 ||
         sdbs__tolerance_check(&self->task, self->lease.layout, source) < 0)
         return self->task.error.status;
-    if (strcmp(location, source->location) == 0)
-        return SDBS_OK;
-    return sdbs__tolerance_check(&self->task, self->lease.layout, &other);
+    if (strcmp(location, source->location) != 0 &&
+        sdbs__tolerance_check(&self->task, self->lease.layout, &other) < 0)
+        return self->task.error.status;
+
+    const sdbs__layout *layout = self->lease.layout;
+    if (sdbs__survey_for_strangers(&self->task, layout, location) != SDBS_ERR_EXISTS)
+        return self->task.error.status;
+
+    /* It is a stranger's only if no rival has begun a split meanwhile. */
+    const sdbs_error refusal = self->task.error;
+    uint64_t version = layout->version;
+    if (sdbs__splitter_lease(self, sdbs__now()) < 0)
+        return self->task.error.status;
+    if (self->lease.layout->version != version)
+        return fail_as_busy(self->lease.layout, &self->task.error);
+    self->task.error = refusal;
+    return refusal.status;
 }
 
 static sdbs_status create(sdbs__splitter *self, const sdbs_place *place)

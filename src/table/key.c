@@ -41,7 +41,7 @@ sdbs_status sdbs__key_enforce(sdbs__write *write, const char *key, sdbs_error *e
                           "that; case and spaces count in a name",
                           sdbs__excerpt(key, SDBS_NUL_TERMINATED).text);
     if (!given)
-        return write->kind == SDBS__PUT ? add_key(write, key, error) : SDBS_OK;
+        return write->pairs && write->kind == SDBS__PUT ? add_key(write, key, error) : SDBS_OK;
 
     const char *value = sdbs_id_key(&write->id);
     if (write->kind == SDBS__PUT && single &&

@@ -45,6 +45,13 @@ static bool is_frozen(const read_task *self)
            SDBS_SPLIT_FROZEN;
 }
 
+/* An old view of the destination could show it half copied, as the table never was. */
+static bool is_freshly_moved(const read_task *self)
+{
+    return sdbs__split_phase_of_item(self->router.lease.layout, self->read->id) ==
+           SDBS_SPLIT_SWITCHED;
+}
+
 /* An answer that its lease cannot vouch for counts only if a fresh one still points to its domain.
  */
 static void confirm_route(sdbs__task *task)
@@ -84,7 +91,7 @@ static void route(sdbs__task *task)
     } else if (sdbs__router_find(&self->router, task, read->id, route)) {
         self->asked = self->router.shard;
         sdbs__build_get(&self->request, self->asked.place.domain, read->id->text, read->id->length,
-                        read->wanted, read->consistent);
+                        read->wanted, read->consistent || is_freshly_moved(self));
         sdbs__request_send_to(&self->request, self->asked.place.location, task, on_answer);
     }
 }

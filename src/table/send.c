@@ -98,7 +98,7 @@ static void refuse_update(send_task *self)
     sdbs__error_reword(
         refusal, SDBS_ERR_DOMAIN_FULL,
         "domain %s is full and has no room for this put to %s; delete data there, or split it, "
-        "which keeps every ID, with: sdbshard maintain %s --split-tags",
+        "which keeps every ID, with sdbshard split or: sdbshard maintain %s --split-tags",
         self->router.shard.place.domain, self->write->id.text, self->router.table->opened->table);
     if (sdbs__task_failed(&self->task))
         sdbs__error_reword(refusal, SDBS_ERR_DOMAIN_FULL,
@@ -152,10 +152,10 @@ static void on_vacancy_known(sdbs__task *task)
 static void on_full(send_task *self)
 {
     if (self->router.table->opened->kind != SDBS_TABLE_TAGGED) {
-        sdbs__error_reword(
-            &self->task.error, SDBS_ERR_DOMAIN_FULL,
-            "domain %s is full; delete data there, or split it with: sdbshard maintain %s",
-            self->router.shard.place.domain, self->router.table->opened->table);
+        sdbs__error_reword(&self->task.error, SDBS_ERR_DOMAIN_FULL,
+                           "domain %s is full; delete data there, or split it with sdbshard split "
+                           "or: sdbshard maintain %s",
+                           self->router.shard.place.domain, self->router.table->opened->table);
         finish(self);
         return;
     }

@@ -72,6 +72,18 @@ class Maintain(ServerCase):
         self.assertEqual(self.items("t"), before)
         self.assertEqual(self.mock.domains(), ["sdbshard", "t_A", "t_A.3"])
 
+    def test_a_split_to_an_unknown_location_holds_up_nothing(self):
+        self.create("t")
+        self.insert("t", *(f"{n}={'x' * 920}" for n in range(4)))
+        self.mock.boto3_client().put_attributes(
+            DomainName="sdbshard", ItemName="table:t",
+            Attributes=[{"Name": "split", "Value": "aborting:1:7:A.2=1@lost"}])
+        self.assertIn("location lost", self.run_tool("maintain", "t", code=1)[1])
+        self.assertEqual(self.status("t")["active"], ["B"])
+        self.assertIn("delete its domains t_A.2 and t_A.2.log yourself",
+                      self.run_tool("split", "t", "--abort", code=1)[1])
+        self.assertEqual(self.maintain("t"), [])
+
     def test_only_this_tables_leftovers_are_deleted(self):
         self.create("t", "--hash")
         for name in "t_A.2", "t_A.2.log", "t_A.3", "t_A.old", "tt_A.2":

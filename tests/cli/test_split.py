@@ -37,7 +37,9 @@ class Split(ServerCase):
         self.env["AWS_CONFIG_FILE"] = str(self.folder / self.write("config", (
             f"[profile far]\nendpoint_url = {far.url}\n"
             "aws_access_key_id = test\naws_secret_access_key = test\n")))
-        changed, trimmed, deleted, *_ = filter(moves, self.before)
+        self.tool("put", "t", "1", *(f"{n}{'é' * 200}={'é' * 512}" for n in range(256)))
+        self.before = self.items("t")
+        _, changed, trimmed, deleted, *_ = filter(moves, self.before)
 
         splitter = self.start_until("copying items", "t_A", "--to", "far")
         self.assertEqual(self.status("t")["split"]["destination"], "t_A.3")
@@ -55,7 +57,7 @@ class Split(ServerCase):
         domains = self.status("t")["domains"]
         self.assertEqual(
             [(d["name"], d["location"], d["bits"], d["items"]) for d in domains],
-            [("t_A", "", "0", 399 - moved), ("t_A.3", "far", "1", moved)])
+            [("t_A", "", "0", 400 - moved), ("t_A.3", "far", "1", moved)])
         self.assertEqual(far.domains(), ["t_A.3"])
         self.assertEqual(self.tool("verify", "t"), "")
 
@@ -84,6 +86,15 @@ class Split(ServerCase):
         err = self.fails(["split", "t", "t_A"], "margin of 100 ms")
         self.assertRegex(err, r"about [34]\d\d ms .* sdbshard set t --margin-ms 1[3-6]00\n")
         self.assert_untouched()
+
+    def test_a_strangers_domain_is_not_taken(self):
+        sdb = self.mock.boto3_client()
+        sdb.create_domain(DomainName="t_A.3")
+        sdb.put_attributes(DomainName="t_A.3", ItemName="i",
+                           Attributes=[{"Name": "a", "Value": ""}])
+        self.fails(["split", "t", "t_A"], "t_A.3 holds items")
+        self.fails(["adopt", "t", "--catalog", "new", "--active", "A", "--own-ids"], "from a split")
+        self.assertEqual(sdb.domain_metadata(DomainName="t_A.3")["ItemCount"], 1)
 
     def test_mistakes(self):
         self.fails(["split", "t", "t_B"], 'no domain "t_B"')

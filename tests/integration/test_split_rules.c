@@ -204,6 +204,22 @@ TEST(old_copies_are_neither_listed_nor_counted)
     assert_int_equal(count, 0);
 }
 
+TEST(an_eventual_read_sees_no_half_copied_destination)
+{
+    const sdbs_call_options *eventual = SDBS_CALL_OPTIONS(.consistency = SDBS_READ_EVENTUAL);
+    sdbs_item *item = NULL;
+    uint64_t count = 0;
+
+    prepare();
+    publish("switched:2");
+    set_mock("stale-ms=600000");
+    fill_destination();
+    OK(sdbs_table_get(&item, table, MOVING, eventual, &err));
+    sdbs_item_free(item);
+    OK(sdbs_table_count(&count, table, SDBS_QUERY("select count(*) from " TABLE), eventual, &err));
+    assert_int_equal(count, 4);
+}
+
 TEST(across_a_switch_a_saved_cursor_goes_on_or_says_that_it_cannot)
 {
     sdbs_page *by_name = NULL;
@@ -250,6 +266,7 @@ int main(void)
         CASE(a_get_under_a_frozen_lease_finds_the_switch),
         CASE(so_does_a_select),
         CASE(old_copies_are_neither_listed_nor_counted),
+        CASE(an_eventual_read_sees_no_half_copied_destination),
         CASE(across_a_switch_a_saved_cursor_goes_on_or_says_that_it_cannot),
         CASE(a_split_that_does_not_fit_the_layout_is_refused),
     };

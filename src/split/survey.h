@@ -1,6 +1,6 @@
 /* Finding the domains that exist under a table's name, at every location that it uses. */
-#ifndef SDBS_ADMIN_SURVEY_H
-#define SDBS_ADMIN_SURVEY_H
+#ifndef SDBS_SPLIT_SURVEY_H
+#define SDBS_SPLIT_SURVEY_H
 
 #include "net/task.h"
 #include "route/shard.h"
@@ -24,5 +24,12 @@ sdbs_status sdbs__survey_take(sdbs__survey *out, sdbs__task *task, const sdbs__l
 /* Whether a split of this table made it, and a layout that was read after the survey has no use for
  * it. */
 bool sdbs__is_left_by_split(const sdbs__found_domain *found, const sdbs__layout *layout);
+
+/*
+ * Sequential code. SDBS_ERR_EXISTS if a split to this location would lead the table to take a
+ * domain that holds items for one of its own, and so to delete it.
+ */
+sdbs_status sdbs__survey_for_strangers(sdbs__task *task, const sdbs__layout *layout,
+                                       const char *location);
 
 #endif
