@@ -4,3 +4,13 @@ set_target_properties(insert_worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJEC
 
 sdbs_python_test(inserts)
 set_tests_properties(faults.inserts PROPERTIES TIMEOUT 1800 PROCESSORS 2)
+
+add_executable(split_worker
+  split_worker/change.c split_worker/history.c split_worker/lane.c split_worker/main.c
+  split_worker/question.c split_worker/way_bulk.c split_worker/way_calls.c split_worker/way_loop.c
+  split_worker/way_walks.c)
+target_include_directories(split_worker PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(split_worker PRIVATE sdbshard Threads::Threads)
+set_target_properties(split_worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+sdbs_python_test(checker)
