@@ -18,7 +18,7 @@ class Snapshot:
                 if domain != "sdbshard":
                     self._read_domain(sdb, domain, domain.removeprefix(f"{table}_"))
 
-        (layout,) = (item["Attributes"] for item in _scan(sdb, "sdbshard")
+        (layout,) = (item["Attributes"] for item in scan(sdb, "sdbshard")
                      if item["Name"].endswith(f":{table}"))
         fields = {pair["Name"]: pair["Value"] for pair in layout}
         self.active: list[str] = fields["active"].removeprefix("1/1:").split(",")
@@ -27,12 +27,12 @@ class Snapshot:
     def _read_domain(self, sdb: Any, domain: str, tag: str) -> None:
         sizes = sdb.domain_metadata(DomainName=domain)
         self.bytes_by_tag[tag] = sum(sizes[name] for name in sizes if name.endswith("SizeBytes"))
-        for item in _scan(sdb, domain):
+        for item in scan(sdb, domain):
             # An item that two inserts wrote to shows up as two.
             self.items += (Item(item["Name"], tag, pair["Value"]) for pair in item["Attributes"])
 
 
-def _scan(sdb: Any, domain: str) -> list[Any]:
+def scan(sdb: Any, domain: str) -> list[Any]:
     pages = sdb.get_paginator("select").paginate(
         SelectExpression=f"select * from `{domain}` limit 2500", ConsistentRead=True)
     return [item for page in pages for item in page.get("Items", [])]

@@ -1,0 +1,148 @@
+"""One table of the split campaign, with its own two mocks and every process that uses it."""
+
+import contextlib
+import itertools
+import json
+import os
+import random
+import signal
+import subprocess
+import time
+from pathlib import Path
+from typing import Any, Optional
+
+from history import History, Write, when
+from processes import HELPERS, PATIENCE_S
+from weather import Weather
+
+TABLE = "things"
+FAR = "far"  # the location that the second mock plays
+KINDS: dict[str, list[str]] = {
+    "tagged": [], "hashed": ["--hash"], "hashed-by": ["--hash-by", "owner"]}
+LEASE_MS = 2000
+MARGIN_MS = 200
+SHARED_ITEMS = 80
+STILL_ITEMS = 40  # never written again, so that a select has no excuse for missing one
+RANKS = 24  # these two are as in split_worker/lane.h
+OWNERS = 32
+SANITIZER_EXIT = 99  # by default it is 1, like a split that aborted
+
+Process = subprocess.Popen[bytes]
+
+
+class Stage:
+    """No process outlives the `with` block. The folder gets the histories and a diary."""
+
+    def __init__(self, folder: Path, chance: random.Random, pace_ms: int) -> None:
+        self.folder = folder
+        self.mocks = {"": Weather(chance), FAR: Weather(chance)}  # by location
+        self.workers: dict[str, Process] = {}
+        self._chance = chance
+        self._pace_ms = pace_ms
+        self._tools: list[Process] = []
+        self._worker_names = (f"w{number}" for number in itertools.count())
+        self._killed_at: dict[str, int] = {}
+        self._first_items: list[Write] = []
+
+    def __enter__(self) -> "Stage":
+        with contextlib.ExitStack() as stack:
+            self._diary = stack.enter_context(open(self.folder / "diary", "a", buffering=1))
+            for mock in self.mocks.values():
+                stack.enter_context(mock)
+            self._environment = self._make_environment()
+            stack.callback(self._kill_all)
+            self._clean_up = stack.pop_all()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._clean_up.close()
+
+    def _make_environment(self) -> dict[str, str]:
+        config = self.folder / "aws-config"
+        config.write_text(f"[profile {FAR}]\nendpoint_url = {self.mocks[FAR].url}\n"
+                          "aws_access_key_id = test\naws_secret_access_key = test\n")
+        return {"AWS_ENDPOINT_URL": self.mocks[""].url, "AWS_ACCESS_KEY_ID": "test",
+                "AWS_SECRET_ACCESS_KEY": "test", "AWS_EC2_METADATA_DISABLED": "true",
+                "AWS_CONFIG_FILE": str(config), "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+                **{name: f"{os.environ.get(name, '')}:exitcode={SANITIZER_EXIT}"
+                   for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS")}}
+
+    def _kill_all(self) -> None:
+        for process in [*self.workers.values(), *self._tools]:
+            with process:
+                process.kill()
+
+    def note(self, text: str) -> None:
+        print(when(time.monotonic_ns()), text, file=self._diary)
+
+    def start_tool(self, command: str, *arguments: str, stdout: Optional[int] = None) -> Process:
+        tool = subprocess.Popen(
+            [str(Path(os.environ["SDBS_BIN_DIR"]) / "sdbshard"), command, TABLE, *arguments],
+            env=self._environment, stdin=subprocess.DEVNULL, stdout=stdout or self._diary,
+            stderr=self._diary)
+        self._tools.append(tool)
+        self.note(f"process {tool.pid}: {command} {' '.join(arguments)}")
+        return tool
+
+    def run_tool(self, command: str, *arguments: str) -> str:
+        """Its output. It must succeed."""
+        tool = self.start_tool(command, *arguments, stdout=subprocess.PIPE)
+        output = tool.communicate(timeout=PATIENCE_S)[0].decode()
+        assert tool.returncode == 0, f"{command} exited with {tool.returncode}: {output[:500]}"
+        return output
+
+    def crashed_tools(self) -> list[str]:
+        return [f"{tool.args!r} exited with {tool.returncode}" for tool in self._tools
+                if tool.poll() not in (0, 1, -signal.SIGKILL)]
+
+    def status(self) -> Any:
+        return json.loads(self.run_tool("status", "--json"))
+
+    def create_table(self, kind: str) -> None:
+        self.run_tool("create", *KINDS[kind], "--domains", self._chance.choice("112"),
+                      "--lease-ms", str(LEASE_MS), "--margin-ms", str(MARGIN_MS))
+        rows = [{"a": f"first.import.{n}",
+                 "rank": f"{self._chance.randrange(RANKS):02}{'s' if n >= SHARED_ITEMS else ''}",
+                 **({"owner": f"k{n % OWNERS}"} if kind == "hashed-by" else {})}
+                for n in range(SHARED_ITEMS + STILL_ITEMS)]
+        lines = [{"id": f"item{n}", "attributes": {name: [row[name]] for name in row}}
+                 if kind == "hashed" else row for n, row in enumerate(rows)]
+        source = self.folder / "first.jsonl"
+        source.write_text("".join(json.dumps(line) + "\n" for line in lines))
+
+        start = time.monotonic_ns()
+        ids = self.run_tool("import", str(source), "--print-ids").split()
+        self._first_items = [
+            Write(row["a"], start, "plain", "*", item_id, row, time.monotonic_ns(), "SDBS_OK")
+            for item_id, row in zip(ids, rows)]
+        (self.folder / "items").write_text("".join(
+            f"{item.id} {item.pairs['rank']}\n" for item in self._first_items[:SHARED_ITEMS]))
+
+    def start_worker(self) -> None:
+        name = next(self._worker_names)
+        self.workers[name] = subprocess.Popen(
+            [str(HELPERS / "split_worker"), TABLE, str(self.folder), name,
+             str(self._chance.getrandbits(48)), str(self._pace_ms)],
+            env=self._environment, stdin=subprocess.PIPE, stderr=self._diary)
+
+    def replace_worker(self, name: str) -> None:
+        with self.workers.pop(name) as worker:
+            worker.kill()
+        self._killed_at[name] = time.monotonic_ns()
+        assert worker.returncode == -signal.SIGKILL, f"{name} had exited with {worker.returncode}"
+        self.start_worker()
+
+    def dismiss_workers(self) -> None:
+        for worker in self.workers.values():
+            assert worker.stdin is not None
+            worker.stdin.close()
+        for name, worker in self.workers.items():
+            assert worker.wait(PATIENCE_S) == 0, f"{name} exited with {worker.returncode}"
+
+    def history(self) -> History:
+        """Once the workers are dismissed."""
+        history = History({write.token: write for write in self._first_items})
+        history.add_folder(self.folder)
+        for write in history.writes.values():
+            write.end = write.end or self._killed_at[write.worker]
+        return history
