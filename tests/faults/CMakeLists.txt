@@ -14,3 +14,5 @@ target_link_libraries(split_worker PRIVATE sdbshard Threads::Threads)
 set_target_properties(split_worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 sdbs_python_test(checker)
+sdbs_python_test(splits)
+set_tests_properties(faults.splits PROPERTIES TIMEOUT 1800 PROCESSORS 2)

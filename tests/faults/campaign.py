@@ -17,7 +17,7 @@ from audit import Audit
 from checker import Checker
 from director import Director
 from history import History
-from lateness import MILLISECOND, Lateness, lost_attempts
+from lateness import ITEM_WRITES, MILLISECOND, Lateness, lost_attempts
 from stage import FAR, LEASE_MS, MARGIN_MS, Stage
 from weather import LATE_MS
 
@@ -162,7 +162,7 @@ def _feats_of_table(status: Any, requests: list[Any]) -> Iterator[str]:
         yield "requests"
         if request["fault"]:
             yield f"fault {request['fault']}"
-        if request["fault"] == "late" and request["expires"]:
+        if request["fault"] == "late" and request["action"] in ITEM_WRITES:
             if request["late_status"] == 200:
                 yield "late writes applied"
             elif request["code"] == "RequestExpired":

@@ -11,7 +11,7 @@ from history import KILLED, Write
 
 MILLISECOND = 1_000_000
 SINGLE_WRITES = ("PutAttributes", "DeleteAttributes")
-BATCH_WRITES = ("BatchPutAttributes", "BatchDeleteAttributes")
+ITEM_WRITES = (*SINGLE_WRITES, "BatchPutAttributes", "BatchDeleteAttributes")
 
 
 class LostAttempt(NamedTuple):
@@ -32,7 +32,7 @@ def lost_attempts(requests: Iterable[Any], started: tuple[int, int]) -> list[Los
                     request["fault"] == "late")
         for request in requests
         if request["fault"] and 200 in (request["http_status"], request["late_status"])
-        and request["action"] in SINGLE_WRITES + BATCH_WRITES
+        and request["action"] in ITEM_WRITES
         and not request["domain"].endswith(".log")]
 
 

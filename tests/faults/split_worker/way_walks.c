@@ -65,6 +65,7 @@ static sdbs_status step_by_cursor(walk *self, lane *reader, sdbs_error **err)
     }
     if (status == SDBS_OK && !self->never_saved && lane_one_in(reader, 2)) {
         free(self->resume);
+        self->resume = NULL;
         status = sdbs_cursor_save(&self->resume, self->cursor, err);
         sdbs_cursor_close(self->cursor);
         self->cursor = NULL;
