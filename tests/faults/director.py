@@ -14,7 +14,7 @@ from stage import FAR, LEASE_MS, MARGIN_MS, TABLE, Process, Stage
 
 PHASES = ("preparing", "copying", "frozen", "switched", "aborting")
 WORKERS = 3
-POLL_S = 0.1
+POLL_S = 0.2
 DEAD_AFTER_S = 2 * (LEASE_MS + MARGIN_MS) / 1000
 PAUSE_S = {"pause": (0.3, DEAD_AFTER_S), "stall": (DEAD_AFTER_S + 0.2, DEAD_AFTER_S + 3)}
 RIVALS = ("maintain", "abort", "split")
@@ -33,6 +33,7 @@ class Episode(NamedTuple):
     phase: str = "copying"
     rival: str = ""  # of RIVALS: starts at the same moment
     far: bool = False
+    replay_ms: int = 10_000  # so long that even a slow machine freezes after two rounds
 
 
 class Director:
@@ -60,7 +61,8 @@ class Director:
                                                 "action": HELD_REPLY[episode.phase]})
         sizes = [1 + domain["items"] ** 2 for domain in status["domains"]]
         source = self._chance.choices(status["domains"], sizes)[0]["name"]
-        split = ("split", source, *(("--to", FAR) if episode.far else ()))
+        split = ("split", source, "--replay-ms", str(episode.replay_ms),
+                 *(("--to", FAR) if episode.far else ()))
         splitter = self._start(*split)
         abort_in = self._chance.choice(["copying", "frozen"]) if episode.phase == "aborting" else ""
 
@@ -96,7 +98,7 @@ class Director:
 
     def _new_phases(self) -> Iterator[str]:
         """Each phase when it is first seen, until every run of the tool has ended."""
-        deadline = time.monotonic() + PATIENCE_S
+        deadline = time.monotonic() + 3 * PATIENCE_S  # a split may need 20 rounds
         seen, last = {""}, ""
         while any(tool.poll() is None for tool in self._tools):
             assert time.monotonic() < deadline, f"the tool hangs, in phase '{last}'"

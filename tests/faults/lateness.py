@@ -21,6 +21,7 @@ class LostAttempt(NamedTuple):
     latest: int
     item: Optional[str]  # None for a batch, whose items the log does not list
     late: bool
+    deletes: bool = False
 
 
 def lost_attempts(requests: Iterable[Any], started: tuple[int, int]) -> list[LostAttempt]:
@@ -29,7 +30,7 @@ def lost_attempts(requests: Iterable[Any], started: tuple[int, int]) -> list[Los
         LostAttempt(started[0] + (request["time_ms"] - 1) * MILLISECOND,
                     started[1] + (request["time_ms"] + 1) * MILLISECOND,
                     request["item"] if request["action"] in SINGLE_WRITES else None,
-                    request["fault"] == "late")
+                    request["fault"] == "late", "Delete" in request["action"])
         for request in requests
         if request["fault"] and 200 in (request["http_status"], request["late_status"])
         and request["action"] in ITEM_WRITES
@@ -56,5 +57,6 @@ class Lateness:
 
     def _during(self, write: Write) -> list[LostAttempt]:
         suspects = self._attempts[write.id] + (self._attempts[None] if write.way == "bulk" else [])
-        return [attempt for attempt in suspects
-                if attempt.latest >= write.start and attempt.earliest <= write.end]
+        deletes = not any(write.pairs.values())
+        return [attempt for attempt in suspects if attempt.deletes == deletes
+                and attempt.latest >= write.start and attempt.earliest <= write.end]

@@ -19,21 +19,23 @@ from stage import KINDS, Stage
 SEED = int(os.environ.get("SDBS_SEED", "1"))
 SPLITS = 500
 OPERATIONS = 1_000_000
-TABLES_AT_ONCE = 36
+TABLES_AT_ONCE = 48
 EPISODES_PER_TABLE = 7
-PACE_MS = 120
+PACE_MS = 330
 LONGEST_S = 3600
 SIGNALS = ("kill", "pause", "stall")
 
 
 def draw_episode(chance: random.Random) -> Episode:
-    far = chance.random() < 0.3
-    harm = chance.choices(["none", *SIGNALS, "interrupt", "starve"], [40, 18, 16, 20, 3, 3])[0]
+    plain = Episode(far=chance.random() < 0.3, replay_ms=chance.choice([1500, 5000, 5000, 5000]))
+    harm = chance.choices(["none", *SIGNALS, "interrupt", "starve"], [44, 17, 15, 18, 3, 3])[0]
     if harm == "starve":
-        return Episode(harm, far=far)
+        return plain._replace(harm=harm)
     if harm in SIGNALS:
-        return Episode(harm, chance.choice(PHASES), chance.choice(["", "split", *RIVALS]), far)
-    return Episode(harm, chance.choice(PHASES[:-1]), chance.choice(["", "", "", *RIVALS]), far)
+        return plain._replace(harm=harm, phase=chance.choice(PHASES),
+                              rival=chance.choice(["", "split", *RIVALS]))
+    return plain._replace(harm=harm, phase=chance.choice(PHASES[:-1]),
+                          rival=chance.choice(["", "", "", *RIVALS]))
 
 
 class Soak:

@@ -21,8 +21,8 @@ KINDS: dict[str, list[str]] = {
     "tagged": [], "hashed": ["--hash"], "hashed-by": ["--hash-by", "owner"]}
 LEASE_MS = 2000
 MARGIN_MS = 200
-SHARED_ITEMS = 80
-STILL_ITEMS = 40  # never written again, so that a select has no excuse for missing one
+SHARED_ITEMS = 96
+STILL_ITEMS = 32  # never written again, so that a select has no excuse for missing one
 RANKS = 24  # these two are as in split_worker/lane.h
 OWNERS = 32
 SANITIZER_EXIT = 99  # by default it is 1, like a split that aborted

@@ -90,7 +90,8 @@ class LateWrites(unittest.TestCase):
 
     def test_no_other_lost_attempt_is_an_excuse(self):
         others = [LostAttempt(15, 15, "y", True), LostAttempt(15, 15, None, True),
-                  LostAttempt(25, 25, "x", True), LostAttempt(15, 15, "x", False)]
+                  LostAttempt(25, 25, "x", True), LostAttempt(15, 15, "x", False),
+                  LostAttempt(15, 15, "x", True, deletes=True)]
         self.assertEqual(verdict(TWO_PUTS, get(50, OLD), lost=others), ["old value"])
 
 

@@ -14,7 +14,7 @@ from stage import KINDS
 from weather import FAULTS
 
 SEED = int(os.environ.get("SDBS_SEED", "1"))
-PACE_MS = 250
+PACE_MS = 400
 TRIES = 8
 
 EPISODES = [

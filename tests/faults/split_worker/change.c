@@ -63,20 +63,20 @@ static change *insert_or_retire(lane *owner)
     return self;
 }
 
-change *change_at_random(lane *owner)
+change *change_at_random(lane *owner, const target *item)
 {
     const size_t percent = lane_below(owner, 100);
 
-    if (percent < 6)
+    if (percent < 4)
         return insert_or_retire(owner);
     if (percent < 20)
-        return new_change(owner, SDBS_OP_TABLE_DELETE_ITEM, lane_target(owner));
+        return new_change(owner, SDBS_OP_TABLE_DELETE_ITEM, item);
 
     const bool to_field_a = lane_one_in(owner, 2);
     if (percent >= 30)
-        return new_put(owner, lane_target(owner), to_field_a);
+        return new_put(owner, item, to_field_a);
 
-    change *self = new_change(owner, SDBS_OP_TABLE_DELETE_ATTRS, lane_target(owner));
+    change *self = new_change(owner, SDBS_OP_TABLE_DELETE_ATTRS, item);
     add_pair(self, to_field_a ? "a" : "b", NULL);
     return self;
 }

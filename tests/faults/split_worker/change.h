@@ -26,8 +26,8 @@ typedef struct change {
     sdbs_call_options options;
 } change;
 
-/* An insert, a put, or a delete of a field or an item. */
-change *change_at_random(lane *owner);
+/* An insert, a put, or a delete of a field or an item. Most are to the given item. */
+change *change_at_random(lane *owner, const target *item);
 
 /* A put or delete on condition that field "a" is still as in `seen`, which is NULL if absent. */
 change *change_if_unchanged(lane *owner, const target *item, const sdbs_item *seen);

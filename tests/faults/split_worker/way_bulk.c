@@ -3,7 +3,8 @@
 #include "ways.h"
 
 enum {
-    WRITES_PER_FLUSH = 16
+    WRITES_PER_FLUSH = 40,
+    WRITES_PER_PACE = 5
 };
 
 static void on_result(const sdbs_bulk_result *result, void *data)
@@ -28,6 +29,15 @@ static sdbs_status add(sdbs_bulk *bulk, const change *write, sdbs_error **err)
     return sdbs_bulk_delete_item(bulk, id, err);
 }
 
+/* Mostly items in a row, since repeats cannot share a batch, and never the last third in that way,
+ * so that those are seldom written over. */
+static const target *choose_target(lane *self, size_t turn)
+{
+    if (lane_one_in(self, 8))
+        return lane_target(self);
+    return &self->worker->shared[turn % (self->worker->shared_count * 2 / 3)];
+}
+
 void *write_in_bulk(void *own_lane)
 {
     lane *self = own_lane;
@@ -40,12 +50,14 @@ void *write_in_bulk(void *own_lane)
     require(sdbs_bulk_open(&bulk, self->worker->table, options, &err) == SDBS_OK,
             "opening a writer", &err);
     do {
+        const size_t first = lane_below(self, self->worker->shared_count);
+
         for (size_t i = 0; i < WRITES_PER_FLUSH; i++) {
-            unfinished[i] = change_at_random(self);
+            unfinished[i] = change_at_random(self, choose_target(self, first + i));
             require(add(bulk, unfinished[i], &err) == SDBS_OK, "a bulk write", &err);
         }
         sdbs_bulk_flush(bulk, NULL); /* the callback has recorded any failure */
-    } while (lane_rest(self, WRITES_PER_FLUSH));
+    } while (lane_rest(self, WRITES_PER_FLUSH / WRITES_PER_PACE));
     sdbs_bulk_close(bulk);
     return NULL;
 }

@@ -4,6 +4,7 @@
 #include "ways.h"
 
 enum {
+    GETS_IN_A_ROW = 4,
     MANY = 24 /* more than one request takes */
 };
 
@@ -65,7 +66,7 @@ void *write_by_calls(void *own_lane)
         if (lane_one_in(self, 3))
             update(self);
         else
-            perform(change_at_random(self));
+            perform(change_at_random(self, lane_target(self)));
     }
     return NULL;
 }
@@ -107,15 +108,13 @@ void *read_by_calls(void *own_lane)
 {
     lane *self = own_lane;
 
-    while (lane_rest(self, 1)) {
-        const size_t percent = lane_below(self, 100);
-
-        if (percent < 3)
-            get_many(self);
-        else if (percent < 8)
-            count(self);
-        else
+    while (lane_rest(self, GETS_IN_A_ROW)) {
+        for (size_t i = 0; i < GETS_IN_A_ROW; i++)
             sdbs_item_free(get(self, lane_target(self)->id));
+        if (lane_one_in(self, 8))
+            get_many(self);
+        if (lane_one_in(self, 4))
+            count(self);
     }
     return NULL;
 }

@@ -6,6 +6,7 @@
 
 enum {
     LOOP_WIDTH = 32,
+    BURST = 4,
     WHOLE_ANSWER = 2500
 };
 
@@ -88,15 +89,15 @@ void *work_on_a_loop(void *own_lane)
     sdbs_error *err = NULL;
 
     require(sdbs_loop_open(&loop, self->worker->client, &err) == SDBS_OK, "opening a loop", &err);
-    while (sdbs_loop_pending(loop) > 0 ? !self->worker->stopping : lane_rest(self, 1)) {
-        if (sdbs_loop_pending(loop) < LOOP_WIDTH) {
+    while (sdbs_loop_pending(loop) > 0 ? !self->worker->stopping : lane_rest(self, BURST)) {
+        for (size_t i = 0; i < BURST && sdbs_loop_pending(loop) < LOOP_WIDTH; i++) {
             if (lane_one_in(self, 2))
                 submit_read(loop, self);
             else
-                submit_write(loop, change_at_random(self));
+                submit_write(loop, change_at_random(self, lane_target(self)));
         }
 
-        const int64_t until = lane_later(self, 1);
+        const int64_t until = lane_later(self, BURST);
         for (int64_t left; sdbs_loop_pending(loop) > 0 && (left = until - now_ns()) > 0;)
             require(sdbs_loop_poll(loop, (uint32_t)(left / 1000000) + 1, &err) == SDBS_OK, "poll",
                     &err);
