@@ -5,6 +5,7 @@ import json
 import random
 import re
 import shutil
+import signal
 import tempfile
 import threading
 import traceback
@@ -43,6 +44,8 @@ def run_campaign(trials: Iterable[Trial], width: int) -> Verdict:
     """Takes each trial when there is room for it. A failed one keeps its folder, and names it."""
     total, lock, cancelled = Verdict(), threading.Lock(), threading.Event()
     waiting = iter(trials)
+    # In a shell's background job SIGINT is ignored, and the tool would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def run_one_after_another() -> None:
         while not cancelled.is_set():

@@ -26,7 +26,8 @@ class Episode(NamedTuple):
     """One split, and what befalls it.
 
     The harms are: "kill"; "pause"; "stall", a pause so long that the split counts as dead;
-    "interrupt", by SIGINT; "starve", by a full destination or journal; and "none".
+    "interrupt", by SIGINT; "starve", by a full destination or journal; "lag", a replayed delete
+    that lands after its retry; and "none".
     """
 
     harm: str = "none"
@@ -141,6 +142,8 @@ class Director:
             splitter.send_signal(signal.SIGINT)
         elif episode.harm == "starve":
             self._starve()
+        elif episode.harm == "lag":
+            self._lag()
 
         if episode.harm == "none":
             landed = self._confirm(episode.phase, self._harass_workers())
@@ -191,6 +194,13 @@ class Director:
         split = self._stage.status()["split"]
         if split:
             self._fill(split["destination"] + self._chance.choice(["", ".log"]), 6)
+
+    def _lag(self) -> None:
+        split = self._stage.status()["split"]
+        if split:
+            self._stage.mocks[split["location"]].control(
+                "POST", "script", {"kind": "late", "delay_ms": 400, "domain": split["destination"],
+                                   "action": "BatchDeleteAttributes"})
 
     def _fill(self, domain: str, seconds: float) -> None:
         def set_quota(size: int) -> None:

@@ -24,12 +24,14 @@ EPISODES_PER_TABLE = 7
 PACE_MS = 330
 LONGEST_S = 3600
 SIGNALS = ("kill", "pause", "stall")
+HARM_PERCENTS = {"none": 40, "kill": 17, "pause": 15, "stall": 18, "interrupt": 3, "starve": 3,
+                 "lag": 4}
 
 
 def draw_episode(chance: random.Random) -> Episode:
     plain = Episode(far=chance.random() < 0.3, replay_ms=chance.choice([1500, 5000, 5000, 5000]))
-    harm = chance.choices(["none", *SIGNALS, "interrupt", "starve"], [44, 17, 15, 18, 3, 3])[0]
-    if harm == "starve":
+    harm = chance.choices(list(HARM_PERCENTS), list(HARM_PERCENTS.values()))[0]
+    if harm in ("starve", "lag"):
         return plain._replace(harm=harm)
     if harm in SIGNALS:
         return plain._replace(harm=harm, phase=chance.choice(PHASES),

@@ -25,7 +25,7 @@ EPISODES = [
     Episode("kill", "switched", "maintain", far=True),
     Episode("kill", "aborting", "maintain"),
     *(Episode("stall", phase, "maintain", far=phase == "frozen") for phase in PHASES),
-    Episode("starve"),
+    Episode("starve"), Episode("lag"),
 ]
 
 
