@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.18)
 project(sdbshard VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Many Amazon SimpleDB domains as one table")
+# Not the major version: a release that keeps the ABI keeps this number.
+set(SDBS_SOVERSION 0)
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(top_level ON)
@@ -12,6 +14,7 @@ option(SDBS_BUILD_TOOL "Build the sdbshard tool" ${top_level})
 option(SDBS_BUILD_MOCK "Build the mock SimpleDB server" ${top_level})
 option(SDBS_BUILD_EXAMPLES "Build the examples" ${top_level})
 option(SDBS_BUILD_TESTS "Build the tests, which need the tool and the mock" ${top_level})
+option(SDBS_USE_JANSSON "Use Jansson, if found, for credential sources that speak JSON" ON)
 option(SDBS_WERROR "Treat compiler warnings as errors" OFF)
 set(SDBS_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -20,11 +23,8 @@ if(top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 
 include(cmake/Compiler.cmake)
-
-find_package(Threads REQUIRED)
-find_package(OpenSSL 3.0 REQUIRED COMPONENTS Crypto)
-find_package(LibXml2 REQUIRED)
-find_package(CURL 7.80 REQUIRED) # for CURLOPT_PREREQFUNCTION
+include(cmake/Dependencies.cmake)
+include(cmake/Libraries.cmake)
 
 add_subdirectory(src)
 if(SDBS_BUILD_TOOL OR SDBS_BUILD_TESTS)

@@ -1,10 +1,10 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.75)
-pkg_check_modules(GNUTLS REQUIRED IMPORTED_TARGET gnutls) # libmicrohttpd's own TLS
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.14)
+# GnuTLS is libmicrohttpd's own TLS.
+pkg_check_modules(SDBS_MOCK_NEEDS REQUIRED IMPORTED_TARGET
+  libmicrohttpd>=0.9.75 gnutls jansson>=2.14)
 find_package(SQLite3 3.31 REQUIRED)
 
-add_library(sdbshard_mock
+add_library(sdbshard_mock_objects OBJECT
   src/actions.c
   src/auth.c
   src/clock.c
@@ -39,18 +39,19 @@ add_library(sdbshard_mock
   src/value_index.c
   src/writes.c
   src/xml.c)
-add_library(sdbshard::mock ALIAS sdbshard_mock)
-target_compile_definitions(sdbshard_mock PRIVATE _GNU_SOURCE)
-target_include_directories(sdbshard_mock PUBLIC
-  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include;${PROJECT_SOURCE_DIR}/include>")
-target_link_libraries(sdbshard_mock PRIVATE
-  sdbshard_base OpenSSL::Crypto PkgConfig::GNUTLS PkgConfig::JANSSON PkgConfig::MICROHTTPD
-  SQLite::SQLite3 Threads::Threads)
+set(dependencies PkgConfig::SDBS_MOCK_NEEDS OpenSSL::Crypto SQLite::SQLite3 Threads::Threads)
+target_compile_definitions(sdbshard_mock_objects PRIVATE _GNU_SOURCE)
+target_include_directories(sdbshard_mock_objects PRIVATE include)
+target_link_libraries(sdbshard_mock_objects PRIVATE sdbshard_base ${dependencies})
+
+sdbs_add_libraries(sdbshard_mock OUTPUT_NAME sdbshard-mock
+  OBJECTS sdbshard_base sdbshard_mock_objects
+  HEADERS ${CMAKE_CURRENT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include
+  NEEDS ${dependencies})
+sdbs_add_aliases(sdbshard_mock sdbshard::mock sdbshard::mock_static)
 # The base layer brings public functions of libsdbshard, which this library must not export too.
-target_link_options(sdbshard_mock PRIVATE
+target_link_options(sdbshard_mock_shared PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-set_target_properties(sdbshard_mock PROPERTIES
-  OUTPUT_NAME sdbshard-mock VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 add_executable(sdbshard_mock_program main.c)
 target_compile_definitions(sdbshard_mock_program PRIVATE _GNU_SOURCE)

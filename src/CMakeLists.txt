@@ -16,7 +16,7 @@ add_library(sdbshard_base OBJECT
 target_include_directories(sdbshard_base PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(sdbshard_base PUBLIC OpenSSL::Crypto)
 
-add_library(sdbshard
+add_library(sdbshard_objects OBJECT
   route/active.c
   route/id.c
   route/layout.c
@@ -129,6 +129,13 @@ add_library(sdbshard
   admin/set.c
   admin/status.c
   admin/verify.c)
-add_library(sdbshard::sdbshard ALIAS sdbshard)
-target_include_directories(sdbshard PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(sdbshard PRIVATE sdbshard_base CURL::libcurl LibXml2::LibXml2 Threads::Threads)
+target_link_libraries(sdbshard_objects PRIVATE sdbshard_base ${SDBS_DEPENDENCIES})
+if(SDBS_HAVE_JANSSON)
+  target_compile_definitions(sdbshard_objects PRIVATE SDBS_HAVE_JANSSON)
+endif()
+
+sdbs_add_libraries(sdbshard OUTPUT_NAME sdbshard
+  OBJECTS sdbshard_base sdbshard_objects
+  HEADERS ${PROJECT_SOURCE_DIR}/include
+  NEEDS ${SDBS_DEPENDENCIES})
+sdbs_add_aliases(sdbshard sdbshard::sdbshard sdbshard::static)

@@ -1,13 +1,10 @@
 sdbs_python_test(boto3)
 
 # The probe reads a client's fields, as only a static library's user can.
-if(NOT BUILD_SHARED_LIBS)
-  add_executable(profile_probe profile_probe.c)
-  target_link_libraries(profile_probe PRIVATE unit_subject)
-  set_target_properties(profile_probe PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  sdbs_python_test(profiles)
-endif()
+add_executable(profile_probe profile_probe.c)
+target_link_libraries(profile_probe PRIVATE unit_subject)
+set_target_properties(profile_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+sdbs_python_test(profiles)
 
 add_test(NAME interop.go_sdk
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/go_sdk.sh ${PROJECT_BINARY_DIR}/go-cache)

@@ -1,8 +1,4 @@
-# These call internal functions, which only a static library offers.
-if(BUILD_SHARED_LIBS)
-  return()
-endif()
-
+# These call internal functions, which only the static library offers.
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_library(unit_subject INTERFACE)
