@@ -44,13 +44,21 @@ add_library(sdbshard_objects OBJECT
   net/aws_file.c
   net/blocking.c
   net/client.c
-  net/credentials.c
   net/crowd.c
   net/endpoint.c
   net/gate.c
   net/hooks.c
   net/http.c
   net/ini.c
+  net/keys/callback.c
+  net/keys/chain.c
+  net/keys/command.c
+  net/keys/hosts.c
+  net/keys/json.c
+  net/keys/keyring.c
+  net/keys/keys.c
+  net/keys/metadata.c
+  net/keys/words.c
   net/locations.c
   net/log.c
   net/loop.c

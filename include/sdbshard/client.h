@@ -36,14 +36,34 @@ typedef struct sdbs_log_event {
 /* Any thread that uses the client may call it, several at once. It may not use the client. */
 typedef void sdbs_log_fn(const sdbs_log_event *event, void *data);
 
+typedef struct sdbs_keys_reply sdbs_keys_reply;
+
+/*
+ * Your own source of keys. It is called for the first request, and again before they expire, and
+ * answers with one of the two functions below. It runs on the thread of a request, whose loop waits
+ * meanwhile; several threads may be in it at once. It may not use the client.
+ */
+typedef void sdbs_keys_fn(sdbs_keys_reply *reply, void *data);
+
+/*
+ * These copy their text. The token may be NULL, and an expiry of 0 is never. After a refusal the
+ * client keeps any keys that are still good; without, the call fails with SDBS_ERR_CONFIG and the
+ * reason. Cannot fail. Threads: only inside the callback.
+ */
+SDBS_API void sdbs_keys_give(sdbs_keys_reply *reply, const char *access_key_id,
+                             const char *secret_access_key, const char *session_token,
+                             int64_t expires_unix_s);
+SDBS_API void sdbs_keys_refuse(sdbs_keys_reply *reply, const char *reason);
+
 typedef struct sdbs_client_options {
     size_t size;
     /* An http or https URL. Default: $AWS_ENDPOINT_URL_SIMPLEDB, $AWS_ENDPOINT_URL, the
      * profile's, or else the region's endpoint. */
     const char *endpoint;
     const char *region; /* default: $AWS_REGION, $AWS_DEFAULT_REGION or the profile's */
-    /* The keys come as a set: from here, or from $AWS_ACCESS_KEY_ID, $AWS_SECRET_ACCESS_KEY and
-     * $AWS_SESSION_TOKEN, or from the profile. */
+    /* The keys come as a set: from here or `get_keys`; else from $AWS_ACCESS_KEY_ID,
+     * $AWS_SECRET_ACCESS_KEY and $AWS_SESSION_TOKEN, the profile, the container or `instance_role`.
+     */
     const char *access_key_id;
     const char *secret_access_key;
     const char *session_token;
@@ -64,13 +84,20 @@ typedef struct sdbs_client_options {
     sdbs_log_fn *log;
     sdbs_log_level log_level; /* the lowest that it gets */
     void *log_data;
+    sdbs_keys_fn *get_keys;
+    void *keys_data;
+    bool instance_role; /* if there are no other keys, take those of the EC2 instance's role */
+    /* Where to ask for those. Given here, it outranks $AWS_EC2_METADATA_DISABLED. Default:
+     * $AWS_EC2_METADATA_SERVICE_ENDPOINT, the profile's, or the usual address. */
+    const char *metadata_endpoint;
 } sdbs_client_options;
 
 #define SDBS_CLIENT_OPTIONS(...) \
     (&(sdbs_client_options){.size = sizeof(sdbs_client_options), __VA_ARGS__})
 
 /*
- * Makes a client, without contacting the service. Close it with sdbs_client_close().
+ * Makes a client, without contacting the service or fetching keys: a source of keys that fails
+ * makes a later call fail with SDBS_ERR_CONFIG. Close it with sdbs_client_close().
  * Errors: SDBS_ERR_CONFIG, SDBS_ERR_INVALID, SDBS_ERR_NO_MEMORY.
  * Threads: safe, unless another thread is changing the environment. All threads may share the
  * client, and the child of a fork may go on using it.

@@ -14,10 +14,9 @@ void sdbs__operation_start(sdbs__operation *operation, sdbs_loop *loop, uint32_t
     sdbs__task_continue(&operation->task, first);
 }
 
-/* Shared work that nobody waits for any more would keep the loop running. */
-static void cancel_jobs(sdbs_loop *loop)
+static void cancel_all(sdbs__link *tasks)
 {
-    for (sdbs__link *link = loop->jobs.next; link != &loop->jobs; link = link->next)
+    for (sdbs__link *link = tasks->next; link != tasks; link = link->next)
         sdbs__task_cancel(SDBS__OWNER(link, sdbs__task, root));
 }
 
@@ -30,8 +29,11 @@ void sdbs__operation_complete(sdbs__operation *operation, sdbs_result *result)
     task->loop->pending--;
     sdbs__list_remove(&task->root);
     operation->completion.callback(result, operation->completion.data);
-    if (task->cancelled && task->loop->pending == 0)
-        cancel_jobs(task->loop);
+    /* Shared work that nobody waits for any more would keep the loop running. */
+    if (task->cancelled && task->loop->pending == 0) {
+        cancel_all(&task->loop->jobs);
+        cancel_all(&task->loop->key_fetches);
+    }
 
     sdbs_item_free(result->item);
     sdbs_page_free(result->page);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/options.h"
 #include "base/text.h"
@@ -40,7 +41,8 @@ static sdbs_status apply_aws_settings(sdbs_client *client, const sdbs_client_opt
                                       sdbs_error *error)
 {
     sdbs__profile profile;
-    const sdbs__sources sources = {options, &profile, .use_environment = true};
+    const sdbs__sources sources = {options, &profile, .use_environment = true,
+                                   client->metadata_disabled};
     sdbs_status status = sdbs__profile_load(&profile, &client->aws_paths,
                                             sdbs__profile_choose(options->profile), error);
 
@@ -66,6 +68,8 @@ static sdbs_status configure(sdbs_client *client, const sdbs_client_options *giv
         return status;
     snprintf(client->catalog, sizeof(client->catalog), "%s", catalog);
 
+    const char *disabled = getenv("AWS_EC2_METADATA_DISABLED");
+    client->metadata_disabled = disabled && strcasecmp(disabled, "true") == 0;
     client->log = options.log;
     client->log_level = options.log_level;
     client->log_data = options.log_data;

@@ -7,7 +7,7 @@
 #include <curl/curl.h>
 
 #include "base/text.h"
-#include "net/credentials.h"
+#include "net/keys/chain.h"
 #include "net/profile.h"
 
 static const char *const regions[] = {"us-east-1",      "us-west-1",      "us-west-2",
@@ -200,7 +200,7 @@ sdbs_status sdbs__endpoint_init(sdbs__endpoint *endpoint, const sdbs__sources *s
     sdbs_status status = sdbs__profile_check_exists(sources->profile, error);
 
     if (status < 0 || (status = find_address(endpoint, sources, error)) < 0 ||
-        (status = sdbs__credentials_find(&endpoint->credentials, sources, error)) < 0)
+        (status = sdbs__keyring_init(&endpoint->keyring, sources, error)) < 0)
         return status;
     if (!sdbs__setting_keep(&endpoint->ca_file, sdbs__setting(sources, options->ca_file,
                                                               "AWS_CA_BUNDLE", "ca_bundle")) ||
@@ -217,5 +217,5 @@ void sdbs__endpoint_dispose(sdbs__endpoint *endpoint)
     free(endpoint->ca_file);
     free(endpoint->proxy);
     curl_slist_free_all(endpoint->headers);
-    sdbs__credentials_dispose(&endpoint->credentials);
+    sdbs__keyring_dispose(&endpoint->keyring);
 }

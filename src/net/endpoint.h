@@ -2,13 +2,13 @@
 #ifndef SDBS_NET_ENDPOINT_H
 #define SDBS_NET_ENDPOINT_H
 
+#include "net/keys/keyring.h"
 #include "net/server_clock.h"
 #include "net/setting.h"
-#include "wire/sign.h"
 
 struct curl_slist;
 
-/* Only `clock` changes after set-up. */
+/* Only `keyring` and `clock` change after set-up. */
 typedef struct sdbs__endpoint {
     char *url;
     char *host; /* as it is both signed and sent */
@@ -16,7 +16,7 @@ typedef struct sdbs__endpoint {
     char *ca_file; /* or NULL */
     char *proxy;   /* or NULL */
     struct curl_slist *headers;
-    sdbs__credentials credentials;
+    sdbs__keyring keyring;
     sdbs__server_clock clock;
 } sdbs__endpoint;
 

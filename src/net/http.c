@@ -15,10 +15,12 @@ enum {
 
 static size_t on_body(const char *bytes, size_t size, size_t count, void *data)
 {
-    sdbs__buffer *reply = &((sdbs__transfer *)data)->reply;
+    sdbs__transfer *transfer = data;
+    sdbs__buffer *reply = &transfer->reply;
+    size_t most = transfer->endpoint ? (size_t)SDBS__MAX_REPLY_BYTES : SDBS__MAX_KEYS_BYTES;
     size_t length = size * count;
 
-    if (length > SDBS__MAX_REPLY_BYTES - reply->length)
+    if (length > most - reply->length)
         return 0;
     sdbs__buffer_append(reply, bytes, length);
     return reply->failed ? 0 : length;
@@ -58,7 +60,8 @@ static int on_new_socket(void *data, curl_socket_t fd, curlsocktype purpose)
 }
 
 /* libcurl's defaults already verify certificates and host names, and follow no redirect. */
-static bool configure(sdbs__transfer *transfer, const sdbs__endpoint *endpoint)
+static bool configure(sdbs__transfer *transfer, const char *url, struct curl_slist *headers,
+                      const char *proxy, const char *ca_file)
 {
     CURL *easy = transfer->easy;
 
@@ -68,7 +71,7 @@ static bool configure(sdbs__transfer *transfer, const sdbs__endpoint *endpoint)
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, endpoint->headers);
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->detail);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
@@ -77,12 +80,10 @@ static bool configure(sdbs__transfer *transfer, const sdbs__endpoint *endpoint)
     curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, on_new_socket);
     curl_easy_setopt(easy, CURLOPT_PREREQDATA, transfer);
     return curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_send) == CURLE_OK &&
-           curl_easy_setopt(easy, CURLOPT_URL, endpoint->url) == CURLE_OK &&
-           (!endpoint->proxy ||
-            curl_easy_setopt(easy, CURLOPT_PROXY, endpoint->proxy) == CURLE_OK) &&
-           (!endpoint->ca_file ||
-            (curl_easy_setopt(easy, CURLOPT_CAINFO, endpoint->ca_file) == CURLE_OK &&
-             curl_easy_setopt(easy, CURLOPT_CAPATH, NULL) != CURLE_OUT_OF_MEMORY));
+           curl_easy_setopt(easy, CURLOPT_URL, url) == CURLE_OK &&
+           (!proxy || curl_easy_setopt(easy, CURLOPT_PROXY, proxy) == CURLE_OK) &&
+           (!ca_file || (curl_easy_setopt(easy, CURLOPT_CAINFO, ca_file) == CURLE_OK &&
+                         curl_easy_setopt(easy, CURLOPT_CAPATH, NULL) != CURLE_OUT_OF_MEMORY));
 }
 
 static sdbs__transfer *transfer_at(sdbs__link *link)
@@ -109,15 +110,44 @@ static bool add_idle_transfer(sdbs__http *http)
     return true;
 }
 
-sdbs__transfer *sdbs__http_prepare(sdbs__http *http, const sdbs__endpoint *endpoint)
+static sdbs__transfer *find_idle_transfer(sdbs__http *http)
 {
     if (sdbs__list_is_empty(&http->idle) && !add_idle_transfer(http))
         return NULL;
+    return transfer_at(http->idle.previous);
+}
 
-    sdbs__transfer *transfer = transfer_at(http->idle.previous);
-    if (transfer->endpoint != endpoint)
-        transfer->endpoint = configure(transfer, endpoint) ? endpoint : NULL;
-    return transfer->endpoint ? transfer : NULL;
+sdbs__transfer *sdbs__http_prepare(sdbs__http *http, const sdbs__endpoint *endpoint)
+{
+    sdbs__transfer *transfer = find_idle_transfer(http);
+
+    if (!transfer || transfer->endpoint == endpoint)
+        return transfer;
+
+    bool ready =
+        configure(transfer, endpoint->url, endpoint->headers, endpoint->proxy, endpoint->ca_file);
+    transfer->endpoint = ready ? endpoint : NULL;
+    return ready ? transfer : NULL;
+}
+
+sdbs__transfer *sdbs__http_prepare_direct(sdbs__http *http, const char *method, const char *url,
+                                          struct curl_slist *headers)
+{
+    sdbs__transfer *transfer = find_idle_transfer(http);
+
+    if (!transfer)
+        return NULL;
+    transfer->endpoint = NULL;
+    sdbs__buffer_clear(&transfer->reply);
+    /* All its room is taken at once, so that growing leaves no copy of a secret behind. */
+    if (!sdbs__buffer_reserve(&transfer->reply, SDBS__MAX_KEYS_BYTES) ||
+        !configure(transfer, url, headers, "", NULL) ||
+        curl_easy_setopt(transfer->easy, CURLOPT_CUSTOMREQUEST, method) != CURLE_OK)
+        return NULL;
+    curl_easy_setopt(transfer->easy, CURLOPT_FORBID_REUSE, 1L);
+    if (strcmp(method, "PUT") == 0)
+        curl_easy_setopt(transfer->easy, CURLOPT_POSTFIELDS, ""); /* for its Content-Length */
+    return transfer;
 }
 
 bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time time_limit,
@@ -134,8 +164,10 @@ bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time tim
 
     curl_easy_setopt(easy, CURLOPT_BUFFERSIZE,
                      (long)(transfer->expects_much ? CURL_MAX_WRITE_SIZE : SMALL_READ));
-    curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)transfer->request.length);
-    curl_easy_setopt(easy, CURLOPT_POSTFIELDS, transfer->request.data);
+    if (transfer->endpoint) {
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)transfer->request.length);
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDS, transfer->request.data);
+    }
     curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)(time_limit / 1000 + 1));
     if (curl_multi_add_handle(http->sockets.multi, easy) != CURLM_OK)
         return false;
@@ -144,10 +176,15 @@ bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time tim
     return true;
 }
 
-static void trim(sdbs__buffer *buffer)
+/* A request holds the session token, and a direct transfer's reply the keys. */
+static void trim(sdbs__transfer *transfer)
 {
-    if (buffer->capacity > LARGEST_POOLED_BUFFER)
-        sdbs__buffer_dispose(buffer);
+    if (transfer->request.capacity > LARGEST_POOLED_BUFFER)
+        sdbs__wipe_buffer(&transfer->request);
+    if (!transfer->endpoint)
+        sdbs__wipe_buffer(&transfer->reply);
+    else if (transfer->reply.capacity > LARGEST_POOLED_BUFFER)
+        sdbs__buffer_dispose(&transfer->reply);
 }
 
 static void finish(sdbs__http *http, sdbs__transfer *transfer, CURLcode result)
@@ -161,8 +198,7 @@ static void finish(sdbs__http *http, sdbs__transfer *transfer, CURLcode result)
     transfer->result = transfer->reply.failed ? CURLE_OUT_OF_MEMORY : result;
     transfer->done(transfer, transfer->data);
 
-    trim(&transfer->request);
-    trim(&transfer->reply);
+    trim(transfer);
     sdbs__list_append(&http->idle, &transfer->link);
 }
 
@@ -207,7 +243,7 @@ void sdbs__http_dispose(sdbs__http *http)
         sdbs__transfer *transfer = transfer_at(sdbs__list_shift(&http->idle));
 
         curl_easy_cleanup(transfer->easy);
-        sdbs__buffer_dispose(&transfer->request);
+        sdbs__wipe_buffer(&transfer->request);
         sdbs__buffer_dispose(&transfer->reply);
         free(transfer);
     }

@@ -23,8 +23,9 @@ typedef struct sdbs__transfer sdbs__transfer;
 typedef void sdbs__transfer_fn(const sdbs__transfer *transfer, void *data);
 
 struct sdbs__transfer {
-    sdbs__buffer request; /* the caller fills this, */
-    bool expects_much;    /* and says whether the reply is likely to be large */
+    sdbs__buffer request;                 /* the caller fills this, */
+    const sdbs__credentials *credentials; /* signs it with these, */
+    bool expects_much;                    /* and says whether the reply is likely to be large */
 
     CURLcode result; /* CURLE_ABORTED_BY_CALLBACK if it was aborted */
     char detail[CURL_ERROR_SIZE];
@@ -36,7 +37,7 @@ struct sdbs__transfer {
 
     sdbs__link link;
     CURL *easy;
-    const sdbs__endpoint *endpoint;
+    const sdbs__endpoint *endpoint; /* NULL for a direct transfer */
     sdbs__transfer_fn *done;
     void *data;
     struct {
@@ -50,6 +51,13 @@ bool sdbs__http_init(sdbs__http *http, size_t max_connections);
 
 /* An idle transfer, or NULL for lack of memory. It stays in the pool until it is started. */
 sdbs__transfer *sdbs__http_prepare(sdbs__http *http, const sdbs__endpoint *endpoint);
+
+/*
+ * The same for a request for keys: it has no body and uses no proxy, and its reply is small and is
+ * wiped. It borrows the headers.
+ */
+sdbs__transfer *sdbs__http_prepare_direct(sdbs__http *http, const char *method, const char *url,
+                                          struct curl_slist *headers);
 
 /* False for lack of memory; otherwise `done` is called from a later wait or abort. */
 bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time time_limit,

@@ -85,7 +85,8 @@ static sdbs_status define(sdbs_client *client, const char *name, const sdbs_clie
     sdbs__profile profile;
     /* The environment describes the client's own endpoint, and would make every profile that. */
     const sdbs__sources sources = {options, &profile,
-                                   .use_environment = !sdbs__first_set(options->profile, NULL)};
+                                   .use_environment = !sdbs__first_set(options->profile, NULL),
+                                   client->metadata_disabled};
     sdbs_status status = sdbs__profile_load(&profile, &client->aws_paths,
                                             sdbs__profile_choose(options->profile), error);
 

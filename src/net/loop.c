@@ -24,6 +24,7 @@ sdbs_loop *sdbs__loop_new(sdbs_client *client)
     loop->fork_count = sdbs__fork_count();
     sdbs__list_init(&loop->slot_waiters);
     sdbs__list_init(&loop->jobs);
+    sdbs__list_init(&loop->key_fetches);
     sdbs__list_init(&loop->gates);
     sdbs__list_init(&loop->operations);
     loop->hook_due = SDBS__NEVER;

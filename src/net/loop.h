@@ -17,6 +17,7 @@ struct sdbs_loop {
     size_t free_slots;       /* how many more requests may be in flight */
     sdbs__link slot_waiters; /* tasks that wait for one */
     sdbs__link jobs;         /* work that several tasks share; see table/job.h */
+    sdbs__link key_fetches;  /* the same for keys; see keys/keyring.h */
     sdbs__link gates;        /* see gate.h */
     sdbs__link operations;   /* those whose callback is still to come */
     size_t pending;          /* how many they are */

@@ -18,7 +18,11 @@ static const char *const one_line_keys[] = {"aws_access_key_id",
                                             "services",
                                             "ignore_configured_endpoint_urls",
                                             "ca_bundle",
-                                            "max_attempts"};
+                                            "max_attempts",
+                                            "credential_process",
+                                            "credential_source",
+                                            "ec2_metadata_service_endpoint",
+                                            "ec2_metadata_service_endpoint_mode"};
 
 /* Whether a header is `kind name`, with the name bare or in quotes. */
 static bool header_names(const char *header, const char *kind, const char *name)

@@ -20,13 +20,9 @@ enum {
 
 /* How many attempts may fail in each way, unless the client sets one limit for all. */
 static const size_t patience[SDBS__FAILURE_KINDS] = {
-    [SDBS__FINAL] = 1,
-    [SDBS__SKEWED] = 2,
-    [SDBS__EXPIRED] = 8,
-    [SDBS__TOO_SLOW] = 3,
-    [SDBS__UNLIKELY] = 8,
-    [SDBS__TRANSIENT] = 20,
-    [SDBS__THROTTLED] = SIZE_MAX,
+    [SDBS__FINAL] = 1,      [SDBS__SKEWED] = 2,           [SDBS__OLD_KEYS] = 2,
+    [SDBS__EXPIRED] = 8,    [SDBS__TOO_SLOW] = 3,         [SDBS__UNLIKELY] = 8,
+    [SDBS__TRANSIENT] = 20, [SDBS__THROTTLED] = SIZE_MAX,
 };
 
 static void attempt(sdbs__task *task);
@@ -34,6 +30,12 @@ static void attempt(sdbs__task *task);
 static sdbs__request *request_of(sdbs__task *task)
 {
     return SDBS__OWNER(task, sdbs__request, task);
+}
+
+static void drop_keys(sdbs__request *request)
+{
+    sdbs__keys_release(request->keys);
+    request->keys = NULL;
 }
 
 static void finish(sdbs__request *request)
@@ -51,6 +53,7 @@ static void finish(sdbs__request *request)
         request->attempts = 0;
         memset(request->failures, 0, sizeof(request->failures));
     }
+    drop_keys(request);
     sdbs__task_resume(request->task.parent, error);
 }
 
@@ -68,7 +71,8 @@ static void learn_server_clock(const sdbs__request *request, const sdbs__transfe
     sdbs__unlock();
 }
 
-static sdbs__failure_kind blame_clocks(sdbs__request *request, const sdbs__transfer *transfer)
+/* Whether a refusal that looks final may come from a clock or from keys that can be put right. */
+static sdbs__failure_kind find_excuse(sdbs__request *request, const sdbs__transfer *transfer)
 {
     const sdbs_error *error = &request->task.error;
 
@@ -80,6 +84,10 @@ static sdbs__failure_kind blame_clocks(sdbs__request *request, const sdbs__trans
     if (!request->expires_at && transfer->date >= 0 &&
         llabs(transfer->date * 1000 - request->signed_at_ms) > SUSPECT_SKEW_MS)
         return SDBS__SKEWED;
+    /* So is the code for an expired token. */
+    if (error->status == SDBS_ERR_AUTH && strcmp(error->code, "AuthorizationFailure") != 0 &&
+        sdbs__keyring_doubt(&request->endpoint->keyring, request->keys))
+        return SDBS__OLD_KEYS;
     return SDBS__FINAL;
 }
 
@@ -91,7 +99,7 @@ static void retry_or_finish(sdbs__request *request, sdbs__failure_kind kind)
     request->throttled = request->throttled || kind == SDBS__THROTTLED;
     request->last_failure = request->task.error;
     request->attempts++;
-    if (max_attempts && kind != SDBS__FINAL && kind != SDBS__SKEWED && kind != SDBS__EXPIRED)
+    if (max_attempts && kind > SDBS__EXPIRED)
         worn_out = request->attempts >= max_attempts;
 
     if (worn_out) {
@@ -141,7 +149,7 @@ static void on_reply(const sdbs__transfer *transfer, void *data)
              (transfer->result == CURLE_ABORTED_BY_CALLBACK && sdbs__task_must_stop(task)))
         finish(request);
     else if (verdict.from_service && verdict.kind == SDBS__FINAL)
-        retry_or_finish(request, blame_clocks(request, transfer));
+        retry_or_finish(request, find_excuse(request, transfer));
     else
         retry_or_finish(request, verdict.kind);
 }
@@ -176,7 +184,7 @@ static sdbs_status sign(sdbs__buffer *body, sdbs__request *request, sdbs__sign_t
 
     sdbs_status status = sdbs__sign_request(body, &request->task.loop->signer,
                                             request->probing ? &probe : &request->form, &target,
-                                            &endpoint->credentials, when, error);
+                                            &request->keys->credentials, when, error);
     sdbs__form_dispose(&probe);
     return status;
 }
@@ -188,6 +196,7 @@ static sdbs_status sign_and_start(sdbs__request *request, sdbs_error *error)
 
     if (!transfer)
         return SDBS__NO_MEMORY(error);
+    transfer->credentials = &request->keys->credentials;
     transfer->expects_much = request->action == SDBS__SELECT;
     request->sent_at = sdbs__now();
 
@@ -220,6 +229,12 @@ static void on_slot(sdbs__task *task)
         return;
     }
     if (!sdbs__task_must_stop(task)) {
+        drop_keys(request);
+        if (!(request->keys = sdbs__keyring_take(&request->endpoint->keyring, task))) {
+            release_slot(task->loop);
+            sdbs__keyring_fetch(&request->endpoint->keyring, task, attempt);
+            return;
+        }
         request->postponed = request->expires_at && sdbs__now() >= request->send_by;
         if (request->postponed)
             sdbs__error_set(&task->error, SDBS_ERR_TIMEOUT,

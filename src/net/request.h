@@ -31,6 +31,7 @@ typedef struct sdbs__request {
 
     sdbs__task task;
     sdbs__endpoint *endpoint;
+    sdbs__keys *keys; /* of the attempt under way */
     sdbs__meter *meter;
     bool has_turn; /* kept when it is postponed, or a long queue would outlast every lease */
     bool probing;  /* this attempt is a read, made only to learn the endpoint's clock */

@@ -11,6 +11,7 @@ typedef struct sdbs__sources {
     const sdbs_client_options *options;
     const struct sdbs__profile *profile;
     bool use_environment;
+    bool metadata_disabled; /* the one variable that always counts */
 } sdbs__sources;
 
 /* The first that is set, or NULL. Either may be NULL. */

@@ -164,6 +164,18 @@ void sdbs__task_queue(sdbs__task *task, sdbs__link *waiters, sdbs__step *next)
                       task->cancelled ? 0 : sdbs__task_deadline(task), leave_queue);
 }
 
+void sdbs__task_join(sdbs__task *task, const sdbs__task *work, sdbs__link *waiters,
+                     sdbs__step *next)
+{
+    if (task->deadline < work->deadline || task->cancelled) {
+        sdbs__task_queue(task, waiters, next);
+    } else {
+        /* The work ends in time, and its error says more than a timer's would. */
+        sdbs__task_suspend(task, next);
+        sdbs__list_append(waiters, &task->queued);
+    }
+}
+
 void sdbs__task_cancel(sdbs__task *task)
 {
     sdbs__timers *timers = &task->loop->timers;

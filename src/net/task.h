@@ -82,7 +82,11 @@ void sdbs__task_suspend(sdbs__task *task, sdbs__step *next);
 /* Waits in a list, until it is resumed from there or its own deadline comes. */
 void sdbs__task_queue(sdbs__task *task, sdbs__link *waiters, sdbs__step *next);
 
-/* Ends either of those waits with a copy of `outcome`; NULL is success. */
+/* Waits in a list for shared work, which resumes it. */
+void sdbs__task_join(sdbs__task *task, const sdbs__task *work, sdbs__link *waiters,
+                     sdbs__step *next);
+
+/* Ends any of those waits with a copy of `outcome`; NULL is success. */
 void sdbs__task_resume(sdbs__task *task, const sdbs_error *outcome);
 
 /* Resumes the first of the waiters; false if there is none. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "net/credentials.h"
+#include "net/keys/keys.h"
 
 enum {
     HTTP_OK = 200,
@@ -76,7 +76,7 @@ static const char *without_secrets(const sdbs__buffer *detail, const sdbs__trans
 {
     const char *text = sdbs__buffer_text(detail);
 
-    return sdbs__credentials_appear_in(&transfer->endpoint->credentials, text)
+    return sdbs__credentials_appear_in(transfer->credentials, text)
                ? "withheld, as it quotes a secret"
                : text;
 }

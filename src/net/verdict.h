@@ -9,6 +9,7 @@
 typedef enum sdbs__failure_kind {
     SDBS__FINAL,     /* another attempt would end the same way */
     SDBS__SKEWED,    /* signed with the wrong time, which is now corrected */
+    SDBS__OLD_KEYS,  /* refused for its keys, of which there may be newer ones */
     SDBS__EXPIRED,   /* it outlived its lease, which is to be renewed */
     SDBS__TOO_SLOW,  /* a select that the service gave up on */
     SDBS__UNLIKELY,  /* probably the wrong address, but perhaps a restart */

@@ -36,12 +36,8 @@ void sdbs__job_join(sdbs__task *task, const sdbs__job_spec *spec, sdbs__step *ne
     if (!job) {
         (void)SDBS__NO_MEMORY(&task->error);
         sdbs__task_continue(task, next);
-    } else if (task->deadline < job->task.deadline || task->cancelled) {
-        sdbs__task_queue(task, &job->waiters, next);
     } else {
-        /* The job ends in time, and its error says more than a timer's would. */
-        sdbs__task_suspend(task, next);
-        sdbs__list_append(&job->waiters, &task->queued);
+        sdbs__task_join(task, &job->task, &job->waiters, next);
     }
 }
 

@@ -120,5 +120,7 @@ void sdbs__signer_dispose(sdbs__signer *signer)
 {
     forget_secret(signer);
     EVP_MAC_CTX_free(signer->mac);
+    if (signer->common.text.data) /* for the session token */
+        OPENSSL_cleanse(signer->common.text.data, signer->common.text.capacity);
     sdbs__form_dispose(&signer->common);
 }

@@ -9,6 +9,7 @@ foreach(topic actions text paging retries errors loop long_values
   sdbs_c_test(${topic} integration_fixture)
 endforeach()
 sdbs_c_test(profiles integration_fixture)
+sdbs_c_test(keys integration_fixture unit_subject)
 
 foreach(topic demo libuv pictures transport)
   sdbs_python_test(${topic})

@@ -5,6 +5,7 @@ add_executable(profile_probe profile_probe.c)
 target_link_libraries(profile_probe PRIVATE unit_subject)
 set_target_properties(profile_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 sdbs_python_test(profiles)
+sdbs_python_test(key_sources)
 
 add_test(NAME interop.go_sdk
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/go_sdk.sh ${PROJECT_BINARY_DIR}/go-cache)

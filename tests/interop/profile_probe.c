@@ -1,6 +1,10 @@
-/* Prints what a client resolves, given a profile or none, for test_profiles.py. Sends nothing. */
+/*
+ * Prints what a client resolves: profile_probe [PROFILE [METADATA_ENDPOINT [instance_role]]].
+ * It fetches keys, but sends nothing to SimpleDB.
+ */
 #include <stdio.h>
 
+#include "net/blocking.h"
 #include "net/client.h"
 
 static const char *or_empty(const char *text)
@@ -8,22 +12,37 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
+static sdbs_status print_settings(sdbs_client *client, sdbs_error **err)
+{
+    sdbs__endpoint *endpoint = &client->endpoint;
+    sdbs__keys *keys = NULL;
+    sdbs__task task;
+    sdbs_status status = sdbs__blocking_begin(&task, client, 0);
+
+    while (status == SDBS_OK && !(keys = sdbs__keyring_take(&endpoint->keyring, &task))) {
+        sdbs__keyring_fetch(&endpoint->keyring, &task, SDBS__AWAITED);
+        status = sdbs__await(&task);
+    }
+    if (keys)
+        printf("%s|%s|%s|%s|%s|%zu\n", keys->credentials.key_id, keys->credentials.secret,
+               or_empty(keys->credentials.token), endpoint->host, or_empty(endpoint->ca_file),
+               client->max_attempts);
+    sdbs__keys_release(keys);
+    return sdbs__blocking_end(&task, status, err);
+}
+
 int main(int argc, char **argv)
 {
+    const sdbs_client_options *options =
+        SDBS_CLIENT_OPTIONS(.profile = argc > 1 ? argv[1] : NULL,
+                            .metadata_endpoint = argc > 2 ? argv[2] : NULL,
+                            .instance_role = argc > 3);
     sdbs_client *client = NULL;
     sdbs_error *err = NULL;
 
-    if (sdbs_client_open(&client, SDBS_CLIENT_OPTIONS(.profile = argc > 1 ? argv[1] : NULL), &err) <
-        0) {
+    if (sdbs_client_open(&client, options, &err) < 0 || print_settings(client, &err) < 0)
         printf("error: %s\n", sdbs_error_message(err));
-        sdbs_error_free(err);
-        return 0;
-    }
-
-    const sdbs__endpoint *endpoint = &client->endpoint;
-    printf("%s|%s|%s|%s|%s|%zu\n", endpoint->credentials.key_id, endpoint->credentials.secret,
-           or_empty(endpoint->credentials.token), endpoint->host, or_empty(endpoint->ca_file),
-           client->max_attempts);
+    sdbs_error_free(err);
     sdbs_client_close(client);
     return 0;
 }

@@ -17,7 +17,7 @@ import botocore.session  # type: ignore[import]
 from mock_process import MockProcess
 
 BIN = Path(os.environ["SDBS_BIN_DIR"])
-PLAIN_METHODS = ("env", "shared-credentials-file", "config-file")
+PLAIN_METHODS = ("env", "shared-credentials-file", "config-file", "custom-process")
 FAULTS = {
     botocore.exceptions.ProfileNotFound: "there is no AWS profile",
     botocore.exceptions.ConfigParseError: ", line ",
@@ -61,6 +61,8 @@ FILES = {
     "sso": (REGIONS + "sso_start_url = http://127.0.0.1:1\nsso_region = us-east-1\n"
             "sso_account_id = 1\nsso_role_name = r\n", BOTH),
     "process outranked": (REGIONS + PROCESS, BOTH),
+    "quoting": (REGIONS + r"""credential_process = printf '{"Version":1,"AccessKeyId":"%s",'\"Secret"""
+                r"""AccessKey'":"%s","SessionToken":"%s"}' "$HOME *"~ a\ b'|' "" """ + "\n", None),
     "process": (REGIONS + PROCESS + keys("c"), None),
 }
 ENV_KEYS = {"AWS_ACCESS_KEY_ID": "env-id", "AWS_SECRET_ACCESS_KEY": "env-secret"}

@@ -76,16 +76,16 @@ static void keys_come_as_a_set_from_the_highest_source(void **state)
     write_aws_file("config",
                    "[profile p]\nendpoint_url=" URL(1) "\naws_session_token=t\n" KEYS("config"));
     setenv("AWS_PROFILE", "p", 1);
-    assert_string_equal(reopen(NULL)->credentials.token, "t");
+    assert_string_equal(reopen(NULL)->keyring.keys->credentials.token, "t");
     write_aws_file("credentials", "[p]\n" KEYS("credentials"));
-    assert_string_equal(reopen(NULL)->credentials.key_id, "credentials");
-    assert_null(client->endpoint.credentials.token);
+    assert_string_equal(reopen(NULL)->keyring.keys->credentials.key_id, "credentials");
+    assert_null(client->endpoint.keyring.keys->credentials.token);
     set_environment();
-    assert_string_equal(reopen(NULL)->credentials.key_id, "env");
-    assert_string_equal(OPEN(.profile = "p")->credentials.key_id, "credentials");
-    assert_null(client->endpoint.credentials.token);
+    assert_string_equal(reopen(NULL)->keyring.keys->credentials.key_id, "env");
+    assert_string_equal(OPEN(.profile = "p")->keyring.keys->credentials.key_id, "credentials");
+    assert_null(client->endpoint.keyring.keys->credentials.token);
     OPEN(.profile = "p", .access_key_id = "option", .secret_access_key = "option");
-    assert_string_equal(client->endpoint.credentials.key_id, "option");
+    assert_string_equal(client->endpoint.keyring.keys->credentials.key_id, "option");
 }
 
 static void the_most_specific_url_wins(void **state)
@@ -118,7 +118,6 @@ static void each_fault_has_its_own_message(void **state)
     assert_refused("[profile p]\nmax_attempts=0\n" KEYS("k"), "max_attempts must be");
     assert_refused("[profile p]\nrole_arn=hunter2\n" KEYS("k"), "uses role_arn, which is not");
     assert_refused("[profile p]\nsso_session=s", "uses SSO");
-    assert_refused("[profile p]\ncredential_process=x hunter2", "uses credential_process");
     assert_refused("[profile p]\ncredential_source=Environment", "export-credentials");
 }
 
@@ -150,8 +149,8 @@ static void a_location_takes_nothing_from_the_environment(void **state)
     OPEN(.proxy = URL(8), .ca_file = "client.pem", .locations = &given, .location_count = 1);
 
     assert_string_equal(location("a")->url, URL(1));
-    assert_string_equal(location("a")->credentials.key_id, "a");
-    assert_null(location("a")->credentials.token);
+    assert_string_equal(location("a")->keyring.keys->credentials.key_id, "a");
+    assert_null(location("a")->keyring.keys->credentials.token);
     assert_string_equal(location("a")->ca_file, "a.pem");
     assert_string_equal(location("b")->url, "https://sdb.eu-west-1.amazonaws.com/");
     assert_string_equal(location("b")->ca_file, "client.pem");
@@ -177,6 +176,26 @@ static void a_location_is_kept_but_a_failure_is_not(void **state)
     assert_ptr_equal(location("a"), first);
 }
 
+/* Opening a client sends nothing, so no address here is ever contacted. */
+static void a_container_url_must_be_local_or_secure(void **state)
+{
+    static const char *const good[] = {"http://127.0.0.9/k", "http://LOCALHOST:1/", "http://[::1]/",
+                                       "https://keys.invalid/"};
+    static const char *const bad[] = {"http://keys.invalid/", "http://127.0.0.1.invalid/",
+                                      "http://127.0.0.1@keys.invalid/", "file:///k", "127.0.0.1/k"};
+
+    (void)state;
+    write_aws_file("config", "[profile p]\n");
+    for (size_t i = 0; i < COUNT(good); i++) {
+        setenv("AWS_CONTAINER_CREDENTIALS_FULL_URI", good[i], 1);
+        assert_string_equal(OPEN(.endpoint = URL(1))->keyring.source.address, good[i]);
+    }
+    for (size_t i = 0; i < COUNT(bad); i++) {
+        setenv("AWS_CONTAINER_CREDENTIALS_FULL_URI", bad[i], 1);
+        assert_refused(NULL, "must be an https URL");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,6 +205,7 @@ int main(void)
         CASE(only_a_regular_file_of_modest_size_is_read),
         CASE(a_location_takes_nothing_from_the_environment),
         CASE(a_location_is_kept_but_a_failure_is_not),
+        CASE(a_container_url_must_be_local_or_secure),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,41 +1,35 @@
-#include "net/credentials.h"
+#include "net/keys/chain.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include <openssl/crypto.h>
-
+#include "net/keys/hosts.h"
 #include "net/profile.h"
 
-/* Anything shorter is a dummy such as "test", which would match ordinary words. */
-enum {
-    SHORTEST_SECRET = 8
-};
-
-#define EXPORT_ADVICE "such as those that \"aws configure export-credentials\" prints"
-
 /* Each provider leaves `out` empty if it has nothing to say, so that the next is asked. */
-typedef sdbs_status provider(sdbs__credentials *out, const sdbs__sources *sources,
-                             sdbs_error *error);
+typedef sdbs_status provider(sdbs__keyring *out, const sdbs__sources *sources, sdbs_error *error);
 
-static sdbs_status keep(sdbs__credentials *out, const char *key_id, const char *secret,
+static sdbs_status keep(sdbs__keyring *out, const char *key_id, const char *secret,
                         const char *token, sdbs_error *error)
 {
-    if (!sdbs__setting_keep(&out->key_id, key_id) || !sdbs__setting_keep(&out->secret, secret) ||
-        !sdbs__setting_keep(&out->token, token))
-        return SDBS__NO_MEMORY(error);
-    return SDBS_OK;
+    out->keys = sdbs__keys_new(key_id, secret, token, 0);
+    return out->keys ? SDBS_OK : SDBS__NO_MEMORY(error);
 }
 
-static sdbs_status from_options(sdbs__credentials *out, const sdbs__sources *sources,
-                                sdbs_error *error)
+static sdbs_status from_options(sdbs__keyring *out, const sdbs__sources *sources, sdbs_error *error)
 {
     const sdbs_client_options *options = sources->options;
     const char *key_id = sdbs__first_set(options->access_key_id, NULL);
     const char *secret = sdbs__first_set(options->secret_access_key, NULL);
 
-    if (!options->access_key_id && !options->secret_access_key && !options->session_token)
+    if (!options->access_key_id && !options->secret_access_key && !options->session_token) {
+        if (options->get_keys)
+            out->source =
+                (sdbs__key_source){sdbs__fetch_from_callback, "the get_keys callback",
+                                   .callback = options->get_keys, .data = options->keys_data};
         return SDBS_OK;
+    }
+    if (options->get_keys)
+        return SDBS__FAIL(error, SDBS_ERR_CONFIG, "give either keys or get_keys, not both");
     if (!key_id || !secret)
         return SDBS__FAIL(error, SDBS_ERR_CONFIG,
                           "the options hold only part of the keys; set both access_key_id and "
@@ -43,7 +37,7 @@ static sdbs_status from_options(sdbs__credentials *out, const sdbs__sources *sou
     return keep(out, key_id, secret, sdbs__first_set(options->session_token, NULL), error);
 }
 
-static sdbs_status from_environment(sdbs__credentials *out, const sdbs__sources *sources,
+static sdbs_status from_environment(sdbs__keyring *out, const sdbs__sources *sources,
                                     sdbs_error *error)
 {
     const char *key_id = sdbs__variable(sources, "AWS_ACCESS_KEY_ID");
@@ -60,13 +54,13 @@ static sdbs_status from_environment(sdbs__credentials *out, const sdbs__sources 
                           "neither");
     if (!key_id && sdbs__variable(sources, "AWS_WEB_IDENTITY_TOKEN_FILE"))
         return SDBS__FAIL(error, SDBS_ERR_CONFIG,
-                          "AWS_WEB_IDENTITY_TOKEN_FILE is not supported; unset it, or set "
-                          "AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN to "
-                          "plain keys, " EXPORT_ADVICE);
+                          "AWS_WEB_IDENTITY_TOKEN_FILE is not supported; set the profile option, "
+                          "or --profile, to a profile "
+                          "with: credential_process = aws configure export-credentials");
     return key_id ? keep(out, key_id, secret, token, error) : SDBS_OK;
 }
 
-static sdbs_status from_file(sdbs__credentials *out, const sdbs__profile *profile,
+static sdbs_status from_file(sdbs__keyring *out, const sdbs__profile *profile,
                              const sdbs__profile_part *part, sdbs_error *error)
 {
     const char *key_id = sdbs__profile_part_get(part, "aws_access_key_id");
@@ -88,16 +82,17 @@ static sdbs_status refuse_any(const sdbs__profile *profile, const char *const *k
 {
     for (; *keys; keys++) {
         if (sdbs__profile_get(profile, *keys))
-            return SDBS__FAIL(error, SDBS_ERR_CONFIG,
-                              "profile \"%s\" uses %s%s, which is not supported; use a profile "
-                              "that holds plain keys, " EXPORT_ADVICE,
-                              profile->name, strncmp(*keys, "sso_", 4) == 0 ? "SSO through " : "",
-                              *keys);
+            return SDBS__FAIL(
+                error, SDBS_ERR_CONFIG,
+                "profile \"%s\" uses %s%s, which is not supported; use another profile with: "
+                "credential_process = aws configure export-credentials --profile %s",
+                profile->name, strncmp(*keys, "sso_", 4) == 0 ? "SSO through " : "", *keys,
+                profile->name);
     }
     return SDBS_OK;
 }
 
-static sdbs_status from_credentials_file(sdbs__credentials *out, const sdbs__sources *sources,
+static sdbs_status from_credentials_file(sdbs__keyring *out, const sdbs__sources *sources,
                                          sdbs_error *error)
 {
     static const char *const outranking[] = {"role_arn", "web_identity_token_file", "sso_role_name",
@@ -108,14 +103,32 @@ static sdbs_status from_credentials_file(sdbs__credentials *out, const sdbs__sou
     return status < 0 ? status : from_file(out, profile, &profile->credentials, error);
 }
 
-static sdbs_status from_config_file(sdbs__credentials *out, const sdbs__sources *sources,
+static sdbs_status from_process(sdbs__keyring *out, const sdbs__sources *sources, sdbs_error *error)
+{
+    const char *command = sdbs__profile_get(sources->profile, "credential_process");
+
+    if (command)
+        out->source =
+            (sdbs__key_source){sdbs__fetch_from_process, "the profile's credential_process"};
+    return sdbs__setting_keep(&out->source.address, command) ? SDBS_OK : SDBS__NO_MEMORY(error);
+}
+
+static sdbs_status from_config_file(sdbs__keyring *out, const sdbs__sources *sources,
                                     sdbs_error *error)
 {
-    static const char *const outranking[] = {"credential_process", NULL};
-    const sdbs__profile *profile = sources->profile;
-    sdbs_status status = refuse_any(profile, outranking, error);
+    return from_file(out, sources->profile, &sources->profile->config, error);
+}
 
-    return status < 0 ? status : from_file(out, profile, &profile->config, error);
+static sdbs_status from_container(sdbs__keyring *out, const sdbs__sources *sources,
+                                  sdbs_error *error)
+{
+    return sdbs__find_container(&out->source, sources, error);
+}
+
+static sdbs_status from_instance(sdbs__keyring *out, const sdbs__sources *sources,
+                                 sdbs_error *error)
+{
+    return sdbs__find_instance(&out->source, sources, error);
 }
 
 static sdbs_status explain_absence(const sdbs__sources *sources, sdbs_error *error)
@@ -130,56 +143,22 @@ static sdbs_status explain_absence(const sdbs__sources *sources, sdbs_error *err
     return SDBS__FAIL(
         error, SDBS_ERR_CONFIG,
         "no AWS keys were found; %sput aws_access_key_id and aws_secret_access_key "
-        "under [%s] in %s%s",
+        "under [%s] in %s%s; on EC2, put credential_source = Ec2InstanceMetadata there",
         profile_alone ? "" : "set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or ",
         profile->name, profile->credentials.file.path, profile->credentials.file.note);
 }
 
-sdbs_status sdbs__credentials_find(sdbs__credentials *out, const sdbs__sources *sources,
-                                   sdbs_error *error)
+sdbs_status sdbs__keyring_init(sdbs__keyring *out, const sdbs__sources *sources, sdbs_error *error)
 {
-    /* In botocore's order. */
     static provider *const providers[] = {from_options, from_environment, from_credentials_file,
-                                          from_config_file};
+                                          from_process, from_config_file, from_container,
+                                          from_instance};
 
     for (size_t i = 0; i < SDBS__COUNT(providers); i++) {
         sdbs_status status = providers[i](out, sources, error);
 
-        if (status < 0 || out->key_id)
+        if (status < 0 || out->keys || out->source.fetch)
             return status;
     }
     return explain_absence(sources, error);
-}
-
-static bool appears_in(const char *secret, const char *text)
-{
-    sdbs__buffer encoded = {0};
-
-    if (!secret || strlen(secret) < SHORTEST_SECRET)
-        return false;
-    sdbs__percent_encode(&encoded, secret, strlen(secret));
-
-    bool found = encoded.failed || strstr(text, secret) || strstr(text, encoded.data);
-    OPENSSL_cleanse(encoded.data, encoded.length);
-    sdbs__buffer_dispose(&encoded);
-    return found;
-}
-
-bool sdbs__credentials_appear_in(const sdbs__credentials *credentials, const char *text)
-{
-    return appears_in(credentials->secret, text) || appears_in(credentials->token, text);
-}
-
-static void wipe_and_free(char *text)
-{
-    if (text)
-        OPENSSL_cleanse(text, strlen(text));
-    free(text);
-}
-
-void sdbs__credentials_dispose(sdbs__credentials *credentials)
-{
-    wipe_and_free(credentials->key_id);
-    wipe_and_free(credentials->secret);
-    wipe_and_free(credentials->token);
 }
