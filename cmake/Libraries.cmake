@@ -15,6 +15,10 @@ function(sdbs_add_libraries name)
   endforeach()
   set_target_properties(${name}_shared PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${SDBS_SOVERSION})
+  # A parent project builds the shared library only if it links or installs it.
+  if(NOT top_level AND NOT SDBS_INSTALL)
+    set_target_properties(${name}_shared PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
 endfunction()
 
 # sdbs_add_aliases(NAME USUAL STATIC) gives a parent project the names of the installed package.

@@ -1,8 +1,11 @@
 find_package(PkgConfig REQUIRED)
 # GnuTLS is libmicrohttpd's own TLS.
-pkg_check_modules(SDBS_MOCK_NEEDS REQUIRED IMPORTED_TARGET
+pkg_check_modules(SDBS_MICROHTTPD_GNUTLS_JANSSON REQUIRED IMPORTED_TARGET
   libmicrohttpd>=0.9.75 gnutls jansson>=2.14)
 find_package(SQLite3 3.31 REQUIRED)
+set(dependencies
+  PkgConfig::SDBS_MICROHTTPD_GNUTLS_JANSSON OpenSSL::Crypto SQLite::SQLite3 Threads::Threads)
+set(SDBS_MOCK_DEPENDENCIES ${dependencies} PARENT_SCOPE) # for the installed CMake package
 
 add_library(sdbshard_mock_objects OBJECT
   src/actions.c
@@ -39,7 +42,6 @@ add_library(sdbshard_mock_objects OBJECT
   src/value_index.c
   src/writes.c
   src/xml.c)
-set(dependencies PkgConfig::SDBS_MOCK_NEEDS OpenSSL::Crypto SQLite::SQLite3 Threads::Threads)
 target_compile_definitions(sdbshard_mock_objects PRIVATE _GNU_SOURCE)
 target_include_directories(sdbshard_mock_objects PRIVATE include)
 target_link_libraries(sdbshard_mock_objects PRIVATE sdbshard_base ${dependencies})

@@ -1,0 +1,28 @@
+# `cpack` in the build folder makes one .deb of all that `cmake --install` would copy.
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_STRIP_FILES ON)
+if(NOT CPACK_PACKAGE_CONTACT)
+  set(CPACK_PACKAGE_CONTACT "sdbshard maintainers")
+endif()
+set(CPACK_PACKAGE_DESCRIPTION
+    "A C client for Amazon SimpleDB that spreads a table over many domains,
+past the size and write limits of a single one.")
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION database)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON) # Depends comes from what the binaries link
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
+# This also makes the package run ldconfig.
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+
+# Only those who link the static library need these.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcurl4-openssl-dev | libcurl-dev, libssl-dev, libxml2-dev")
+if(SDBS_HAVE_JANSSON)
+  string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libjansson-dev")
+endif()
+
+include(CPack)
