@@ -3,9 +3,16 @@ if(SDBS_SANITIZE)
   return()
 endif()
 
-set(quick symbols)
-foreach(topic ${quick})
+# Never built: it gives clang-tidy the flags for these files.
+add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL consumer/client.c consumer/with_mock.c)
+target_link_libraries(consumer_sources PRIVATE sdbshard sdbshard_mock)
+
+set(quick symbols headers docs layouts find_package)
+set(slow pkg_config fetch_content library_only deb clang)
+foreach(topic ${quick} ${slow})
   sdbs_python_test(${topic})
   set_property(TEST packaging.${topic} APPEND PROPERTY ENVIRONMENT
     CC=${CMAKE_C_COMPILER} SDBS_CMAKE=${CMAKE_COMMAND} SDBS_VERSION=${PROJECT_VERSION})
 endforeach()
+list(TRANSFORM slow PREPEND packaging.)
+sdbs_mark_slow(${slow})

@@ -1,0 +1,32 @@
+# A user's project. The tests copy it out of the checkout, and set REPOSITORY to fetch sdbshard.
+cmake_minimum_required(VERSION 3.18)
+project(consumer LANGUAGES C)
+
+set(COMPONENTS "" CACHE STRING "What to ask for beside the shared library")
+
+if(REPOSITORY)
+  include(FetchContent)
+  if(mock IN_LIST COMPONENTS)
+    set(SDBS_BUILD_MOCK ON)
+  endif()
+  FetchContent_Declare(sdbshard GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
+  FetchContent_MakeAvailable(sdbshard)
+else()
+  find_package(sdbshard 0.1 REQUIRED COMPONENTS ${COMPONENTS})
+endif()
+
+add_executable(client client.c)
+target_link_libraries(client PRIVATE sdbshard::sdbshard)
+
+if(static IN_LIST COMPONENTS)
+  add_executable(client_static client.c)
+  target_link_libraries(client_static PRIVATE sdbshard::static)
+endif()
+if(mock IN_LIST COMPONENTS)
+  add_executable(with_mock with_mock.c)
+  target_link_libraries(with_mock PRIVATE sdbshard::sdbshard sdbshard::mock)
+endif()
+if(mock_static IN_LIST COMPONENTS)
+  add_executable(with_mock_static with_mock.c)
+  target_link_libraries(with_mock_static PRIVATE sdbshard::static sdbshard::mock_static)
+endif()

@@ -1,0 +1,43 @@
+"""A CMake project finds an installed copy."""
+
+import unittest
+
+from project import BUILD, SOURCE, VERSION, run
+from user_case import ALL_FILES, UserCase, installed_files, our_shared_libraries
+
+
+class FindPackage(UserCase):
+    def test_installed_files(self):
+        prefix = self.install()
+        self.assertEqual(installed_files(prefix), ALL_FILES)
+        for program in "sdbshard", "sdbshard-mock":
+            self.assertEqual(run(prefix / "bin" / program, "--version"), f"{program} {VERSION}\n")
+        for path in (*prefix.rglob("*.cmake"), *prefix.rglob("*.pc")):
+            for folder in SOURCE, BUILD:
+                self.assertNotIn(f"{folder}/", path.read_text())
+
+    def test_every_library(self):
+        build = self.build(self.consumer, f"-DCMAKE_PREFIX_PATH={self.install()}",
+                           "-DCOMPONENTS=static;mock;mock_static")
+        self.assertEqual(our_shared_libraries(build / "client"), ["libsdbshard.so.0"])
+        self.assertEqual(our_shared_libraries(build / "with_mock"),
+                         ["libsdbshard-mock.so.0", "libsdbshard.so.0"])
+        self.assertEqual(our_shared_libraries(build / "client_static"), [])
+        self.assertEqual(our_shared_libraries(build / "with_mock_static"), [])
+        self.assert_client_works(build / "client")
+        self.assert_client_works(build / "client_static")
+        self.assert_mock_works(build / "with_mock")
+        self.assert_mock_works(build / "with_mock_static")
+
+    def test_only_static_libraries_need_other_packages(self):
+        options = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{package}=ON"
+                   for package in ("CURL", "LibXml2", "OpenSSL", "PkgConfig", "SQLite3")]
+        options.append(f"-DCMAKE_PREFIX_PATH={self.install()}")
+        build = self.build(self.consumer, *options, "-DCOMPONENTS=mock")
+        self.assert_mock_works(build / "with_mock")
+        with self.assertRaisesRegex(AssertionError, r"The component static needs \w+::"):
+            self.build(self.consumer, *options, "-DCOMPONENTS=static")
+
+
+if __name__ == "__main__":
+    unittest.main()
