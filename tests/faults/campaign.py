@@ -1,7 +1,7 @@
-"""Runs many trials at once. A trial is the life of one table, and the verdict on its history."""
+"""Runs many trials at once. A trial is the life of one table."""
 
-import collections
 import json
+import multiprocessing
 import random
 import re
 import shutil
@@ -9,20 +9,16 @@ import signal
 import tempfile
 import threading
 import traceback
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Callable, Iterable, Iterator, NamedTuple
+from typing import Any, Callable, Iterable, Iterator, NamedTuple, Optional
 
 from audit import Audit
-from checker import Checker
 from director import Director
-from history import History
 from lateness import ITEM_WRITES, MILLISECOND, Lateness, lost_attempts
 from stage import FAR, LEASE_MS, MARGIN_MS, Stage
+from verdict import Evidence, Verdict, judge
 from weather import LATE_MS
-
-SHOWN_VIOLATIONS = 5  # of each trial
 
 Plot = Callable[[Director, Stage, random.Random], None]
 
@@ -34,16 +30,10 @@ class Trial(NamedTuple):
     pace_ms: int
 
 
-@dataclass
-class Verdict:
-    tally: "collections.Counter[str]" = field(default_factory=collections.Counter)
-    violations: list[str] = field(default_factory=list)
-
-
 def run_campaign(trials: Iterable[Trial], width: int) -> Verdict:
-    """Takes each trial when there is room for it. A failed one keeps its folder, and names it."""
-    total, lock, cancelled = Verdict(), threading.Lock(), threading.Event()
-    waiting = iter(trials)
+    """Takes each trial when there is room for it."""
+    lock, cancelled, waiting = threading.Lock(), threading.Event(), iter(trials)
+    verdicts: list["Future[Verdict]"] = []
     # In a shell's background job SIGINT is ignored, and the tool would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -53,23 +43,32 @@ def run_campaign(trials: Iterable[Trial], width: int) -> Verdict:
                 trial = next(waiting, None)
             if trial is None:
                 return
-            verdict = _run_trial(trial, cancelled)
-            with lock:
-                total.tally += verdict.tally
-                total.violations += verdict.violations
+            folder = Path(tempfile.mkdtemp(prefix="sdbshard-trial-"))
+            outcome = _run_trial(trial, folder, cancelled)
+            if cancelled.is_set():
+                shutil.rmtree(folder)
+            else:
+                verdicts.append(court.submit(judge, f"{trial.seed} ({trial.kind})", folder,
+                                             *outcome))
 
-    with ThreadPoolExecutor(width) as pool:
-        try:
-            for thread in [pool.submit(run_one_after_another) for _ in range(width)]:
-                thread.result()
-        finally:
-            cancelled.set()
+    # In this process the checker would hold the interpreter, and directors would miss their phases.
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as court:
+        with ThreadPoolExecutor(width) as pool:
+            try:
+                for thread in [pool.submit(run_one_after_another) for _ in range(width)]:
+                    thread.result()
+            finally:
+                cancelled.set()
+    total = Verdict()
+    for verdict in verdicts:
+        total.tally += verdict.result().tally
+        total.violations += verdict.result().violations
     return total
 
 
-def _run_trial(trial: Trial, cancelled: threading.Event) -> Verdict:
-    folder = Path(tempfile.mkdtemp(prefix="sdbshard-trial-"))
-    chance, verdict = random.Random(trial.seed), Verdict()
+def _run_trial(trial: Trial, folder: Path,
+               cancelled: threading.Event) -> tuple[Verdict, Optional[Evidence]]:
+    chance, verdict, evidence = random.Random(trial.seed), Verdict(), None
     try:
         with Stage(folder, chance, trial.pace_ms) as stage:
             stage.create_table(trial.kind)
@@ -78,17 +77,10 @@ def _run_trial(trial: Trial, cancelled: threading.Event) -> Verdict:
             director = Director(stage, chance, cancelled)
             trial.plot(director, stage, chance)
             _wind_down(director, stage)
-            _judge(verdict, director, stage)
+            evidence = _inspect(verdict, director, stage)
     except Exception:
         verdict.violations.append(f"broken trial: {traceback.format_exc()}")
-
-    if verdict.violations and not cancelled.is_set():
-        print(f"Trial {trial.seed} ({trial.kind}) failed. Its records are in {folder}",
-              *verdict.violations[:SHOWN_VIOLATIONS], sep="\n  ", flush=True)
-        (folder / "violations").write_text("\n".join(verdict.violations) + "\n")
-    else:
-        shutil.rmtree(folder)
-    return verdict
+    return verdict, evidence
 
 
 def _wind_down(director: Director, stage: Stage) -> None:
@@ -99,7 +91,7 @@ def _wind_down(director: Director, stage: Stage) -> None:
     stage.dismiss_workers()
 
 
-def _judge(verdict: Verdict, director: Director, stage: Stage) -> None:
+def _inspect(verdict: Verdict, director: Director, stage: Stage) -> Evidence:
     logs = {location: mock.whole_log() for location, mock in stage.mocks.items()}
     try:
         stage.run_tool("maintain")
@@ -111,38 +103,19 @@ def _judge(verdict: Verdict, director: Director, stage: Stage) -> None:
         mock.turn_fair()
     audit = Audit(stage.mocks, status)
 
-    history = stage.history()
+    verdict.violations += audit.violations()
+    verdict.violations += (f"crash: {crash}" for crash in stage.crashed_tools())
+    verdict.tally += director.tally
+    verdict.tally.update(_feats_of_table(status, logs[""] + logs[FAR]))
+    (stage.folder / "requests.json").write_text(json.dumps(
+        {location: {"started": mock.started, "requests": logs[location]}
+         for location, mock in stage.mocks.items()}))
+
     lateness = Lateness((LEASE_MS + MARGIN_MS) * MILLISECOND,
                         [attempt for location, mock in stage.mocks.items()
                          for attempt in lost_attempts(logs[location], mock.started)])
-    verdict.tally = director.tally + history.operations()
-    verdict.tally.update(_feats_of_workers(history, lateness))
-    verdict.tally.update(_feats_of_table(status, logs[""] + logs[FAR]))
-
-    history.walks["by boto3"] = audit.contents
-    verdict.violations += Checker(history, lateness, director.full_periods).violations()
-    verdict.violations += audit.violations()
-    verdict.violations += (f"crash: {crash}" for crash in stage.crashed_tools())
-    if verdict.violations:
-        (stage.folder / "requests.json").write_text(json.dumps(
-            {location: {"started": mock.started, "requests": logs[location]}
-             for location, mock in stage.mocks.items()}))
-
-
-def _feats_of_workers(history: History, lateness: Lateness) -> Iterator[str]:
-    for write in history.writes.values():
-        if write.way == "import":
-            continue
-        if not write.acknowledged:
-            yield f"writes {write.status}"
-            continue
-        yield from ("acknowledged", f"acknowledged by {write.way}")
-        if write.expected != "*":
-            yield "acknowledged on a condition"
-        if lateness.until(write) > write.end:
-            yield "acknowledged but allowed to be late"
-    for walk in history.walks.values():
-        yield f"selects by {walk.order} {walk.pages[-1].status}"
+    return Evidence(stage.first_items, stage.killed_at, lateness, director.full_periods,
+                    audit.contents)
 
 
 def _feats_of_table(status: Any, requests: list[Any]) -> Iterator[str]:

@@ -11,16 +11,17 @@ import threading
 import time
 from typing import Iterator
 
-from campaign import Trial, Verdict, run_campaign
+from campaign import Trial, run_campaign
 from director import PHASES, RIVALS, Director, Episode
 from history import count_operations
 from stage import KINDS, Stage
+from verdict import Verdict
 
 SEED = int(os.environ.get("SDBS_SEED", "1"))
 SPLITS = 500
 OPERATIONS = 1_000_000
 TABLES_AT_ONCE = 48
-EPISODES_PER_TABLE = 7
+EPISODES_PER_TABLE = (4, 9)
 PACE_MS = 330
 LONGEST_S = 3600
 SIGNALS = ("kill", "pause", "stall")
@@ -55,7 +56,8 @@ class Soak:
             yield Trial(f"{SEED}.{number}", kind, self._plot, PACE_MS)
 
     def _plot(self, director: Director, stage: Stage, chance: random.Random) -> None:
-        for _ in range(EPISODES_PER_TABLE):
+        # Lives of different lengths keep the tables from all starting and ending together.
+        for _ in range(chance.randint(*EPISODES_PER_TABLE)):
             director.play(draw_episode(chance))
             splits = sum("." in domain["name"] for domain in stage.status()["domains"])
             operations = count_operations(stage.folder)

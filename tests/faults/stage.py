@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from typing import Any, Optional
 
-from history import History, Write, when
+from history import Write, when
 from processes import HELPERS, PATIENCE_S
 from weather import Weather
 
@@ -41,8 +41,8 @@ class Stage:
         self._pace_ms = pace_ms
         self._tools: list[Process] = []
         self._worker_names = (f"w{number}" for number in itertools.count())
-        self._killed_at: dict[str, int] = {}
-        self._first_items: list[Write] = []
+        self.killed_at: dict[str, int] = {}
+        self.first_items: list[Write] = []
 
     def __enter__(self) -> "Stage":
         with contextlib.ExitStack() as stack:
@@ -112,11 +112,11 @@ class Stage:
 
         start = time.monotonic_ns()
         ids = self.run_tool("import", str(source), "--print-ids").split()
-        self._first_items = [
+        self.first_items = [
             Write(row["a"], start, "plain", "*", item_id, row, time.monotonic_ns(), "SDBS_OK")
             for item_id, row in zip(ids, rows)]
         (self.folder / "items").write_text("".join(
-            f"{item.id} {item.pairs['rank']}\n" for item in self._first_items[:SHARED_ITEMS]))
+            f"{item.id} {item.pairs['rank']}\n" for item in self.first_items[:SHARED_ITEMS]))
 
     def start_worker(self) -> None:
         name = next(self._worker_names)
@@ -128,7 +128,7 @@ class Stage:
     def replace_worker(self, name: str) -> None:
         with self.workers.pop(name) as worker:
             worker.kill()
-        self._killed_at[name] = time.monotonic_ns()
+        self.killed_at[name] = time.monotonic_ns()
         assert worker.returncode == -signal.SIGKILL, f"{name} had exited with {worker.returncode}"
         self.start_worker()
 
@@ -138,11 +138,3 @@ class Stage:
             worker.stdin.close()
         for name, worker in self.workers.items():
             assert worker.wait(PATIENCE_S) == 0, f"{name} exited with {worker.returncode}"
-
-    def history(self) -> History:
-        """Once the workers are dismissed."""
-        history = History({write.token: write for write in self._first_items})
-        history.add_folder(self.folder)
-        for write in history.writes.values():
-            write.end = write.end or self._killed_at[write.worker]
-        return history
