@@ -132,9 +132,12 @@ add_library(sdbshard_objects OBJECT
   admin/list.c
   admin/maintain.c
   admin/open.c
+  admin/record.c
   admin/reshape.c
   admin/sample.c
   admin/set.c
+  admin/shape.c
+  admin/shaped.c
   admin/status.c
   admin/verify.c)
 target_link_libraries(sdbshard_objects PRIVATE sdbshard_base ${SDBS_DEPENDENCIES})

@@ -15,6 +15,7 @@
 #include "sdbshard/item.h"
 #include "sdbshard/loop.h"
 #include "sdbshard/select.h"
+#include "sdbshard/shape.h"
 #include "sdbshard/split.h"
 #include "sdbshard/stats.h"
 #include "sdbshard/table.h"

@@ -3,6 +3,7 @@
 
 #include "admin/admin.h"
 #include "admin/blueprint.h"
+#include "admin/record.h"
 #include "base/item.h"
 #include "base/options.h"
 #include "base/text.h"
@@ -11,28 +12,14 @@
 #include "sdbshard/admin.h"
 #include "split/survey.h"
 
+#define IF_IT_EXISTS ", so there is nothing to adopt"
+
 typedef struct adoption {
     sdbs__admin admin;
     sdbs_table_options options;
     uint64_t next_number;
     sdbs__layout *layout;
 } adoption;
-
-static sdbs_status check_absent(adoption *self)
-{
-    sdbs_status status = sdbs__admin_read(&self->admin);
-
-    if (status == SDBS_ERR_NO_SUCH_TABLE) {
-        sdbs__task_clear_error(&self->admin.task);
-        return SDBS_OK;
-    }
-    if (status < 0)
-        return status;
-    if (sdbs__layout_same_table(self->admin.seen.layout, self->layout))
-        return SDBS_DONE;
-    return SDBS__FAIL(&self->admin.task.error, SDBS_ERR_EXISTS,
-                      "table %s already exists, so there is nothing to adopt", self->admin.table);
-}
 
 static sdbs_status draft(adoption *self, const char *active)
 {
@@ -131,38 +118,14 @@ static sdbs_status check_next_number(adoption *self)
                       highest.number);
 }
 
-/* The counter comes first, so that the table is whole the moment that it exists. */
-static sdbs_status record(adoption *self)
-{
-    sdbs__admin *admin = &self->admin;
-    sdbs__task *task = &admin->task;
-
-    if (sdbs__admin_make_catalog(admin) < 0 ||
-        sdbs__blueprint_identify(self->layout, &task->error) < 0)
-        return task->error.status;
-    if (!self->layout->own_ids) {
-        sdbs__catalog_write_counter(&admin->call, task, self->layout, self->next_number, 0,
-                                    SDBS__AWAITED);
-        if (sdbs__admin_await(admin, SDBS_ERR_CONDITION) < 0)
-            return task->error.status;
-    }
-
-    sdbs_status status = SDBS_OK;
-    while (status == SDBS_OK) {
-        sdbs__catalog_write_layout(&admin->call, task, self->layout, NULL, SDBS__AWAITED);
-        if ((status = sdbs__await(task)) != SDBS_ERR_CONDITION && !admin->call.request.postponed)
-            break;
-        status = check_absent(self);
-    }
-    return SDBS__MIN(status, SDBS_OK);
-}
-
 static sdbs_status adopt(adoption *self, const char *active)
 {
-    if (draft(self, active) < 0 || check_absent(self) < 0 || find_tags(self) < 0 ||
-        (!self->layout->own_ids && check_next_number(self) < 0))
+    if (draft(self, active) < 0 ||
+        sdbs__record_check_absent(&self->admin, self->layout, IF_IT_EXISTS) < 0 ||
+        find_tags(self) < 0 || (!self->layout->own_ids && check_next_number(self) < 0) ||
+        sdbs__admin_make_catalog(&self->admin) < 0)
         return self->admin.task.error.status;
-    return record(self);
+    return sdbs__record_table(&self->admin, self->layout, self->next_number, IF_IT_EXISTS);
 }
 
 sdbs_status sdbs_table_adopt(sdbs_client *client, const char *name, const char *active,

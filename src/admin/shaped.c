@@ -1,0 +1,151 @@
+/*
+ * Creating a table of a given shape. Its layout is recorded last, and as stable: whoever finishes
+ * a table that is "creating" knows nothing of branches or of a counter above 1.
+ */
+#include <string.h>
+
+#include "admin/admin.h"
+#include "admin/blueprint.h"
+#include "admin/record.h"
+#include "base/options.h"
+#include "base/text.h"
+#include "net/parallel.h"
+#include "route/layout_codec.h"
+#include "route/shard_codec.h"
+#include "sdbshard/shape.h"
+#include "table/vacancy.h"
+
+#define IF_IT_EXISTS "; use another name, or drop it first"
+
+typedef struct creation {
+    sdbs__admin admin;
+    sdbs_table_shape shape;
+    sdbs_shape_options options;
+    sdbs__layout *layout;
+    sdbs__if_absent if_absent;
+} creation;
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+static sdbs_status refuse(creation *self, const char *field, const char *text)
+{
+    return SDBS__FAIL(&self->admin.task.error, SDBS_ERR_INVALID,
+                      "no table can have this shape: its \"%s\" is \"%s\"", field,
+                      sdbs__excerpt(or_empty(text), SDBS_NUL_TERMINATED).text);
+}
+
+static sdbs_status draft_settings(creation *self)
+{
+    const sdbs_table_shape *shape = &self->shape;
+    sdbs_table_options options = {.key = *or_empty(shape->key) ? shape->key : NULL,
+                                  .own_ids = shape->next_number == 0,
+                                  .capacity = shape->capacity,
+                                  .lease_ms = shape->lease_ms,
+                                  .margin_ms = shape->margin_ms};
+
+    while (strcmp(sdbs__kind_name(options.kind), or_empty(shape->kind)) != 0) {
+        if (options.kind++ == SDBS_TABLE_HASHED_BY)
+            return refuse(self, "kind", shape->kind);
+    }
+    return sdbs__blueprint(&self->layout, self->admin.table, &options, &self->admin.task.error);
+}
+
+static sdbs_status draft_tags(creation *self)
+{
+    sdbs_active_list *list = &self->layout->active;
+
+    sdbs__active_dispose(list);
+    *list = (sdbs_active_list){0};
+
+    sdbs_status status =
+        sdbs__active_parse(list, or_empty(self->shape.active), or_empty(self->shape.next_tag),
+                           &self->admin.task.error);
+    if (status == SDBS_OK && self->layout->kind != SDBS_TABLE_TAGGED &&
+        (list->count != list->next || (list->count & (list->count - 1)) != 0))
+        return refuse(self, "active", self->shape.active);
+    return status;
+}
+
+/* A branch's domain is named after a version, so the table goes on from that of its last. */
+static sdbs_status draft_branches(creation *self)
+{
+    sdbs__layout *layout = self->layout;
+
+    layout->version = INT64_MAX;
+
+    sdbs_status status = sdbs__branches_parse(layout, or_empty(self->shape.branches));
+    if (status == SDBS_ERR_INVALID)
+        return refuse(self, "branches", self->shape.branches);
+    if (status < 0)
+        return SDBS__NO_MEMORY(&self->admin.task.error);
+    layout->version =
+        layout->branch_count > 0 ? layout->branches[layout->branch_count - 1].born : 1;
+    return SDBS_OK;
+}
+
+static sdbs_status draft(creation *self)
+{
+    if (draft_settings(self) < 0 || draft_tags(self) < 0 || draft_branches(self) < 0)
+        return self->admin.task.error.status;
+    self->layout->state = SDBS__STABLE;
+    if (self->options.ignore_locations) {
+        for (size_t i = 0; i < self->layout->branch_count; i++)
+            self->layout->branches[i].location = (sdbs__location_name){""};
+    } else if (!sdbs__locations_parse(self->layout, or_empty(self->shape.locations))) {
+        return refuse(self, "locations", self->shape.locations);
+    }
+    return SDBS_OK;
+}
+
+static void check_domain(sdbs__worker *worker, sdbs__step *next)
+{
+    const creation *self = worker->data;
+    sdbs__shard shard;
+
+    sdbs__shard_at(&shard, self->layout, worker->index);
+    sdbs__vacancy_check(&worker->task, &shard.place, self->if_absent, next);
+}
+
+static sdbs_status check_domains(creation *self, sdbs__if_absent if_absent)
+{
+    static const sdbs__work checking = {check_domain};
+
+    self->if_absent = if_absent;
+    sdbs__parallel(&self->admin.task, sdbs__shard_count(self->layout), &checking, self,
+                   SDBS__AWAITED);
+    return sdbs__await(&self->admin.task);
+}
+
+/* Looks at every domain before it creates one, so that a refusal leaves nothing behind. */
+static sdbs_status create(creation *self)
+{
+    if (draft(self) < 0 ||
+        sdbs__record_check_absent(&self->admin, self->layout, IF_IT_EXISTS) < 0 ||
+        check_domains(self, SDBS__LEAVE_ABSENT) < 0 || sdbs__admin_make_catalog(&self->admin) < 0 ||
+        check_domains(self, SDBS__CREATE_ABSENT) < 0)
+        return self->admin.task.error.status;
+    return sdbs__record_table(&self->admin, self->layout, self->shape.next_number, IF_IT_EXISTS);
+}
+
+sdbs_status sdbs_table_create_shaped(sdbs_client *client, const char *name,
+                                     const sdbs_table_shape *shape,
+                                     const sdbs_shape_options *options, sdbs_error **err)
+{
+    creation self = {0};
+    sdbs_error error;
+
+    if (!shape)
+        return sdbs__report_null_argument(err);
+    if (sdbs__options_copy(&self.shape, sizeof(self.shape), shape, &error) < 0 ||
+        sdbs__options_copy(&self.options, sizeof(self.options), options, &error) < 0)
+        return sdbs__report(error.status, &error, err);
+
+    sdbs_status status = sdbs__admin_begin(&self.admin, client, name, self.options.timeout_ms);
+    if (status == SDBS_OK)
+        status = create(&self);
+    sdbs__layout_release(self.layout);
+    return sdbs__admin_end(&self.admin, status, err);
+}
