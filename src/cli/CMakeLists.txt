@@ -14,8 +14,10 @@ add_executable(sdbshard_cli
   cmd_upkeep.c
   commands.c
   connect.c
+  csv_columns.c
   csv_reader.c
   csv_writer.c
+  decoder.c
   help.c
   input.c
   interrupt.c
@@ -25,10 +27,16 @@ add_executable(sdbshard_cli
   ledger.c
   main.c
   output.c
+  progress.c
   report.c
+  rest.c
   row_id.c
+  scratch.c
+  source.c
   split_progress.c
-  text.c)
+  status_text.c
+  text.c
+  trie_text.c)
 set_target_properties(sdbshard_cli PROPERTIES OUTPUT_NAME sdbshard)
 target_compile_definitions(sdbshard_cli PRIVATE _XOPEN_SOURCE=700) # for wcwidth
 target_include_directories(sdbshard_cli SYSTEM PRIVATE ${SDBS_CSV_INCLUDE_DIR})

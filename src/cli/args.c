@@ -44,16 +44,20 @@ bool args_number(uint64_t *out, const invocation *cli, const char *what, const c
 
 bool args_format(file_format *out, const invocation *cli)
 {
-    const char *name = cli->flags[FLAG_FORMAT].text;
+    bool importing = cli->flags[FLAG_INPUT_FORMAT].given;
+    const char *name = cli->flags[importing ? FLAG_INPUT_FORMAT : FLAG_FORMAT].text;
 
     if (!name) {
         *out = FORMAT_UNKNOWN;
     } else if (strcmp(name, "csv") == 0) {
         *out = FORMAT_CSV;
+    } else if (importing && strcmp(name, "tsv") == 0) {
+        *out = FORMAT_TSV;
     } else if (strcmp(name, "jsonl") == 0) {
         *out = FORMAT_JSONL;
     } else {
-        usage_error(cli, "--format must be csv or jsonl, not \"%s\"", name);
+        usage_error(cli, "--format must be csv%s or jsonl, not \"%s\"", importing ? ", tsv" : "",
+                    name);
         return false;
     }
     return true;

@@ -7,6 +7,7 @@
 typedef enum file_format {
     FORMAT_UNKNOWN,
     FORMAT_CSV,
+    FORMAT_TSV,
     FORMAT_JSONL
 } file_format;
 

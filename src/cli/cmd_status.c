@@ -1,12 +1,9 @@
 /* The status command. */
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "args.h"
 #include "output.h"
-#include "text.h"
+#include "status_text.h"
 
 typedef struct totals {
     uint64_t items;
@@ -24,22 +21,11 @@ static totals add_up(const sdbs_table_info *info)
     return sum;
 }
 
-static const char *shard_state(const sdbs_shard_info *shard)
-{
-    if (shard->missing)
-        return "missing";
-    return shard->active ? "active" : "retired";
-}
-
-static json_t *digits(uint64_t number)
-{
-    return json_sprintf("%" PRIu64, number);
-}
-
 /* Jansson's integers are signed, so a larger number keeps its digits as a string. */
 static json_t *exact(uint64_t number)
 {
-    return number <= INT64_MAX ? json_integer((json_int_t)number) : digits(number);
+    return number <= INT64_MAX ? json_integer((json_int_t)number)
+                               : json_sprintf("%" PRIu64, number);
 }
 
 static json_t *shard_to_json(const sdbs_shard_info *shard)
@@ -88,86 +74,6 @@ static void print_json(const sdbs_table_info *info)
     output_json(status);
 }
 
-/* In powers of 1,000, as the quota is. */
-static json_t *readable_size(uint64_t bytes)
-{
-    const char *prefix = "kMGTPE";
-    double size = (double)bytes / 1000;
-
-    if (bytes < 1000)
-        return json_sprintf("%" PRIu64 " B", bytes);
-    for (; size >= 999.95; prefix++)
-        size /= 1000;
-    return json_sprintf("%.1f %cB", size, *prefix);
-}
-
-static json_t *shard_to_row(const sdbs_shard_info *shard, uint64_t capacity)
-{
-    return json_pack("[s, s, s, s, s, o, o, o]", shard->domain, shard->location, shard->tag,
-                     shard->bits, shard_state(shard), digits(shard->items),
-                     readable_size(shard->bytes),
-                     json_sprintf("%.1f%%", 100 * (double)shard->bytes / (double)capacity));
-}
-
-/* Takes out a column that has nothing under its heading. */
-static void drop_if_blank(json_t *rows, char *alignment, size_t column)
-{
-    for (size_t i = 1; i < json_array_size(rows); i++) {
-        if (json_string_length(json_array_get(json_array_get(rows, i), column)) > 0)
-            return;
-    }
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        json_array_remove(json_array_get(rows, i), column);
-    memmove(alignment + column, alignment + column + 1, strlen(alignment + column));
-}
-
-static void print_summary(const sdbs_table_info *info)
-{
-    totals sum = add_up(info);
-
-    printf("%s: %s, %s, %" PRIu64 " item%s\n", info->name, info->kind, info->state, sum.items,
-           plural(sum.items));
-    if (info->key) {
-        char *key = text_escape(info->key, strlen(info->key));
-
-        printf("Key: %s\n", key);
-        free(key);
-    } else if (strcmp(info->kind, "tagged") == 0) {
-        printf("Active tags:");
-        for (size_t i = 0; i < sdbs_active_list_count(info->active); i++)
-            printf(" %s", sdbs_active_list_tag(info->active, i));
-        printf("\n");
-    } else {
-        return;
-    }
-    if (info->own_ids)
-        printf("Next number: yours to choose\n");
-    else
-        printf("Next number: %" PRIu64 "\n", info->next_number);
-}
-
-static void print_tables(const sdbs_table_info *info)
-{
-    enum {
-        LOCATION = 1,
-        BITS = 3
-    };
-    json_t *rows = json_pack("[[s, s, s, s, s, s, s, s]]", "DOMAIN", "LOCATION", "TAG", "BITS",
-                             "STATE", "ITEMS", "SIZE", "FILL");
-    char alignment[] = "lllrlrrr";
-
-    print_summary(info);
-    if (info->split)
-        printf("Splitting %s into %s: %s\n", info->split->source, info->split->destination,
-               sdbs_split_phase_name(info->split->phase));
-    printf("\n");
-    for (size_t i = 0; i < info->shard_count; i++)
-        json_array_append_new(rows, shard_to_row(info->shards[i], info->capacity));
-    drop_if_blank(rows, alignment, BITS);
-    drop_if_blank(rows, alignment, LOCATION);
-    output_table(rows, alignment);
-}
-
 exit_code cmd_status(invocation *cli)
 {
     sdbs_table_info *info = NULL;
@@ -177,7 +83,7 @@ exit_code cmd_status(invocation *cli)
     if (wants_json(cli))
         print_json(info);
     else
-        print_tables(info);
+        status_print_text(info);
     sdbs_table_info_free(info);
     return CLI_OK;
 }

@@ -6,6 +6,7 @@
 #include "args.h"
 #include "interrupt.h"
 #include "output.h"
+#include "progress.h"
 #include "split_progress.h"
 
 exit_code cmd_split(invocation *cli)
@@ -28,7 +29,7 @@ exit_code cmd_split(invocation *cli)
     sdbs_status status = aborts
                              ? sdbs_table_abort_split(cli->table, options, &cli->error)
                              : sdbs_table_split(cli->table, cli->operands[1], options, &cli->error);
-    split_progress_clear();
+    progress_clear();
     if (status == SDBS_OK)
         report(aborts ? "table %s has no split under way" : "split %s", cli->operands[!aborts]);
     return status == SDBS_OK ? CLI_OK : CLI_FAILED;
@@ -36,7 +37,7 @@ exit_code cmd_split(invocation *cli)
 
 static void print_finding(const sdbs_finding *finding, void *data)
 {
-    split_progress_clear();
+    progress_clear();
     if (wants_json(data))
         output_json(json_pack("{s:s, s:s, s:s}", "kind", sdbs_finding_name(finding->kind), "domain",
                               finding->domain, "message", finding->message));
@@ -58,7 +59,7 @@ exit_code cmd_maintain(invocation *cli)
     interrupt_catch();
 
     sdbs_status status = sdbs_table_maintain(cli->table, options, &cli->error);
-    split_progress_clear();
+    progress_clear();
     if (status == SDBS_OK && options->dry_run)
         report("this was a dry run, which changed nothing");
     return status == SDBS_OK ? CLI_OK : CLI_FAILED;

@@ -45,8 +45,19 @@ const flag_spec flag_specs[FLAG_COUNT] = {
 
     [FLAG_PRINT_IDS] = {"print-ids", NULL, "print each row's ID, in row order"},
     [FLAG_ID_COLUMN] = {"id-column", "NAME", "the numbers or IDs, for --own-ids or --hash"},
+    [FLAG_KEEP_IDS] = {"keep-ids", NULL, "put exported lines back under their own IDs",
+                       .excludes = FLAG(ID_COLUMN)},
     [FLAG_FORMAT] = {"format", "csv|jsonl", "CSV or JSON Lines"},
+    [FLAG_INPUT_FORMAT] = {"format", "csv|tsv|jsonl", "the format (default: by the extension)"},
+    [FLAG_ENCODING] = {"encoding", "NAME", "such as WINDOWS-1252 or UTF-16 (default: UTF-8)"},
+    [FLAG_SKIP_LINES] = {"skip-lines", "N", "ignore the first N lines, such as a title", 0, 10000},
     [FLAG_DELIMITER] = {"delimiter", "CHAR", "what separates CSV cells: a character, or \"tab\""},
+    [FLAG_NO_QUOTES] = {"no-quotes", NULL, "take quotes in cells as plain characters"},
+    [FLAG_RAGGED] = {"ragged", NULL, "allow short rows, and store extra cells as column_N"},
+    [FLAG_NUMBER_COLUMNS] = {"number-columns", NULL,
+                             "name a repeated or unnamed column by its number"},
+    [FLAG_RESUME] = {"resume", NULL, "finish a restore that was cut short"},
+    [FLAG_NO_LOCATIONS] = {"no-locations", NULL, "put every domain at this endpoint"},
     [FLAG_YES] = {"yes", NULL, "confirm that every item is to be deleted"},
 
     [FLAG_TO] = {"to", "LOCATION", "the AWS profile that takes the new domain; . is here"},
@@ -104,10 +115,12 @@ const command_spec command_specs[] = {
      .example = "select \"select name from users where city = ? limit 10\" Paris"},
 
     {"import", cmd_import, "TABLE FILE", 2, 2,
-     FLAG(PRINT_IDS) | FLAG(ID_COLUMN) | FLAG(FORMAT) | FLAG(DELIMITER),
+     FLAG(PRINT_IDS) | FLAG(ID_COLUMN) | FLAG(KEEP_IDS) | FLAG(INPUT_FORMAT) | FLAG(ENCODING) |
+         FLAG(SKIP_LINES) | FLAG(DELIMITER) | FLAG(NO_QUOTES) | FLAG(RAGGED) | FLAG(NUMBER_COLUMNS),
      .summary = "Store each row of a file as a new item",
-     .details = "FILE is UTF-8 CSV with a header, or JSON Lines; \"-\" is standard input.\n"
-                "After a bad row, a failed write or Ctrl-C, it says which rows were stored.",
+     .details = "FILE is CSV or TSV with a header, or JSON Lines; \"-\" is standard input.\n"
+                "After a bad row, a failed write or Ctrl-C, it says which rows were stored,\n"
+                "and leaves the others in a file to import.",
      .example = "import users users.csv --print-ids > ids.txt"},
 
     {"export", cmd_export, "TABLE", 1, 1, FLAG(FORMAT), .summary = "Print every item",

@@ -5,27 +5,20 @@
 
 #include <csv.h>
 
-#include "reader.h"
+#include "csv_columns.h"
 #include "text.h"
 
 #define USUAL_DELIMITERS ",;\t|"
 
-typedef struct cell {
-    size_t length;
-    char text[SDBS_MAX_TEXT_BYTES + 1];
-} cell;
-
-typedef struct record {
-    line_range lines;
-    size_t count; /* goes on past the cells that there is room for */
-    bool complete;
-    cell cells[SDBS_MAX_PAIRS];
-} record;
+enum {
+    NEVER_IN_UTF8 = 0xFF
+};
 
 typedef struct csv_reader {
     row_reader base;
     input *in;
     struct csv_parser parser;
+    csv_dialect dialect;
     char delimiter;
     bool delimiter_assumed; /* neither the user nor the header named one */
     record header;
@@ -70,13 +63,13 @@ static void on_record_end(int terminator, void *data)
 
 /* Lists, as a string, which of the usual delimiters a line has outside quotes. */
 static void find_delimiters(char found[sizeof(USUAL_DELIMITERS)], const input_line *line,
-                            bool quoted)
+                            const csv_dialect *dialect, bool quoted)
 {
     memset(found, 0, sizeof(USUAL_DELIMITERS));
     for (size_t i = 0; i < line->length; i++) {
         char c = line->text[i];
 
-        if (c == '"')
+        if (c == '"' && !dialect->no_quotes)
             quoted = !quoted;
         else if (!quoted && text_is_one_of(c, USUAL_DELIMITERS) && !text_is_one_of(c, found))
             found[strlen(found)] = c;
@@ -90,13 +83,15 @@ static bool settle_delimiter(csv_reader *reader, const input_line *line, bool st
 
     if (reader->delimiter && !reader->delimiter_assumed)
         return true;
-    find_delimiters(found, line, starts_quoted);
+    find_delimiters(found, line, &reader->dialect, starts_quoted);
     if (reader->header.complete && found[0])
         return input_fault(reader->in, line->number,
                            "the row has \"%c\", but the header on line %" PRIu64 " is one cell; "
-                           "if that line is a title, remove it; if the file is one column, name a "
-                           "character that it lacks with --delimiter",
-                           found[0], reader->header.lines.first);
+                           "if that line is a title, give --skip-lines %" PRIu64 "; if the file is "
+                           "one column, name a character that it lacks with --delimiter",
+                           found[0], reader->header.lines.first, line->number - 1);
+    if (reader->dialect.prefers_tab && strchr(found, '\t'))
+        memcpy(found, "\t", sizeof("\t"));
     if (found[1])
         return input_fault(reader->in, line->number,
                            "the header has both \"%c\" and \"%c\"; say which separates the cells "
@@ -125,8 +120,8 @@ static bool take_delimiter_line(csv_reader *reader, const input_line *line)
 {
     const size_t at = strlen("sep=");
 
-    if (line->number != 1 || line->length != at + 2 || memcmp(line->text, "sep=", at) != 0 ||
-        !text_is_one_of(line->text[at], USUAL_DELIMITERS))
+    if (line->number != reader->in->options.skip_lines + 1 || line->length != at + 2 ||
+        memcmp(line->text, "sep=", at) != 0 || !text_is_one_of(line->text[at], USUAL_DELIMITERS))
         return false;
     if (!reader->delimiter)
         reader->delimiter = line->text[at];
@@ -155,7 +150,8 @@ static bool parse_line(csv_reader *reader, record *into, const input_line *line)
         return cell_too_long(reader, into, into->count);
     return input_fault(reader->in, into->lines.first,
                        "the cell in column %zu has a stray or unclosed quote; put quotes around "
-                       "the whole cell, and double each quote inside it",
+                       "the whole cell, and double each quote inside it; or if no cell is "
+                       "quoted, give --no-quotes",
                        into->count + 1);
 }
 
@@ -185,7 +181,9 @@ static bool parse_record(csv_reader *reader, record *into, input_line *line)
     }
     if (result == READ_END && csv_fini(&reader->parser, on_cell, on_record_end, into) != 0)
         return input_fault(reader->in, into->lines.first,
-                           "the quote in column %zu is never closed; close it", into->count + 1);
+                           "the quote in column %zu is never closed; close it, or if no cell is "
+                           "quoted, give --no-quotes",
+                           into->count + 1);
     return result != READ_FAILED && check_cell_lengths(reader, into);
 }
 
@@ -194,131 +192,45 @@ static read_result read_record(csv_reader *reader, record *into)
     input_line line;
     read_result result;
 
-    do
+    do {
+        if (into != &reader->header) /* what is above the header belongs to the preamble */
+            input_release(reader->in);
         result = input_read_line(reader->in, &line);
-    while (result == READ_OK &&
-           (is_blank_row(reader, &line) || take_delimiter_line(reader, &line)));
+    } while (result == READ_OK &&
+             (is_blank_row(reader, &line) || take_delimiter_line(reader, &line)));
 
     if (result != READ_OK)
         return result;
     return parse_record(reader, into, &line) ? READ_OK : READ_FAILED;
 }
 
-static bool same_cell(const cell *a, const cell *b)
+static read_result read_header(csv_reader *reader)
 {
-    return text_compare(a->text, a->length, b->text, b->length) == 0;
-}
+    record *header = &reader->header;
+    read_result result = read_record(reader, header);
 
-static bool is_blank(const cell *c)
-{
-    return text_span(c->text, c->length, BLANKS) == c->length;
-}
-
-static bool check_header(const csv_reader *reader)
-{
-    const record *header = &reader->header;
-    size_t named = 0;
-
-    if (reader->delimiter_assumed && header->cells[0].text[0] == '#')
-        return input_fault(reader->in, header->lines.first,
-                           "this looks like a comment; remove the lines above the header, or if "
-                           "it names the only column, give --delimiter");
-    if (header->count > SDBS_MAX_PAIRS)
-        return input_fault(reader->in, header->lines.first,
-                           "the header has more columns than the %d that an item can hold; leave "
-                           "some out",
-                           SDBS_MAX_PAIRS);
-    for (size_t i = 0; i < header->count; i++) {
-        const cell *name = &header->cells[i];
-
-        if (is_blank(name))
-            continue;
-        named++;
-        for (size_t earlier = 0; earlier < i; earlier++) {
-            if (same_cell(&header->cells[earlier], name))
-                return input_fault(reader->in, header->lines.first,
-                                   "columns %zu and %zu are both named \"%s\"; rename one",
-                                   earlier + 1, i + 1, name->text);
-        }
+    if (result != READ_OK)
+        return result;
+    if (reader->delimiter_assumed && header->cells[0].text[0] == '#') {
+        input_fault(reader->in, header->lines.first,
+                    "this looks like a comment; give --skip-lines with the count of lines above "
+                    "the header, or if it names the only column, give --delimiter");
+        return READ_FAILED;
     }
-    /* A lone name among empty cells is how a spreadsheet saves a title. */
-    if (named < header->count && named <= 1)
-        return input_fault(reader->in, header->lines.first,
-                           "column %d of the header has no name; name it or remove it, or "
-                           "if this line is a title, remove the line",
-                           is_blank(&header->cells[0]) ? 1 : 2);
-    return true;
-}
-
-/* A header such as "a, b" is legal, but its author seldom means the name " b". */
-static void warn_of_padding(const csv_reader *reader)
-{
-    for (size_t i = 0; i < reader->header.count; i++) {
-        const cell *name = &reader->header.cells[i];
-
-        if (!is_blank(name) && (name->text[0] == ' ' || name->text[name->length - 1] == ' ')) {
-            report("warning: column %zu is named \"%s\"; spaces around names and cells are stored "
-                   "too",
-                   i + 1, name->text);
-            return;
-        }
-    }
-}
-
-static bool check_row(const csv_reader *reader)
-{
-    const record *header = &reader->header;
-    const record *row = &reader->current;
-
-    if (row->count == header->count)
-        return true;
-    return input_fault(
-        reader->in, row->lines.first,
-        "the row has %zu cell%s, but the header on line %" PRIu64 " has %zu; %s", row->count,
-        plural(row->count), header->lines.first, header->count,
-        row->count < header->count
-            ? "add the missing cells, or remove the line if it is not data"
-            : "quote any cell that holds the delimiter, or if the header is a title, remove it");
-}
-
-/* Spreadsheets save unused columns too, so one without a name is fine while it holds nothing. */
-static bool fill_row(const csv_reader *reader, file_row *row)
-{
-    row->lines = reader->current.lines;
-    row->exported_id = NULL;
-    row->attr_count = 0;
-    for (size_t i = 0; i < reader->current.count; i++) {
-        const cell *name = &reader->header.cells[i];
-        const cell *value = &reader->current.cells[i];
-
-        if (!is_blank(name))
-            row->attrs[row->attr_count++] =
-                (sdbs_attr){name->text, name->length, value->text, value->length};
-        else if (!is_blank(value))
-            return input_fault(
-                reader->in, row->lines.first,
-                "column %zu holds \"%s\", but has no name in the header on line %" PRIu64
-                "; name or remove the column, or if the header is a title, remove it",
-                i + 1, value->text, reader->header.lines.first);
-    }
-    return true;
+    input_end_preamble(reader->in);
+    return csv_columns_settle(header, &reader->dialect, reader->in) ? READ_OK : READ_FAILED;
 }
 
 static read_result next_row(row_reader *base, file_row *row)
 {
     csv_reader *reader = (csv_reader *)base;
-    read_result result;
+    read_result result = reader->header.count == 0 ? read_header(reader) : READ_OK;
 
-    if (reader->header.count == 0) {
-        if ((result = read_record(reader, &reader->header)) != READ_OK)
-            return result;
-        if (!check_header(reader))
-            return READ_FAILED;
-        warn_of_padding(reader);
-    }
-    if ((result = read_record(reader, &reader->current)) != READ_OK)
+    if (result != READ_OK || (result = read_record(reader, &reader->current)) != READ_OK)
         return result;
-    return check_row(reader) && fill_row(reader, row) ? READ_OK : READ_FAILED;
+    return csv_columns_fill(row, &reader->header, &reader->current, &reader->dialect, reader->in)
+               ? READ_OK
+               : READ_FAILED;
 }
 
 static void close_reader(row_reader *base)
@@ -329,14 +241,17 @@ static void close_reader(row_reader *base)
     free(reader);
 }
 
-row_reader *csv_reader_open(input *in, char delimiter)
+row_reader *csv_reader_open(input *in, const csv_dialect *dialect)
 {
     csv_reader *reader = allocate(sizeof(*reader));
 
     reader->base = (row_reader){next_row, close_reader};
     reader->in = in;
-    reader->delimiter = delimiter;
+    reader->dialect = *dialect;
+    reader->delimiter = dialect->delimiter;
     csv_init(&reader->parser, CSV_STRICT | CSV_STRICT_FINI);
+    if (dialect->no_quotes)
+        csv_set_quote(&reader->parser, NEVER_IN_UTF8);
     csv_set_space_func(&reader->parser, is_never_space);
     csv_set_realloc_func(&reader->parser, grow_within_limit);
     return &reader->base;

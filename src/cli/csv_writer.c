@@ -1,47 +1,18 @@
 #include "csv_writer.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <csv.h>
 
 #include "output.h"
 #include "report.h"
+#include "scratch.h"
 #include "text.h"
-
-static const char *spool_folder(void)
-{
-    const char *folder = getenv("TMPDIR");
-
-    return folder && *folder ? folder : "/tmp";
-}
-
-static bool spool_failed(void)
-{
-    report("cannot use a temporary file in %s: %s; set TMPDIR to a folder with room for the table",
-           spool_folder(), strerror(errno));
-    return false;
-}
 
 bool csv_writer_open(csv_writer *writer)
 {
-    char path[PATH_MAX];
-
-    *writer = (csv_writer){.columns = json_object()};
-    snprintf(path, sizeof(path), "%s/sdbshard-XXXXXX", spool_folder());
-
-    int fd = mkstemp(path);
-    if (fd < 0)
-        return spool_failed();
-    unlink(path);
-    writer->spool = fdopen(fd, "w+");
-    if (!writer->spool) {
-        spool_failed();
-        close(fd);
-    }
+    *writer = (csv_writer){.columns = json_object(), .spool = scratch_open()};
     return writer->spool != NULL;
 }
 
@@ -110,7 +81,7 @@ bool csv_writer_add(csv_writer *writer, json_t *item)
         json_array_set_new(row, column, values_cell(values));
     }
 
-    bool ok = json_dumpf(row, writer->spool, JSON_COMPACT) == 0 || spool_failed();
+    bool ok = json_dumpf(row, writer->spool, JSON_COMPACT) == 0 || scratch_failed();
     writer->row_count++;
     json_decref(row);
     json_decref(item);
@@ -179,13 +150,13 @@ bool csv_writer_print(csv_writer *writer)
     size_t width = 1 + json_object_size(writer->columns);
 
     if (fflush(writer->spool) != 0 || fseek(writer->spool, 0, SEEK_SET) != 0)
-        return spool_failed();
+        return scratch_failed();
 
     bool ok = print_row(header_row(writer->columns), width);
     for (size_t i = 0; ok && i < writer->row_count; i++) {
         json_t *row = json_loadf(writer->spool, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, NULL);
 
-        ok = row ? print_row(row, width) : spool_failed();
+        ok = row ? print_row(row, width) : scratch_failed();
     }
     return ok;
 }

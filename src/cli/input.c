@@ -1,43 +1,41 @@
 #include "input.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "text.h"
 
 enum {
-    MAX_LINE_BYTES = 4000000, /* the largest item fits, even with every byte escaped */
-    CHUNK_BYTES = 65536,
-    IDLE_MS = 200
+    MAX_LINE_BYTES = 4000000 /* the largest item fits, even with every byte escaped */
 };
 
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
-bool input_open(input *in, const char *path, input_idle_fn *on_idle, void *idle_data)
+bool input_open(input *in, const char *path, const input_options *options)
 {
-    bool standard = strcmp(path, "-") == 0;
+    *in = (input){.options = *options, .buffer = allocate(MAX_LINE_BYTES + CHUNK_BYTES)};
+    if (!source_open(&in->source, path))
+        return false;
+    in->name = in->source.name;
+    return !options->encoding || (in->decoder = decoder_open(options->encoding));
+}
 
-    *in = (input){.name = standard ? "standard input" : path,
-                  .on_idle = on_idle,
-                  .idle_data = idle_data,
-                  .buffer = allocate(MAX_LINE_BYTES + CHUNK_BYTES)};
-    in->fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    if (in->fd < 0)
-        report("cannot open %s: %s", path, strerror(errno));
-    return in->fd >= 0;
+bool input_rewind(input *in)
+{
+    in->held = in->start = in->end = 0;
+    in->ended = in->after_cr = false;
+    in->line_number = 0;
+    return source_rewind(&in->source);
 }
 
 void input_close(input *in)
 {
-    if (in->fd > STDIN_FILENO)
-        close(in->fd);
+    source_close(&in->source);
+    decoder_close(in->decoder);
+    free(in->preamble);
     free(in->buffer);
 }
 
@@ -53,76 +51,43 @@ bool input_fault(const input *in, uint64_t line_number, const char *format, ...)
     return false;
 }
 
-static bool wait_for_bytes(const input *in)
+/* The line of the next byte to be read. Looking ahead may have passed some that are not taken. */
+static uint64_t line_at_end(const input *in)
 {
-    struct pollfd source = {.fd = in->fd, .events = POLLIN};
+    uint64_t number = in->line_number + 1;
+    bool after_cr = in->after_cr;
 
-    for (;;) {
-        int ready = poll(&source, 1, IDLE_MS);
-
-        if (ready > 0 || (ready < 0 && errno != EINTR))
-            return true; /* read() will name any error */
-        if (!in->on_idle(in->idle_data))
-            return false;
+    for (const char *c = in->buffer + in->start; c < in->buffer + in->end; c++) {
+        number += *c == '\r' || (*c == '\n' && !after_cr);
+        after_cr = *c == '\r';
     }
+    return number;
 }
 
-/* Moves the bytes not yet taken to the front, and reads more behind them. */
+/* Moves the bytes that are still needed to the front, and reads more behind them. */
 static bool read_more(input *in)
 {
-    if (in->end - in->start > MAX_LINE_BYTES)
+    size_t count;
+
+    if (in->end - in->held > MAX_LINE_BYTES)
         return input_fault(in, in->line_number + 1,
                            "the line is over %d bytes, more than an item can hold; put each row "
                            "on a line of its own",
                            MAX_LINE_BYTES);
-    memmove(in->buffer, in->buffer + in->start, in->end - in->start);
-    in->end -= in->start;
-    in->start = 0;
-    if (!wait_for_bytes(in))
+    if (in->decoder && in->decoder->stuck)
+        return input_fault(in, line_at_end(in),
+                           "this is not %s text; name the right encoding with --encoding",
+                           in->options.encoding);
+    memmove(in->buffer, in->buffer + in->held, in->end - in->held);
+    in->end -= in->held;
+    in->start -= in->held;
+    in->held = 0;
+    if (!(in->decoder ? decoder_read(in->decoder, &in->source, in->buffer + in->end, &count)
+                      : source_read(&in->source, in->buffer + in->end, &count)))
         return false;
-
-    ssize_t count = read(in->fd, in->buffer + in->end, CHUNK_BYTES);
-    if (count < 0) {
-        report("cannot read %s: %s", in->name, strerror(errno));
-        return false;
-    }
-    in->end += (size_t)count;
-    in->ended = count == 0;
+    in->end += count;
+    in->ended = in->decoder ? in->decoder->ended : in->source.ended;
     return true;
-}
-
-/* With or without a byte-order mark, UTF-16 has one of these in its first two bytes. */
-static bool starts_like_utf16(const input *in)
-{
-    return in->end >= 2 && (memchr(in->buffer, '\0', 2) || memchr(in->buffer, 0xFF, 2));
-}
-
-bool input_begin(input *in, char *first)
-{
-    const size_t mark_length = strlen(byte_order_mark);
-
-    while (in->end < mark_length && !in->ended) {
-        if (!read_more(in))
-            return false;
-    }
-    if (starts_like_utf16(in))
-        return input_fault(in, 1,
-                           "this is UTF-16 or binary data, not UTF-8; save it as UTF-8, or "
-                           "convert it with \"iconv -f UTF-16 -t UTF-8\"");
-    if (in->end >= mark_length && memcmp(in->buffer, byte_order_mark, mark_length) == 0)
-        in->start = mark_length;
-
-    for (;;) {
-        size_t at = in->start + text_span(in->buffer + in->start, in->end - in->start, BLANKS);
-
-        *first = '\0';
-        if (at < in->end)
-            *first = in->buffer[at];
-        if (at < in->end || in->ended)
-            return true;
-        if (!read_more(in))
-            return false;
-    }
 }
 
 /* Reads until the buffer holds a whole line, or the input's last bytes. */
@@ -142,7 +107,7 @@ static bool measure_line(input *in, size_t *length)
     }
 }
 
-read_result input_read_line(input *in, input_line *line)
+static read_result take_line(input *in, input_line *line)
 {
     if (!measure_line(in, &line->length))
         return READ_FAILED;
@@ -155,11 +120,94 @@ read_result input_read_line(input *in, input_line *line)
         in->line_number++;
     in->after_cr = line->text[line->length - 1] == '\r';
     line->number = in->line_number;
+    return READ_OK;
+}
 
-    if (text_is_utf8(line->text, line->length))
-        return READ_OK;
-    input_fault(in, line->number,
-                "this is not UTF-8 text; save a spreadsheet as \"CSV UTF-8\", unpack a compressed "
-                "file, or convert text, as with \"iconv -f WINDOWS-1252 -t UTF-8\"");
+static bool skip_lines(input *in)
+{
+    read_result result = READ_OK;
+    input_line line;
+
+    while (result == READ_OK && in->line_number < in->options.skip_lines)
+        result = take_line(in, &line);
+    return result != READ_FAILED;
+}
+
+static bool refuse_encoding(const input *in, uint64_t line_number, const char *cause,
+                            const char *likely)
+{
+    if (!in->options.for_import)
+        return input_fault(in, line_number, "%s; if the file is compressed, unpack it", cause);
+    return input_fault(in, line_number,
+                       "%s; name its encoding, as with --encoding %s; or save a spreadsheet as "
+                       "\"CSV UTF-8\", or unpack a compressed file",
+                       cause, likely);
+}
+
+/* With or without a byte-order mark, UTF-16 has one of these in its first two bytes. */
+static bool starts_like_utf16(const input *in)
+{
+    return in->end >= 2 && (memchr(in->buffer, '\0', 2) || memchr(in->buffer, 0xFF, 2));
+}
+
+bool input_begin(input *in, char *first)
+{
+    const size_t mark_length = strlen(byte_order_mark);
+
+    while (in->end < mark_length && !in->ended) {
+        if (!read_more(in))
+            return false;
+    }
+    if (starts_like_utf16(in))
+        return refuse_encoding(in, 1, "this is UTF-16 or binary data, not UTF-8", "UTF-16");
+    if (in->end >= mark_length && memcmp(in->buffer, byte_order_mark, mark_length) == 0)
+        in->held = in->start = mark_length;
+    if (!skip_lines(in))
+        return false;
+
+    for (;;) {
+        size_t at = in->start + text_span(in->buffer + in->start, in->end - in->start, BLANKS);
+
+        *first = '\0';
+        if (at < in->end)
+            *first = in->buffer[at];
+        if (at < in->end || in->ended)
+            return true;
+        if (!read_more(in))
+            return false;
+    }
+}
+
+read_result input_read_line(input *in, input_line *line)
+{
+    read_result result = take_line(in, line);
+
+    if (result != READ_OK || text_is_utf8(line->text, line->length))
+        return result;
+    refuse_encoding(in, line->number, "this is not UTF-8 text", "WINDOWS-1252");
     return READ_FAILED;
+}
+
+read_result input_read_filled_line(input *in, input_line *line)
+{
+    read_result result;
+
+    do {
+        input_release(in);
+        result = input_read_line(in, line);
+    } while (result == READ_OK && text_span(line->text, line->length, BLANKS) == line->length);
+    return result;
+}
+
+void input_release(input *in)
+{
+    in->held = in->start;
+}
+
+void input_end_preamble(input *in)
+{
+    in->preamble_length = in->start - in->held;
+    in->preamble =
+        memcpy(allocate(in->preamble_length), in->buffer + in->held, in->preamble_length);
+    input_release(in);
 }

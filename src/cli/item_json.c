@@ -28,13 +28,12 @@ static bool add_pair(json_t *attributes, const sdbs_attr *attr)
 }
 
 /* SimpleDB promises no order, so sorting makes equal items print alike. */
-static bool add_sorted_pairs(json_t *attributes, const sdbs_item *item)
+static bool add_sorted_pairs(json_t *attributes, const sdbs_attr *attrs, size_t count)
 {
-    size_t count = sdbs_item_attr_count(item);
     sdbs_attr *sorted = allocate(count * sizeof(*sorted));
     bool ok = true;
 
-    memcpy(sorted, sdbs_item_attrs(item), count * sizeof(*sorted));
+    memcpy(sorted, attrs, count * sizeof(*sorted));
     qsort(sorted, count, sizeof(*sorted), compare_attrs);
     for (size_t i = 0; ok && i < count; i++)
         ok = add_pair(attributes, &sorted[i]);
@@ -42,14 +41,23 @@ static bool add_sorted_pairs(json_t *attributes, const sdbs_item *item)
     return ok;
 }
 
-json_t *item_to_json(const sdbs_item *item)
+json_t *attrs_to_json(const char *id, size_t id_length, const sdbs_attr *attrs, size_t count)
 {
-    json_t *object = json_pack("{s:s%, s:{}}", "id", sdbs_item_name(item),
-                               sdbs_item_name_length(item), "attributes");
+    json_t *object = json_pack("{s:s%, s:{}}", "id", id, id_length, "attributes");
 
-    if (object && add_sorted_pairs(json_object_get(object, "attributes"), item))
+    if (object && add_sorted_pairs(json_object_get(object, "attributes"), attrs, count))
         return object;
-    report("item %s holds text that is not UTF-8, so it cannot be printed", sdbs_item_name(item));
     json_decref(object);
     return NULL;
+}
+
+json_t *item_to_json(const sdbs_item *item)
+{
+    json_t *object = attrs_to_json(sdbs_item_name(item), sdbs_item_name_length(item),
+                                   sdbs_item_attrs(item), sdbs_item_attr_count(item));
+
+    if (!object)
+        report("item %s holds text that is not UTF-8, so it cannot be printed",
+               sdbs_item_name(item));
+    return object;
 }

@@ -11,4 +11,7 @@
  */
 json_t *item_to_json(const sdbs_item *item);
 
+/* The same from its parts, which need exact lengths. It reports nothing. */
+json_t *attrs_to_json(const char *id, size_t id_length, const sdbs_attr *attrs, size_t count);
+
 #endif

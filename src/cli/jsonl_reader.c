@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "backup_file.h"
 #include "reader.h"
 #include "text.h"
 
@@ -124,18 +125,16 @@ static bool parse_line(jsonl_reader *reader)
     if (!json_is_object(reader->object))
         return input_fault(reader->in, line->number,
                            "this is a JSON array; each line must be an object");
+    if (line->number == 1 && backup_is_header(reader->object))
+        return input_fault(reader->in, line->number,
+                           "this is a backup; read it with \"sdbshard restore\"");
     return true;
 }
 
 static read_result next_row(row_reader *base, file_row *row)
 {
     jsonl_reader *reader = (jsonl_reader *)base;
-    input_line *line = &reader->line;
-    read_result result;
-
-    do
-        result = input_read_line(reader->in, line);
-    while (result == READ_OK && text_span(line->text, line->length, BLANKS) == line->length);
+    read_result result = input_read_filled_line(reader->in, &reader->line);
 
     if (result != READ_OK)
         return result;
@@ -156,5 +155,6 @@ row_reader *jsonl_reader_open(input *in)
 
     reader->base = (row_reader){next_row, close_reader};
     reader->in = in;
+    input_end_preamble(in);
     return &reader->base;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "item_json.h"
 #include "output.h"
 
 /* How far new rows may run ahead of the oldest that has no result. */
@@ -19,10 +20,19 @@ typedef enum outcome {
     MAYBE_STORED
 } outcome;
 
+/* A row as it was written and as it was read, followed by the text of both. */
+typedef struct row_copy {
+    const char *text;
+    size_t length;
+    size_t attr_count;
+    sdbs_attr attrs[];
+} row_copy;
+
 typedef struct entry {
     outcome outcome;
     line_range lines;
     char *id;
+    row_copy *copy; /* until it is known to be stored */
 } entry;
 
 /* Neighbouring rows with the same outcome. Rows count from 1. */
@@ -34,6 +44,8 @@ typedef struct row_run {
 
 struct ledger {
     bool print_ids;
+    rest *leftovers;
+    bool any_unsure;
     sdbs_status last_failure;
     uint64_t added;
     uint64_t stored;
@@ -41,11 +53,12 @@ struct ledger {
     entry window[WINDOW_ROWS];
 };
 
-ledger *ledger_new(bool print_ids)
+ledger *ledger_new(bool print_ids, rest *leftovers)
 {
     ledger *book = allocate(sizeof(*book));
 
     book->print_ids = print_ids;
+    book->leftovers = leftovers;
     return book;
 }
 
@@ -59,10 +72,54 @@ bool ledger_has_failure(const ledger *book)
     return book->last_failure < 0;
 }
 
-/* The row's result may be in already, so this leaves the rest of its entry alone. */
-void ledger_add(ledger *book, line_range lines)
+uint64_t ledger_stored(const ledger *book)
 {
-    book->window[book->added++ % WINDOW_ROWS].lines = lines;
+    return book->stored;
+}
+
+bool ledger_may_have_stored(const ledger *book)
+{
+    return book->stored > 0 || book->any_unsure;
+}
+
+static const char *stow(char **room, const char *text, size_t length)
+{
+    const char *copy = memcpy(*room, text, length);
+
+    *room += length;
+    return copy;
+}
+
+static row_copy *copy_row(const file_row *row, const input *in)
+{
+    size_t length = in->start - in->held;
+    size_t size = sizeof(row_copy) + row->attr_count * sizeof(sdbs_attr) + length;
+
+    for (size_t i = 0; i < row->attr_count; i++)
+        size += row->attrs[i].name_length + row->attrs[i].value_length;
+
+    row_copy *copy = allocate(size);
+    char *room = (char *)(copy->attrs + row->attr_count);
+
+    *copy = (row_copy){stow(&room, in->buffer + in->held, length), length, row->attr_count};
+    for (size_t i = 0; i < row->attr_count; i++) {
+        sdbs_attr *attr = &copy->attrs[i];
+
+        *attr = row->attrs[i];
+        attr->name = stow(&room, attr->name, attr->name_length);
+        attr->value = stow(&room, attr->value, attr->value_length);
+    }
+    return copy;
+}
+
+/* The row's result may be in already, so this leaves the rest of its entry alone. */
+void ledger_add(ledger *book, const file_row *row, const input *in)
+{
+    entry *added = &book->window[book->added++ % WINDOW_ROWS];
+
+    added->lines = row->lines;
+    if (added->outcome != STORED)
+        added->copy = copy_row(row, in);
 }
 
 void ledger_record(const sdbs_bulk_result *result, void *data)
@@ -74,6 +131,8 @@ void ledger_record(const sdbs_bulk_result *result, void *data)
         row->id = memcpy(allocate(result->id->length + 1), result->id->text, result->id->length);
     if (result->status == SDBS_OK) {
         row->outcome = STORED;
+        free(row->copy);
+        row->copy = NULL;
         return;
     }
     row->outcome = sdbs_error_may_have_applied(result->error) ? MAYBE_STORED : NOT_STORED;
@@ -120,9 +179,15 @@ static void account_for(ledger *book, const entry *row)
 
     if (row->outcome == STORED)
         book->stored++;
-    if (row->outcome == MAYBE_STORED)
+    if (row->outcome == NOT_STORED)
+        rest_add_unstored(book->leftovers, row->copy->text, row->copy->length);
+    if (row->outcome == MAYBE_STORED) {
         report("may have been stored: row %" PRIu64 " (%s) as %s", number,
                describe("line", row->lines.first, row->lines.last).text, row->id);
+        rest_add_unsure(book->leftovers, attrs_to_json(row->id, strlen(row->id), row->copy->attrs,
+                                                       row->copy->attr_count));
+        book->any_unsure = true;
+    }
     if (book->print_ids) /* an empty line keeps the later IDs beside their rows */
         output_id(row->outcome == STORED ? row->id : "");
 }
@@ -136,6 +201,7 @@ void ledger_advance(ledger *book)
             break;
         account_for(book, row);
         free(row->id);
+        free(row->copy);
         *row = (entry){0};
     }
 }

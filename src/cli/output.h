@@ -27,4 +27,7 @@ bool output_ok(void);
 /* The same, after a flush. */
 bool output_flush(void);
 
+/* Flushes, and lets a program that reads the output see its end. */
+void output_end(void);
+
 #endif

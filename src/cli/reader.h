@@ -25,9 +25,16 @@ struct row_reader {
     void (*close)(row_reader *reader);
 };
 
-/* With a NUL delimiter, the header decides. */
-row_reader *csv_reader_open(input *in, char delimiter);
+typedef struct csv_dialect {
+    char delimiter;      /* with NUL, the header decides */
+    bool prefers_tab;    /* a tab in the header decides, whatever else it has */
+    bool no_quotes;      /* a quote is a character like any other */
+    bool ragged;         /* a row may have fewer or more cells than the header */
+    bool number_columns; /* an unnamed or repeated column is named by its number */
+} csv_dialect;
 
+/* Each takes an input that has begun, and sets its preamble. */
+row_reader *csv_reader_open(input *in, const csv_dialect *dialect);
 row_reader *jsonl_reader_open(input *in);
 
 #endif

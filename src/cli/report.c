@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "progress.h"
 #include "text.h"
 
 void report(const char *format, ...)
@@ -17,6 +18,7 @@ void report(const char *format, ...)
     va_end(args);
 
     char *escaped = text_escape(message, strlen(message));
+    progress_clear();
     fprintf(stderr, "sdbshard: %s\n", escaped);
     free(escaped);
 }

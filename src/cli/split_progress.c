@@ -3,19 +3,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "interrupt.h"
+#include "progress.h"
 #include "report.h"
 
 enum {
     LOG_EVERY_S = 30,
     LINE_BYTES = 512
 };
-
-static bool line_is_open;
 
 static void name_step(char *out, const sdbs_split_progress *progress)
 {
@@ -42,13 +39,6 @@ static void add_figures(char *line, const sdbs_split_progress *progress)
                  progress->seconds_left / 60, progress->seconds_left % 60);
 }
 
-static int terminal_width(void)
-{
-    struct winsize size = {0};
-
-    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
 bool split_progress_show(const sdbs_split_progress *progress, void *data)
 {
     static char last_step[LINE_BYTES];
@@ -61,19 +51,11 @@ bool split_progress_show(const sdbs_split_progress *progress, void *data)
     bool is_new = strcmp(line, last_step) != 0;
     memcpy(last_step, line, sizeof(last_step));
     add_figures(line, progress);
-    if (isatty(STDERR_FILENO)) {
-        fprintf(stderr, "\r%.*s\x1b[K", terminal_width() - 1, line);
-        line_is_open = true;
+    if (progress_is_shown()) {
+        progress_line(line);
     } else if (is_new || time(NULL) - logged_at >= LOG_EVERY_S) {
         report("%s", line);
         logged_at = time(NULL);
     }
     return !interrupt_came();
-}
-
-void split_progress_clear(void)
-{
-    if (line_is_open)
-        fputs("\r\x1b[K", stderr);
-    line_is_open = false;
 }

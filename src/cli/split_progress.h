@@ -8,7 +8,4 @@
 /* It needs no data, and stops the split after Ctrl-C. */
 sdbs_split_fn split_progress_show;
 
-/* Clears the line, before anything else is printed. */
-void split_progress_clear(void);
-
 #endif

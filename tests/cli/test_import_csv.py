@@ -26,6 +26,18 @@ SAME_AS_CLEAN = {
     "bars": CLEAN.replace(",", "|"),
 }
 
+# The file, the flag that its message names, and the rows that the flag gives.
+SETTLED = [
+    ("People\r\n\r\n" + CLEAN, "--skip-lines 2", PEOPLE),
+    ("People,\n" + CLEAN, "--skip-lines 1", PEOPLE),
+    ("a,b\n1\n2,3,,4\n", "--ragged", [{"a": ["1"]}, {"a": ["2"], "b": ["3"], "column_4": ["4"]}]),
+    ("a,a,a_2\n1,2,3\n", "--number-columns", [{"a": ["1"], "a_2_": ["2"], "a_2": ["3"]}]),
+    (",a\n0,x\n", "--number-columns", [{"column_1": ["0"], "a": ["x"]}]),
+    ('a\tb\n5" disk\t"x\n', "--no-quotes", [{"a": ['5" disk'], "b": ['"x']}]),
+    ("año\n5 €".encode("cp1252"), "--encoding WINDOWS-1252", [{"año": ["5 €"]}]),
+    (CLEAN.encode("utf-16"), "--encoding UTF-16", PEOPLE),
+]
+
 WIDE = ",".join(f"c{n}" for n in range(257))
 
 # What is wrong, the file, and the line, cause and way out that the message must give.
@@ -35,7 +47,7 @@ REFUSED = [
     ("title", "People\n" + CLEAN, 2, "header on line 1 is one cell", "title"),
     ("title, semicolons", "People\na;b\n1;2\n", 2, 'the row has ";"', "title"),
     ("title, tabs", "People\na\tb\n1\t2\n", 2, r'the row has "\t"', "--delimiter"),
-    ("comments", "# Made: today\n# By: me\n" + CLEAN, 1, "a comment", "remove the lines"),
+    ("comments", "# Made: today\n# By: me\n" + CLEAN, 1, "a comment", "--skip-lines"),
     ("padded title", "People,\n" + CLEAN, 1, "column 2 of the header has no name", "title"),
     ("title and subtitle", "People,\n2024,\n" + CLEAN, 1, "has no name", "title"),
     ("unnamed index", ",a,b\n0,x,y\n", 2, 'column 1 holds "0", but has no name', "name or remove"),
@@ -43,11 +55,11 @@ REFUSED = [
     ("two delimiters", "a;b,c\n1;2,3\n", 1, 'both ";" and ","', "--delimiter"),
     ("repeated name", "a,b,a\n1,2,3\n", 1, 'columns 1 and 3 are both named "a"', "rename"),
     ("too many columns", f"{WIDE}\n{WIDE}\n", 1, "256", "leave some out"),
-    ("Latin-1", "a\nCádiz\n".encode("latin-1"), 2, "not UTF-8", "iconv"),
-    ("Latin-1 header", "año\n1\n".encode("latin-1"), 1, "not UTF-8", "iconv"),
+    ("Latin-1", "a\nCádiz\n".encode("latin-1"), 2, "not UTF-8", "--encoding"),
+    ("Latin-1 header", "año\n1\n".encode("latin-1"), 1, "not UTF-8", "--encoding"),
     ("gzip", gzip.compress(CLEAN.encode()), 1, "not UTF-8", "unpack"),
-    ("UTF-16", CLEAN.encode("utf-16"), 1, "UTF-16", "iconv"),
-    ("UTF-16 without a mark", CLEAN.encode("utf-16-be"), 1, "UTF-16", "iconv"),
+    ("UTF-16", CLEAN.encode("utf-16"), 1, "UTF-16", "--encoding"),
+    ("UTF-16 without a mark", CLEAN.encode("utf-16-be"), 1, "UTF-16", "--encoding"),
     ("unclosed quote", 'a,b\n1,"2\n3,4\n', 2, "quote in column 2 is never closed", "close it"),
     ("unclosed, long file", 'a,b\n1,"2\n' + "3,4\n" * 999, 2, "1024 bytes", "never closed"),
     ("stray quote", 'a,b\n5" disk,2\n', 2, "column 1 has a stray", "double each quote"),
@@ -99,6 +111,29 @@ class ImportCsv(ServerCase):
         self.assertEqual(self.rows("a\tb,c\n1\t2,3\n", "--delimiter", "tab"),
                          [{"a": ["1"], "b,c": ["2,3"]}])
         self.assertEqual(self.rows("a\n1;2\n", "--delimiter", ","), [{"a": ["1;2"]}])
+
+    def test_the_flag_that_a_message_names_settles_it(self):
+        for content, flag, rows in SETTLED:
+            with self.subTest(flag):
+                self.fails(["import", "t", self.write("in.csv", content)], flag)
+                self.assertEqual(self.rows(content, *flag.split()), rows)
+
+    def test_tsv_takes_tabs_whatever_else_the_header_has(self):
+        content, rows = "kg, net\tb\n1,5\t2\n", [{"kg, net": ["1,5"], "b": ["2"]}]
+        self.assertEqual(self.imported("t", "in.tsv", content), rows)
+        self.assertEqual(self.rows(content, "--format", "tsv"), rows)
+
+    def test_characters_that_straddle_two_reads(self):
+        cell = "😀" * 250
+        content = ("ab\n" + f"{cell}\n" * 200).encode("utf-16")
+        self.assertEqual(self.rows(content, "--encoding", "UTF-16"), [{"ab": [cell]}] * 200)
+
+    def test_encoding_faults(self):
+        self.write("in.csv", b"a\n\x81\n")
+        self.fails(["import", "t", "in.csv", "--encoding", "klingon"], "iconv -l")
+        self.fails(["import", "t", "in.csv", "--encoding", "cp1252"], "line 2: this is not cp1252")
+        self.write("in.csv", "a\n1".encode("utf-16")[:-1])
+        self.fails(["import", "t", "in.csv", "--encoding", "UTF-16"], "line 2: this is not UTF-16")
 
     def test_files_without_rows(self):
         for content in (b"", b"\n", b"\xef\xbb\xbf", b"a,b\n"):

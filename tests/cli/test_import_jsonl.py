@@ -19,7 +19,7 @@ REFUSED = [
     ("no values", '{"a":null}\n', 1, "nothing to store", "at least one"),
     ("1025 bytes", json.dumps({"a": "x" * 1025}), 1, '"a" is 1025 bytes', "shorten"),
     ("257 values", json.dumps({"a": list(range(257))}), 1, "256", "several lines"),
-    ("Latin-1", '{"a":"é"}'.encode("latin-1"), 1, "not UTF-8", "iconv"),
+    ("Latin-1", '{"a":"é"}'.encode("latin-1"), 1, "not UTF-8", "--encoding"),
 ]
 
 

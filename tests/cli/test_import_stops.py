@@ -42,6 +42,12 @@ class ImportStops(ServerCase):
             if outcome != "not stored"})
         return {outcome for outcome, _ in account}
 
+    def rest(self, err):
+        return self.folder / re.search(r"to go on, import (\S+) with the same flags", err)[1]
+
+    def stored_rows(self):
+        return sorted(int(item["row"][0]) for item in self.items("t").values())
+
     def import_rows(self, count, *flags):
         name = self.write("in.csv", numbered_rows(count))
         return self.run_tool("import", "t", name, "--print-ids", *flags, code=1)
@@ -50,17 +56,41 @@ class ImportStops(ServerCase):
         name = self.write("in.csv", 'row,b\n1,x\n\n2,"y\nz"\n3\n4,x\n')
         out, err = self.run_tool("import", "t", name, "--print-ids", code=1)
         self.assertIn("in.csv, line 6: ", err)
-        self.assertEqual(err.splitlines()[1:], ["sdbshard: stored: rows 1-2 (lines 2-5)",
-                                                "sdbshard: not stored: any row after line 5"])
+        self.assertEqual(err.splitlines()[1:3], ["sdbshard: stored: rows 1-2 (lines 2-5)",
+                                                 "sdbshard: not stored: any row after line 5"])
+        self.assertEqual(self.rest(err).read_text(), "row,b\n3\n4,x\n")
         first, second = out.split()
         self.assertEqual(self.items("t"), {first: {"row": ["1"], "b": ["x"]},
                                            second: {"row": ["2"], "b": ["y\nz"]}})
+
+    def test_the_rest_of_a_pipe_is_read_by_the_same_flags(self):
+        flags = ("--skip-lines", "1", "--encoding", "UTF-16")
+        text = "Título\r\nrow;b\r\n1;é\r\n2\r\n" + f"3;{'ñ' * 500}\r\n" * 200
+        _, err = self.run_tool("import", "t", "-", *flags, stdin=text.encode("utf-16"), code=1)
+        rest = self.rest(err)
+        self.assertEqual(rest.read_bytes().decode("utf-16"), text.replace("1;é\r\n", ""))
+        self.tool("import", "t", rest.name, *flags, "--ragged")
+        self.assertEqual(self.stored_rows(), [1, 2] + [3] * 200)
+
+    def test_bytes_that_cannot_be_decoded_stay_in_the_rest(self):
+        self.write("in.jsonl", b'{"row":1}\n{"row":2,"b":"\xe9\x81"}\n{"row":3}')
+        for number, flags in enumerate(((), ("--encoding", "cp1252")), 1):
+            _, err = self.run_tool("import", "t", "in.jsonl", *flags, code=1)
+            self.assertEqual(self.rest(err).name, f"t.rest-{number}.jsonl")
+            self.assertEqual(self.rest(err).read_bytes(), b'{"row":2,"b":"\xe9\x81"}\n{"row":3}')
+
+    def test_a_file_of_which_nothing_was_stored_is_its_own_rest(self):
+        self.fails(["import", "t", self.write("in.csv", "row,b\n1\n2,x\n")], "nothing was stored")
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["in.csv"])
 
     def test_refused_writes_stop_it_and_never_shift_the_ids(self):
         self.fill_domain("t_B")  # and the account has no room for another
         out, err = self.import_rows(20_000)
         self.assertEqual(self.check_account(out, err), {"stored", "not stored"})
         self.assertIn("NumberDomainsExceeded", err)
+        header, *left = self.rest(err).read_text().split()
+        self.assertEqual(header, "row")
+        self.assertEqual(sorted(self.stored_rows() + list(map(int, left))), list(range(1, 20_001)))
         self.assertIn(f"not stored: any row after line {len(out.splitlines()) + 1}\n", err)
 
     def test_lost_replies_are_reported_with_their_ids(self):
@@ -68,6 +98,12 @@ class ImportStops(ServerCase):
             out, err = self.import_rows(30, *hurry)
         self.assertEqual(self.check_account(out, err), {"stored", "may have been stored"})
         self.assertNotIn("not stored", err)
+
+        lost = re.search(r"may have been stored: .* as (\w+)", err)[1]
+        self.tool("delete", "t", lost)  # as if that write had never arrived
+        self.tool(*re.search(r"run: sdbshard (.*)", err)[1].split())
+        self.assertEqual(self.stored_rows(), list(range(1, 31)))
+        self.fails(["import", "t", "in.csv", "--keep-ids"], "line 2", "such as export writes")
 
     def test_a_signal_while_it_waits_for_the_rest_of_a_row(self):
         for signal_number in (signal.SIGINT, signal.SIGTERM):
@@ -78,7 +114,10 @@ class ImportStops(ServerCase):
                 ids = [process.stdout.readline().decode().strip() for _ in range(2)]
                 process.send_signal(signal_number)
                 self.assertEqual(process.wait(), 1)
-                self.assertEqual(process.stderr.read().decode().splitlines(), [
+                err = process.stderr.read().decode()
+                self.assertEqual(self.rest(err).read_text(), "row\nhalf a r")
+                self.assertIn("that its last row is whole", err)
+                self.assertEqual(err.splitlines()[:3], [
                     "sdbshard: interrupted; finishing the writes under way",
                     "sdbshard: stored: rows 1-2 (lines 2-3)",
                     "sdbshard: not stored: any row after line 3"])
@@ -94,6 +133,8 @@ class ImportStops(ServerCase):
         out, err = process.stdout.read().decode(), process.stderr.read().decode()
         self.assertEqual(process.wait(), 1)
         self.assertEqual(self.check_account(out, err), {"stored"})
+        self.assertEqual(self.rest(err).read_text().split(),
+                         ["row", *map(str, range(len(out.split()) + 1, 500_001))])
         self.assertIn(f"not stored: any row after line {len(out.splitlines()) + 1}\n", err)
 
     def test_a_closed_stream_is_a_failure(self):

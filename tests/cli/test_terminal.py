@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from tool_case import ServerCase
+from tool_case import SAMPLES, ServerCase
 
 CONTROLS = "\x1b[2J\x7f\x9b\u202e\r\n\t"
 ESCAPED = r"\u001B[2J\u007F\u009B\u202E\r\n\t"
@@ -46,10 +46,29 @@ class Terminal(ServerCase):
             "Active tags: A C",
             "Next number: 2",
             "",
-            "DOMAIN  TAG  STATE    ITEMS    SIZE   FILL",
-            "t_A     A    active       0     0 B   0.0%",
-            "t_B     B    retired      1  1.0 kB  25.0%",
-            "t_C     C    active       0     0 B   0.0%"])
+            "DOMAIN  TAG  STATE    ITEMS    SIZE  FILL",
+            "t_A     A    active       0     0 B  ░░░░░░░░░░░░░░░░░░░░   0.0%",
+            "t_B     B    retired      1  1.0 kB  █████░░░░░░░░░░░░░░░  25.0%",
+            "t_C     C    active       0     0 B  ░░░░░░░░░░░░░░░░░░░░   0.0%"])
+
+    def test_status_draws_the_trie(self):
+        self.tool("restore", "h", str(SAMPLES / "hashed.backup"), "--no-locations")
+        self.assertEqual(self.shown("status", "h")[-7:], [
+            "By the last bits of md5(ID)",
+            "├─ 0",
+            "│  ├─ 00  h_A",
+            "│  └─ 10  h_A.3",
+            "└─ 1",
+            "   ├─ 01  h_B",
+            "   └─ 11  h_B.9"])
+        self.tool("restore", "g", str(SAMPLES / "tagged.backup"))
+        self.assertEqual(self.shown("status", "g")[-4:], [
+            "", "Tag B, by the last bits of md5(ID)", "├─ 0  g_B", "└─ 1  g_B.3"])
+
+    def test_import_draws_a_bar_and_clears_it(self):
+        shown = self.on_terminal("import", "t", self.write("in.csv", "a\n1\n"), stream="stderr")
+        self.assertRegex(shown, r"\A(\r█{20} 100%  [01] rows stored\x1b\[K)+"
+                                r"\r\x1b\[Ksdbshard: imported 1 row\n\Z")
 
     def test_short_results(self):
         self.assertEqual(self.shown("insert", "t", "a=1"), ["1B"])

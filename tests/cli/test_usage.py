@@ -7,8 +7,8 @@ import unittest
 
 from tool_case import SECRET, ToolCase
 
-COMMANDS = ("create insert get put delete decode locate select import export status tables grow "
-            "rotate split maintain verify set adopt drop").split()
+COMMANDS = ("create insert get put delete decode locate select import export "
+            "status tables grow rotate split maintain verify set adopt drop").split()
 
 MISTAKES = {
     "": "no command is given",
@@ -45,6 +45,8 @@ MISTAKES = {
     "drop t": "add --yes to confirm",
     "export t --format xml": '--format must be csv or jsonl, not "xml"',
     "export t --format csv --json": "give --json or --format csv, not both",
+    "export t --format tsv": '--format must be csv or jsonl, not "tsv"',
+    "import t f --format xml": '--format must be csv, tsv or jsonl, not "xml"',
     "import t f --delimiter ab": "--delimiter must be",
     "import t f --delimiter '\"'": "--delimiter must be",
     "import t f --delimiter , --format jsonl": "give --delimiter or --format jsonl, not both",
@@ -65,6 +67,7 @@ class Usage(ToolCase):
 
     def test_each_command_has_an_example_that_parses(self):
         self.write("users.csv", "name\nAda\n")
+        self.write("users.backup", "")
         for command in COMMANDS:
             with self.subTest(command):
                 text = self.tool(command, "--help")

@@ -14,6 +14,7 @@ from pathlib import Path
 from mock_process import MockProcess
 
 TOOL = str(Path(os.environ["SDBS_BIN_DIR"]) / "sdbshard")
+SAMPLES = Path(__file__).resolve().parent / "samples"
 KEY = "tool-key"
 SECRET = "tool-secret-that-is-never-shown"
 SHORT_LEASE = ("--lease-ms", "2000", "--margin-ms", "100")
@@ -35,13 +36,14 @@ class ToolCase(unittest.TestCase):
         self.env = {name: value for name, value in os.environ.items() if is_inherited(name)}
         self.env.update(HOME=folder.name, AWS_EC2_METADATA_DISABLED="true")
 
-    def run_tool(self, *args, stdin=b"", stdout=subprocess.PIPE, code=0, closed=None):
+    def run_tool(self, *args, stdin=b"", stdout=subprocess.PIPE, stderr=subprocess.PIPE, code=0,
+                 closed=None):
         """Returns stdout and stderr as text, having checked the exit code and for secrets."""
         shell = [] if closed is None else ["sh", "-c", f'exec "$@" {closed}>&-', "sh"]
         done = subprocess.run([*shell, TOOL, *args],
-                              input=stdin, stdout=stdout, stderr=subprocess.PIPE,
+                              input=stdin, stdout=stdout, stderr=stderr,
                               env=self.env, cwd=self.folder, timeout=DEADLINE)
-        out, err = (done.stdout or b"").decode(), done.stderr.decode()
+        out, err = (done.stdout or b"").decode(), (done.stderr or b"").decode()
         self.assertEqual(done.returncode, code, err)
         for name in ("AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"):
             self.assertNotIn(self.env.get(name, SECRET), out + err)
@@ -66,8 +68,9 @@ class ToolCase(unittest.TestCase):
 
     def start(self, *args):
         """Starts the tool with a pipe on each stream."""
-        process = subprocess.Popen([TOOL, *args], env=self.env, stdin=subprocess.PIPE,
-                                   stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        process = subprocess.Popen([TOOL, *args], env=self.env, cwd=self.folder,
+                                   stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                   stderr=subprocess.PIPE)
         watchdog = threading.Timer(DEADLINE, process.kill)
         watchdog.start()
         self.addCleanup(process.__exit__, None, None, None)
@@ -75,13 +78,13 @@ class ToolCase(unittest.TestCase):
         self.addCleanup(watchdog.cancel)
         return process
 
-    def on_terminal(self, *args):
+    def on_terminal(self, *args, stream="stdout"):
         """Returns what the tool writes to a terminal, which must fit the terminal's buffer."""
         screen, terminal = pty.openpty()
         self.addCleanup(os.close, screen)
         tty.setraw(terminal)
-        with open(terminal, "wb") as stdout:
-            self.run_tool(*args, stdout=stdout)
+        with open(terminal, "wb") as file:
+            self.run_tool(*args, **{stream: file})
         shown = b""
         with contextlib.suppress(OSError):  # how Linux ends a closed terminal
             while chunk := os.read(screen, 4096):

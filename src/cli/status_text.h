@@ -1,0 +1,11 @@
+/* A table's status, for people to read. */
+#ifndef CLI_STATUS_TEXT_H
+#define CLI_STATUS_TEXT_H
+
+#include <sdbshard/admin.h>
+
+const char *shard_state(const sdbs_shard_info *shard);
+
+void status_print_text(const sdbs_table_info *info);
+
+#endif
