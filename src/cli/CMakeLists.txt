@@ -5,9 +5,12 @@ find_library(SDBS_CSV_LIBRARY csv REQUIRED)
 
 add_executable(sdbshard_cli
   args.c
+  backup_file.c
+  cmd_backup.c
   cmd_export.c
   cmd_import.c
   cmd_item.c
+  cmd_restore.c
   cmd_select.c
   cmd_status.c
   cmd_table.c

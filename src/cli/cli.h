@@ -114,7 +114,7 @@ struct invocation {
 command_fn cmd_split, cmd_maintain, cmd_verify, cmd_set;
 command_fn cmd_create, cmd_adopt, cmd_tables, cmd_rotate, cmd_grow, cmd_drop;
 command_fn cmd_insert, cmd_get, cmd_put, cmd_delete, cmd_decode, cmd_locate;
-command_fn cmd_select, cmd_status, cmd_import, cmd_export;
+command_fn cmd_select, cmd_status, cmd_import, cmd_export, cmd_backup, cmd_restore;
 
 /*
  * Each fills in its namesake field, or else `error`. The table is the one that the first operand

@@ -127,6 +127,16 @@ const command_spec command_specs[] = {
      .details = "In a pipe it prints JSON Lines, which import reads back. CSV is for viewing.",
      .example = "export users > users.jsonl"},
 
+    {"backup", cmd_backup, "TABLE", 1, 1, .summary = "Print a table in the form that restore reads",
+     .details = "The table may stay in use. An item written meanwhile may or may not be saved.",
+     .example = "backup users > users.backup"},
+
+    {"restore", cmd_restore, "TABLE FILE", 2, 2, FLAG(RESUME) | FLAG(NO_LOCATIONS),
+     .summary = "Create a table from a backup, with the same IDs",
+     .details = "It checks the whole file first; \"-\" is standard input.\n"
+                "The name need not be that of the table that was saved.",
+     .example = "restore users users.backup"},
+
     {"status", cmd_status, "TABLE", 1, 1, .summary = "Show a table's domains and how full they are",
      .details = "New items go to the active domains. Retired ones stay readable and writable.",
      .example = "status users"},
