@@ -40,8 +40,8 @@ sdbs_install_pkg_config(sdbshard "${PROJECT_DESCRIPTION}"
 
 if(TARGET sdbshard_cli)
   install(TARGETS sdbshard_cli)
-  install(FILES docs/sdbshard.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
-  install(FILES scripts/sdbshard.bash RENAME sdbshard OPTIONAL
+  install(FILES docs/sdbshard.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES scripts/sdbshard.bash RENAME sdbshard
           DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endif()
 
@@ -55,7 +55,7 @@ if(TARGET sdbshard_mock)
     NEEDS libmicrohttpd gnutls jansson sqlite3 libcrypto
     LINKS microhttpd gnutls jansson sqlite3 crypto)
   install(TARGETS sdbshard_mock_program)
-  install(FILES docs/sdbshard-mock.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
+  install(FILES docs/sdbshard-mock.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()
 
 configure_file(cmake/sdbshard-config.cmake.in ${generated_dir}/sdbshard-config.cmake @ONLY)

@@ -7,7 +7,7 @@ import unittest
 
 from tool_case import SECRET, ToolCase
 
-COMMANDS = ("create insert get put delete decode locate select import export "
+COMMANDS = ("create insert get put delete decode locate select import export backup restore "
             "status tables grow rotate split maintain verify set adopt drop").split()
 
 MISTAKES = {

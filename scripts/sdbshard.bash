@@ -1,0 +1,74 @@
+# Bash completion for sdbshard. It sends no request, so it does not offer the names of tables.
+# shellcheck shell=bash
+
+# Prints a command's flags, and then the global ones. One that takes a value ends in "=".
+_sdbshard_flags() {
+    local shape="--own-ids --locations= --capacity= --lease-ms= --margin-ms="
+
+    case $1 in
+    create) echo "$shape --domains= --requests-per-hour= --writes-per-second= --hash --hash-by=
+                  --if-absent" ;;
+    adopt) echo "$shape --active= --next-number=" ;;
+    insert) echo "--id=" ;;
+    put) echo "--add --if= --if-absent=" ;;
+    delete) echo "--if= --if-absent=" ;;
+    select) echo "--page-size= --cursor=" ;;
+    import) echo "--print-ids --id-column= --keep-ids --format= --encoding= --skip-lines=
+                  --delimiter= --no-quotes --ragged --number-columns" ;;
+    export) echo "--format=" ;;
+    restore) echo "--resume --no-locations" ;;
+    split) echo "--to= --replay-ms= --abort" ;;
+    maintain) echo "--split-tags --dry-run" ;;
+    set) echo "--capacity= --margin-ms=" ;;
+    drop) echo "--yes" ;;
+    esac
+    echo "--endpoint= --region= --profile= --catalog= --timeout-ms= --json --text --help --version"
+}
+
+# Prints the usual values of a command's flag.
+_sdbshard_values() {
+    case "$1 $2" in
+    "import --format") echo "csv tsv jsonl" ;;
+    "export --format") echo "csv jsonl" ;;
+    "import --encoding") echo "UTF-16 WINDOWS-1252 ISO-8859-1 MACINTOSH SHIFT_JIS GB18030" ;;
+    "import --delimiter") echo "tab" ;;
+    esac
+}
+
+_sdbshard() {
+    local commands="create insert get put delete decode locate select import export backup restore
+                    status tables grow rotate split maintain verify set adopt drop"
+    local current=${COMP_WORDS[COMP_CWORD]} command="" awaiting="" choices="" operands=0 word
+
+    # Bash cuts words at "=" and ":", so those and what follows them are no words of their own.
+    local joined=""
+    for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+        if [[ $word == [=:] ]]; then
+            joined=yes
+        elif [[ $awaiting || $joined ]]; then
+            awaiting="" joined=""
+        elif [[ $word == --* ]]; then
+            [[ " $(_sdbshard_flags "$command")" == *[[:space:]]"$word="* ]] && awaiting=$word
+        elif [[ $command ]]; then
+            operands=$((operands + 1))
+        elif [[ $word != help ]]; then
+            command=$word
+        fi
+    done
+
+    if [[ $awaiting ]]; then
+        choices=$(_sdbshard_values "$command" "$awaiting")
+        current=${current#=}
+    elif [[ $current == -* ]]; then
+        choices=$(_sdbshard_flags "$command")
+    elif [[ ! $command ]]; then
+        choices=$commands
+    elif [[ ($command == import || $command == restore) && $operands == 1 ]]; then
+        compopt -o filenames 2>/dev/null
+        mapfile -t COMPREPLY < <(compgen -f -- "$current")
+        return
+    fi
+    mapfile -t COMPREPLY < <(compgen -W "${choices//=/}" -- "$current")
+}
+
+complete -F _sdbshard sdbshard
