@@ -100,9 +100,16 @@ static sdbs__verdict judge_refusal(const sdbs__reply *reply, const sdbs__questio
                            .uncertain = kind == SDBS__TRANSIENT || kind == SDBS__TOO_SLOW};
 }
 
+static const char *flaw_of(sdbs__xml_verdict xml)
+{
+    if (xml == SDBS__XML_HAS_DTD)
+        return ", as it has a DTD";
+    return xml == SDBS__XML_TOO_DEEP ? ", as it nests too deeply" : "";
+}
+
 /* The body is never quoted: it could be anything, our own request included. */
 static sdbs__verdict judge_strange_reply(const sdbs__question *question,
-                                         const sdbs__transfer *transfer, bool truncated,
+                                         const sdbs__transfer *transfer, sdbs__xml_verdict xml,
                                          sdbs_error *error)
 {
     const char *action = sdbs__action_name(question->action);
@@ -110,7 +117,7 @@ static sdbs__verdict judge_strange_reply(const sdbs__question *question,
     int http_status = transfer->http_status;
     sdbs__failure_kind kind = kind_of_status(http_status);
 
-    if (truncated) {
+    if (xml == SDBS__XML_TRUNCATED) {
         sdbs__error_set(error, SDBS_ERR_BAD_REPLY,
                         "the reply to %s from %s was truncated; check the network and any proxy",
                         action, url);
@@ -118,10 +125,10 @@ static sdbs__verdict judge_strange_reply(const sdbs__question *question,
         return (sdbs__verdict){SDBS__TRANSIENT, .uncertain = http_status < HTTP_FIRST_REDIRECT ||
                                                              kind != SDBS__FINAL};
     }
-    sdbs__error_set(
-        error, kind == SDBS__THROTTLED ? SDBS_ERR_THROTTLED : SDBS_ERR_BAD_REPLY,
-        "the reply to %s from %s (HTTP %d) is not SimpleDB's XML; check the endpoint and any proxy",
-        action, url, http_status);
+    sdbs__error_set(error, kind == SDBS__THROTTLED ? SDBS_ERR_THROTTLED : SDBS_ERR_BAD_REPLY,
+                    "the reply to %s from %s (HTTP %d) is not SimpleDB's XML%s; check the endpoint "
+                    "and any proxy",
+                    action, url, http_status, flaw_of(xml));
     if (http_status < HTTP_FIRST_REDIRECT)
         kind = SDBS__UNLIKELY;
     return (sdbs__verdict){kind, .uncertain = kind != SDBS__FINAL};
@@ -139,7 +146,7 @@ static sdbs__verdict judge_transport(const sdbs__question *question, const sdbs_
 
     switch (transfer->result) {
     case CURLE_PARTIAL_FILE:
-        return judge_strange_reply(question, transfer, true, error);
+        return judge_strange_reply(question, transfer, SDBS__XML_TRUNCATED, error);
     case CURLE_OUT_OF_MEMORY:
         (void)SDBS__NO_MEMORY(error);
         return verdict;
@@ -164,7 +171,7 @@ static sdbs__verdict judge_transport(const sdbs__question *question, const sdbs_
                         "cannot reach %s (%s); check the endpoint and the network", url, detail);
         verdict.kind = SDBS__UNLIKELY;
     } else if (transfer->http_status >= HTTP_OK && transfer->result != CURLE_OPERATION_TIMEDOUT) {
-        return judge_strange_reply(question, transfer, true, error);
+        return judge_strange_reply(question, transfer, SDBS__XML_TRUNCATED, error);
     } else {
         sdbs__error_set(error, SDBS_ERR_NETWORK, "%s got no answer from %s (%s); check the network",
                         sdbs__action_name(question->action), url, detail);
@@ -187,8 +194,10 @@ static sdbs__verdict judge_body(sdbs__reply *reply, sdbs__xml_parser *parser,
         (void)SDBS__NO_MEMORY(error);
         return (sdbs__verdict){SDBS__FINAL, .uncertain = true};
     }
+    if (!ok && xml == SDBS__XML_TRUNCATED)
+        xml = SDBS__XML_REFUSED; /* a proxy's page of HTML need not close its tags */
     if (xml != SDBS__XML_OK || ok == refusal)
-        return judge_strange_reply(question, transfer, ok && xml == SDBS__XML_TRUNCATED, error);
+        return judge_strange_reply(question, transfer, xml, error);
     if (refusal)
         return judge_refusal(reply, question, transfer, error);
     return (sdbs__verdict){.from_service = true};

@@ -67,7 +67,7 @@ static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, c
     self->text_end = self->text;
     self->base64 = says_base64(attributes, attribute_count);
     if (self->depth == SDBS__XML_MAX_DEPTH)
-        judge(self, SDBS__XML_REFUSED);
+        judge(self, SDBS__XML_TOO_DEEP);
     else
         judge(self, self->handler->open(self->data, self->depth++, (const char *)name));
 }
@@ -128,7 +128,7 @@ static void on_doctype(void *context, const xmlChar *name, const xmlChar *public
                        const xmlChar *system_id)
 {
     (void)name, (void)public_id, (void)system_id;
-    judge(context, SDBS__XML_REFUSED);
+    judge(context, SDBS__XML_HAS_DTD);
 }
 
 /* Without a handler, libxml2 would print to stderr. */

@@ -10,7 +10,9 @@ enum {
 
 typedef enum sdbs__xml_verdict {
     SDBS__XML_OK,
-    SDBS__XML_REFUSED,   /* not XML, too deep, has a DTD, or a handler said no */
+    SDBS__XML_REFUSED, /* not XML, or a handler said no */
+    SDBS__XML_TOO_DEEP,
+    SDBS__XML_HAS_DTD,
     SDBS__XML_TRUNCATED, /* sound so far, but its root never closes */
     SDBS__XML_NO_MEMORY
 } sdbs__xml_verdict;

@@ -1,4 +1,4 @@
-"""HTTPS and proxies, through the tool."""
+"""HTTPS, proxies and servers that are not SimpleDB, through the tool."""
 
 import contextlib
 import http.client
@@ -27,6 +27,12 @@ class Case(unittest.TestCase):
         stack = contextlib.ExitStack()
         self.addCleanup(stack.close)
         return stack.enter_context(context)
+
+    def serve(self, handler):
+        server = self.enter(http.server.HTTPServer(("127.0.0.1", 0), handler))
+        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
+        self.addCleanup(server.shutdown)
+        return server
 
 
 class Https(Case):
@@ -77,15 +83,64 @@ class Proxy(http.server.BaseHTTPRequestHandler):
 class ThroughProxy(Case):
     def test_the_signed_host_is_the_one_sent(self):
         mock = self.enter(MockProcess())
-        proxy = self.enter(http.server.HTTPServer(("127.0.0.1", 0), Proxy))
+        proxy = self.serve(Proxy)
         proxy.mock, proxy.hosts = urlsplit(mock.url).netloc, []
-        threading.Thread(target=proxy.serve_forever, args=(0.02,)).start()
-        self.addCleanup(proxy.shutdown)
 
         for host in ("LocalHost:80", "localhost", proxy.mock):
             done = list_tables(f"http://{host}", http_proxy=f"http://127.0.0.1:{proxy.server_port}")
             self.assertEqual(done.returncode, 0, done.stderr)
         self.assertEqual(proxy.hosts, ["localhost", "localhost", proxy.mock])
+
+
+class Stranger(http.server.BaseHTTPRequestHandler):
+    """Gives the same reply to every request."""
+
+    def do_POST(self):
+        self.server.paths.append(self.path)
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.send_response(self.server.status)
+        self.send_header("Location", "/elsewhere")
+        self.end_headers()
+        with contextlib.suppress(ConnectionError):
+            for chunk in self.server.chunks:
+                self.wfile.write(chunk)
+
+    do_GET = do_POST
+
+    def log_message(self, *args):
+        pass
+
+
+class BadReplies(Case):
+    def setUp(self):
+        self.server = self.serve(Stranger)
+        self.url = f"http://127.0.0.1:{self.server.server_port}"
+
+    def assert_refused(self, status, chunks, cause):
+        self.server.status, self.server.chunks, self.server.paths = status, chunks, []
+        done = list_tables(self.url)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn(cause, done.stderr)
+        self.assertEqual(set(self.server.paths), {"/"})
+
+    def assert_refused_at_once(self, status, chunks, cause):
+        self.assert_refused(status, chunks, cause)
+        self.assertEqual(len(self.server.paths), 1)
+
+    def test_a_redirect_is_not_followed(self):
+        for status in (301, 302, 307):
+            self.assert_refused_at_once(status, [], str(status))
+
+    def test_a_reply_over_the_cap(self):
+        self.assert_refused_at_once(200, [b" " * 2**20] * 65, "over the limit")
+
+    def test_an_entity_is_not_fetched(self):
+        document = (f'<!DOCTYPE a [<!ENTITY e SYSTEM "{self.url}/entity">]>'
+                    "<SelectResponse>&e;</SelectResponse>")
+        self.assert_refused(200, [document.encode()], "DTD")
+
+    def test_deep_nesting(self):
+        self.assert_refused(200, [b"<SelectResponse>", b"<a>" * 100_000], "deep")
 
 
 if __name__ == "__main__":

@@ -110,8 +110,8 @@ static void a_document_does_not_affect_the_next(void **state)
 static void any_dtd_is_refused(void **state)
 {
     (void)state;
-    assert_int_equal(verdict_on("<!DOCTYPE a><a/>"), SDBS__XML_REFUSED);
-    assert_int_equal(verdict_on("<!DOCTYPE a [<!ENTITY e \"x\">]><a>&e;</a>"), SDBS__XML_REFUSED);
+    assert_int_equal(verdict_on("<!DOCTYPE a><a/>"), SDBS__XML_HAS_DTD);
+    assert_int_equal(verdict_on("<!DOCTYPE a [<!ENTITY e \"x\">]><a>&e;</a>"), SDBS__XML_HAS_DTD);
 }
 
 static sdbs__xml_verdict verdict_on_depth(size_t depth)
@@ -130,8 +130,8 @@ static void depth_is_limited(void **state)
 {
     (void)state;
     assert_int_equal(verdict_on_depth(SDBS__XML_MAX_DEPTH), SDBS__XML_OK);
-    assert_int_equal(verdict_on_depth(SDBS__XML_MAX_DEPTH + 1), SDBS__XML_REFUSED);
-    assert_int_equal(verdict_on_depth(100000), SDBS__XML_REFUSED);
+    assert_int_equal(verdict_on_depth(SDBS__XML_MAX_DEPTH + 1), SDBS__XML_TOO_DEEP);
+    assert_int_equal(verdict_on_depth(100000), SDBS__XML_TOO_DEEP);
 }
 
 static void a_cut_document_is_told_from_a_broken_one(void **state)
