@@ -36,7 +36,7 @@ typedef struct sdbs_query {
 SDBS_API sdbs_status sdbs_query_table(char out[SDBS_MAX_TABLE_NAME + 1], const sdbs_query *query,
                                       sdbs_error **err);
 
-/* Whether a query is valid and selects count(*). Cannot fail; thread-safe. */
+/* Whether a query selects count(*). False if it is invalid, or memory runs out. Thread-safe. */
 SDBS_API bool sdbs_query_is_count(const sdbs_query *query);
 
 /*

@@ -100,7 +100,9 @@ static int on_timer(CURLM *multi, long wait_ms, void *data)
 bool sdbs__sockets_init(sdbs__sockets *sockets, size_t max_connections)
 {
     *sockets = (sdbs__sockets){.multi = curl_multi_init(), .crowd = -1, .curl_due = SDBS__NEVER};
-    if (!sockets->multi)
+    /* The room is taken now, since libcurl's callback has no way to fail one transfer. */
+    if (!sockets->multi ||
+        !sdbs__buffer_reserve(&sockets->watched, (FEW_SOCKETS + 1) * sizeof(struct pollfd)))
         return false;
     curl_multi_setopt(sockets->multi, CURLMOPT_SOCKETFUNCTION, on_socket);
     curl_multi_setopt(sockets->multi, CURLMOPT_SOCKETDATA, sockets);

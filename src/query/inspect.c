@@ -1,4 +1,5 @@
-/* What a user can learn of a query without running it. */
+#include "query/inspect.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -33,13 +34,21 @@ sdbs_status sdbs_query_table(char out[SDBS_MAX_TABLE_NAME + 1], const sdbs_query
     return sdbs__report(status, &error, err);
 }
 
+sdbs_status sdbs__check_is_count(const sdbs_query *query, sdbs_error *error)
+{
+    sdbs__plan plan;
+    sdbs_status status = plan_for(&plan, query, error);
+
+    if (status == SDBS_OK && plan.query.output != SDBS__OUTPUT_COUNT)
+        status = SDBS__FAIL(error, SDBS_ERR_INVALID,
+                            "this is not a count; start it with select count(*)");
+    sdbs__query_dispose(&plan.query);
+    return status;
+}
+
 bool sdbs_query_is_count(const sdbs_query *query)
 {
     sdbs_error error;
-    sdbs__plan plan;
-    bool counts =
-        plan_for(&plan, query, &error) == SDBS_OK && plan.query.output == SDBS__OUTPUT_COUNT;
 
-    sdbs__query_dispose(&plan.query);
-    return counts;
+    return sdbs__check_is_count(query, &error) == SDBS_OK;
 }

@@ -78,8 +78,11 @@ static sdbs_status deliver_first(const sdbs_item **out, sdbs__selection *self, s
     const sdbs_item *item = sdbs__stream_head(stream);
 
     if (!sdbs__buffer_reserve(&self->last, stream->key.length) ||
-        (self->plan.hides_sort_key && !(item = self->lent = sdbs__plan_project(&self->plan, item))))
+        (self->plan.hides_sort_key &&
+         !(item = self->lent = sdbs__plan_project(&self->plan, item)))) {
+        self->last.failed = false; /* its key is whole, so the step can be tried again */
         return SDBS__NO_MEMORY(error);
+    }
     sdbs__buffer_clear(&self->last);
     sdbs__buffer_append(&self->last, stream->key.bytes, stream->key.length);
     self->delivered++;
@@ -126,8 +129,6 @@ sdbs_status sdbs__selection_next(const sdbs_item **out, sdbs__selection *self, s
 
     if (has_delivered_all(self))
         return SDBS_DONE;
-    if (self->last.failed)
-        return SDBS__NO_MEMORY(error);
     if (self->stale || (self->confirmed && !sort_out_pending(self)))
         return sdbs__selection_fail_as_stale(self, error);
     if (!self->confirmed || (self->pending_count > 0 && sdbs__selection_room(self) > 0))

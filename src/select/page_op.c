@@ -5,6 +5,7 @@
 #include "base/item.h"
 #include "domain/build.h"
 #include "domain/options.h"
+#include "query/inspect.h"
 #include "select/selection.h"
 #include "table/item_op.h"
 
@@ -89,22 +90,17 @@ sdbs_status sdbs_table_select(sdbs_page **out, sdbs_table *table, const sdbs_que
 sdbs_status sdbs_table_count(uint64_t *out, sdbs_table *table, const sdbs_query *query,
                              const sdbs_call_options *options, sdbs_error **err)
 {
-    char name[SDBS_MAX_TABLE_NAME + 1];
     sdbs_page *page = NULL;
     sdbs_error error;
 
     if (!out)
         return sdbs__report_null_argument(err);
     *out = 0;
+    if (sdbs__check_is_count(query, &error) < 0)
+        return sdbs__report(error.status, &error, err);
 
-    sdbs_status status = sdbs_query_table(name, query, err);
-    if (status < 0)
-        return status;
-    if (!sdbs_query_is_count(query))
-        return sdbs__report(SDBS__FAIL(&error, SDBS_ERR_INVALID,
-                                       "this is not a count; start it with select count(*)"),
-                            &error, err);
-    if ((status = sdbs_table_select(&page, table, query, options, err)) == SDBS_OK)
+    sdbs_status status = sdbs_table_select(&page, table, query, options, err);
+    if (status == SDBS_OK)
         status = sdbs__report(sdbs__add_partial_count(out, page, &error), &error, err);
     sdbs_page_free(page);
     return status;

@@ -42,6 +42,9 @@ sdbs_status sdbs__selection_init(sdbs__selection *self, sdbs_table *table, const
                           sdbs__excerpt(from->bytes, from->length).text, name, name);
     if (loaded.resume && *loaded.resume && read_start(self, loaded.resume, error) < 0)
         return error->status;
+    /* With this room, no rewind can fail. */
+    if (!sdbs__buffer_reserve(&self->last, self->start.last.length))
+        return SDBS__NO_MEMORY(error);
 
     self->listing = sdbs__plan_listing(&self->plan);
     self->consistent = consistency != SDBS_READ_EVENTUAL;
@@ -90,7 +93,7 @@ char *sdbs__selection_save(const sdbs__selection *self)
     if (moved)
         mark_place(&place, self);
     sdbs__bookmark_write(&text, moved ? &place : &self->start, print_seal(&seal, self));
-    if (text.failed || seal.failed || self->last.failed)
+    if (text.failed || seal.failed)
         sdbs__buffer_dispose(&text);
     sdbs__buffer_dispose(&seal);
     sdbs__bookmark_dispose(&place);

@@ -46,17 +46,28 @@ void sdbs__keys_release(sdbs__keys *keys)
     }
 }
 
+static bool starts_with_encoded(const char *text, const char *secret)
+{
+    for (; *secret; secret++) {
+        char encoded[SDBS__WORST_ENCODING + 1];
+        size_t length = (size_t)(sdbs__emit_encoded(encoded, secret, 1) - encoded);
+
+        if (strncmp(text, encoded, length) != 0)
+            return false;
+        text += length;
+    }
+    return true;
+}
+
 static bool appears_in(const char *secret, const char *text)
 {
-    sdbs__buffer encoded = {0};
-
     if (!secret || strlen(secret) < SHORTEST_SECRET)
         return false;
-    sdbs__percent_encode(&encoded, secret, strlen(secret));
-
-    bool found = encoded.failed || strstr(text, secret) || strstr(text, encoded.data);
-    sdbs__wipe_buffer(&encoded);
-    return found;
+    for (const char *at = text; *at; at++) {
+        if (starts_with_encoded(at, secret))
+            return true;
+    }
+    return strstr(text, secret) != NULL;
 }
 
 bool sdbs__credentials_appear_in(const sdbs__credentials *credentials, const char *text)
