@@ -61,8 +61,9 @@ FILES = {
     "sso": (REGIONS + "sso_start_url = http://127.0.0.1:1\nsso_region = us-east-1\n"
             "sso_account_id = 1\nsso_role_name = r\n", BOTH),
     "process outranked": (REGIONS + PROCESS, BOTH),
-    "quoting": (REGIONS + r"""credential_process = printf '{"Version":1,"AccessKeyId":"%s",'\"Secret"""
-                r"""AccessKey'":"%s","SessionToken":"%s"}' "$HOME *"~ a\ b'|' "" """ + "\n", None),
+    "quoting": (REGIONS + r"""credential_process = printf '{"Version":1,"AccessKeyId":"%s",'\"Sec"""
+                r"""retAccessKey'":"%s","SessionToken":"%s"}' "$HOME *"~ a\ b'|' "" """ + "\n",
+                None),
     "process": (REGIONS + PROCESS + keys("c"), None),
 }
 ENV_KEYS = {"AWS_ACCESS_KEY_ID": "env-id", "AWS_SECRET_ACCESS_KEY": "env-secret"}

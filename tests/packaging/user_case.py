@@ -19,7 +19,8 @@ ALL_FILES = LIBRARY_FILES | {
     "bin/sdbshard", "bin/sdbshard-mock", "include/sdbshard/mock.h",
     "lib/libsdbshard-mock.a", "lib/libsdbshard-mock.so", "lib/libsdbshard-mock.so.0",
     f"lib/libsdbshard-mock.so.{VERSION}", "lib/pkgconfig/sdbshard-mock.pc",
-    "lib/pkgconfig/sdbshard-mock-static.pc"}
+    "lib/pkgconfig/sdbshard-mock-static.pc", "share/bash-completion/completions/sdbshard",
+    "share/man/man1/sdbshard.1", "share/man/man1/sdbshard-mock.1"}
 
 
 def library_folder(prefix: Path) -> Path:
