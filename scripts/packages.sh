@@ -9,13 +9,14 @@ TEST_PACKAGES=(python3-boto3 ieee-data openssl libuv1-dev g++)
 # The -core packages are MariaDB's programs without the system service.
 SLOW_TEST_PACKAGES=(golang-go golang-github-aws-aws-sdk-go-dev libmariadb-dev mariadb-server-core
     mariadb-client-core clang dpkg-dev file git)
+FUZZ_PACKAGES=(clang libclang-rt-dev)
 BENCH_PACKAGES=(time python3-boto3 golang-go golang-github-aws-aws-sdk-go-dev)
 LINT_PACKAGES=(git clang-format clang-tidy shellcheck flake8 mypy libmariadb-dev libuv1-dev)
 
 is_installed() {
     # A package may also be provided by another, as pkg-config is by pkgconf.
     dpkg-query -W -f '${db:Status-Status} ,${Package},${Provides},\n' |
-        grep -E "^installed .*, ?$1( \(.*\))?," >/dev/null
+        grep -E "^installed .*, ?${1//+/\\+}( \(.*\))?," >/dev/null
 }
 
 need() {

@@ -52,6 +52,11 @@ function(sdbs_mark_slow)
   set_tests_properties(${ARGN} PROPERTIES LABELS slow TIMEOUT 1800)
 endfunction()
 
+# sdbs_mark_threaded(mock.control) has ./run races repeat that test under ThreadSanitizer.
+function(sdbs_mark_threaded)
+  set_property(TEST ${ARGN} APPEND PROPERTY LABELS threads)
+endfunction()
+
 add_subdirectory(unit)
 add_subdirectory(integration)
 add_subdirectory(interop)
@@ -59,4 +64,6 @@ add_subdirectory(faults)
 add_subdirectory(mock)
 add_subdirectory(cli)
 add_subdirectory(packaging)
+add_subdirectory(memory)
+add_subdirectory(fuzz)
 add_subdirectory(bench)

@@ -14,3 +14,5 @@ sdbs_c_test(keys integration_fixture unit_subject)
 foreach(topic demo libuv pictures transport)
   sdbs_python_test(${topic})
 endforeach()
+
+sdbs_mark_threaded(integration.profiles integration.pacing integration.lifecycle)

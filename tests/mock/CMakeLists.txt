@@ -26,3 +26,5 @@ target_link_libraries(mock_test PRIVATE sdbshard::sdbshard sdbshard_mock PkgConf
 set_target_properties(mock_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_test(NAME mock.example COMMAND mock_test)
 sdbs_set_test_properties(mock.example)
+
+sdbs_mark_threaded(mock.control)

@@ -1,0 +1,85 @@
+/* Lack of memory in the calls that wait for a lease or a clock. Processes share the sweeps. */
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "sweep.h"
+
+enum {
+    PROCESS_COUNT = 48
+};
+
+SWEEP(set)
+{
+    sdbs_table_info *info = NULL;
+
+    create_table(1);
+    WORKS(sdbs_table_set(table, SDBS_TABLE_SETTINGS(.capacity = 5000), NULL, &err));
+    OK(sdbs_table_status(&info, table, NULL, &err));
+    assert_int_equal(info->capacity, 5000);
+    sdbs_table_info_free(info);
+}
+
+SWEEP(drop)
+{
+    create_table(2);
+    if (RAN_OUT(sdbs_table_drop(client, TABLE, NULL, &err))) {
+        sdbs_status again = sdbs_table_drop(client, TABLE, NULL, NULL);
+
+        assert_true(again == SDBS_OK || again == SDBS_ERR_NO_SUCH_TABLE);
+    }
+    assert_false(domain_exists(TABLE "_A") || domain_exists(TABLE "_B"));
+}
+
+SWEEP(verify)
+{
+    uint64_t fault_count = 0;
+
+    create_table(2);
+    insert(table, "1");
+    OK(sdbs_domain_put(client, TABLE "_A", "1B", PAIR("a", "misplaced"), NULL, &err));
+    WORKS(sdbs_table_verify(&fault_count, table, NULL, &err));
+    assert_int_equal(fault_count, 1);
+}
+
+/* Whether or not the split came about, both halves are whole once it is cleared. */
+SWEEP(split)
+{
+    uint64_t fault_count = 0;
+
+    create_table_with((sdbs_table_options){.kind = SDBS_TABLE_HASHED});
+    OK(sdbs_table_put(table, "1", PAIR("a", "moves"), NULL, &err));
+    OK(sdbs_table_put(table, "2", PAIR("a", "stays"), NULL, &err));
+    if (RAN_OUT(sdbs_table_split(table, TABLE "_A", NULL, &err)))
+        WORKS(sdbs_table_abort_split(table, NULL, &err));
+    else
+        assert_int_equal(domain_item_count(TABLE "_A"), 1);
+    assert_in_table("1", "a=moves");
+    assert_in_table("2", "a=stays");
+    assert_int_equal(table_item_count(), 2);
+    OK(sdbs_table_maintain(table, NULL, &err));
+    OK(sdbs_table_verify(&fault_count, table, NULL, &err));
+    assert_int_equal(fault_count, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(set),
+        CASE(drop),
+        CASE(verify),
+        CASE(split),
+    };
+    size_t passed = 0;
+    int status = 0;
+
+    for (size_t i = 0; i < PROCESS_COUNT; i++) {
+        if (fork() == 0) {
+            share_sweeps(i, PROCESS_COUNT);
+            return cmocka_run_group_tests(tests, NULL, NULL);
+        }
+    }
+    while (wait(&status) > 0)
+        passed += status == 0;
+    return passed == PROCESS_COUNT ? EXIT_SUCCESS : EXIT_FAILURE;
+}
