@@ -103,11 +103,11 @@ static row_copy *copy_row(const file_row *row, const input *in)
 
     *copy = (row_copy){stow(&room, in->buffer + in->held, length), length, row->attr_count};
     for (size_t i = 0; i < row->attr_count; i++) {
-        sdbs_attr *attr = &copy->attrs[i];
+        sdbs_attr attr = row->attrs[i];
 
-        *attr = row->attrs[i];
-        attr->name = stow(&room, attr->name, attr->name_length);
-        attr->value = stow(&room, attr->value, attr->value_length);
+        attr.name = stow(&room, attr.name, attr.name_length);
+        attr.value = stow(&room, attr.value, attr.value_length);
+        copy->attrs[i] = attr;
     }
     return copy;
 }

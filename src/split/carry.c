@@ -55,7 +55,7 @@ static void send_batch(sdbs__worker *worker, sdbs__step *next)
     const sdbs_item *first = own->items[0];
 
     /* The largest items fit a plain put, but no batch. */
-    if (own->count == 1 && pairs_of(self, first)) {
+    if (own->count == 1 && self->action == SDBS__BATCH_PUT_ATTRIBUTES) {
         sdbs__build_write(&worker->request, SDBS__PUT_ATTRIBUTES, self->place->domain, first->name,
                           first->name_length, first, NULL);
     } else {

@@ -8,10 +8,6 @@
 #include "history.h"
 #include "ways.h"
 
-enum {
-    WALKS = 2
-};
-
 typedef struct walk {
     bool under_way;
     question asked;
@@ -104,12 +100,12 @@ static void step(walk *self, lane *reader)
 void *walk_slowly(void *own_lane)
 {
     lane *self = own_lane;
-    walk walks[WALKS] = {0};
+    walk brisk = {0};
+    walk slow = {0}; /* which can span a whole split */
 
-    /* The second walk is far slower, and can span a whole split. */
     while (lane_rest(self, 5))
-        step(&walks[lane_one_in(self, 5) ? 1 : 0], self);
-    for (size_t i = 0; i < WALKS; i++)
-        end_walk(&walks[i]);
+        step(lane_one_in(self, 5) ? &slow : &brisk, self);
+    end_walk(&brisk);
+    end_walk(&slow);
     return NULL;
 }
