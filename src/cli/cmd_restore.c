@@ -40,7 +40,10 @@ static bool check_file(restorer *job)
     return result == READ_END;
 }
 
-/* Whether the backup's items can go in this table, with no later insert writing over them. */
+/*
+ * Whether the backup's items can go in this table. A restore never moves the counter: under a lower
+ * one later inserts would write over them, and a higher one shows items that they could write over.
+ */
 static bool check_resumable(restorer *job)
 {
     invocation *cli = job->cli;
@@ -51,10 +54,10 @@ static bool check_resumable(restorer *job)
         return false;
 
     bool fits = strcmp(now->kind, saved->kind) == 0 && strcmp(now->key, saved->key) == 0 &&
-                (now->next_number == 0) == (saved->next_number == 0) &&
-                now->next_number >= saved->next_number;
+                now->next_number == saved->next_number;
     if (!fits)
-        report("table %s was not made from this backup; restore under another name, or drop it",
+        report("table %s was not made from this backup, or has had inserts since; restore under "
+               "another name, or drop it",
                cli->operands[0]);
     sdbs_table_shape_free(now);
     return fits;

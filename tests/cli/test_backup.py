@@ -123,6 +123,15 @@ class Backup(ServerCase):
         self.fails(["restore", "u", "b", "--catalog", "other"], "already holds items")
         self.assertEqual(self.items("t"), {})
 
+    def test_resume_does_not_write_over_a_table_with_later_inserts(self):
+        self.create("t")
+        item = self.insert("t", "a=old")
+        self.write("b", self.tool("backup", "t"))
+        self.tool("put", "t", item, "a=new")
+        self.insert("t", "a=later")
+        self.fails(["restore", "t", "b", "--resume"], "has had inserts since", "another name")
+        self.assertEqual(self.get("t", item), {"a": ["new"]})
+
     def test_items_that_other_code_wrote(self):
         names = ("1b", "50A", "1Z", "stranger")
         self.write("b", with_items([{"id": name, "attributes": {"a": ["1"]}} for name in names]))
