@@ -118,6 +118,7 @@ static void each_fault_has_its_own_message(void **state)
     assert_refused("[profile p]\nmax_attempts=0\n" KEYS("k"), "max_attempts must be");
     assert_refused("[profile p]\nrole_arn=hunter2\n" KEYS("k"), "uses role_arn, which is not");
     assert_refused("[profile p]\nsso_session=s", "uses SSO");
+    assert_refused("[profile p]\nlogin_session=hunter2\n" KEYS("k"), "uses login_session, which");
     assert_refused("[profile p]\ncredential_source=Environment", "export-credentials");
 }
 

@@ -105,8 +105,11 @@ static sdbs_status from_credentials_file(sdbs__keyring *out, const sdbs__sources
 
 static sdbs_status from_process(sdbs__keyring *out, const sdbs__sources *sources, sdbs_error *error)
 {
+    static const char *const outranking[] = {"login_session", NULL};
     const char *command = sdbs__profile_get(sources->profile, "credential_process");
 
+    if (refuse_any(sources->profile, outranking, error) < 0)
+        return SDBS_ERR_CONFIG;
     if (command)
         out->source =
             (sdbs__key_source){sdbs__fetch_from_process, "the profile's credential_process"};
