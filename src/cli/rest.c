@@ -216,9 +216,9 @@ void rest_keep(rest *self)
                    self->in->name);
     }
     if (finish(&self->unsure))
-        report(
-            "to settle the rows that may have been stored, run: sdbshard import %s %s --keep-ids",
-            self->table, self->unsure.path);
+        report("to settle the rows that may have been stored, add any --endpoint, --region, "
+               "--profile or --catalog that you gave, and run: sdbshard import %s %s --keep-ids",
+               self->table, self->unsure.path);
     free_rest(self);
 }
 

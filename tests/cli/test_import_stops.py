@@ -98,6 +98,7 @@ class ImportStops(ServerCase):
             out, err = self.import_rows(30, *hurry)
         self.assertEqual(self.check_account(out, err), {"stored", "may have been stored"})
         self.assertNotIn("not stored", err)
+        self.assertIn("add any --endpoint, --region, --profile or --catalog", err)
 
         lost = re.search(r"may have been stored: .* as (\w+)", err)[1]
         self.tool("delete", "t", lost)  # as if that write had never arrived
