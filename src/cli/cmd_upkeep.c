@@ -1,6 +1,7 @@
 /* The commands that keep a table healthy: split, maintain, verify and set. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "args.h"
@@ -8,6 +9,7 @@
 #include "output.h"
 #include "progress.h"
 #include "split_progress.h"
+#include "text.h"
 
 exit_code cmd_split(invocation *cli)
 {
@@ -35,6 +37,15 @@ exit_code cmd_split(invocation *cli)
     return status == SDBS_OK ? CLI_OK : CLI_FAILED;
 }
 
+/* A finding may quote a stored name. */
+static void print_escaped(const char *message)
+{
+    char *escaped = text_escape(message, strlen(message));
+
+    puts(escaped);
+    free(escaped);
+}
+
 static void print_finding(const sdbs_finding *finding, void *data)
 {
     progress_clear();
@@ -42,7 +53,7 @@ static void print_finding(const sdbs_finding *finding, void *data)
         output_json(json_pack("{s:s, s:s, s:s}", "kind", sdbs_finding_name(finding->kind), "domain",
                               finding->domain, "message", finding->message));
     else
-        puts(finding->message);
+        print_escaped(finding->message);
     fflush(stdout);
 }
 

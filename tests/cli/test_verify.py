@@ -43,6 +43,11 @@ class Foreign(ServerCase):
             self.assertEqual(kind, wanted_kind)
             self.assertIn(phrase, message)
 
+    def test_a_stored_name_cannot_reorder_a_finding(self):
+        self.create("t")
+        self.store(t_A=["a\u202eb"])
+        self.assertIn('"a\\u202Eb", which is no ID', self.tool("verify", "t", "--text", code=1))
+
     def test_set_widens_the_margin(self):
         self.create("t")
         self.mock.control("POST", "settings", {"expires-tolerance-ms": 400})
