@@ -26,8 +26,11 @@ void csv_writer_close(csv_writer *writer)
 /* Whether a spreadsheet might run the text, or a reader take it for a guarded cell or a list. */
 static bool needs_guard(const char *text, size_t length)
 {
-    size_t start = text_span(text, length, " \t\r\n");
+    size_t start = 0;
 
+    /* A spreadsheet may drop control characters, NUL among them, as well as blanks. */
+    while (start < length && (unsigned char)text[start] <= ' ')
+        start++;
     if (start == length)
         return false;
     if (text[start] == '-')

@@ -56,6 +56,11 @@ class Export(ServerCase):
         self.assertEqual(header[-1], "'@name")
         self.assertEqual(row[1:-1], ["'" + text for text in guarded] + plain)
 
+    def test_control_characters_do_not_hide_a_formula(self):
+        self.tool("import", "t", "-", stdin=b'{"a":"\\u0000=1+1","b":"\\f@x"}')
+        self.assertEqual(self.tool("export", "t", "--format", "csv"),
+                         '"id","a","b"\n"1A","\'\0=1+1","\'\f@x"\n')
+
     def test_csv_waits_in_tmpdir_and_leaves_nothing_there(self):
         self.env["TMPDIR"] = str(self.folder / "spool")
         self.fails(["export", "t", "--format", "csv"], "cannot use a temporary file", "TMPDIR")
