@@ -119,8 +119,9 @@ static bool check_width(const record *header, const record *cells, const csv_dia
         return input_fault(in, cells->lines.first,
                            "the row has %zu cell%s, but the header on line %" PRIu64 " has %zu; "
                            "add the missing cells, remove the line if it is not data, or give "
-                           "--ragged to store it without the last columns",
-                           cells->count, plural(cells->count), header->lines.first, header->count);
+                           "--ragged to store it without the last columns; " IF_A_TITLE,
+                           cells->count, plural(cells->count), header->lines.first, header->count,
+                           TITLE_LINES(header));
     return input_fault(in, cells->lines.first,
                        "the row has %zu cells, but the header on line %" PRIu64 " has %zu; quote "
                        "any cell that holds the delimiter, or give --ragged to store extra "

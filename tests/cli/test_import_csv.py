@@ -30,6 +30,7 @@ SAME_AS_CLEAN = {
 SETTLED = [
     ("People\r\n\r\n" + CLEAN, "--skip-lines 2", PEOPLE),
     ("People,\n" + CLEAN, "--skip-lines 1", PEOPLE),
+    ("People, 2024\n" + CLEAN.replace(",", ";"), "--skip-lines 1", PEOPLE),
     ("a,b\n1\n2,3,,4\n", "--ragged", [{"a": ["1"]}, {"a": ["2"], "b": ["3"], "column_4": ["4"]}]),
     ("a,a,a_2\n1,2,3\n", "--number-columns", [{"a": ["1"], "a_2_": ["2"], "a_2": ["3"]}]),
     (",a\n0,x\n", "--number-columns", [{"column_1": ["0"], "a": ["x"]}]),
