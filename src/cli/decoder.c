@@ -33,6 +33,9 @@ bool decoder_read(decoder *self, source *from, char *out, size_t *count)
     *count = 0;
     if (self->wants_more && !source_read(from, self->pending + self->pending_length, count))
         return false;
+    for (size_t i = 0, at = from->bytes_read - *count; i < *count && at < sizeof(self->start) - 1;
+         i++)
+        self->start[at++] = self->pending[self->pending_length + i];
     self->pending_length += *count;
 
     /* Some encodings hold a letter back in case an accent follows; no input lets it go. */
@@ -44,6 +47,11 @@ bool decoder_read(decoder *self, source *from, char *out, size_t *count)
     memmove(self->pending, next, self->pending_length);
     *count = CHUNK_BYTES - room;
     return true;
+}
+
+bool decoder_began_with(const decoder *self, const char *mark)
+{
+    return self && strncmp(self->start, mark, strlen(mark)) == 0;
 }
 
 void decoder_close(decoder *self)

@@ -11,6 +11,7 @@ typedef struct decoder {
     bool wants_more; /* `pending` holds no whole character */
     bool stuck;      /* `pending` starts with bytes that the encoding does not have */
     bool ended;
+    char start[4]; /* the first bytes as a string, for any byte-order mark */
     size_t pending_length;
     char pending[2 * CHUNK_BYTES];
 } decoder;
@@ -23,6 +24,8 @@ decoder *decoder_open(const char *encoding);
 
 /* Like source_read(), with whole characters. It may give none, and once stuck, always does. */
 bool decoder_read(decoder *self, source *from, char *out, size_t *count);
+
+bool decoder_began_with(const decoder *self, const char *mark);
 
 void decoder_close(decoder *self);
 

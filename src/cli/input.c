@@ -162,6 +162,9 @@ bool input_begin(input *in, char *first)
         return refuse_encoding(in, 1, "this is UTF-16 or binary data, not UTF-8", "UTF-16");
     if (in->end >= mark_length && memcmp(in->buffer, byte_order_mark, mark_length) == 0)
         in->held = in->start = mark_length;
+    else if (decoder_began_with(in->decoder, byte_order_mark))
+        return input_fault(in, 1, "the file is marked as UTF-8, not %s; leave out --encoding",
+                           in->options.encoding);
     if (!skip_lines(in))
         return false;
 

@@ -136,6 +136,11 @@ class ImportCsv(ServerCase):
         self.write("in.csv", "a\n1".encode("utf-16")[:-1])
         self.fails(["import", "t", "in.csv", "--encoding", "UTF-16"], "line 2: this is not UTF-16")
 
+    def test_a_mark_of_utf8_contradicts_another_encoding(self):
+        self.write("in.csv", "\ufeff" + CLEAN)
+        self.fails(["import", "t", "in.csv", "--encoding", "cp1252"], "marked as UTF-8", "leave out")
+        self.assertEqual(self.rows("\ufeff" + CLEAN, "--encoding", "UTF-8"), PEOPLE)
+
     def test_files_without_rows(self):
         for content in (b"", b"\n", b"\xef\xbb\xbf", b"a,b\n"):
             with self.subTest(content):
