@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "interrupt.h"
@@ -112,9 +113,17 @@ static void begin_unstored(rest *self)
 
     if (is_begun(&self->unstored))
         return;
+
+    /* iconv would write the machine's byte order, but undecoded bytes keep the input's. */
+    bool big_endian = encoding && decoder_began_with(self->in->decoder, "\xFE\xFF") &&
+                      (strcasecmp(encoding, "UTF-16") == 0 || strcasecmp(encoding, "UTF16") == 0);
+
     create(&self->unstored, self->table, "rest", self->extension);
-    if (encoding && !(self->encodes = conversion_open(&self->encoder, encoding, "UTF-8")))
+    if (encoding && !(self->encodes = conversion_open(&self->encoder,
+                                                      big_endian ? "UTF-16BE" : encoding, "UTF-8")))
         self->unstored.error = errno;
+    if (big_endian)
+        write_bytes(&self->unstored, "\xFE\xFF", 2);
     write_lines(self, self->in->preamble, self->in->preamble_length);
 }
 

@@ -79,6 +79,14 @@ class ImportStops(ServerCase):
             self.assertEqual(self.rest(err).name, f"t.rest-{number}.jsonl")
             self.assertEqual(self.rest(err).read_bytes(), b'{"row":2,"b":"\xe9\x81"}\n{"row":3}')
 
+    def test_the_rest_keeps_the_byte_order(self):
+        def encoded(text):
+            return text.encode("utf-16-be", "surrogatepass")
+
+        self.write("in.csv", encoded("\ufeffrow\n1\n2\ud83d\n3\n"))
+        _, err = self.run_tool("import", "t", "in.csv", "--encoding", "UTF-16", code=1)
+        self.assertEqual(self.rest(err).read_bytes(), encoded("\ufeffrow\n2\ud83d\n3\n"))
+
     def test_a_file_of_which_nothing_was_stored_is_its_own_rest(self):
         self.fails(["import", "t", self.write("in.csv", "row,b\n1\n2,x\n")], "nothing was stored")
         self.assertEqual([path.name for path in self.folder.iterdir()], ["in.csv"])
