@@ -12,8 +12,6 @@ enum {
     MAX_LINE_BYTES = 4000000 /* the largest item fits, even with every byte escaped */
 };
 
-static const char byte_order_mark[] = "\xEF\xBB\xBF";
-
 bool input_open(input *in, const char *path, const input_options *options)
 {
     *in = (input){.options = *options, .buffer = allocate(MAX_LINE_BYTES + CHUNK_BYTES)};
@@ -152,7 +150,7 @@ static bool starts_like_utf16(const input *in)
 
 bool input_begin(input *in, char *first)
 {
-    const size_t mark_length = strlen(byte_order_mark);
+    const size_t mark_length = strlen(BYTE_ORDER_MARK);
 
     while (in->end < mark_length && !in->ended) {
         if (!read_more(in))
@@ -160,9 +158,9 @@ bool input_begin(input *in, char *first)
     }
     if (starts_like_utf16(in))
         return refuse_encoding(in, 1, "this is UTF-16 or binary data, not UTF-8", "UTF-16");
-    if (in->end >= mark_length && memcmp(in->buffer, byte_order_mark, mark_length) == 0)
+    if (in->end >= mark_length && memcmp(in->buffer, BYTE_ORDER_MARK, mark_length) == 0)
         in->held = in->start = mark_length;
-    else if (decoder_began_with(in->decoder, byte_order_mark))
+    else if (decoder_began_with(in->decoder, BYTE_ORDER_MARK))
         return input_fault(in, 1, "the file is marked as UTF-8, not %s; leave out --encoding",
                            in->options.encoding);
     if (!skip_lines(in))

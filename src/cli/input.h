@@ -6,6 +6,7 @@
 #include "report.h"
 
 #define BLANKS " \t\r\n"
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 typedef enum read_result {
     READ_OK,

@@ -1,4 +1,5 @@
 /* Rows from JSON Lines: flat objects, or the lines that export writes. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -114,18 +115,31 @@ static const char *way_out(const json_error_t *error)
 
 static bool parse_line(jsonl_reader *reader)
 {
-    const input_line *line = &reader->line;
+    const size_t mark_length = strlen(BYTE_ORDER_MARK);
+    input_line *line = &reader->line;
+    bool is_first = !reader->object;
     json_error_t error;
 
+    /* Files that were joined each bring their own mark. */
+    if (line->length > mark_length && memcmp(line->text, BYTE_ORDER_MARK, mark_length) == 0) {
+        line->text += mark_length;
+        line->length -= mark_length;
+    }
     json_decref(reader->object);
     reader->object = json_loadb(line->text, line->length, DECODING, &error);
     reader->scanned = 0;
+    if (!reader->object && is_first && !memchr(line->text, '{', line->length))
+        return input_fault(
+            reader->in, line->number,
+            "this is not a JSON object; if it is a title or a comment, give --skip-lines %" PRIu64
+            "; if the file is CSV, give --format csv",
+            line->number);
     if (!reader->object)
         return input_fault(reader->in, line->number, "%s; %s", error.text, way_out(&error));
     if (!json_is_object(reader->object))
         return input_fault(reader->in, line->number,
                            "this is a JSON array; each line must be an object");
-    if (line->number == 1 && backup_is_header(reader->object))
+    if (is_first && backup_is_header(reader->object))
         return input_fault(reader->in, line->number,
                            "this is a backup; read it with \"sdbshard restore\"");
     return true;

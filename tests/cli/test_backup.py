@@ -112,7 +112,8 @@ class Backup(ServerCase):
 
     def test_import_refuses_a_backup(self):
         self.create("t")
-        self.fails(["import", "t", self.write("b", TAGGED)], "sdbshard restore")
+        for content in (TAGGED, "\n" + TAGGED):
+            self.fails(["import", "t", self.write("b", content)], "sdbshard restore")
 
     def test_another_table_is_left_alone(self):
         self.create("t")

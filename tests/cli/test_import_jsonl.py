@@ -10,6 +10,7 @@ REFUSED = [
     ("array file", '[\n{"a":"1"}\n]\n', 1, "JSON array", "jq -c '.[]'"),
     ("huge array file", "[" + '{"a":"1"},' * 500_000, 1, "JSON array", "jq -c '.[]'"),
     ("indented", '{\n  "a": "1"\n}\n', 1, "expected", "jq -c ."),
+    ("comment", '// today\n{"a":"1"}\n', 1, "not a JSON object", "--skip-lines 1"),
     ("two on a line", '{"a":"1"}{"a":"2"}\n', 1, "end of file expected", "one whole JSON object"),
     ("nested object", '\n{"a":{"b":"1"}}\n', 2, '"a" holds nested JSON', "flatten"),
     ("nested array", '{"a":[["1"]]}\n', 1, '"a" holds nested JSON', "flatten"),
@@ -37,6 +38,10 @@ class ImportJsonLines(ServerCase):
                       '{"a":"\\u0000\\n\\ud83d\\ude00","b":true,"c":null,"d":[],"e":false}'),
             [{"id": ["x"], "a": ["1", "2"], "b": [""]},
              {"a": ["\0\n😀"], "b": ["true"], "e": ["false"]}])
+
+    def test_joined_files_each_with_a_mark(self):
+        self.assertEqual(self.rows('\ufeff{"a":1}\r\n\ufeff{"a":2}\r\n'),
+                         [{"a": ["1"]}, {"a": ["2"]}])
 
     def test_numbers_keep_their_digits(self):
         line = r'{"z1":1.10,"s":"2 \"3\" \\","y":[-0, "4", 1E+2],"x":123456789012345678901234567}'
