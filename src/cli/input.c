@@ -135,7 +135,10 @@ static bool refuse_encoding(const input *in, uint64_t line_number, const char *c
                             const char *likely)
 {
     if (!in->options.for_import)
-        return input_fault(in, line_number, "%s; if the file is compressed, unpack it", cause);
+        return input_fault(in, line_number,
+                           "%s; convert it, as with \"iconv -f %s -t UTF-8\", or if the file is "
+                           "compressed, unpack it",
+                           cause, likely);
     return input_fault(in, line_number,
                        "%s; name its encoding, as with --encoding %s; or save a spreadsheet as "
                        "\"CSV UTF-8\", or unpack a compressed file",

@@ -29,6 +29,7 @@ REFUSED = [
     ("an unknown field", TAGGED.replace('{"items"', '{"x":1,"items"'), "line 6"),
     ("no such kind", TAGGED.replace('"tagged"', '"round"'), '"kind" is "round"'),
     ("no such leaf", TAGGED.replace("B.3=1", "B.3=11"), '"branches" is "B.3=11"'),
+    ("UTF-16", TAGGED.encode("utf-16"), "iconv -f UTF-16 -t UTF-8"),
     ("an export", FIRST, "sdbshard import"),
     ("empty", "", "does not start with a backup's header"),
 ]
