@@ -138,7 +138,8 @@ class ImportCsv(ServerCase):
 
     def test_a_mark_of_utf8_contradicts_another_encoding(self):
         self.write("in.csv", "\ufeff" + CLEAN)
-        self.fails(["import", "t", "in.csv", "--encoding", "cp1252"], "marked as UTF-8", "leave out")
+        self.fails(["import", "t", "in.csv", "--encoding", "cp1252"],
+                   "marked as UTF-8", "leave out")
         self.assertEqual(self.rows("\ufeff" + CLEAN, "--encoding", "UTF-8"), PEOPLE)
 
     def test_files_without_rows(self):

@@ -30,8 +30,9 @@ class Terminal(ServerCase):
     def test_control_characters_never_show_raw(self):
         item = self.insert("t", f"{CONTROLS}={CONTROLS}")
         self.assertEqual(self.shown("get", "t", item)[1], f"{ESCAPED}  {ESCAPED}")
+        guarded = "'" + ESCAPED  # for the [ that follows the first control character
         self.assertEqual(self.shown("export", "t", "--format", "csv"),
-                         [f'"id","{ESCAPED}"', f'"{item}","{ESCAPED}"'])
+                         [f'"id","{guarded}"', f'"{item}","{guarded}"'])
         self.assertEqual(self.shown("export", "t")[1], f"{item}  {ESCAPED}")
         for args in (("get", "t", item, "--json"), ("export", "t", "--json")):
             (line,) = self.shown(*args)
