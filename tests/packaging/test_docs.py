@@ -70,6 +70,12 @@ class Docs(UserCase):
                 run("./hello", cwd=self.folder, env={"AWS_ENDPOINT_URL_SIMPLEDB": mock.url}),
                 output.group(1))
 
+    def test_installing_leaves_the_folder_of_the_run_script_alone(self):
+        """CMake would keep SDBS_BUILD_TESTS=OFF there, and ./run test would find no tests."""
+        text = (SOURCE / "docs/install.md").read_text(encoding="utf-8")
+        self.assertEqual(set(re.findall(r"(?:cmake (?:-B|--build|--install)|\(cd) (\S+)", text)),
+                         {"build-install", "build-deb"})
+
 
 if __name__ == "__main__":
     unittest.main()
