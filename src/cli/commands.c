@@ -170,7 +170,8 @@ const command_spec command_specs[] = {
 
     {"set", cmd_set, "TABLE", 1, 1, FLAG(CAPACITY) | FLAG(MARGIN_MS),
      .summary = "Change a table's settings",
-     .details = "It then waits for other clients' leases to end: 13 seconds, by default.",
+     .details = "A setting that you leave out keeps its value; the defaults are create's.\n"
+                "It then waits for other clients' leases to end: 13 seconds, by default.",
      .example = "set users --margin-ms 5000"},
 
     {"adopt", cmd_adopt, "TABLE", 1, 1,

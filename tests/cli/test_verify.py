@@ -57,6 +57,12 @@ class Foreign(ServerCase):
         self.tool("verify", "t")
         self.fails(["set", "t"], "--margin-ms", code=2)
 
+    def test_set_keeps_what_is_left_out_and_its_help_says_so(self):
+        self.create("t", "--capacity", "77")
+        self.tool("set", "t", "--margin-ms", "600")
+        self.assertEqual([self.status("t")[key] for key in ("margin_ms", "capacity")], [600, 77])
+        self.assertIn("leave out keeps its value", self.tool("set", "--help"))
+
     def test_adopt_writes_no_item(self):
         self.store(usuarios_A=["3A"], usuarios_B=["1B", "4B"], usuarios_C=["2C"], usuarios_D=[],
                    usuarios_BAK=["99A"])
