@@ -92,6 +92,12 @@ static bool settle_delimiter(csv_reader *reader, const input_line *line, bool st
                            found[0], reader->header.lines.first, line->number - 1);
     if (reader->dialect.prefers_tab && strchr(found, '\t'))
         memcpy(found, "\t", sizeof("\t"));
+    else if (reader->dialect.prefers_tab && found[0])
+        return input_fault(reader->in, line->number,
+                           "this is read as TSV, but the header has \"%c\" and no tab; say which "
+                           "separates the cells with --delimiter, or if the line is a title, give "
+                           "--skip-lines %" PRIu64,
+                           found[0], line->number);
     if (found[1])
         return input_fault(reader->in, line->number,
                            "the header has both \"%c\" and \"%c\"; say which separates the cells "

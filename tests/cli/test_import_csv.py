@@ -124,6 +124,12 @@ class ImportCsv(ServerCase):
         self.assertEqual(self.imported("t", "in.tsv", content), rows)
         self.assertEqual(self.rows(content, "--format", "tsv"), rows)
 
+    def test_tsv_is_not_split_on_another_delimiter_unasked(self):
+        content = "Last, First\nDoe, Jane\n"
+        self.fails(["import", "t", self.write("in.tsv", content)], "no tab", "--delimiter")
+        self.assertEqual(self.rows(content, "--format", "tsv", "--delimiter", "\t"),
+                         [{"Last, First": ["Doe, Jane"]}])
+
     def test_characters_that_straddle_two_reads(self):
         cell = "😀" * 250
         content = ("ab\n" + f"{cell}\n" * 200).encode("utf-16")
