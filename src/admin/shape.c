@@ -42,20 +42,6 @@ static sdbs_status describe(shape_report *report, sdbs_error *error)
     return SDBS_OK;
 }
 
-static sdbs_status read_counter(shape_report *report, sdbs__task *task)
-{
-    const sdbs__layout *layout = report->lease.layout;
-    sdbs__catalog_call call = {0};
-
-    sdbs__catalog_read_counter(&call, task, layout, SDBS__AWAITED);
-    sdbs__await(task);
-
-    sdbs_status status =
-        sdbs__catalog_take_counter(&report->shape.next_number, &call, task, layout);
-    sdbs__request_dispose(&call.request);
-    return status;
-}
-
 static sdbs_status take_shape(sdbs_table_shape **out, sdbs__task *task, sdbs_table *table)
 {
     shape_report *report = calloc(1, sizeof(*report));
@@ -67,7 +53,8 @@ static sdbs_status take_shape(sdbs_table_shape **out, sdbs__task *task, sdbs_tab
     if (status == SDBS_OK)
         status = describe(report, &task->error);
     if (status == SDBS_OK && !report->lease.layout->own_ids)
-        status = read_counter(report, task);
+        status =
+            sdbs__catalog_await_counter(&report->shape.next_number, task, report->lease.layout);
     if (status == SDBS_OK)
         *out = &report->shape;
     else

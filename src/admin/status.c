@@ -116,19 +116,6 @@ static void finish_measuring(sdbs__worker *worker)
         sdbs__task_clear_error(&worker->task);
 }
 
-static sdbs_status read_counter(table_report *report, sdbs__task *task)
-{
-    sdbs__catalog_call call = {0};
-
-    sdbs__catalog_read_counter(&call, task, report->lease.layout, SDBS__AWAITED);
-    sdbs__await(task);
-
-    sdbs_status status =
-        sdbs__catalog_take_counter(&report->info.next_number, &call, task, report->lease.layout);
-    sdbs__request_dispose(&call.request);
-    return status;
-}
-
 static sdbs_status inspect(table_report *report, sdbs__task *task, sdbs_table *table)
 {
     static const sdbs__work measuring = {start_measuring, finish_measuring};
@@ -136,7 +123,8 @@ static sdbs_status inspect(table_report *report, sdbs__task *task, sdbs_table *t
 
     if (status < 0 || (status = describe(report, &task->error)) < 0)
         return status;
-    if (!report->info.own_ids && (status = read_counter(report, task)) < 0)
+    if (!report->info.own_ids && (status = sdbs__catalog_await_counter(
+                                      &report->info.next_number, task, report->lease.layout)) < 0)
         return status;
     sdbs__parallel(task, report->info.shard_count, &measuring, report, SDBS__AWAITED);
     return sdbs__await(task);

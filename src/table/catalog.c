@@ -7,6 +7,7 @@
 #include "base/item.h"
 #include "base/text.h"
 #include "domain/build.h"
+#include "net/blocking.h"
 #include "net/client.h"
 #include "route/layout_codec.h"
 
@@ -142,6 +143,18 @@ sdbs_status sdbs__catalog_take_counter(uint64_t *out, sdbs__catalog_call *call, 
             "\" of item %s to a number above all that were handed out",
             layout->table, catalog_of(task), call->item_name);
     return SDBS_OK;
+}
+
+sdbs_status sdbs__catalog_await_counter(uint64_t *out, sdbs__task *task, const sdbs__layout *layout)
+{
+    sdbs__catalog_call call = {0};
+
+    sdbs__catalog_read_counter(&call, task, layout, SDBS__AWAITED);
+    sdbs__await(task);
+
+    sdbs_status status = sdbs__catalog_take_counter(out, &call, task, layout);
+    sdbs__request_dispose(&call.request);
+    return status;
 }
 
 void sdbs__catalog_write_counter(sdbs__catalog_call *call, sdbs__task *task,

@@ -43,6 +43,10 @@ void sdbs__catalog_read_counter(sdbs__catalog_call *call, sdbs__task *task,
 sdbs_status sdbs__catalog_take_counter(uint64_t *out, sdbs__catalog_call *call, sdbs__task *task,
                                        const sdbs__layout *layout);
 
+/* Both of those, for a blocking call. */
+sdbs_status sdbs__catalog_await_counter(uint64_t *out, sdbs__task *task,
+                                        const sdbs__layout *layout);
+
 /* SDBS_ERR_CONDITION unless the counter is still at `previous` or, if that is 0, absent. */
 void sdbs__catalog_write_counter(sdbs__catalog_call *call, sdbs__task *task,
                                  const sdbs__layout *layout, uint64_t value, uint64_t previous,
