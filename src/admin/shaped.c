@@ -2,8 +2,6 @@
  * Creating a table of a given shape. Its layout is recorded last, and as stable: whoever finishes
  * a table that is "creating" knows nothing of branches or of a counter above 1.
  */
-#include <string.h>
-
 #include "admin/admin.h"
 #include "admin/blueprint.h"
 #include "admin/record.h"
@@ -46,10 +44,8 @@ static sdbs_status draft_settings(creation *self)
                                   .lease_ms = shape->lease_ms,
                                   .margin_ms = shape->margin_ms};
 
-    while (strcmp(sdbs__kind_name(options.kind), or_empty(shape->kind)) != 0) {
-        if (options.kind++ == SDBS_TABLE_HASHED_BY)
-            return refuse(self, "kind", shape->kind);
-    }
+    if (!sdbs__kind_parse(&options.kind, or_empty(shape->kind)))
+        return refuse(self, "kind", shape->kind);
     return sdbs__blueprint(&self->layout, self->admin.table, &options, &self->admin.task.error);
 }
 

@@ -212,6 +212,14 @@ static size_t index_of(const char *text, const char *const *names, size_t count)
     return at;
 }
 
+bool sdbs__kind_parse(sdbs_table_kind *out, const char *name)
+{
+    size_t kind = index_of(name, kind_names, SDBS__COUNT(kind_names));
+
+    *out = (sdbs_table_kind)kind;
+    return kind < SDBS__COUNT(kind_names);
+}
+
 static bool parse_wait(uint32_t *out, const char *text, uint32_t least)
 {
     uint64_t value = 0;
@@ -228,10 +236,8 @@ static bool parse_wait(uint32_t *out, const char *text, uint32_t least)
 static field parse_settings(sdbs__layout *layout, const field_texts *texts)
 {
     size_t state = index_of(text_of(texts, FIELD_STATE), state_names, SDBS__COUNT(state_names));
-    size_t kind = index_of(text_of(texts, FIELD_KIND), kind_names, SDBS__COUNT(kind_names));
 
     layout->state = (sdbs__table_state)state;
-    layout->kind = (sdbs_table_kind)kind;
     snprintf(layout->key, sizeof(layout->key), "%s", text_of(texts, FIELD_KEY));
     layout->own_ids = strcmp(text_of(texts, FIELD_IDS), "own") == 0;
 
@@ -239,9 +245,9 @@ static field parse_settings(sdbs__layout *layout, const field_texts *texts)
         return FIELD_VERSION;
     if (state == SDBS__COUNT(state_names))
         return FIELD_STATE;
-    if (kind == SDBS__COUNT(kind_names))
+    if (!sdbs__kind_parse(&layout->kind, text_of(texts, FIELD_KIND)))
         return FIELD_KIND;
-    if ((kind == SDBS_TABLE_HASHED_BY) != (*layout->key != '\0'))
+    if ((layout->kind == SDBS_TABLE_HASHED_BY) != (*layout->key != '\0'))
         return FIELD_KEY;
     if (!sdbs__locations_parse(layout, text_of(texts, FIELD_LOCATIONS)))
         return FIELD_LOCATIONS;

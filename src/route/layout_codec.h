@@ -25,5 +25,6 @@ sdbs_status sdbs__layout_decode(sdbs__layout **out, const char *table, const sdb
 
 const char *sdbs__state_name(sdbs__table_state state);
 const char *sdbs__kind_name(sdbs_table_kind kind);
+bool sdbs__kind_parse(sdbs_table_kind *out, const char *name);
 
 #endif
