@@ -5,22 +5,6 @@
 #include "output.h"
 #include "status_text.h"
 
-typedef struct totals {
-    uint64_t items;
-    uint64_t bytes;
-} totals;
-
-static totals add_up(const sdbs_table_info *info)
-{
-    totals sum = {0};
-
-    for (size_t i = 0; i < info->shard_count; i++) {
-        sum.items += info->shards[i]->items;
-        sum.bytes += info->shards[i]->bytes;
-    }
-    return sum;
-}
-
 /* Jansson's integers are signed, so a larger number keeps its digits as a string. */
 static json_t *exact(uint64_t number)
 {
@@ -47,7 +31,7 @@ static void print_json(const sdbs_table_info *info)
     json_t *status = json_object();
     json_t *active = json_array();
     json_t *domains = json_array();
-    totals sum = add_up(info);
+    status_totals sum = status_add_up(info);
 
     for (size_t i = 0; i < sdbs_active_list_count(info->active); i++)
         json_array_append_new(active, json_string(sdbs_active_list_tag(info->active, i)));

@@ -1,7 +1,6 @@
 /* The commands that keep a table healthy: split, maintain, verify and set. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "args.h"
@@ -9,7 +8,6 @@
 #include "output.h"
 #include "progress.h"
 #include "split_progress.h"
-#include "text.h"
 
 exit_code cmd_split(invocation *cli)
 {
@@ -37,15 +35,6 @@ exit_code cmd_split(invocation *cli)
     return status == SDBS_OK ? CLI_OK : CLI_FAILED;
 }
 
-/* A finding may quote a stored name. */
-static void print_escaped(const char *message)
-{
-    char *escaped = text_escape(message, strlen(message));
-
-    puts(escaped);
-    free(escaped);
-}
-
 static void print_finding(const sdbs_finding *finding, void *data)
 {
     progress_clear();
@@ -53,7 +42,7 @@ static void print_finding(const sdbs_finding *finding, void *data)
         output_json(json_pack("{s:s, s:s, s:s}", "kind", sdbs_finding_name(finding->kind), "domain",
                               finding->domain, "message", finding->message));
     else
-        print_escaped(finding->message);
+        output_escaped(finding->message); /* it may quote a stored name */
     fflush(stdout);
 }
 

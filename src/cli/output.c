@@ -20,13 +20,20 @@ bool output_is_terminal(void)
     return terminal;
 }
 
+void output_escaped(const char *text)
+{
+    char *escaped = text_escape(text, strlen(text));
+
+    puts(escaped);
+    free(escaped);
+}
+
 void output_id(const char *id)
 {
-    char *escaped =
-        output_is_terminal() || strpbrk(id, "\r\n") ? text_escape(id, strlen(id)) : NULL;
-
-    puts(escaped ? escaped : id);
-    free(escaped);
+    if (output_is_terminal() || strpbrk(id, "\r\n"))
+        output_escaped(id);
+    else
+        puts(id);
 }
 
 void output_json(json_t *value)

@@ -8,6 +8,9 @@
 
 bool output_is_terminal(void);
 
+/* Prints text with its control characters escaped, and ends the line. */
+void output_escaped(const char *text);
+
 /* Prints an ID on one line: escaped on a terminal or if it holds a line break, otherwise as it is.
  */
 void output_id(const char *id);

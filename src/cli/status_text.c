@@ -2,14 +2,23 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "output.h"
 #include "progress.h"
 #include "report.h"
-#include "text.h"
 #include "trie_text.h"
+
+status_totals status_add_up(const sdbs_table_info *info)
+{
+    status_totals sum = {0};
+
+    for (size_t i = 0; i < info->shard_count; i++) {
+        sum.items += info->shards[i]->items;
+        sum.bytes += info->shards[i]->bytes;
+    }
+    return sum;
+}
 
 const char *shard_state(const sdbs_shard_info *shard)
 {
@@ -55,17 +64,13 @@ static void drop_if_blank(json_t *rows, char *alignment, size_t column)
 
 static void print_summary(const sdbs_table_info *info)
 {
-    uint64_t items = 0;
+    uint64_t items = status_add_up(info).items;
 
-    for (size_t i = 0; i < info->shard_count; i++)
-        items += info->shards[i]->items;
     printf("%s: %s, %s, %" PRIu64 " item%s\n", info->name, info->kind, info->state, items,
            plural(items));
     if (info->key) {
-        char *key = text_escape(info->key, strlen(info->key));
-
-        printf("Key: %s\n", key);
-        free(key);
+        printf("Key: ");
+        output_escaped(info->key);
     } else if (strcmp(info->kind, "tagged") == 0) {
         printf("Active tags:");
         for (size_t i = 0; i < sdbs_active_list_count(info->active); i++)
