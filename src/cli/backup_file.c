@@ -192,9 +192,8 @@ static bool take_end(backup_reader *reader)
 
 read_result backup_read(backup_reader *reader, saved_item *item)
 {
-    if (!reader->began && !take_header(reader))
+    if (!reader->line && !take_header(reader))
         return READ_FAILED;
-    reader->began = true;
     if (!take_line(reader))
         return READ_FAILED;
     if (json_object_get(reader->line, "items"))

@@ -27,8 +27,7 @@ typedef struct backup_reader {
     input *in;
     uint64_t item_count;    /* so far */
     sdbs_table_shape shape; /* the end line's, after READ_END; it lasts until the close */
-    json_t *line;
-    bool began;
+    json_t *line;           /* the latest; NULL before the header */
 } backup_reader;
 
 /* Gives READ_END only for a whole backup. Reports what is wrong with any other. */
