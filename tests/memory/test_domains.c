@@ -1,30 +1,22 @@
 /* Lack of memory in clients, and in the actions on plain domains. */
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-
+#include "support/aws_home.h"
 #include "sweep.h"
 
 SWEEP(client_from_a_profile)
 {
-    char path[] = "/tmp/sdbshard-config-XXXXXX";
-    int file = mkstemp(path);
     const sdbs_location location = {"far", SDBS_CLIENT_OPTIONS(.profile = "p")};
     sdbs_client *opened = NULL;
+    char config[256];
 
-    assert_true(file >= 0);
-    dprintf(file,
-            "[profile p]\nendpoint_url = %s\naws_access_key_id = " KEY
-            "\naws_secret_access_key = " SECRET "\naws_session_token = " TOKEN "\n",
-            sdbs_mock_url(mock));
-    close(file);
-    setenv("AWS_CONFIG_FILE", path, true);
+    snprintf(config, sizeof(config),
+             "[profile p]\nendpoint_url = %s\naws_access_key_id = " KEY
+             "\naws_secret_access_key = " SECRET "\naws_session_token = " TOKEN "\n",
+             sdbs_mock_url(mock));
+    write_aws_file("config", config);
     WORKS(sdbs_client_open(&opened,
                            SDBS_CLIENT_OPTIONS(.profile = "p", .proxy = "", .catalog = "tables",
                                                .locations = &location, .location_count = 1),
                            &err));
-    setenv("AWS_CONFIG_FILE", "/dev/null", true);
-    unlink(path);
     assert_contains(sdbs_client_endpoint(opened), sdbs_mock_url(mock));
     OK(sdbs_domain_create(opened, DOMAIN, NULL, &err));
     WATCHED(sdbs_client_close(opened));
@@ -53,17 +45,10 @@ SWEEP(keys_from_a_callback)
 
 SWEEP(keys_from_a_command)
 {
-    char path[] = "/tmp/sdbshard-config-XXXXXX";
-    int file = mkstemp(path);
-
-    assert_true(file >= 0);
-    dprintf(file, "[profile p]\ncredential_process = echo '{\"Version\": 1, \"AccessKeyId\": \"" KEY
+    write_aws_file(
+        "config", "[profile p]\ncredential_process = echo '{\"Version\": 1, \"AccessKeyId\": \"" KEY
                   "\", \"SecretAccessKey\": \"" SECRET "\", \"SessionToken\": \"" TOKEN "\"}'\n");
-    close(file);
-    setenv("AWS_CONFIG_FILE", path, true);
     use_keys(SDBS_CLIENT_OPTIONS(.endpoint = sdbs_mock_url(mock), .proxy = "", .profile = "p"));
-    setenv("AWS_CONFIG_FILE", "/dev/null", true);
-    unlink(path);
 }
 
 SWEEP(domains_and_stats)
@@ -157,5 +142,5 @@ int main(void)
         CASE(batches_and_pages),
     };
 
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, aws_home_set_up, aws_home_tear_down);
 }
