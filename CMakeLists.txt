@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(sdbshard VERSION 0.1.0 LANGUAGES C
+project(sdbshard VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Many Amazon SimpleDB domains as one table")
 # Not the major version: a release that keeps the ABI keeps this number.
 set(SDBS_SOVERSION 0)

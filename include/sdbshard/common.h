@@ -30,7 +30,7 @@
 #define SDBS_API
 #endif
 
-#define SDBS_VERSION "0.1.0"
+#define SDBS_VERSION "0.2.0"
 
 /* SimpleDB's limits, which the library checks before it sends anything. */
 #define SDBS_MAX_TEXT_BYTES 1024 /* an item name, an attribute name or a value */

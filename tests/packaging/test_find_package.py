@@ -2,8 +2,15 @@
 
 import unittest
 
-from project import BUILD, SOURCE, VERSION, run
-from user_case import ALL_FILES, UserCase, installed_files, our_shared_libraries
+from project import BUILD, CMAKE, SOURCE, VERSION, run
+from user_case import ALL_FILES, UserCase, installed_files, library_folder, our_shared_libraries
+
+ASKS_FOR_A_VERSION = """
+cmake_minimum_required(VERSION 3.18)
+project(asker LANGUAGES NONE)
+find_package(sdbshard ${WANTED} REQUIRED)
+message(STATUS "found ${sdbshard_VERSION}")
+"""
 
 
 class FindPackage(UserCase):
@@ -15,6 +22,19 @@ class FindPackage(UserCase):
         for path in (*prefix.rglob("*.cmake"), *prefix.rglob("*.pc")):
             for folder in SOURCE, BUILD:
                 self.assertNotIn(f"{folder}/", path.read_text())
+
+    def test_a_request_for_an_earlier_release_finds_this_one(self):
+        package = library_folder(self.install()) / "cmake/sdbshard"
+        (self.folder / "CMakeLists.txt").write_text(ASKS_FOR_A_VERSION)
+
+        def find(version):
+            return run(CMAKE, "-S", self.folder, "-B", self.folder / f"build-{version}",
+                       f"-Dsdbshard_DIR={package}", f"-DWANTED={version}")
+
+        for version in "0.1", "0.1.0", VERSION:
+            self.assertIn(f"-- found {VERSION}\n", find(version))
+        with self.assertRaisesRegex(AssertionError, r"requested\s+version"):
+            find(f"{VERSION}.1")
 
     def test_every_library(self):
         build = self.build(self.consumer, f"-DCMAKE_PREFIX_PATH={self.install()}",
