@@ -3,7 +3,8 @@ target_link_libraries(insert_worker PRIVATE sdbshard Threads::Threads)
 set_target_properties(insert_worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 sdbs_python_test(inserts)
-set_tests_properties(faults.inserts PROPERTIES TIMEOUT 1800 PROCESSORS 2)
+set_tests_properties(faults.inserts PROPERTIES PROCESSORS 2)
+sdbs_mark_slow(faults.inserts)
 
 add_executable(split_worker
   split_worker/change.c split_worker/history.c split_worker/lane.c split_worker/main.c
