@@ -16,7 +16,7 @@ option(SDBS_BUILD_EXAMPLES "Build the examples" ${top_level})
 option(SDBS_BUILD_TESTS "Build the tests, which need the tool and the mock" ${top_level})
 option(SDBS_LIBRARY_ONLY "Build none of those four, whatever their options say" OFF)
 option(SDBS_INSTALL "Give cmake --install this project's files" ${top_level})
-option(SDBS_USE_JANSSON "Use Jansson, if found, for credential sources that speak JSON" ON)
+option(SDBS_USE_JANSSON "Use Jansson, if found, for backups and JSON credential sources" ON)
 option(SDBS_WERROR "Treat compiler warnings as errors" OFF)
 set(SDBS_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

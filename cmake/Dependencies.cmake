@@ -7,7 +7,7 @@ find_package(CURL 7.80 REQUIRED) # for CURLOPT_PREREQFUNCTION
 set(SDBS_DEPENDENCIES CURL::libcurl OpenSSL::Crypto LibXml2::LibXml2 Threads::Threads)
 
 set(SDBS_HAVE_JANSSON OFF)
-if(SDBS_USE_JANSSON)
+if(SDBS_USE_JANSSON OR SDBS_BUILD_TOOL OR SDBS_BUILD_TESTS) # the tool needs backup.h to work
   find_package(PkgConfig QUIET)
   if(PKG_CONFIG_FOUND)
     pkg_check_modules(SDBS_JANSSON QUIET IMPORTED_TARGET jansson>=2.12)

@@ -144,6 +144,11 @@ target_link_libraries(sdbshard_objects PRIVATE sdbshard_base ${SDBS_DEPENDENCIES
 if(SDBS_HAVE_JANSSON)
   target_compile_definitions(sdbshard_objects PRIVATE SDBS_HAVE_JANSSON)
 endif()
+if(SDBS_HAVE_JANSSON AND SDBS_JANSSON_VERSION VERSION_GREATER_EQUAL 2.14) # for keys that hold NUL
+  target_sources(sdbshard_objects PRIVATE backup/backup.c backup/backup_reader.c backup/restore.c)
+else()
+  target_sources(sdbshard_objects PRIVATE backup/no_jansson.c)
+endif()
 
 sdbs_add_libraries(sdbshard OUTPUT_NAME sdbshard
   OBJECTS sdbshard_base sdbshard_objects

@@ -8,6 +8,7 @@ foreach(topic actions text paging retries errors loop long_values
               hashed locations select saved_cursors differential cancel pacing split_rules)
   sdbs_c_test(${topic} integration_fixture)
 endforeach()
+sdbs_c_test(backup integration_fixture)
 sdbs_c_test(profiles integration_fixture)
 sdbs_c_test(keys integration_fixture unit_subject)
 

@@ -6,7 +6,7 @@ foreach(function malloc calloc realloc strdup strndup free)
   target_link_options(memory_sweep INTERFACE LINKER:--wrap=${function})
 endforeach()
 
-foreach(topic offline domains tables selects batches upkeep waits)
+foreach(topic offline domains tables selects batches upkeep backup waits)
   sdbs_c_test(${topic} memory_sweep)
 endforeach()
 sdbs_mark_slow(memory.waits)

@@ -1,0 +1,269 @@
+/* Writing an item as JSON, and a table as a backup. docs/placement.md gives the format. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "backup/backup_reader.h"
+#include "base/options.h"
+#include "base/text.h"
+
+/* Jansson's parser, like others, refuses NUL in a key, so a backup lists such names apart. */
+typedef enum nul_names {
+    NUL_NAMES_AS_KEYS,
+    NUL_NAMES_APART
+} nul_names;
+
+static int compare_text(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+    int order = memcmp(a, b, SDBS__MIN(a_length, b_length));
+
+    return order ? order : (a_length > b_length) - (a_length < b_length);
+}
+
+static int compare_names(const sdbs_attr *a, const sdbs_attr *b)
+{
+    return compare_text(a->name, a->name_length, b->name, b->name_length);
+}
+
+static int compare_pairs(const void *left, const void *right)
+{
+    const sdbs_attr *a = left, *b = right;
+    int order = compare_names(a, b);
+
+    return order ? order : compare_text(a->value, a->value_length, b->value, b->value_length);
+}
+
+/* Resolves SDBS_NUL_TERMINATED, and returns whether the text is UTF-8. */
+static bool measure_utf8(size_t *length, const char *text)
+{
+    *length = sdbs__text_length(text, *length);
+    return sdbs__utf8_valid_prefix(text, *length) == *length;
+}
+
+/* Returns the array for the name's values, which the item owns, or NULL for lack of memory. */
+static json_t *add_name(json_t *item, const sdbs_attr *attr, nul_names style)
+{
+    json_t *values = json_array();
+    int result;
+
+    if (style == NUL_NAMES_APART && memchr(attr->name, '\0', attr->name_length)) {
+        if (!json_object_get(item, "nul_names"))
+            json_object_set_new(item, "nul_names", json_array());
+        result = json_array_append_new(json_object_get(item, "nul_names"),
+                                       json_pack("[s%, o]", attr->name, attr->name_length, values));
+    } else {
+        result = json_object_setn_new(json_object_get(item, "attributes"), attr->name,
+                                      attr->name_length, values);
+    }
+    return result == 0 ? values : NULL;
+}
+
+/* SimpleDB promises no order, so this sorts `attrs` to make equal items come out alike. */
+static json_t *pack_item(const char *id, size_t id_length, sdbs_attr *attrs, size_t count,
+                         nul_names style)
+{
+    json_t *item = json_pack("{s:s%, s:{}}", "id", id, id_length, "attributes");
+    json_t *values = NULL;
+
+    qsort(attrs, count, sizeof(*attrs), compare_pairs);
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || compare_names(&attrs[i - 1], &attrs[i]) != 0)
+            values = add_name(item, &attrs[i], style);
+        if (json_array_append_new(values, json_stringn(attrs[i].value, attrs[i].value_length)) <
+            0) {
+            json_decref(item);
+            return NULL;
+        }
+    }
+    return item;
+}
+
+/* Lack of memory leaves `*out` NULL, for dump() to report. */
+static sdbs_status item_to_json(json_t **out, const char *id, size_t id_length,
+                                const sdbs_attr *attrs, size_t count, nul_names style,
+                                sdbs_error *error)
+{
+    sdbs_attr *copy = calloc(SDBS__MAX(count, 1), sizeof(*copy));
+    bool is_utf8 = measure_utf8(&id_length, id);
+
+    for (size_t i = 0; copy && is_utf8 && i < count; i++) {
+        copy[i] = attrs[i];
+        is_utf8 = measure_utf8(&copy[i].name_length, copy[i].name) &&
+                  measure_utf8(&copy[i].value_length, copy[i].value);
+    }
+    *out = copy && is_utf8 ? pack_item(id, id_length, copy, count, style) : NULL;
+    free(copy);
+    if (is_utf8)
+        return SDBS_OK;
+    return SDBS__FAIL(error, SDBS_ERR_BAD_UTF8,
+                      "item %.*s holds text that is not UTF-8, so it cannot be printed",
+                      (int)SDBS__MIN(id_length, 900), id);
+}
+
+static int append_dumped(const char *bytes, size_t count, void *text)
+{
+    sdbs__buffer_append(text, bytes, count);
+    return 0;
+}
+
+/* Replaces `text` with the JSON and `ending`, and releases the JSON. NULL means no memory. */
+static sdbs_status dump(sdbs__buffer *text, json_t *json, const char *ending, sdbs_error *error)
+{
+    sdbs__buffer_clear(text);
+
+    bool dumped = json && json_dump_callback(json, append_dumped, text, JSON_COMPACT) == 0;
+    json_decref(json);
+    sdbs__buffer_puts(text, ending);
+    return dumped && !text->failed ? SDBS_OK : SDBS__NO_MEMORY(error);
+}
+
+sdbs_status sdbs_attrs_to_json(char **out, const char *id, size_t id_length, const sdbs_attr *attrs,
+                               size_t attr_count, sdbs_error **err)
+{
+    bool complete = out && id && (attrs || attr_count == 0);
+    sdbs__buffer text = {0};
+    sdbs_error error;
+    json_t *json;
+
+    if (out)
+        *out = NULL;
+    for (size_t i = 0; complete && i < attr_count; i++)
+        complete = attrs[i].name && attrs[i].value;
+    if (!complete)
+        return sdbs__report_null_argument(err);
+    if (item_to_json(&json, id, id_length, attrs, attr_count, NUL_NAMES_AS_KEYS, &error) < 0 ||
+        dump(&text, json, "", &error) < 0) {
+        sdbs__buffer_dispose(&text);
+        return sdbs__report(error.status, &error, err);
+    }
+    *out = text.data;
+    return SDBS_OK;
+}
+
+typedef struct backup {
+    sdbs_backup_write_fn *write;
+    void *stream;
+    sdbs_error **err; /* the caller's, in which each step reports its own failure */
+    sdbs_backup_options options;
+    sdbs_backup_progress progress;
+    sdbs_table *table;
+    sdbs__buffer line;
+} backup;
+
+static sdbs_status stopped(const backup *self, const char *cause)
+{
+    sdbs_error error;
+
+    return sdbs__report(
+        SDBS__FAIL(&error, SDBS_ERR_CANCELLED, "the backup %s, so it is incomplete", cause), &error,
+        self->err);
+}
+
+static sdbs_status report_progress(const backup *self)
+{
+    if (self->options.on_progress &&
+        !self->options.on_progress(&self->progress, self->options.data))
+        return stopped(self, "was stopped");
+    return SDBS_OK;
+}
+
+/* Releases the JSON. */
+static sdbs_status write_line(backup *self, json_t *json)
+{
+    sdbs_error error;
+
+    if (dump(&self->line, json, "\n", &error) < 0)
+        return sdbs__report(error.status, &error, self->err);
+    if (!self->write(self->line.data, self->line.length, self->stream))
+        return stopped(self, "could not be written");
+    return SDBS_OK;
+}
+
+/* 64-bit numbers are strings, since many JSON tools would round them. */
+static json_t *shape_to_json(const sdbs_table_shape *shape)
+{
+    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:o, s:I, s:I}", "kind", shape->kind,
+                     "key", shape->key, "active", shape->active, "next_tag", shape->next_tag,
+                     "locations", shape->locations, "branches", shape->branches, "next_number",
+                     json_sprintf("%" PRIu64, shape->next_number), "capacity",
+                     json_sprintf("%" PRIu64, shape->capacity), "lease_ms",
+                     (json_int_t)shape->lease_ms, "margin_ms", (json_int_t)shape->margin_ms);
+}
+
+/* Writes a line of `fields`, which it releases, followed by the table's shape as it is now. */
+static sdbs_status write_shape(backup *self, json_t *fields, const sdbs_call_options *call)
+{
+    sdbs_table_shape *shape = NULL;
+    sdbs_status status = sdbs_table_shape_of(&shape, self->table, call, self->err);
+
+    if (status == SDBS_OK) {
+        bool added = json_object_update_new(fields, shape_to_json(shape)) == 0;
+
+        status = write_line(self, added ? json_incref(fields) : NULL);
+    }
+    sdbs_table_shape_free(shape);
+    json_decref(fields);
+    return status;
+}
+
+static sdbs_status write_item(backup *self, const sdbs_item *item)
+{
+    sdbs_error error;
+    json_t *json;
+
+    if (item_to_json(&json, sdbs_item_name(item), sdbs_item_name_length(item),
+                     sdbs_item_attrs(item), sdbs_item_attr_count(item), NUL_NAMES_APART,
+                     &error) < 0)
+        return sdbs__report(error.status, &error, self->err);
+
+    sdbs_status status = write_line(self, json);
+    if (status < 0)
+        return status;
+    self->progress.items_done++;
+    return report_progress(self);
+}
+
+/* The shape is read again at the end, for the numbers, tags and splits that came meanwhile. */
+static sdbs_status write_table(backup *self, const char *name)
+{
+    const sdbs_call_options *call = SDBS_CALL_OPTIONS(.timeout_ms = self->options.timeout_ms);
+    sdbs_cursor *cursor = NULL;
+    const sdbs_item *item;
+    sdbs_status status = report_progress(self);
+
+    if (status == SDBS_OK)
+        status = write_shape(
+            self, json_pack("{s:i, s:s}", "format", SDBS__BACKUP_FORMAT, "backup_of", name), call);
+    if (status == SDBS_OK)
+        status = sdbs_table_scan(&cursor, self->table, call, self->err);
+    while (status == SDBS_OK && (status = sdbs_cursor_next(&item, cursor, self->err)) == SDBS_OK)
+        status = write_item(self, item);
+    sdbs_cursor_close(cursor);
+    if (status < 0)
+        return status;
+    return write_shape(self, json_pack("{s:I}", "items", (json_int_t)self->progress.items_done),
+                       call);
+}
+
+sdbs_status sdbs_table_backup(uint64_t *item_count, sdbs_client *client, const char *name,
+                              sdbs_backup_write_fn *writer, void *stream,
+                              const sdbs_backup_options *options, sdbs_error **err)
+{
+    backup self = {writer, stream, err, .progress = {SDBS_BACKUP_SAVING}};
+    sdbs_error error;
+    sdbs_status status =
+        client && name && writer
+            ? sdbs__options_copy(&self.options, sizeof(self.options), options, &error)
+            : SDBS__NULL_ARGUMENT(&error);
+
+    status = sdbs__report(status, &error, err);
+    if (status == SDBS_OK)
+        status = sdbs_table_open(&self.table, client, name,
+                                 SDBS_TABLE_OPTIONS(.timeout_ms = self.options.timeout_ms), err);
+    if (status == SDBS_OK)
+        status = write_table(&self, name);
+    sdbs_table_close(self.table);
+    sdbs__buffer_dispose(&self.line);
+    if (item_count)
+        *item_count = self.progress.items_done;
+    return status;
+}
