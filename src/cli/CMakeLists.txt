@@ -5,12 +5,10 @@ find_library(SDBS_CSV_LIBRARY csv REQUIRED)
 
 add_executable(sdbshard_cli
   args.c
-  backup_file.c
   cmd_backup.c
   cmd_export.c
   cmd_import.c
   cmd_item.c
-  cmd_restore.c
   cmd_select.c
   cmd_status.c
   cmd_table.c
@@ -19,12 +17,10 @@ add_executable(sdbshard_cli
   connect.c
   csv_columns.c
   csv_reader.c
-  csv_writer.c
   decoder.c
   help.c
   input.c
   interrupt.c
-  item_json.c
   item_printer.c
   jsonl_reader.c
   ledger.c

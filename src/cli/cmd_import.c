@@ -225,8 +225,7 @@ exit_code cmd_import(invocation *cli)
 {
     const char *path = cli->operands[1];
     const flag_value *flags = cli->flags;
-    const input_options reading = {flags[FLAG_ENCODING].text, flags[FLAG_SKIP_LINES].number,
-                                   .for_import = true};
+    const input_options reading = {flags[FLAG_ENCODING].text, flags[FLAG_SKIP_LINES].number};
     importer job = {.cli = cli,
                     .id_column = flags[FLAG_ID_COLUMN].text,
                     .keeps_ids = flags[FLAG_KEEP_IDS].given,

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "args.h"
-#include "item_json.h"
+#include "item_printer.h"
 #include "output.h"
 
 /* What the command line asks to write. It borrows the arguments' text. */
@@ -172,42 +172,18 @@ exit_code cmd_delete(invocation *cli)
     return run_change(cli, 2, false, delete_item);
 }
 
-/* Prints a row for each value, and releases the item. */
-static void print_item_table(json_t *item)
-{
-    json_t *rows = json_pack("[[s, s]]", "NAME", "VALUE");
-    const char *name;
-    size_t length;
-    json_t *values;
-
-    json_object_keylen_foreach (json_object_get(item, "attributes"), name, length, values) {
-        for (size_t i = 0; i < json_array_size(values); i++)
-            json_array_append_new(rows,
-                                  json_pack("[s%, O]", name, length, json_array_get(values, i)));
-    }
-    output_table(rows, "ll");
-    json_decref(item);
-}
-
 exit_code cmd_get(invocation *cli)
 {
     const sdbs_call_options *options =
         SDBS_CALL_OPTIONS(.names = cli->operands + 2, .name_count = cli->operand_count - 2);
     sdbs_item *item = NULL;
+    bool ok =
+        open_table(cli, NULL) &&
+        sdbs_table_get(&item, cli->table, cli->operands[1], options, &cli->error) == SDBS_OK &&
+        print_item(item, wants_json(cli));
 
-    if (!open_table(cli, NULL) ||
-        sdbs_table_get(&item, cli->table, cli->operands[1], options, &cli->error) < 0)
-        return CLI_FAILED;
-
-    json_t *json = item_to_json(item);
     sdbs_item_free(item);
-    if (!json)
-        return CLI_FAILED;
-    if (wants_json(cli))
-        output_json(json);
-    else
-        print_item_table(json);
-    return CLI_OK;
+    return ok ? CLI_OK : CLI_FAILED;
 }
 
 exit_code cmd_decode(invocation *cli)

@@ -6,7 +6,7 @@
 #include "item_printer.h"
 #include "output.h"
 
-static bool print_count(invocation *cli, const sdbs_query *query)
+static bool select_count(invocation *cli, const sdbs_query *query)
 {
     uint64_t count = 0;
 
@@ -16,15 +16,17 @@ static bool print_count(invocation *cli, const sdbs_query *query)
     return true;
 }
 
-static bool print_page(invocation *cli, const sdbs_query *query)
+static item_format format_of(const invocation *cli)
 {
-    item_printer printer = {wants_json(cli)};
-    sdbs_page *page = NULL;
-    bool ok = sdbs_table_select(&page, cli->table, query, NULL, &cli->error) == SDBS_OK;
+    return wants_json(cli) ? ITEMS_AS_JSON : ITEMS_AS_TABLE;
+}
 
-    for (size_t i = 0; ok && i < sdbs_page_count(page); i++)
-        ok = item_printer_add(&printer, sdbs_page_item(page, i));
-    item_printer_flush(&printer);
+static bool select_page(invocation *cli, const sdbs_query *query)
+{
+    sdbs_page *page = NULL;
+    bool ok = sdbs_table_select(&page, cli->table, query, NULL, &cli->error) == SDBS_OK &&
+              print_page(page, format_of(cli));
+
     if (ok && output_flush() && sdbs_page_next_token(page))
         fprintf(stderr, "sdbshard: for the next page, add --cursor %s\n",
                 sdbs_page_next_token(page));
@@ -32,12 +34,12 @@ static bool print_page(invocation *cli, const sdbs_query *query)
     return ok;
 }
 
-static bool print_all(invocation *cli, const sdbs_query *query)
+static bool select_all(invocation *cli, const sdbs_query *query)
 {
     sdbs_cursor *cursor = NULL;
     bool ok = sdbs_table_query(&cursor, cli->table, query, NULL, &cli->error) == SDBS_OK;
 
-    if (ok && !(ok = print_items(cli, cursor, wants_json(cli))))
+    if (ok && !(ok = print_cursor(cursor, format_of(cli), &cli->error)))
         report("the answer is incomplete");
     sdbs_cursor_close(cursor);
     return ok;
@@ -55,6 +57,6 @@ exit_code cmd_select(invocation *cli)
         sdbs_table_open(&cli->table, cli->client, table, NULL, &cli->error) < 0)
         return CLI_FAILED;
     if (sdbs_query_is_count(query))
-        return print_count(cli, query) ? CLI_OK : CLI_FAILED;
-    return (query->page_size ? print_page : print_all)(cli, query) ? CLI_OK : CLI_FAILED;
+        return select_count(cli, query) ? CLI_OK : CLI_FAILED;
+    return (query->page_size ? select_page : select_all)(cli, query) ? CLI_OK : CLI_FAILED;
 }

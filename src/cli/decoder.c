@@ -31,7 +31,8 @@ bool decoder_read(decoder *self, source *from, char *out, size_t *count)
     size_t room = CHUNK_BYTES;
 
     *count = 0;
-    if (self->wants_more && !source_read(from, self->pending + self->pending_length, count))
+    if (self->wants_more &&
+        !source_read(from, self->pending + self->pending_length, CHUNK_BYTES, count))
         return false;
     for (size_t i = 0, at = from->bytes_read - *count; i < *count && at < sizeof(self->start) - 1;
          i++)

@@ -22,7 +22,8 @@ bool conversion_open(iconv_t *out, const char *to, const char *from);
 /* Reports an unknown encoding, and returns NULL. */
 decoder *decoder_open(const char *encoding);
 
-/* Like source_read(), with whole characters. It may give none, and once stuck, always does. */
+/* Like source_read(), with up to CHUNK_BYTES of whole characters. It may give none, and once stuck,
+ * always does. */
 bool decoder_read(decoder *self, source *from, char *out, size_t *count);
 
 bool decoder_began_with(const decoder *self, const char *mark);

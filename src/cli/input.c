@@ -21,14 +21,6 @@ bool input_open(input *in, const char *path, const input_options *options)
     return !options->encoding || (in->decoder = decoder_open(options->encoding));
 }
 
-bool input_rewind(input *in)
-{
-    in->held = in->start = in->end = 0;
-    in->ended = in->after_cr = false;
-    in->line_number = 0;
-    return source_rewind(&in->source);
-}
-
 void input_close(input *in)
 {
     source_close(&in->source);
@@ -81,7 +73,7 @@ static bool read_more(input *in)
     in->start -= in->held;
     in->held = 0;
     if (!(in->decoder ? decoder_read(in->decoder, &in->source, in->buffer + in->end, &count)
-                      : source_read(&in->source, in->buffer + in->end, &count)))
+                      : source_read(&in->source, in->buffer + in->end, CHUNK_BYTES, &count)))
         return false;
     in->end += count;
     in->ended = in->decoder ? in->decoder->ended : in->source.ended;
@@ -134,11 +126,6 @@ static bool skip_lines(input *in)
 static bool refuse_encoding(const input *in, uint64_t line_number, const char *cause,
                             const char *likely)
 {
-    if (!in->options.for_import)
-        return input_fault(in, line_number,
-                           "%s; convert it, as with \"iconv -f %s -t UTF-8\", or if the file is "
-                           "compressed, unpack it",
-                           cause, likely);
     return input_fault(in, line_number,
                        "%s; name its encoding, as with --encoding %s; or save a spreadsheet as "
                        "\"CSV UTF-8\", or unpack a compressed file",

@@ -17,7 +17,6 @@ typedef enum read_result {
 typedef struct input_options {
     const char *encoding; /* NULL for UTF-8 */
     uint64_t skip_lines;
-    bool for_import; /* so that messages may name its flags */
 } input_options;
 
 typedef struct input {
@@ -66,9 +65,6 @@ void input_release(input *in);
 
 /* Releases what is held, keeping a copy as the preamble. */
 void input_end_preamble(input *in);
-
-/* Goes back to before input_begin(). The source must be a file of UTF-8. */
-bool input_rewind(input *in);
 
 /* Reports what is wrong with a line, and returns false. */
 bool input_fault(const input *in, uint64_t line_number, const char *format, ...) PRINTF_LIKE(3);

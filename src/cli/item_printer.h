@@ -1,25 +1,21 @@
-/* Many items on stdout: JSON lines, or aligned tables with a column for each attribute. */
+/* Items on stdout. Each function reports its own failure, unless it says otherwise. */
 #ifndef CLI_ITEM_PRINTER_H
 #define CLI_ITEM_PRINTER_H
 
-#include <jansson.h>
+#include <sdbshard/cursor.h>
 
-#include "cli.h"
+typedef enum item_format {
+    ITEMS_AS_JSON,
+    ITEMS_AS_TABLE, /* aligned, with a column for each attribute */
+    ITEMS_AS_CSV
+} item_format;
 
-/* Zeroed, with `as_json` set, it is ready. */
-typedef struct item_printer {
-    bool as_json;
-    json_t *block; /* the items that wait for their table */
-    size_t blocks_printed;
-} item_printer;
+/* Prints a line of JSON, or else a table with a row for each value. */
+bool print_item(const sdbs_item *item, bool as_json);
 
-/* Reports its own failure. */
-bool item_printer_add(item_printer *printer, const sdbs_item *item);
+bool print_page(const sdbs_page *page, item_format format);
 
-/* Prints what is waiting, and releases it. */
-void item_printer_flush(item_printer *printer);
-
-/* Prints the rest of a cursor. A failure to read it is left in `cli->error`. */
-bool print_items(invocation *cli, sdbs_cursor *cursor, bool as_json);
+/* Prints the rest of a cursor. A failure to read it is left in `*error`, and not reported. */
+bool print_cursor(sdbs_cursor *cursor, item_format format, sdbs_error **error);
 
 #endif

@@ -5,7 +5,6 @@
 
 #include <jansson.h>
 
-#include "backup_file.h"
 #include "reader.h"
 #include "text.h"
 
@@ -139,7 +138,8 @@ static bool parse_line(jsonl_reader *reader)
     if (!json_is_object(reader->object))
         return input_fault(reader->in, line->number,
                            "this is a JSON array; each line must be an object");
-    if (is_first && backup_is_header(reader->object))
+    if (is_first && json_is_number(json_object_get(reader->object, "format")) &&
+        json_is_string(json_object_get(reader->object, "backup_of")))
         return input_fault(reader->in, line->number,
                            "this is a backup; read it with \"sdbshard restore\"");
     return true;

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "item_json.h"
 #include "output.h"
 
 /* How far new rows may run ahead of the oldest that has no result. */
@@ -184,8 +183,7 @@ static void account_for(ledger *book, const entry *row)
     if (row->outcome == MAYBE_STORED) {
         report("may have been stored: row %" PRIu64 " (%s) as %s", number,
                describe("line", row->lines.first, row->lines.last).text, row->id);
-        rest_add_unsure(book->leftovers, attrs_to_json(row->id, strlen(row->id), row->copy->attrs,
-                                                       row->copy->attr_count));
+        rest_add_unsure(book->leftovers, row->id, row->copy->attrs, row->copy->attr_count);
         book->any_unsure = true;
     }
     if (book->print_ids) /* an empty line keeps the later IDs beside their rows */

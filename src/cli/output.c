@@ -20,34 +20,35 @@ bool output_is_terminal(void)
     return terminal;
 }
 
+static void print_line(const char *text, size_t length, bool escape)
+{
+    char *escaped = escape ? text_escape(text, length) : NULL;
+
+    fwrite(escaped ? escaped : text, 1, escaped ? strlen(escaped) : length, stdout);
+    putchar('\n');
+    free(escaped);
+}
+
 void output_escaped(const char *text)
 {
-    char *escaped = text_escape(text, strlen(text));
-
-    puts(escaped);
-    free(escaped);
+    print_line(text, strlen(text), true);
 }
 
 void output_id(const char *id)
 {
-    if (output_is_terminal() || strpbrk(id, "\r\n"))
-        output_escaped(id);
-    else
-        puts(id);
+    print_line(id, strlen(id), output_is_terminal() || strpbrk(id, "\r\n"));
+}
+
+void output_json_text(const char *json, size_t length)
+{
+    print_line(json, length, output_is_terminal()); /* JSON leaves DEL and the C1 controls raw */
 }
 
 void output_json(json_t *value)
 {
     char *line = json_dumps(value, JSON_COMPACT);
 
-    /* JSON itself leaves DEL and the C1 controls raw. */
-    if (output_is_terminal()) {
-        char *escaped = text_escape(line, strlen(line));
-
-        free(line);
-        line = escaped;
-    }
-    puts(line);
+    output_json_text(line, strlen(line));
     free(line);
     json_decref(value);
 }
@@ -78,7 +79,7 @@ static void print_row(const json_t *row, const size_t *widths, const char *align
     for (size_t column = 0; column < json_array_size(row); column++) {
         char *cell = escaped_cell(row, column);
         int padding = (int)(widths[column] - text_width(cell));
-        bool right = alignment[column] == 'r';
+        bool right = column < strlen(alignment) && alignment[column] == 'r';
 
         gap += right ? padding : 0;
         if (*cell) {
@@ -93,7 +94,7 @@ static void print_row(const json_t *row, const size_t *widths, const char *align
 
 void output_table(json_t *rows, const char *alignment)
 {
-    size_t *widths = allocate(strlen(alignment) * sizeof(*widths));
+    size_t *widths = allocate(json_array_size(json_array_get(rows, 0)) * sizeof(*widths));
 
     for (size_t i = 0; i < json_array_size(rows); i++)
         widen_columns(widths, json_array_get(rows, i));

@@ -11,16 +11,19 @@ bool output_is_terminal(void);
 /* Prints text with its control characters escaped, and ends the line. */
 void output_escaped(const char *text);
 
-/* Prints an ID on one line: escaped on a terminal or if it holds a line break, otherwise as it is.
- */
+/* Prints an ID on one line. It is escaped on a terminal, or if it holds a line break. */
 void output_id(const char *id);
+
+/* Prints JSON that has no line break, and ends the line. */
+void output_json_text(const char *json, size_t length);
 
 /* Prints a value on one line, and releases it. */
 void output_json(json_t *value);
 
 /*
- * Prints an array of rows, each an array of strings, in aligned columns, and releases it.
- * `alignment` has a letter for each column: 'l' for left or 'r' for right.
+ * Prints an array of rows, each an array of strings, in aligned columns, and releases it. No row
+ * may be longer than the first. A column is aligned to the right if `alignment` has 'r' in its
+ * place.
  */
 void output_table(json_t *rows, const char *alignment);
 

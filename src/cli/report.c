@@ -23,6 +23,13 @@ void report(const char *format, ...)
     free(escaped);
 }
 
+bool report_and_free(sdbs_error *error)
+{
+    report("%s", sdbs_error_message(error));
+    sdbs_error_free(error);
+    return false;
+}
+
 const char *plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
@@ -37,4 +44,9 @@ void *allocate(size_t size)
         exit(CLI_FAILED);
     }
     return memory;
+}
+
+void *duplicate(const void *bytes, size_t size)
+{
+    return memcpy(allocate(size + 1), bytes, size);
 }

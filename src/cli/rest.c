@@ -8,6 +8,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include <sdbshard/backup.h>
+
 #include "interrupt.h"
 #include "scratch.h"
 
@@ -133,17 +135,18 @@ void rest_add_unstored(rest *self, const char *text, size_t length)
     write_lines(self, text, length);
 }
 
-void rest_add_unsure(rest *self, json_t *item)
+void rest_add_unsure(rest *self, const char *id, const sdbs_attr *attrs, size_t attr_count)
 {
-    char *line = json_dumps(item, JSON_COMPACT);
+    char *line;
 
     if (!is_begun(&self->unsure))
         create(&self->unsure, self->table, "unsure", ".jsonl");
-    if (line)
+    if (sdbs_attrs_to_json(&line, id, SDBS_NUL_TERMINATED, attrs, attr_count, NULL) == SDBS_OK)
         write_bytes(&self->unsure, line, strlen(line));
+    else /* the bulk writer has accepted the row, so only memory can be lacking */
+        self->unsure.error = ENOMEM;
     write_bytes(&self->unsure, "\n", 1);
     free(line);
-    json_decref(item);
 }
 
 static bool waits_until_interrupt(void *data)
@@ -170,7 +173,7 @@ static bool copy_source(rest *self)
         write_bytes(&self->unstored, decoding->pending, decoding->pending_length);
     }
     while (!from->ended && !self->unstored.error) {
-        if (!source_read(from, chunk, &count))
+        if (!source_read(from, chunk, sizeof(chunk), &count))
             return false;
         write_bytes(&self->unstored, chunk, count);
     }

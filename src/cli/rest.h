@@ -5,7 +5,7 @@
 #ifndef CLI_REST_H
 #define CLI_REST_H
 
-#include <jansson.h>
+#include <sdbshard/item.h>
 
 #include "input.h"
 
@@ -16,8 +16,7 @@ rest *rest_new(input *in, const char *table, const char *extension);
 
 void rest_add_unstored(rest *self, const char *text, size_t length);
 
-/* Takes a line such as export writes, and releases it. */
-void rest_add_unsure(rest *self, json_t *item);
+void rest_add_unsure(rest *self, const char *id, const sdbs_attr *attrs, size_t attr_count);
 
 /* Adds all of the input that has not been released. A pipe is read to its end, or until Ctrl-C. */
 void rest_add_unread(rest *self);

@@ -52,7 +52,7 @@ static bool wait_for_bytes(const source *from)
     }
 }
 
-bool source_read(source *from, char *out, size_t *count)
+bool source_read(source *from, char *out, size_t size, size_t *count)
 {
     *count = 0;
     if (from->ended) /* a terminal would wait for a second Ctrl-D */
@@ -60,7 +60,7 @@ bool source_read(source *from, char *out, size_t *count)
     if (!wait_for_bytes(from))
         return false;
 
-    ssize_t result = read(from->fd, out, CHUNK_BYTES);
+    ssize_t result = read(from->fd, out, size);
     if (result < 0)
         return cannot("read", from);
     *count = (size_t)result;
@@ -75,7 +75,7 @@ static bool copy_to(FILE *copy, source *from)
     size_t count;
 
     while (!from->ended) {
-        if (!source_read(from, chunk, &count))
+        if (!source_read(from, chunk, sizeof(chunk), &count))
             return false;
         if (fwrite(chunk, 1, count, copy) < count || fflush(copy) != 0)
             return scratch_failed();
@@ -96,7 +96,7 @@ bool source_make_rewindable(source *from)
     fclose(copy);
     from->is_file = true;
     from->size = from->bytes_read;
-    return ok && source_rewind(from);
+    return ok;
 }
 
 bool source_rewind(source *from)

@@ -30,10 +30,10 @@ typedef struct source {
 /* Opens a path, or standard input for "-". Close it even after a failure. */
 bool source_open(source *from, const char *path);
 
-/* Reads up to CHUNK_BYTES; 0 at the end. Fails without a report if `on_idle` calls a halt. */
-bool source_read(source *from, char *out, size_t *count);
+/* Reads up to `size` bytes; 0 at the end. Fails without a report if `on_idle` calls a halt. */
+bool source_read(source *from, char *out, size_t size, size_t *count);
 
-/* Copies a pipe to a temporary file, and reads that from then on. */
+/* Copies a pipe to a temporary file, which is the source after the next rewind. */
 bool source_make_rewindable(source *from);
 
 bool source_rewind(source *from);
