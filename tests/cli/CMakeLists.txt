@@ -2,3 +2,6 @@ foreach(topic split maintain verify usage tables items errors terminal export se
               import_csv import_jsonl import_stops import_oui backup manual)
   sdbs_python_test(${topic})
 endforeach()
+
+# Each waits through a whole split, so ctest should start them first.
+set_tests_properties(cli.split cli.maintain PROPERTIES COST 15)

@@ -4,8 +4,9 @@ import hashlib
 import signal
 import unittest
 
-from mock_process import MockProcess
-from tool_case import ServerCase
+from tool_case import Mock, ServerCase, side_by_side
+
+load_tests = side_by_side
 
 ROWS = "id,text\n" + "".join(f"item {n},{n}\x01é\n" for n in range(400))
 
@@ -32,7 +33,7 @@ class Split(ServerCase):
         self.assertEqual(self.items("t"), self.before)
 
     def test_to_another_location_under_writes(self):
-        far = MockProcess("--page-items", "7").__enter__()
+        far = Mock("--page-items", "7").__enter__()
         self.addCleanup(far.__exit__)
         self.env["AWS_CONFIG_FILE"] = str(self.folder / self.write("config", (
             f"[profile far]\nendpoint_url = {far.url}\n"

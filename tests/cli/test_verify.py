@@ -3,7 +3,9 @@
 import json
 import unittest
 
-from tool_case import SHORT_LEASE, ServerCase
+from tool_case import SHORT_LEASE, ServerCase, side_by_side
+
+load_tests = side_by_side
 
 
 class Foreign(ServerCase):

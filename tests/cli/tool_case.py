@@ -9,6 +9,7 @@ import tempfile
 import threading
 import tty
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from mock_process import MockProcess
@@ -24,6 +25,33 @@ PADDING = "padding"
 
 def is_inherited(name):
     return not name.startswith("AWS_") and not name.lower().endswith("_proxy")
+
+
+class SideBySide(unittest.TestSuite):
+    """Runs all its tests at once, each on a thread with a result of its own."""
+
+    def run(self, result, debug=False):
+        with ThreadPoolExecutor(self.countTestCases() or 1) as threads:
+            for outcome in threads.map(lambda test: test.run(unittest.TestResult()), self):
+                result.testsRun += outcome.testsRun
+                for name in "errors", "failures", "skipped", "unexpectedSuccesses":
+                    getattr(result, name).extend(getattr(outcome, name))
+        return result
+
+
+def side_by_side(loader, suites, pattern):
+    """The `load_tests` of a module whose tests share nothing, and mostly wait for leases."""
+    return SideBySide(test for suite in suites for test in suite)
+
+
+class Mock(MockProcess):
+    """boto3 cannot make clients on several threads at once."""
+
+    lock = threading.Lock()
+
+    def boto3_client(self, *args, **options):
+        with self.lock:
+            return super().boto3_client(*args, **options)
 
 
 class ToolCase(unittest.TestCase):
@@ -106,7 +134,7 @@ class ServerCase(ToolCase):
         super().setUp()
         stack = contextlib.ExitStack()
         self.addCleanup(stack.close)
-        self.mock = stack.enter_context(MockProcess(
+        self.mock = stack.enter_context(Mock(
             "--credentials", "test:test", "--credentials", f"{KEY}:{SECRET}",
             "--domain-bytes", str(self.domain_bytes), "--max-domains", str(self.max_domains)))
         self.env.update(AWS_ENDPOINT_URL=self.mock.url, AWS_ACCESS_KEY_ID=KEY,
