@@ -11,11 +11,12 @@ import threading
 import traceback
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Callable, Iterable, Iterator, NamedTuple, Optional
+from typing import Any, Callable, Iterable, Iterator, NamedTuple, Optional, Sequence
 
 from audit import Audit
 from director import Director
 from lateness import ITEM_WRITES, MILLISECOND, Lateness, lost_attempts
+from release import CURRENT, Release
 from stage import FAR, LEASE_MS, MARGIN_MS, Stage
 from verdict import Evidence, Verdict, judge
 from weather import LATE_MS
@@ -28,6 +29,7 @@ class Trial(NamedTuple):
     kind: str
     plot: Plot
     pace_ms: int
+    releases: Sequence[Release] = (CURRENT,)
 
 
 def run_campaign(trials: Iterable[Trial], width: int) -> Verdict:
@@ -70,7 +72,7 @@ def _run_trial(trial: Trial, folder: Path,
                cancelled: threading.Event) -> tuple[Verdict, Optional[Evidence]]:
     chance, verdict, evidence = random.Random(trial.seed), Verdict(), None
     try:
-        with Stage(folder, chance, trial.pace_ms) as stage:
+        with Stage(folder, chance, trial.pace_ms, trial.releases) as stage:
             stage.create_table(trial.kind)
             for mock in stage.mocks.values():
                 mock.turn_foul()
@@ -95,7 +97,8 @@ def _inspect(verdict: Verdict, director: Director, stage: Stage) -> Evidence:
     logs = {location: mock.whole_log() for location, mock in stage.mocks.items()}
     try:
         stage.run_tool("maintain")
-        stage.run_tool("verify")
+        for release in stage.releases:
+            stage.run_tool("verify", release=release)
     except AssertionError as failure:
         verdict.violations.append(f"unhealthy table: {failure}")
     status = stage.status()
@@ -106,6 +109,8 @@ def _inspect(verdict: Verdict, director: Director, stage: Stage) -> Evidence:
     verdict.violations += audit.violations()
     verdict.violations += (f"crash: {crash}" for crash in stage.crashed_tools())
     verdict.tally += director.tally
+    verdict.tally.update(f"{command} run by {release.name}"
+                         for command, release in stage.successful_commands())
     verdict.tally.update(_feats_of_table(status, logs[""] + logs[FAR]))
     (stage.folder / "requests.json").write_text(json.dumps(
         {location: {"started": mock.started, "requests": logs[location]}
@@ -114,8 +119,8 @@ def _inspect(verdict: Verdict, director: Director, stage: Stage) -> Evidence:
     lateness = Lateness((LEASE_MS + MARGIN_MS) * MILLISECOND,
                         [attempt for location, mock in stage.mocks.items()
                          for attempt in lost_attempts(logs[location], mock.started)])
-    return Evidence(stage.first_items, stage.killed_at, lateness, director.full_periods,
-                    audit.contents)
+    return Evidence(stage.first_items, stage.killed_at, stage.release_of, lateness,
+                    director.full_periods, audit.contents)
 
 
 def _feats_of_table(status: Any, requests: list[Any]) -> Iterator[str]:

@@ -7,9 +7,10 @@ import sched
 import signal
 import threading
 import time
-from typing import Iterator, NamedTuple
+from typing import Iterator, NamedTuple, Optional
 
 from processes import PATIENCE_S
+from release import Release
 from stage import FAR, LEASE_MS, MARGIN_MS, TABLE, Process, Stage
 
 PHASES = ("preparing", "copying", "frozen", "switched", "aborting")
@@ -47,11 +48,16 @@ class Director:
         self._agenda = sched.scheduler()
         self._paused: set[Process] = set()
         self._tools: list[Process] = []
-        for _ in range(WORKERS):
-            stage.start_worker()
+        self._rival_release = stage.releases[0]  # runs every command but the episode's split
+        stage.start_workers(WORKERS)
 
-    def play(self, episode: Episode) -> bool:
-        """True if the harm surely came in its phase or, with no harm, if the split finished."""
+    def play(self, episode: Episode, turn: int = 0) -> bool:
+        """True if the harm surely came in its phase or, with no harm, if the split finished.
+
+        `turn` picks the release that splits. The next one is its rival, and clears up after it.
+        """
+        releases = self._stage.releases
+        lead, self._rival_release = releases[turn], releases[(turn + 1) % len(releases)]
         self._stage.note(str(episode))
         status = self._stage.status()
         if status["kind"] == "tagged":
@@ -64,7 +70,7 @@ class Director:
         source = self._chance.choices(status["domains"], sizes)[0]["name"]
         split = ("split", source, "--replay-ms", str(episode.replay_ms),
                  *(("--to", FAR) if episode.far else ()))
-        splitter = self._start(*split)
+        splitter = self._start(*split, release=lead)
         abort_in = self._chance.choice(["copying", "frozen"]) if episode.phase == "aborting" else ""
 
         landed = False
@@ -76,6 +82,10 @@ class Director:
             else:
                 self._confirm(phase, self._harass_workers())
         self._clear_the_way()
+        if splitter.returncode == 0:
+            self.tally[f"splits finished by {lead.name}"] += 1
+        if episode.harm == "kill" and landed:
+            self.tally[f"{episode.phase} splits cleared by {self._rival_release.name}"] += 1
         return splitter.returncode == 0 if episode.harm == "none" else landed
 
     def rest(self, seconds: float) -> None:
@@ -93,8 +103,9 @@ class Director:
     def _phase(self) -> str:
         return self._stage.mocks[""].phase(TABLE)
 
-    def _start(self, *arguments: str) -> Process:
-        self._tools.append(self._stage.start_tool(*arguments))
+    def _start(self, *arguments: str, release: Optional[Release] = None) -> Process:
+        release = release or self._rival_release
+        self._tools.append(self._stage.start_tool(*arguments, release=release))
         return self._tools[-1]
 
     def _new_phases(self) -> Iterator[str]:

@@ -7,12 +7,11 @@ import signal
 import subprocess
 import threading
 import time
-from pathlib import Path
 from typing import Iterator, NamedTuple, Optional
 
 from mock_process import MockProcess
+from release import Release
 
-HELPERS = Path(os.environ["SDBS_BIN_DIR"]).parent / "tests"
 PATIENCE_S = 180  # only a hang takes this long
 
 
@@ -62,10 +61,10 @@ class Crew:
     """Workers that report through one pipe. None outlives the `with` block."""
 
     def __init__(self, url: str, table: str) -> None:
-        self._command = [str(HELPERS / "insert_worker"), url, table]
-        self._started = 0
+        self._arguments = [url, table]
         self._outcomes: "queue.Queue[Optional[Outcome]]" = queue.Queue()
         self.workers: dict[str, "subprocess.Popen[bytes]"] = {}
+        self.release_of: dict[str, Release] = {}  # of every worker that was ever started
 
     def __enter__(self) -> "Crew":
         read_end, write_end = os.pipe()
@@ -91,11 +90,12 @@ class Crew:
         while outcome := self._outcomes.get(timeout=PATIENCE_S):
             yield outcome
 
-    def start(self) -> None:
-        name = f"{self._started:05}"
-        self._started += 1
-        self.workers[name] = subprocess.Popen([*self._command, name], stdin=subprocess.PIPE,
-                                              stdout=self._pipe)
+    def start(self, release: Release) -> None:
+        name = f"{len(self.release_of):05}"
+        self.release_of[name] = release
+        self.workers[name] = subprocess.Popen(
+            [str(release.helpers / "insert_worker"), *self._arguments, name],
+            stdin=subprocess.PIPE, stdout=self._pipe)
 
     def kill(self, name: str) -> None:
         with self.workers.pop(name) as worker:

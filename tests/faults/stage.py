@@ -9,10 +9,11 @@ import signal
 import subprocess
 import time
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any, Iterator, Optional, Sequence
 
 from history import Write, when
-from processes import HELPERS, PATIENCE_S
+from processes import PATIENCE_S
+from release import Release
 from weather import Weather
 
 TABLE = "things"
@@ -31,16 +32,21 @@ Process = subprocess.Popen[bytes]
 
 
 class Stage:
-    """No process outlives the `with` block. The folder gets the histories and a diary."""
+    """No process outlives the `with` block. The folder gets the histories and a diary.
 
-    def __init__(self, folder: Path, chance: random.Random, pace_ms: int) -> None:
+    The workers are of each release in turn. The tool is of the first unless another is asked for.
+    """
+
+    def __init__(self, folder: Path, chance: random.Random, pace_ms: int,
+                 releases: Sequence[Release]) -> None:
         self.folder = folder
+        self.releases = releases
+        self.release_of: dict[str, Release] = {}  # of every worker that was ever started
         self.mocks = {"": Weather(chance), FAR: Weather(chance)}  # by location
         self.workers: dict[str, Process] = {}
         self._chance = chance
         self._pace_ms = pace_ms
-        self._tools: list[Process] = []
-        self._worker_names = (f"w{number}" for number in itertools.count())
+        self._tools: dict[Process, tuple[str, Release]] = {}  # with the command of each
         self.killed_at: dict[str, int] = {}
         self.first_items: list[Write] = []
 
@@ -75,18 +81,20 @@ class Stage:
     def note(self, text: str) -> None:
         print(when(time.monotonic_ns()), text, file=self._diary)
 
-    def start_tool(self, command: str, *arguments: str, stdout: Optional[int] = None) -> Process:
+    def start_tool(self, command: str, *arguments: str, release: Optional[Release] = None,
+                   stdout: Optional[int] = None) -> Process:
+        release = release or self.releases[0]
         tool = subprocess.Popen(
-            [str(Path(os.environ["SDBS_BIN_DIR"]) / "sdbshard"), command, TABLE, *arguments],
+            [str(release.tool), command, TABLE, *arguments],
             env=self._environment, stdin=subprocess.DEVNULL, stdout=stdout or self._diary,
             stderr=self._diary)
-        self._tools.append(tool)
-        self.note(f"process {tool.pid}: {command} {' '.join(arguments)}")
+        self._tools[tool] = (command, release)
+        self.note(f"process {tool.pid} ({release.name}): {command} {' '.join(arguments)}")
         return tool
 
-    def run_tool(self, command: str, *arguments: str) -> str:
+    def run_tool(self, command: str, *arguments: str, release: Optional[Release] = None) -> str:
         """Its output. It must succeed."""
-        tool = self.start_tool(command, *arguments, stdout=subprocess.PIPE)
+        tool = self.start_tool(command, *arguments, release=release, stdout=subprocess.PIPE)
         output = tool.communicate(timeout=PATIENCE_S)[0].decode()
         assert tool.returncode == 0, f"{command} exited with {tool.returncode}: {output[:500]}"
         return output
@@ -94,6 +102,9 @@ class Stage:
     def crashed_tools(self) -> list[str]:
         return [f"{tool.args!r} exited with {tool.returncode}" for tool in self._tools
                 if tool.poll() not in (0, 1, -signal.SIGKILL)]
+
+    def successful_commands(self) -> Iterator[tuple[str, Release]]:
+        return (command for tool, command in self._tools.items() if tool.poll() == 0)
 
     def status(self) -> Any:
         return json.loads(self.run_tool("status", "--json"))
@@ -118,10 +129,16 @@ class Stage:
         (self.folder / "items").write_text("".join(
             f"{item.id} {item.pairs['rank']}\n" for item in self.first_items[:SHARED_ITEMS]))
 
-    def start_worker(self) -> None:
-        name = next(self._worker_names)
+    def start_workers(self, count: int) -> None:
+        for release in itertools.islice(itertools.cycle(self.releases), count):
+            self._start_worker(release)
+
+    def _start_worker(self, release: Release) -> None:
+        name = f"w{len(self.release_of)}"
+        self.release_of[name] = release
+        self.note(f"worker {name} ({release.name}) starts")
         self.workers[name] = subprocess.Popen(
-            [str(HELPERS / "split_worker"), TABLE, str(self.folder), name,
+            [str(release.helpers / "split_worker"), TABLE, str(self.folder), name,
              str(self._chance.getrandbits(48)), str(self._pace_ms)],
             env=self._environment, stdin=subprocess.PIPE, stderr=self._diary)
 
@@ -130,7 +147,7 @@ class Stage:
             worker.kill()
         self.killed_at[name] = time.monotonic_ns()
         assert worker.returncode == -signal.SIGKILL, f"{name} had exited with {worker.returncode}"
-        self.start_worker()
+        self._start_worker(self.release_of[name])
 
     def dismiss_workers(self) -> None:
         for worker in self.workers.values():

@@ -13,9 +13,9 @@ import string
 import subprocess
 import time
 import unittest
-from pathlib import Path
 
 from processes import Crew, Server
+from release import CURRENT
 from snapshot import Snapshot
 
 SEED = int(os.environ.get("SDBS_SEED", "1"))
@@ -34,9 +34,9 @@ FAULTS = {"500": 0.03, "503": 0.03, "drop-request": 0.03,
           "drop-reply": 0.08, "truncate": 0.04, "late": 0.08}
 
 
-def create_table(url):
+def create_table(release, url):
     subprocess.run(
-        [Path(os.environ["SDBS_BIN_DIR"]) / "sdbshard", "--endpoint", url, "create", TABLE,
+        [release.tool, "--endpoint", url, "create", TABLE,
          "--domains", str(ACTIVE_DOMAINS), "--lease-ms", str(LEASE_MS), "--margin-ms", "100"],
         env={"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test",
              "AWS_EC2_METADATA_DISABLED": "true"}, check=True)
@@ -53,13 +53,13 @@ def black_out(server):
     server.set_faults(FAULTS)
 
 
-def insert_and_kill(crew, server):
+def insert_and_kill(crew, server, releases):
     """Replaces a worker after every so many inserts. Returns all outcomes, and the victims."""
     chance = random.Random(SEED)
     outcomes, victims, at_work = [], [], set()
     since_kill = 0
-    for _ in range(WORKERS):
-        crew.start()
+    for release in itertools.islice(itertools.cycle(releases), WORKERS):
+        crew.start(release)
     for outcome in crew.outcomes():
         outcomes.append(outcome)
         assert outcome.acknowledged or outcome.way == "rush", outcome
@@ -74,7 +74,7 @@ def insert_and_kill(crew, server):
             victims.append(chance.choice(sorted(at_work)))
             at_work.remove(victims[-1])
             crew.kill(victims[-1])
-            crew.start()
+            crew.start(crew.release_of[victims[-1]])
             if len(victims) == KILLS:
                 crew.dismiss()
     return outcomes, victims
@@ -99,14 +99,17 @@ def clashes(pairs):
 
 
 class Inserts(unittest.TestCase):
+    releases = [CURRENT]  # they share the workers evenly, and the first creates the table
+
     @classmethod
     def setUpClass(cls):
         with Server(f"--domain-bytes={DOMAIN_BYTES}", "--max-domains=10000", f"--late-ms={LATE_MS}",
                     f"--seed={SEED}") as server:
-            create_table(server.url)
+            create_table(cls.releases[0], server.url)
             server.set_faults(FAULTS)
             with Crew(server.url, TABLE) as crew:
-                cls.outcomes, cls.victims = insert_and_kill(crew, server)
+                cls.outcomes, cls.victims = insert_and_kill(crew, server, cls.releases)
+                cls.release_of = crew.release_of
                 cls.exit_statuses = crew.exit_statuses()
             server.set_faults(dict.fromkeys(FAULTS, 0))
             cls.faults = server.settle()

@@ -10,6 +10,7 @@ import unittest
 
 from campaign import Trial, run_campaign
 from director import PHASES, Episode
+from release import CURRENT
 from stage import KINDS
 from weather import FAULTS
 
@@ -31,16 +32,21 @@ EPISODES = [
 
 def insist_on(episode):
     def plot(director, stage, chance):
-        assert any(director.play(episode) for _ in range(TRIES)), f"{episode} never came about"
+        for turn in range(len(stage.releases)):
+            assert any(director.play(episode, turn) for _ in range(TRIES)), (
+                f"{episode} never came about")
     return plot
 
 
 class Splits(unittest.TestCase):
+    releases = [CURRENT]  # on each table, each of them has a turn as the splitter
+
     @classmethod
     def setUpClass(cls):
         kinds = itertools.islice(itertools.cycle(KINDS), SEED % len(KINDS), None)
-        trials = [Trial(f"{SEED}.{number}", kind, insist_on(episode), PACE_MS)
-                  for number, (episode, kind) in enumerate(zip(EPISODES, kinds))]
+        orders = itertools.cycle(itertools.permutations(cls.releases))
+        trials = [Trial(f"{SEED}.{number}", kind, insist_on(episode), PACE_MS, order)
+                  for number, (episode, kind, order) in enumerate(zip(EPISODES, kinds, orders))]
         cls.verdict = run_campaign(trials, len(trials))
         print(f"seed {SEED}: {dict(sorted(cls.verdict.tally.items()))}", flush=True)
 

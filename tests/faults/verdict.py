@@ -11,6 +11,7 @@ from typing import Iterator, NamedTuple, Optional
 from checker import Checker
 from history import History, Walk, Write
 from lateness import Lateness
+from release import Release
 
 SHOWN_VIOLATIONS = 5  # of each trial
 
@@ -26,6 +27,7 @@ class Evidence(NamedTuple):
 
     first_items: list[Write]
     killed_at: dict[str, int]  # by worker
+    release_of: dict[str, Release]
     lateness: Lateness
     full_periods: list[tuple[int, int]]
     last_contents: Walk
@@ -54,6 +56,7 @@ def _check_history(verdict: Verdict, folder: Path, evidence: Evidence) -> None:
         write.end = write.end or evidence.killed_at[write.worker]
     verdict.tally += history.operations()
     verdict.tally.update(_feats_of_workers(history, evidence.lateness))
+    verdict.tally.update(_feats_of_releases(history, evidence.release_of))
 
     history.writes.update((write.token, write) for write in evidence.first_items)
     history.walks["by boto3"] = evidence.last_contents
@@ -72,3 +75,12 @@ def _feats_of_workers(history: History, lateness: Lateness) -> Iterator[str]:
             yield "acknowledged but allowed to be late"
     for walk in history.walks.values():
         yield f"selects by {walk.order} {walk.pages[-1].status}"
+
+
+def _feats_of_releases(history: History, release_of: dict[str, Release]) -> Iterator[str]:
+    writes = [(write.way, release_of[write.worker].name)
+              for write in history.writes.values() if write.acknowledged]
+    yield from (f"acknowledged by {way} of {release}" for way, release in writes)
+    yield from {f"tables written by {release}" for _, release in writes}
+    for token in history.walks:
+        yield f"selects by {release_of[token.split('.')[0]].name}"
