@@ -8,7 +8,7 @@ BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config python3 libcurl4-openssl-dev
 TEST_PACKAGES=(python3-boto3 ieee-data openssl libuv1-dev g++)
 # The -core packages are MariaDB's programs without the system service.
 SLOW_TEST_PACKAGES=(golang-go golang-github-aws-aws-sdk-go-dev libmariadb-dev mariadb-server-core
-    mariadb-client-core clang dpkg-dev file git)
+    mariadb-client-core clang dpkg-dev file git abigail-tools)
 FUZZ_PACKAGES=(clang libclang-rt-dev)
 BENCH_PACKAGES=(time python3-boto3 golang-go golang-github-aws-aws-sdk-go-dev)
 LINT_PACKAGES=(git clang-format clang-tidy shellcheck flake8 mypy libmariadb-dev libuv1-dev)

@@ -1,4 +1,4 @@
-"""Where the project's files are, and how the packaging tests run other programs."""
+"""Where the project's files are, and how a test runs other programs, such as the compiler."""
 
 import os
 import subprocess

@@ -1,0 +1,20 @@
+"""The old release's test cases that today's code need not pass, each with its reason.
+
+A case is named "FOLDER/FILE:CASE", and in Python CASE is "Class.method".
+"""
+
+# These expected a result that was wrong. They still run, and must fail, so no entry goes stale.
+WRONG_RESULT: dict[str, str] = {}
+
+_AGES_KEYS = "ages the keys by writing to the client's private struct"
+
+# These depend on the old library's internals, so they cannot run against another build.
+USES_INTERNALS = {
+    "integration/test_keys.c:they_are_renewed_a_quarter_of_an_hour_ahead": _AGES_KEYS,
+    "integration/test_keys.c:a_failed_renewal_matters_only_once_they_have_expired":
+        _AGES_KEYS,
+    "integration/test_keys.c:keys_that_the_service_refuses_are_fetched_again_once":
+        _AGES_KEYS,
+    "integration/test_keys.c:a_process_that_hangs_stalls_no_request_and_is_ended":
+        _AGES_KEYS,
+}
