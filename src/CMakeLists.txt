@@ -16,7 +16,8 @@ add_library(sdbshard_base OBJECT
 target_include_directories(sdbshard_base PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(sdbshard_base PUBLIC OpenSSL::Crypto)
 
-add_library(sdbshard_objects OBJECT
+add_library(sdbshard_core OBJECT
+  base/log.c
   route/active.c
   route/id.c
   route/layout.c
@@ -29,67 +30,56 @@ add_library(sdbshard_objects OBJECT
   route/split.c
   route/tag.c
   route/trie.c
-  query/bookmark.c
+  query/cursor_token.c
   query/inspect.c
-  query/pins.c
   query/plan.c
   query/printer.c
+  query/prune.c
   wire/action.c
   wire/form.c
   wire/params.c
   wire/reply.c
   wire/sign.c
   wire/xml.c
-  net/account.c
-  net/aws_file.c
-  net/blocking.c
-  net/client.c
-  net/crowd.c
-  net/endpoint.c
-  net/gate.c
-  net/hooks.c
-  net/http.c
-  net/ini.c
-  net/keys/callback.c
-  net/keys/chain.c
-  net/keys/command.c
-  net/keys/hosts.c
-  net/keys/json.c
-  net/keys/keyring.c
-  net/keys/keys.c
-  net/keys/metadata.c
-  net/keys/words.c
-  net/locations.c
-  net/log.c
-  net/loop.c
-  net/meter.c
-  net/pace.c
-  net/parallel.c
-  net/process.c
-  net/profile.c
-  net/request.c
-  net/server_clock.c
-  net/setting.c
-  net/sockets.c
-  net/task.c
-  net/timer.c
-  net/verdict.c
-  domain/action.c
+  config/aws_file.c
+  config/ini.c
+  config/profile.c
+  config/setting.c
+  http/url.c
+  engine/job.c
+  engine/loop.c
+  engine/operation.c
+  engine/parallel.c
+  engine/task.c
+  engine/timer.c
+  credentials/cache.c
+  credentials/callback.c
+  credentials/chain.c
+  credentials/credentials.c
+  credentials/json.c
+  credentials/metadata.c
+  credentials/process.c
+  client/classify.c
+  client/client.c
+  client/domain_stats.c
+  client/endpoint.c
+  client/locations.c
+  client/rate_limit.c
+  client/rate_queue.c
+  client/request.c
+  client/server_clock.c
   domain/build.c
-  domain/calls.c
   domain/cursor.c
-  domain/operation.c
+  domain/domain_op.c
   domain/options.c
   domain/prepare.c
   domain/query.c
   domain/quote.c
   domain/walk.c
   table/amend.c
-  table/calls.c
   table/catalog.c
   table/hold.c
   table/item_op.c
-  table/job.c
   table/journal.c
   table/key.c
   table/lease.c
@@ -111,19 +101,18 @@ add_library(sdbshard_objects OBJECT
   select/page_op.c
   select/selection.c
   select/stream.c
-  select/submit.c
   bulk/batch.c
   bulk/bulk.c
   bulk/lanes.c
   bulk/order.c
-  split/carry.c
-  split/copy.c
-  split/ending.c
-  split/heart.c
-  split/split.c
-  split/splitter.c
-  split/survey.c
-  split/tolerance.c
+  migrate/carry.c
+  migrate/copy.c
+  migrate/ending.c
+  migrate/heart.c
+  migrate/split.c
+  migrate/splitter.c
+  migrate/survey.c
+  migrate/tolerance.c
   admin/admin.c
   admin/adopt.c
   admin/blueprint.c
@@ -139,19 +128,29 @@ add_library(sdbshard_objects OBJECT
   admin/shape.c
   admin/shaped.c
   admin/status.c
-  admin/verify.c)
-target_link_libraries(sdbshard_objects PRIVATE sdbshard_base ${SDBS_DEPENDENCIES})
+  admin/verify.c
+  api/calls.c
+  api/loop.c)
+target_link_libraries(sdbshard_core PRIVATE sdbshard_base ${SDBS_DEPENDENCIES})
 if(SDBS_HAVE_JANSSON)
-  target_compile_definitions(sdbshard_objects PRIVATE SDBS_HAVE_JANSSON)
+  target_compile_definitions(sdbshard_core PRIVATE SDBS_HAVE_JANSSON)
 endif()
 if(SDBS_HAVE_JANSSON AND SDBS_JANSSON_VERSION VERSION_GREATER_EQUAL 2.14) # for keys that hold NUL
-  target_sources(sdbshard_objects PRIVATE backup/backup.c backup/backup_reader.c backup/restore.c)
+  target_sources(sdbshard_core PRIVATE backup/backup.c backup/backup_reader.c backup/restore.c)
 else()
-  target_sources(sdbshard_objects PRIVATE backup/no_jansson.c)
+  target_sources(sdbshard_core PRIVATE backup/no_jansson.c)
 endif()
 
+# The simulator links its own versions of these.
+add_library(sdbshard_platform OBJECT
+  os/os.c
+  http/epoll.c
+  http/http.c
+  http/sockets.c)
+target_link_libraries(sdbshard_platform PRIVATE sdbshard_base ${SDBS_DEPENDENCIES})
+
 sdbs_add_libraries(sdbshard OUTPUT_NAME sdbshard
-  OBJECTS sdbshard_base sdbshard_objects
+  OBJECTS sdbshard_base sdbshard_core sdbshard_platform
   HEADERS ${PROJECT_SOURCE_DIR}/include
   NEEDS ${SDBS_DEPENDENCIES})
 sdbs_add_aliases(sdbshard sdbshard::sdbshard sdbshard::static)

@@ -45,11 +45,11 @@ sdbs_status sdbs__admin_make_catalog(sdbs__admin *admin)
     sdbs__task *task = &admin->task;
     sdbs_place catalog = {0};
     sdbs__tag tag = 0;
-    uint64_t born = 0;
+    uint64_t split_id = 0;
 
     memcpy(catalog.domain, task->loop->client->catalog, sizeof(catalog.domain));
     if (sdbs__tag_of_domain(&tag, admin->table, catalog.domain) ||
-        sdbs__branch_of_domain(&tag, &born, admin->table, catalog.domain))
+        sdbs__branch_of_domain(&tag, &split_id, admin->table, catalog.domain))
         return SDBS__FAIL(&task->error, SDBS_ERR_INVALID,
                           "table %s would come to use the catalog, %s, as one of its domains; "
                           "choose another name",

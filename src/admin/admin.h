@@ -2,7 +2,7 @@
 #ifndef SDBS_ADMIN_ADMIN_H
 #define SDBS_ADMIN_ADMIN_H
 
-#include "net/blocking.h"
+#include "client/client.h"
 #include "table/lease.h"
 
 typedef struct sdbs__admin {

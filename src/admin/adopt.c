@@ -8,9 +8,9 @@
 #include "base/options.h"
 #include "base/text.h"
 #include "domain/walk.h"
+#include "migrate/survey.h"
 #include "route/id.h"
 #include "sdbshard/admin.h"
-#include "split/survey.h"
 
 #define IF_IT_EXISTS ", so there is nothing to adopt"
 
@@ -61,7 +61,7 @@ static sdbs_status find_tags(adoption *self)
 
     sdbs__survey_take(&survey, task, self->layout);
     for (size_t i = 0; i < survey.count && !sdbs__task_failed(task); i++) {
-        if (survey.domains[i].born > 0)
+        if (survey.domains[i].split_id > 0)
             sdbs__error_set(&task->error, SDBS_ERR_EXISTS,
                             "domain %s comes from a split, which only the table's own layout can "
                             "explain; restore its catalog item, or move that domain's items back",

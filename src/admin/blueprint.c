@@ -3,10 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include <openssl/rand.h>
-
 #include "base/attrs.h"
 #include "base/text.h"
+#include "os/os.h"
 
 enum {
     DEFAULT_LEASE_MS = 10000,
@@ -18,7 +17,7 @@ sdbs_status sdbs__blueprint_identify(sdbs__layout *layout, sdbs_error *error)
 {
     uint64_t random[2];
 
-    if (RAND_bytes((unsigned char *)random, sizeof(random)) != 1)
+    if (!sdbs__random(random, sizeof(random)))
         return SDBS__FAIL(error, SDBS_ERR_CONFIG, "OpenSSL has no source of random numbers");
     snprintf(layout->identity, sizeof(layout->identity), "%016" PRIx64 "%016" PRIx64, random[0],
              random[1]);

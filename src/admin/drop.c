@@ -5,9 +5,9 @@
  */
 #include "admin/admin.h"
 #include "domain/options.h"
-#include "net/parallel.h"
+#include "engine/parallel.h"
+#include "migrate/survey.h"
 #include "sdbshard/admin.h"
-#include "split/survey.h"
 #include "table/vacancy.h"
 
 enum {
@@ -79,7 +79,7 @@ static sdbs_status find_doomed(drop_state *self)
     for (size_t i = 0; status == SDBS_OK && i < listed && doomed->domains[i].tag < reach; i++) {
         const sdbs__found_domain found = doomed->domains[i];
 
-        if (found.born > self->own->version)
+        if (found.split_id > self->own->version)
             continue;
         if (self->own->state == SDBS__ABANDONING || found.tag >= self->own->active.next) {
             sdbs__vacancy_check(&admin->task, &found.place, SDBS__LEAVE_ABSENT, SDBS__AWAITED);

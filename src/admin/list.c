@@ -2,10 +2,9 @@
 #include <string.h>
 
 #include "base/names.h"
+#include "client/client.h"
 #include "domain/build.h"
 #include "domain/options.h"
-#include "net/blocking.h"
-#include "net/client.h"
 #include "sdbshard/admin.h"
 #include "table/catalog.h"
 
@@ -28,7 +27,7 @@ static sdbs_status scan_catalog(sdbs_names *tables, sdbs__request *request, sdbs
     const char *token = NULL;
 
     do {
-        sdbs__build_scan(request, "itemName()", task->loop->client->catalog, SDBS__LARGEST_PAGE,
+        sdbs__build_scan(request, "itemName()", task->loop->client->catalog, SDBS__MAX_PAGE_SIZE,
                          token, true);
         sdbs__request_send(request, task, SDBS__AWAITED);
 

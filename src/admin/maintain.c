@@ -4,16 +4,16 @@
 #include "admin/sample.h"
 #include "admin/status.h"
 #include "base/options.h"
-#include "net/blocking.h"
-#include "split/splitter.h"
-#include "split/survey.h"
+#include "client/client.h"
+#include "migrate/splitter.h"
+#include "migrate/survey.h"
 #include "table/reshape.h"
 
 enum {
     PAIRS_PER_DOMAIN = 1000000000,
     NEARLY_FULL_PERCENT = 90,
     FULL_PERCENT = 97,
-    LEAST_HALF_PERCENT = 5
+    MIN_HALF_PERCENT = 5
 };
 
 typedef struct maintainer {
@@ -169,7 +169,7 @@ static sdbs_status split_if_even(maintainer *self, const sdbs_shard_info *info)
     if (sdbs__sample(&balance, task, sdbs__status_layout(self->info), shard,
                      self->options.timeout_ms) < 0)
         return task->error.status;
-    if (100 * balance.smaller_half < LEAST_HALF_PERCENT) {
+    if (100 * balance.smaller_half < MIN_HALF_PERCENT) {
         sdbs__findings_add(
             &self->findings, SDBS_FINDING_DECLINE, info->domain,
             "%s is %.1f%% full, but one half would get only %.1f%% of it: key \"%s\" "

@@ -1,8 +1,8 @@
 /* Rotating and growing on request. */
 #include "table/reshape.h"
 
+#include "client/client.h"
 #include "domain/options.h"
-#include "net/blocking.h"
 #include "sdbshard/admin.h"
 
 static sdbs_status reshape(sdbs_table *table, sdbs__reshape_goal goal,

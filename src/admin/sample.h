@@ -3,7 +3,7 @@
 #define SDBS_ADMIN_SAMPLE_H
 
 #include "base/text.h"
-#include "net/task.h"
+#include "engine/task.h"
 #include "route/shard.h"
 
 typedef struct sdbs__balance {

@@ -1,7 +1,7 @@
 /* Changing a table's settings. */
 #include "base/options.h"
+#include "client/client.h"
 #include "domain/options.h"
-#include "net/blocking.h"
 #include "sdbshard/admin.h"
 #include "table/amend.h"
 #include "table/lease.h"

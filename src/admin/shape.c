@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
+#include "client/client.h"
 #include "domain/options.h"
-#include "net/blocking.h"
 #include "route/layout_codec.h"
 #include "route/shard_codec.h"
 #include "table/lease.h"

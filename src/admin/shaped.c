@@ -7,7 +7,7 @@
 #include "admin/record.h"
 #include "base/options.h"
 #include "base/text.h"
-#include "net/parallel.h"
+#include "engine/parallel.h"
 #include "route/layout_codec.h"
 #include "route/shard_codec.h"
 #include "sdbshard/shape.h"
@@ -78,7 +78,7 @@ static sdbs_status draft_branches(creation *self)
     if (status < 0)
         return SDBS__NO_MEMORY(&self->admin.task.error);
     layout->version =
-        layout->branch_count > 0 ? layout->branches[layout->branch_count - 1].born : 1;
+        layout->branch_count > 0 ? layout->branches[layout->branch_count - 1].split_id : 1;
     return SDBS_OK;
 }
 

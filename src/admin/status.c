@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "client/client.h"
 #include "domain/options.h"
-#include "net/blocking.h"
-#include "net/parallel.h"
+#include "engine/parallel.h"
 #include "route/layout_codec.h"
 #include "route/split.h"
 #include "table/lease.h"

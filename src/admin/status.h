@@ -1,7 +1,7 @@
 #ifndef SDBS_ADMIN_STATUS_H
 #define SDBS_ADMIN_STATUS_H
 
-#include "net/task.h"
+#include "engine/task.h"
 #include "route/shard.h"
 #include "sdbshard/admin.h"
 

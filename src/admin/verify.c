@@ -6,13 +6,13 @@
 #include "base/item.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "client/client.h"
 #include "domain/walk.h"
-#include "net/blocking.h"
-#include "net/parallel.h"
+#include "engine/parallel.h"
+#include "migrate/survey.h"
+#include "migrate/tolerance.h"
 #include "route/id.h"
 #include "route/split.h"
-#include "split/survey.h"
-#include "split/tolerance.h"
 #include "table/lease.h"
 #include "table/vacancy.h"
 
@@ -126,7 +126,7 @@ static sdbs_status check_unused_tag(verifier *self, const sdbs__found_domain *fo
     const char *domain = found->place.domain;
     sdbs__tag next = self->lease.layout->active.next;
 
-    if (found->born > 0 || found->tag < next || found->tag >= next + SDBS__PARALLEL_WIDTH)
+    if (found->split_id > 0 || found->tag < next || found->tag >= next + SDBS__PARALLEL_WIDTH)
         return SDBS_OK;
     sdbs__vacancy_check(&self->task, &found->place, SDBS__LEAVE_ABSENT, SDBS__AWAITED);
 
@@ -158,7 +158,7 @@ static sdbs_status check_still_there(verifier *self, const sdbs__found_domain *f
         sdbs__findings_add(
             &self->findings, SDBS_FINDING_LEFT_OVER, place->domain,
             "%s is left over from a split%s", place->domain,
-            found->born <= self->lease.layout->version
+            found->split_id <= self->lease.layout->version
                 ? "; maintain deletes it"
                 : " of another table of this name; see to its items before the table's version "
                   "reaches that number, when maintain would delete it");
@@ -180,7 +180,7 @@ static sdbs_status check_leftovers(verifier *self)
         const sdbs__found_domain *found = &survey.domains[i];
 
         if (sdbs__is_left_by_split(found, self->lease.layout) ||
-            found->born > self->lease.layout->version)
+            found->split_id > self->lease.layout->version)
             status = check_still_there(self, found);
         else
             status = check_unused_tag(self, found);

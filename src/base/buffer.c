@@ -4,6 +4,8 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include <openssl/crypto.h>
 #include <string.h>
 
 enum {
@@ -55,4 +57,11 @@ void sdbs__buffer_dispose(sdbs__buffer *buffer)
 {
     free(buffer->data);
     *buffer = (sdbs__buffer){0};
+}
+
+void sdbs__buffer_wipe(sdbs__buffer *buffer)
+{
+    if (buffer->data)
+        OPENSSL_cleanse(buffer->data, buffer->capacity);
+    sdbs__buffer_dispose(buffer);
 }

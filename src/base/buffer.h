@@ -65,4 +65,7 @@ static inline void sdbs__buffer_clear(sdbs__buffer *buffer)
 
 void sdbs__buffer_dispose(sdbs__buffer *buffer);
 
+/* Disposes of a buffer that has held a secret. */
+void sdbs__buffer_wipe(sdbs__buffer *buffer);
+
 #endif

@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    LARGEST_STRUCT = 4096
+    MAX_STRUCT = 4096
 };
 
 sdbs_status sdbs__options_copy(void *out, size_t size, const void *given, sdbs_error *error)
@@ -14,7 +14,7 @@ sdbs_status sdbs__options_copy(void *out, size_t size, const void *given, sdbs_e
     memset(out, 0, size);
     if (given) {
         memcpy(&given_size, given, sizeof(given_size));
-        if (given_size < sizeof(size_t) || given_size > LARGEST_STRUCT)
+        if (given_size < sizeof(size_t) || given_size > MAX_STRUCT)
             return SDBS__FAIL(error, SDBS_ERR_INVALID,
                               "a struct's size field is not set; set it to the struct's sizeof, "
                               "or use its SDBS_ macro");

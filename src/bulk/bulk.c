@@ -4,18 +4,17 @@
 #include <stdlib.h>
 
 #include "base/options.h"
-#include "net/blocking.h"
-#include "net/client.h"
+#include "client/client.h"
 #include "table/numbers.h"
 #include "wire/params.h"
 
 enum {
     PENDING_PER_DOMAIN = 300,
-    LEAST_DEFAULT_PENDING = 1000,
-    LEAST_BLOCK = 4096,
+    MIN_DEFAULT_PENDING = 1000,
+    MIN_BLOCK = 4096,
     TURN_EVERY_MS = 1,
     SLOW_CALLER_MS = 100,
-    LONGEST_TAGGED_ID = 20 + SDBS_MAX_TAG_LETTERS
+    MAX_TAGGED_ID = 20 + SDBS_MAX_TAG_LETTERS
 };
 
 static sdbs_status set_up(sdbs_bulk *bulk, const sdbs_bulk_options *options, sdbs_error *error)
@@ -28,11 +27,11 @@ static sdbs_status set_up(sdbs_bulk *bulk, const sdbs_bulk_options *options, sdb
         sdbs__layout *layout = sdbs__lease_peek(bulk->table);
 
         bulk->options.max_pending =
-            SDBS__MAX(PENDING_PER_DOMAIN * layout->active.count, LEAST_DEFAULT_PENDING);
+            SDBS__MAX(PENDING_PER_DOMAIN * layout->active.count, MIN_DEFAULT_PENDING);
         sdbs__layout_release(layout);
     }
     bulk->clock = sdbs__now();
-    bulk->loop = sdbs__loop_new(bulk->table->client);
+    bulk->loop = sdbs__client_new_loop(bulk->table->client, NULL);
     return bulk->loop && sdbs__order_init(bulk) ? SDBS_OK : SDBS__NO_MEMORY(error);
 }
 
@@ -99,7 +98,7 @@ static void make_progress(sdbs_bulk *bulk)
 static void wait_for_room(sdbs_bulk *bulk)
 {
     while (bulk->pending >= bulk->options.max_pending ||
-           bulk->pending_bytes >= SDBS__MOST_PENDING_BYTES)
+           bulk->pending_bytes >= SDBS__MAX_PENDING_BYTES)
         make_progress(bulk);
 }
 
@@ -137,7 +136,7 @@ static sdbs_status take_number(sdbs_bulk *bulk, sdbs__write *write, sdbs_error *
 
     sdbs_status status = bulk->clock < bulk->lease_check_due ? SDBS_OK : check_lease(bulk, &task);
     while (status == SDBS_OK &&
-           !sdbs__numbers_take(&write->id.number, &task, bulk->table, LEAST_BLOCK, SDBS__AWAITED)) {
+           !sdbs__numbers_take(&write->id.number, &task, bulk->table, MIN_BLOCK, SDBS__AWAITED)) {
         status = sdbs__await(&task);
         note_wait(bulk);
     }
@@ -189,7 +188,7 @@ static sdbs_status accept_write(sdbs_bulk *bulk, const sdbs_op *op, sdbs_error *
 
     entry->index = bulk->accepted++;
     entry->bytes = sdbs__params_batch_item_bound(
-        bulk->table->opened->kind == SDBS_TABLE_TAGGED ? LONGEST_TAGGED_ID : SDBS_MAX_TEXT_BYTES,
+        bulk->table->opened->kind == SDBS_TABLE_TAGGED ? MAX_TAGGED_ID : SDBS_MAX_TEXT_BYTES,
         entry->write.pairs);
     bulk->pending++;
     bulk->pending_bytes += entry->bytes;

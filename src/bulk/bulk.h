@@ -9,7 +9,7 @@
 #include "table/write.h"
 
 enum {
-    SDBS__MOST_PENDING_BYTES = 32 * 1000 * 1000
+    SDBS__MAX_PENDING_BYTES = 32 * 1000 * 1000
 };
 
 typedef struct sdbs__entry {

@@ -71,7 +71,7 @@ sdbs__lane *sdbs__lane_for(sdbs__entry *entry, const sdbs__layout *layout)
 static bool is_full(const sdbs__lane *lane, const sdbs_bulk *bulk, size_t shares)
 {
     return lane->load >= SDBS__MAX(bulk->options.max_pending / shares, 1) ||
-           lane->load_bytes >= SDBS__MOST_PENDING_BYTES / shares;
+           lane->load_bytes >= SDBS__MAX_PENDING_BYTES / shares;
 }
 
 /* Domains that merely take turns at being ahead do not count, so even ones leave no gaps. */

@@ -4,13 +4,13 @@
 #include "bulk/bulk.h"
 
 enum {
-    MOST_BUCKETS = 1 << 16
+    MAX_BUCKETS = 1 << 16
 };
 
 bool sdbs__order_init(sdbs_bulk *bulk)
 {
     bulk->bucket_count = 1;
-    while (bulk->bucket_count < SDBS__MIN(bulk->options.max_pending, MOST_BUCKETS))
+    while (bulk->bucket_count < SDBS__MIN(bulk->options.max_pending, MAX_BUCKETS))
         bulk->bucket_count *= 2;
     bulk->buckets = malloc(bulk->bucket_count * sizeof(*bulk->buckets));
     for (size_t i = 0; bulk->buckets && i < bulk->bucket_count; i++)

@@ -2,7 +2,7 @@
 #ifndef SDBS_DOMAIN_BUILD_H
 #define SDBS_DOMAIN_BUILD_H
 
-#include "net/request.h"
+#include "client/request.h"
 
 /* The request borrows `item`. `wanted` is NULL for all the attributes. */
 void sdbs__build_get(sdbs__request *request, const char *domain, const char *item,
@@ -29,7 +29,7 @@ void sdbs__build_scan(sdbs__request *request, const char *output, const char *do
 void sdbs__build_list(sdbs__request *request, size_t page_size, const char *next_token);
 
 enum {
-    SDBS__LARGEST_PAGE = 2500
+    SDBS__MAX_PAGE_SIZE = 2500
 };
 
 #endif

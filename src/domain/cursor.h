@@ -2,7 +2,7 @@
 #ifndef SDBS_DOMAIN_CURSOR_H
 #define SDBS_DOMAIN_CURSOR_H
 
-#include "net/task.h"
+#include "engine/task.h"
 
 typedef struct sdbs__cursor_kind {
     /* Gives the next item, or NULL if it needs a fetch first, or returns SDBS_DONE. */

@@ -3,7 +3,8 @@
 #include "base/attrs.h"
 #include "base/item.h"
 #include "base/options.h"
-#include "net/blocking.h"
+#include "base/text.h"
+#include "client/client.h"
 
 sdbs_status sdbs__call_options_load(sdbs_call_options *out, const sdbs_call_options *given,
                                     sdbs__honours honours, sdbs_error *error)
@@ -74,4 +75,10 @@ sdbs_status sdbs__options_names(sdbs_item **out, const sdbs_call_options *option
     }
     *out = sdbs__item_new("", 0, names, options->name_count);
     return *out ? SDBS_OK : SDBS__NO_MEMORY(error);
+}
+
+size_t sdbs__op_item_length(const sdbs_op *op, const sdbs_call_options *options)
+{
+    return sdbs__text_length(op->item,
+                             options->item_length ? options->item_length : SDBS_NUL_TERMINATED);
 }

@@ -2,7 +2,7 @@
 #ifndef SDBS_DOMAIN_OPTIONS_H
 #define SDBS_DOMAIN_OPTIONS_H
 
-#include "net/task.h"
+#include "engine/task.h"
 
 /* The options that only some calls can honour. Ignoring one would put data at risk. */
 typedef enum sdbs__honours {
@@ -24,5 +24,8 @@ sdbs_status sdbs__options_condition(sdbs_item **out, const sdbs_call_options *op
                                     sdbs_error *error);
 sdbs_status sdbs__options_names(sdbs_item **out, const sdbs_call_options *options,
                                 sdbs_error *error);
+
+/* The length of `op->item`, given its loaded options. */
+size_t sdbs__op_item_length(const sdbs_op *op, const sdbs_call_options *options);
 
 #endif

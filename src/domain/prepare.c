@@ -5,12 +5,12 @@
 #include "base/attrs.h"
 #include "base/text.h"
 #include "domain/build.h"
-#include "domain/operation.h"
 #include "domain/options.h"
+#include "engine/operation.h"
 #include "wire/params.h"
 
 enum {
-    LARGEST_LIST_PAGE = 100
+    MAX_LIST_PAGE = 100
 };
 
 sdbs_status sdbs__expression_check(const char *expression, sdbs_error *error)
@@ -129,10 +129,10 @@ static sdbs_status prepare_get(sdbs__request *request, const sdbs_op *op,
 
 static sdbs_status prepare_list(sdbs__request *request, const sdbs_op *op, sdbs_error *error)
 {
-    if (op->page_size > LARGEST_LIST_PAGE)
+    if (op->page_size > MAX_LIST_PAGE)
         return SDBS__FAIL(error, SDBS_ERR_INVALID,
                           "a page holds at most %d domain names; follow the token for more",
-                          LARGEST_LIST_PAGE);
+                          MAX_LIST_PAGE);
     sdbs__build_list(request, op->page_size, op->next_token);
     return SDBS_OK;
 }

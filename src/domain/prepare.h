@@ -2,7 +2,7 @@
 #ifndef SDBS_DOMAIN_PREPARE_H
 #define SDBS_DOMAIN_PREPARE_H
 
-#include "net/request.h"
+#include "client/request.h"
 
 /* A get's request borrows `op->item`. */
 sdbs_status sdbs__prepare_action(sdbs__request *request, const sdbs_op *op,

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/item.h"
+#include "client/client.h"
 #include "domain/build.h"
 #include "domain/cursor.h"
 #include "domain/prepare.h"
-#include "net/blocking.h"
 
 typedef struct query_cursor {
     sdbs_cursor cursor;

@@ -1,8 +1,8 @@
 #include "domain/walk.h"
 
 #include "base/item.h"
+#include "client/client.h"
 #include "domain/build.h"
-#include "net/blocking.h"
 #include "query/printer.h"
 
 static void ask(sdbs__walk *walk, sdbs__task *task, const char *token)
@@ -15,7 +15,7 @@ static void ask(sdbs__walk *walk, sdbs__task *task, const char *token)
     sdbs__print_quoted(&text, (sdbs__span){sdbs__buffer_text(&walk->after), walk->after.length},
                        '\'');
     sdbs__buffer_printf(&text, " order by itemName() limit %zu",
-                        walk->page_size ? walk->page_size : SDBS__LARGEST_PAGE);
+                        walk->page_size ? walk->page_size : SDBS__MAX_PAGE_SIZE);
     text.failed = text.failed || walk->after.failed;
     sdbs__build_select_on(&walk->request, walk->place->domain, &text, token, true);
     sdbs__buffer_dispose(&text);

@@ -2,7 +2,7 @@
 #ifndef SDBS_DOMAIN_WALK_H
 #define SDBS_DOMAIN_WALK_H
 
-#include "net/request.h"
+#include "client/request.h"
 
 /* Set the first fields of a zeroed struct. */
 typedef struct sdbs__walk {

@@ -7,7 +7,7 @@
 #include "query/printer.h"
 
 enum {
-    LONGEST_EXPRESSION = 1000000
+    MAX_EXPRESSION = 1000000
 };
 
 static sdbs_status check_text(sdbs__span *out, const char *what, const char *text, size_t length,
@@ -35,8 +35,8 @@ static sdbs_status parse(sdbs__query *out, const sdbs_query *given, sdbs_error *
         return SDBS__FAIL(
             error, SDBS_ERR_INVALID,
             "a select takes an array with one argument for each ?, in at most 20 comparisons");
-    if (check_text(&text, "the expression", given->expression, SDBS_NUL_TERMINATED,
-                   LONGEST_EXPRESSION, error) < 0)
+    if (check_text(&text, "the expression", given->expression, SDBS_NUL_TERMINATED, MAX_EXPRESSION,
+                   error) < 0)
         return error->status;
     for (size_t i = 0; i < given->argument_count; i++) {
         size_t length = given->argument_lengths ? given->argument_lengths[i] : SDBS_NUL_TERMINATED;

@@ -8,7 +8,7 @@
 #include "base/text.h"
 
 enum {
-    LONGEST_KEY = SDBS_MAX_TEXT_BYTES - 21 /* which leaves room for any number and the @ */
+    MAX_KEY = SDBS_MAX_TEXT_BYTES - 21 /* which leaves room for any number and the @ */
 };
 
 void sdbs__id_make_named(sdbs_id *out, uint64_t number, const sdbs__tag_name *name)
@@ -118,7 +118,7 @@ static const char *decode(sdbs_id *out, sdbs_table_kind kind, const char *text, 
         return flaw ? flaw : decode_tag(out, text + digits, length - digits);
     if (digits == length || text[digits] != '@')
         return "it has no @ after its number";
-    if (flaw_in_text(text + digits + 1, length - digits - 1, LONGEST_KEY))
+    if (flaw_in_text(text + digits + 1, length - digits - 1, MAX_KEY))
         return "its key is not 1 to 1003 bytes of UTF-8";
     keep_text(out, text, length);
     return NULL;
@@ -126,14 +126,14 @@ static const char *decode(sdbs_id *out, sdbs_table_kind kind, const char *text, 
 
 sdbs_status sdbs__id_key_check(const char *key, size_t length, sdbs_error *error)
 {
-    const char *flaw = flaw_in_text(key, length, LONGEST_KEY);
+    const char *flaw = flaw_in_text(key, length, MAX_KEY);
 
     if (!flaw)
         return SDBS_OK;
     return SDBS__FAIL(
         error, SDBS_ERR_INVALID,
         "the key \"%s\" %s; it becomes part of the ID, so use 1 to %d bytes without NUL",
-        sdbs__excerpt(key, length).text, flaw, LONGEST_KEY);
+        sdbs__excerpt(key, length).text, flaw, MAX_KEY);
 }
 
 static sdbs_status parse_name(sdbs_id *out, const char *text, size_t length, sdbs_error *error)

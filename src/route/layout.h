@@ -32,8 +32,8 @@ typedef struct sdbs__location_name {
 /* The half that a split moved to a new domain. */
 typedef struct sdbs__branch {
     sdbs__tag tag;
-    uint64_t born;   /* the version that began the split; it names the domain */
-    sdbs__leaf leaf; /* as it was then */
+    uint64_t split_id; /* the version that began the split; it names the domain */
+    sdbs__leaf leaf;   /* as it was then */
     sdbs__location_name location;
 } sdbs__branch;
 

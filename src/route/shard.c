@@ -26,7 +26,7 @@ sdbs_place sdbs__branch_place(const sdbs__layout *layout, const sdbs__branch *br
     sdbs_place place;
 
     snprintf(place.domain, sizeof(place.domain), "%s.%" PRIu64,
-             sdbs__tag_domain(layout->table, branch->tag).text, branch->born);
+             sdbs__tag_domain(layout->table, branch->tag).text, branch->split_id);
     memcpy(place.location, branch->location.text, sizeof(place.location));
     return place;
 }
@@ -60,7 +60,7 @@ void sdbs__shard_at(sdbs__shard *out, const sdbs__layout *layout, size_t index)
     } else {
         const sdbs__branch *own = &layout->branches[index - layout->active.next];
 
-        *out = (sdbs__shard){index, own->tag, own->born, own->leaf,
+        *out = (sdbs__shard){index, own->tag, own->split_id, own->leaf,
                              .place = sdbs__branch_place(layout, own)};
     }
     for (size_t i = 0; i < layout->branch_count; i++) {
@@ -120,21 +120,22 @@ bool sdbs__shard_of(sdbs__shard *out, const sdbs__layout *layout, const sdbs_id 
     return true;
 }
 
-bool sdbs__shard_find(sdbs__shard *out, const sdbs__layout *layout, sdbs__tag tag, uint64_t born)
+bool sdbs__shard_find(sdbs__shard *out, const sdbs__layout *layout, sdbs__tag tag,
+                      uint64_t split_id)
 {
     size_t at = 0;
 
-    while (born > 0 && at < layout->branch_count && layout->branches[at].born != born)
+    while (split_id > 0 && at < layout->branch_count && layout->branches[at].split_id != split_id)
         at++;
-    if (tag >= layout->active.next || (born > 0 && at == layout->branch_count))
+    if (tag >= layout->active.next || (split_id > 0 && at == layout->branch_count))
         return false;
-    sdbs__shard_at(out, layout, born > 0 ? layout->active.next + at : tag);
+    sdbs__shard_at(out, layout, split_id > 0 ? layout->active.next + at : tag);
     return out->tag == tag;
 }
 
 bool sdbs__shard_equal(const sdbs__shard *a, const sdbs__shard *b)
 {
-    return a->tag == b->tag && a->born == b->born;
+    return a->tag == b->tag && a->split_id == b->split_id;
 }
 
 bool sdbs__shard_to_split(sdbs__shard *out, const sdbs__layout *layout, const sdbs__branch *branch)

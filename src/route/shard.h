@@ -8,7 +8,7 @@
 typedef struct sdbs__shard {
     size_t index; /* in this layout: each tag's first domain, then the branches */
     sdbs__tag tag;
-    uint64_t born; /* as in its branch; 0 for a tag's first domain */
+    uint64_t split_id; /* as in its branch; 0 for a tag's first domain */
     sdbs__leaf leaf;
     bool was_split; /* so it has held items that it does not own now */
     sdbs_place place;
@@ -36,7 +36,8 @@ bool sdbs__shard_index_of(size_t *out, const sdbs__layout *layout, const sdbs_id
 bool sdbs__shard_of(sdbs__shard *out, const sdbs__layout *layout, const sdbs_id *id);
 
 /* Finds a shard by what no change of layout alters. */
-bool sdbs__shard_find(sdbs__shard *out, const sdbs__layout *layout, sdbs__tag tag, uint64_t born);
+bool sdbs__shard_find(sdbs__shard *out, const sdbs__layout *layout, sdbs__tag tag,
+                      uint64_t split_id);
 
 /* Whether they are the same domain. */
 bool sdbs__shard_equal(const sdbs__shard *a, const sdbs__shard *b);

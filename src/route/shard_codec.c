@@ -42,7 +42,7 @@ bool sdbs__locations_parse(sdbs__layout *layout, const char *text)
 static void print_branch(sdbs__buffer *out, const sdbs__branch *branch)
 {
     sdbs__buffer_printf(out, "%s.%" PRIu64 "=%s%s%s", sdbs__tag_spell(branch->tag).text,
-                        branch->born, sdbs__leaf_spell(branch->leaf).text,
+                        branch->split_id, sdbs__leaf_spell(branch->leaf).text,
                         *branch->location.text ? "@" : "", branch->location.text);
 }
 
@@ -61,16 +61,16 @@ static bool parse_branch(sdbs__branch *out, const sdbs__layout *layout, const ch
     const char *dot = text + strcspn(text, ".,");
     const char *equals = dot + strcspn(dot, "=,");
     const char *at = equals + strcspn(equals, "@,");
-    uint64_t last_born =
-        layout->branch_count > 0 ? layout->branches[layout->branch_count - 1].born : 0;
+    uint64_t last_split_id =
+        layout->branch_count > 0 ? layout->branches[layout->branch_count - 1].split_id : 0;
     sdbs__shard source;
 
     *out = (sdbs__branch){0};
     return equals < end && sdbs__tag_parse(&out->tag, text, (size_t)(dot - text)) &&
-           sdbs__parse_u64(&out->born, dot + 1, (size_t)(equals - dot - 1)) &&
+           sdbs__parse_u64(&out->split_id, dot + 1, (size_t)(equals - dot - 1)) &&
            sdbs__leaf_parse(&out->leaf, equals + 1, (size_t)(at - equals - 1)) &&
            (at == end || parse_location(&out->location, at + 1, (size_t)(end - at - 1))) &&
-           out->born > last_born && out->born <= layout->version &&
+           out->split_id > last_split_id && out->split_id <= layout->version &&
            layout->branch_count < SDBS__MAX_BRANCHES && sdbs__shard_to_split(&source, layout, out);
 }
 
@@ -120,7 +120,7 @@ static bool parse_last_branch(sdbs__branch *out, sdbs__layout *layout, const cha
     bool parsed = parse_branch(out, layout, text);
 
     layout->branch_count++;
-    return parsed && out->tag == last->tag && out->born == last->born &&
+    return parsed && out->tag == last->tag && out->split_id == last->split_id &&
            sdbs__leaf_equal(out->leaf, last->leaf) &&
            strcmp(out->location.text, last->location.text) == 0;
 }

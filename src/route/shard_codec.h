@@ -8,7 +8,7 @@
 void sdbs__locations_print(sdbs__buffer *out, const sdbs__layout *layout);
 bool sdbs__locations_parse(sdbs__layout *layout, const char *text);
 
-/* Each as <tag>.<born>=<bits>[@<location>], joined by commas. */
+/* Each as <tag>.<split_id>=<bits>[@<location>], joined by commas. */
 void sdbs__branches_print(sdbs__buffer *out, const sdbs__layout *layout);
 
 /* Adds them to a layout that is otherwise whole. SDBS_ERR_INVALID or SDBS_ERR_NO_MEMORY. */

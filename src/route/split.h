@@ -20,10 +20,10 @@ sdbs_split_info sdbs__split_describe(const sdbs__split *split, const sdbs__split
 sdbs_split_phase sdbs__split_phase_of_item(const sdbs__layout *layout, const sdbs_id *id);
 sdbs_split_phase sdbs__split_phase_of_shard(const sdbs__layout *layout, const sdbs__shard *shard);
 
-/* Whether the split that began at version `born` is the layout's. */
-static inline bool sdbs__split_is(const sdbs__layout *layout, uint64_t born)
+/* Whether the split that began at version `split_id` is the layout's. */
+static inline bool sdbs__split_is(const sdbs__layout *layout, uint64_t split_id)
 {
-    return layout->split.phase != SDBS_SPLIT_NONE && layout->split.branch.born == born;
+    return layout->split.phase != SDBS_SPLIT_NONE && layout->split.branch.split_id == split_id;
 }
 
 #endif

@@ -68,7 +68,8 @@ bool sdbs__tag_of_domain(sdbs__tag *out, const char *table, const char *domain)
            *out < SDBS_MAX_TAGS && strcmp(domain, sdbs__tag_domain(table, *out).text) == 0;
 }
 
-bool sdbs__branch_of_domain(sdbs__tag *tag, uint64_t *born, const char *table, const char *domain)
+bool sdbs__branch_of_domain(sdbs__tag *tag, uint64_t *split_id, const char *table,
+                            const char *domain)
 {
     const char *separator = strrchr(domain, '_');
     const char *dot = separator ? strchr(separator, '.') : NULL;
@@ -82,5 +83,5 @@ bool sdbs__branch_of_domain(sdbs__tag *tag, uint64_t *born, const char *table, c
     const char *rest = dot + 1 + digits;
     return sdbs__tag_of_domain(tag, table, stem.text) && dot[1] != '0' &&
            (!*rest || strcmp(rest, SDBS__JOURNAL_SUFFIX) == 0) &&
-           sdbs__parse_u64(born, dot + 1, digits);
+           sdbs__parse_u64(split_id, dot + 1, digits);
 }

@@ -31,7 +31,8 @@ bool sdbs__tag_of_domain(sdbs__tag *out, const char *table, const char *domain);
 
 #define SDBS__JOURNAL_SUFFIX ".log"
 
-/* Whether `domain` is <table>_<tag>.<born>, which a split makes, or that split's journal. */
-bool sdbs__branch_of_domain(sdbs__tag *tag, uint64_t *born, const char *table, const char *domain);
+/* Whether `domain` is <table>_<tag>.<split_id>, which a split makes, or that split's journal. */
+bool sdbs__branch_of_domain(sdbs__tag *tag, uint64_t *split_id, const char *table,
+                            const char *domain);
 
 #endif

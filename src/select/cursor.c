@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "net/blocking.h"
+#include "client/client.h"
 #include "select/selection.h"
 
 typedef struct table_cursor {

@@ -1,16 +1,16 @@
 /* One round of a selection: a page from each domain that is running low, all at once. */
 #include "base/item.h"
 #include "domain/build.h"
-#include "net/parallel.h"
+#include "engine/parallel.h"
 #include "route/split.h"
 #include "select/selection.h"
 
 enum {
     ITEMS_PER_ROUND = 8000, /* over all the domains; this is what bounds a cursor's memory */
-    SMALLEST_PAGE = 25,
+    MIN_PAGE = 25,
     /* A resumed stream asks for no more than it must pass, once that is this much, so that its
      * token moves on. */
-    MOST_TO_PASS = 100,
+    MAX_TO_PASS = 100,
     WIDTH = 256
 };
 
@@ -30,8 +30,8 @@ static size_t usual_page(const sdbs__selection *selection)
 {
     return SDBS__MIN(selection->page_size
                          ? selection->page_size
-                         : SDBS__MAX(ITEMS_PER_ROUND / selection->stream_count, SMALLEST_PAGE),
-                     SDBS__LARGEST_PAGE);
+                         : SDBS__MAX(ITEMS_PER_ROUND / selection->stream_count, MIN_PAGE),
+                     SDBS__MAX_PAGE_SIZE);
 }
 
 /* Streams drain at much the same pace, so topping up early saves each a round of its own. */
@@ -48,13 +48,13 @@ static uint64_t limit_for(const sdbs__selection *selection, const sdbs__stream *
     uint64_t room = sdbs__selection_room(selection) - sdbs__stream_held(stream);
 
     if (stream->lists_names)
-        return SDBS__LARGEST_PAGE;
+        return SDBS__MAX_PAGE_SIZE;
     /* A count's limit may be of any size, but what the service does with a huge one is unknown. */
     if (sdbs__selection_counts(selection))
         return room <= INT32_MAX ? room : 0;
-    if (stream->to_pass >= MOST_TO_PASS)
-        return SDBS__MIN(stream->to_pass, SDBS__LARGEST_PAGE);
-    return SDBS__MIN(stream->to_pass + SDBS__MIN(room, usual_page(selection)), SDBS__LARGEST_PAGE);
+    if (stream->to_pass >= MAX_TO_PASS)
+        return SDBS__MIN(stream->to_pass, SDBS__MAX_PAGE_SIZE);
+    return SDBS__MIN(stream->to_pass + SDBS__MIN(room, usual_page(selection)), SDBS__MAX_PAGE_SIZE);
 }
 
 static const sdbs__plan *plan_for(const sdbs__selection *selection, const sdbs__stream *stream)
@@ -67,7 +67,7 @@ static bool must_be_consistent(const sdbs__selection *selection, const sdbs__str
 {
     return selection->consistent ||
            (stream->shard.was_split && sdbs__selection_counts(selection)) ||
-           sdbs__split_is(selection->router.lease.layout, stream->shard.born);
+           sdbs__split_is(selection->router.lease.layout, stream->shard.split_id);
 }
 
 static void ask(sdbs__worker *worker, sdbs__step *next)

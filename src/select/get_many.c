@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/item.h"
+#include "client/client.h"
 #include "domain/options.h"
-#include "net/blocking.h"
-#include "net/parallel.h"
+#include "engine/parallel.h"
 #include "query/printer.h"
 #include "route/id.h"
 #include "select/selection.h"

@@ -1,7 +1,7 @@
 /* Which domains a selection asks, at its start and after the layout has changed. */
 #include <stdlib.h>
 
-#include "query/pins.h"
+#include "query/prune.h"
 #include "route/id.h"
 #include "route/split.h"
 #include "select/selection.h"
@@ -48,18 +48,18 @@ static sdbs_status choose_streams(sdbs__selection *self, sdbs_error *error)
 {
     const sdbs__layout *layout = self->layout;
     size_t shard_count = sdbs__shard_count(layout);
-    choice pins = {layout, calloc(shard_count, sizeof(bool))};
+    choice owners = {layout, calloc(shard_count, sizeof(bool))};
 
-    if (!pins.chosen)
+    if (!owners.chosen)
         return SDBS__NO_MEMORY(error);
 
-    bool pinned = sdbs__find_pins(self->plan.query.where, sdbs_table_key(self->router.table),
-                                  choose_owner, &pins);
+    bool pruned = sdbs__prune(self->plan.query.where, sdbs_table_key(self->router.table),
+                              choose_owner, &owners);
     bool has_room =
-        make_room(self, pinned ? SDBS__MIN(shard_count, self->plan.query.test_count) : shard_count);
+        make_room(self, pruned ? SDBS__MIN(shard_count, self->plan.query.test_count) : shard_count);
 
     for (size_t i = 0; has_room && i < shard_count; i++) {
-        if (pinned && !pins.chosen[i])
+        if (pruned && !owners.chosen[i])
             continue;
 
         sdbs__stream *stream = add_stream(self);
@@ -70,11 +70,11 @@ static sdbs_status choose_streams(sdbs__selection *self, sdbs_error *error)
         has_room =
             self->delivered == 0 || sdbs__stream_go_on_after(stream, sdbs__selection_last(self));
     }
-    free(pins.chosen);
+    free(owners.chosen);
     /* Another client may have added a tag, and written to it, since this layout was read. */
     self->may_lack_tags = layout->kind == SDBS_TABLE_TAGGED &&
                           self->router.lease.read_at < self->router.started_at &&
-                          (pinned ? pins.met_unknown_tag : self->consistent);
+                          (pruned ? owners.met_unknown_tag : self->consistent);
     return has_room ? SDBS_OK : SDBS__NO_MEMORY(error);
 }
 
@@ -91,7 +91,7 @@ static sdbs_status resume_streams(sdbs__selection *self, sdbs_error *error)
         sdbs__stream *stream = add_stream(self);
 
         if (!sdbs__shard_find(&stream->shard, self->layout, (sdbs__tag)marks[i].tag,
-                              marks[i].born) ||
+                              marks[i].split_id) ||
             stream->shard.leaf.depth != marks[i].depth)
             return sdbs__selection_fail_as_stale(self, error);
         if (!sdbs__stream_resume(stream, &marks[i]))
@@ -127,7 +127,7 @@ static bool has_split_stream(const sdbs__selection *self, const sdbs__layout *la
         sdbs__shard now;
 
         if (!stream->exhausted &&
-            (!sdbs__shard_find(&now, layout, stream->shard.tag, stream->shard.born) ||
+            (!sdbs__shard_find(&now, layout, stream->shard.tag, stream->shard.split_id) ||
              now.leaf.depth != stream->shard.leaf.depth))
             return true;
     }

@@ -5,7 +5,6 @@
 #include "base/item.h"
 #include "domain/build.h"
 #include "domain/options.h"
-#include "query/inspect.h"
 #include "select/selection.h"
 #include "table/item_op.h"
 
@@ -75,33 +74,4 @@ sdbs_status sdbs__select_submit(sdbs_loop *loop, const sdbs_op *op, sdbs__comple
         self->selection.page_size = DEFAULT_PAGE_SIZE;
     sdbs__operation_start(&self->operation, loop, options.timeout_ms, completion, start);
     return SDBS_OK;
-}
-
-sdbs_status sdbs_table_select(sdbs_page **out, sdbs_table *table, const sdbs_query *query,
-                              const sdbs_call_options *options, sdbs_error **err)
-{
-    const sdbs_op op = {
-        .kind = SDBS_OP_TABLE_SELECT, .table = table, .query = query, .options = options};
-
-    return sdbs__submit_and_wait(&(sdbs__outputs){.page = out}, table ? table->client : NULL,
-                                 sdbs__select_submit, &op, err);
-}
-
-sdbs_status sdbs_table_count(uint64_t *out, sdbs_table *table, const sdbs_query *query,
-                             const sdbs_call_options *options, sdbs_error **err)
-{
-    sdbs_page *page = NULL;
-    sdbs_error error;
-
-    if (!out)
-        return sdbs__report_null_argument(err);
-    *out = 0;
-    if (sdbs__check_is_count(query, &error) < 0)
-        return sdbs__report(error.status, &error, err);
-
-    sdbs_status status = sdbs_table_select(&page, table, query, options, err);
-    if (status == SDBS_OK)
-        status = sdbs__report(sdbs__add_partial_count(out, page, &error), &error, err);
-    sdbs_page_free(page);
-    return status;
 }

@@ -2,7 +2,7 @@
 #ifndef SDBS_SELECT_PAGE_OP_H
 #define SDBS_SELECT_PAGE_OP_H
 
-#include "domain/operation.h"
+#include "engine/operation.h"
 
 /* For SDBS_OP_TABLE_SELECT. */
 sdbs__submit_fn sdbs__select_submit;

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "query/printer.h"
 
-static sdbs__span print_seal(sdbs__buffer *out, const sdbs__selection *self)
+static sdbs__span print_fingerprint(sdbs__buffer *out, const sdbs__selection *self)
 {
     sdbs__buffer_puts(out, self->router.table->opened->identity);
     sdbs__query_print(out, &self->plan.query);
@@ -17,9 +17,10 @@ static sdbs__span print_seal(sdbs__buffer *out, const sdbs__selection *self)
 static sdbs_status read_start(sdbs__selection *self, const char *text, sdbs_error *error)
 {
     sdbs__buffer buffer = {0};
-    sdbs__span seal = print_seal(&buffer, self);
-    sdbs_status status = buffer.failed ? SDBS__NO_MEMORY(error)
-                                       : sdbs__bookmark_read(&self->start, text, seal, error);
+    sdbs__span fingerprint = print_fingerprint(&buffer, self);
+    sdbs_status status = buffer.failed
+                             ? SDBS__NO_MEMORY(error)
+                             : sdbs__cursor_token_read(&self->start, text, fingerprint, error);
 
     sdbs__buffer_dispose(&buffer);
     return status;
@@ -67,7 +68,7 @@ void sdbs__selection_rewind(sdbs__selection *self)
     sdbs__buffer_append(&self->last, self->start.last.bytes, self->start.last.length);
 }
 
-static void mark_place(sdbs__bookmark *out, const sdbs__selection *self)
+static void mark_place(sdbs__cursor_token *out, const sdbs__selection *self)
 {
     sdbs__span last = sdbs__selection_last(self);
     bool needs_marks = !self->plan.by_name && !sdbs__selection_is_over(self);
@@ -85,18 +86,19 @@ static void mark_place(sdbs__bookmark *out, const sdbs__selection *self)
 
 char *sdbs__selection_save(const sdbs__selection *self)
 {
-    sdbs__bookmark place = {0};
-    sdbs__buffer seal = {0};
+    sdbs__cursor_token place = {0};
+    sdbs__buffer fingerprint = {0};
     sdbs__buffer text = {0};
     bool moved = self->delivered != self->start.delivered;
 
     if (moved)
         mark_place(&place, self);
-    sdbs__bookmark_write(&text, moved ? &place : &self->start, print_seal(&seal, self));
-    if (text.failed || seal.failed)
+    sdbs__cursor_token_write(&text, moved ? &place : &self->start,
+                             print_fingerprint(&fingerprint, self));
+    if (text.failed || fingerprint.failed)
         sdbs__buffer_dispose(&text);
-    sdbs__buffer_dispose(&seal);
-    sdbs__bookmark_dispose(&place);
+    sdbs__buffer_dispose(&fingerprint);
+    sdbs__cursor_token_dispose(&place);
     return text.data;
 }
 
@@ -114,7 +116,7 @@ void sdbs__selection_dispose(sdbs__selection *self)
     sdbs__selection_forget_streams(self);
     sdbs_item_free(self->lent);
     sdbs__buffer_dispose(&self->last);
-    sdbs__bookmark_dispose(&self->start);
+    sdbs__cursor_token_dispose(&self->start);
     sdbs__query_dispose(&self->plan.query);
     sdbs__router_dispose(&self->router);
     sdbs_table_close(self->router.table);

@@ -13,8 +13,8 @@ typedef struct sdbs__selection {
     sdbs__plan plan;
     sdbs__plan listing; /* of the names that a count would count; it borrows from `plan` */
     bool consistent;
-    size_t page_size;     /* or 0 */
-    sdbs__bookmark start; /* zeroed unless it was resumed */
+    size_t page_size;         /* or 0 */
+    sdbs__cursor_token start; /* zeroed unless it was resumed */
 
     uint64_t delivered;
     sdbs__buffer last; /* the key of the last item delivered */

@@ -146,7 +146,7 @@ bool sdbs__stream_mark(sdbs__mark *out, const sdbs__stream *stream, const sdbs__
 {
     const char *token = stream->ahead.page ? stream->ahead.token : stream->token;
 
-    *out = (sdbs__mark){stream->shard.tag, stream->shard.born, stream->shard.leaf.depth};
+    *out = (sdbs__mark){stream->shard.tag, stream->shard.split_id, stream->shard.leaf.depth};
     if (stream->position < count_of(&stream->current)) {
         struct sdbs__ties ties = {0};
 

@@ -3,7 +3,7 @@
 #ifndef SDBS_SELECT_STREAM_H
 #define SDBS_SELECT_STREAM_H
 
-#include "query/bookmark.h"
+#include "query/cursor_token.h"
 #include "query/plan.h"
 #include "route/shard.h"
 

@@ -79,10 +79,10 @@ void sdbs__amend(sdbs__task *parent, sdbs_table *table, sdbs__edit_fn *edit, voi
     read_layout(&self->task);
 }
 
-sdbs_status sdbs__edit_to_abort(sdbs__layout *next, void *born, sdbs_error *error)
+sdbs_status sdbs__edit_to_abort(sdbs__layout *next, void *split_id, sdbs_error *error)
 {
     (void)error;
-    if (!sdbs__split_is(next, *(const uint64_t *)born) || next->split.phase > SDBS_SPLIT_FROZEN)
+    if (!sdbs__split_is(next, *(const uint64_t *)split_id) || next->split.phase > SDBS_SPLIT_FROZEN)
         return SDBS_DONE;
     next->split.phase = SDBS_SPLIT_ABORTING;
     return SDBS_OK;

@@ -2,7 +2,7 @@
 #ifndef SDBS_TABLE_AMEND_H
 #define SDBS_TABLE_AMEND_H
 
-#include "net/task.h"
+#include "engine/task.h"
 #include "table/table.h"
 
 /*
@@ -15,7 +15,7 @@ typedef sdbs_status sdbs__edit_fn(sdbs__layout *next, void *data, sdbs_error *er
 void sdbs__amend(sdbs__task *parent, sdbs_table *table, sdbs__edit_fn *edit, void *data,
                  sdbs__step *next);
 
-/* An edit that aborts a split unless it has switched. `born`, a uint64_t, says which. */
-sdbs_status sdbs__edit_to_abort(sdbs__layout *next, void *born, sdbs_error *error);
+/* An edit that aborts a split unless it has switched. `split_id`, a uint64_t, says which. */
+sdbs_status sdbs__edit_to_abort(sdbs__layout *next, void *split_id, sdbs_error *error);
 
 #endif

@@ -6,9 +6,8 @@
 
 #include "base/item.h"
 #include "base/text.h"
+#include "client/client.h"
 #include "domain/build.h"
-#include "net/blocking.h"
-#include "net/client.h"
 #include "route/layout_codec.h"
 
 #define COUNTER_FIELD "next"

@@ -6,7 +6,7 @@
 #ifndef SDBS_TABLE_CATALOG_H
 #define SDBS_TABLE_CATALOG_H
 
-#include "net/request.h"
+#include "client/request.h"
 #include "route/layout.h"
 
 #define SDBS__LAYOUT_PREFIX "table:"

@@ -1,7 +1,7 @@
 #include "table/hold.h"
 
+#include "engine/job.h"
 #include "table/amend.h"
-#include "table/job.h"
 #include "table/lease.h"
 
 enum {
@@ -10,13 +10,13 @@ enum {
 };
 
 typedef struct hold_job {
-    sdbs__job job;
+    sdbs__catalog_job job;
     sdbs__layout *layout;
 } hold_job;
 
 static hold_job *hold_of(sdbs__task *task)
 {
-    return SDBS__OWNER(task, hold_job, job.task);
+    return SDBS__OWNER(task, hold_job, job.job.task);
 }
 
 static void finish(sdbs__task *task)
@@ -24,16 +24,17 @@ static void finish(sdbs__task *task)
     if (task->error.status == SDBS_ERR_TIMEOUT)
         sdbs__error_reword(&task->error, SDBS_ERR_TIMEOUT,
                            "a split of table %s has frozen writes to this item for a while: %s",
-                           hold_of(task)->job.spec.table->opened->table, task->error.message);
+                           ((sdbs_table *)hold_of(task)->job.job.spec.owner)->opened->table,
+                           task->error.message);
     sdbs__layout_release(hold_of(task)->layout);
-    sdbs__job_finish(&hold_of(task)->job);
+    sdbs__catalog_job_finish(task);
 }
 
 /* The handle keeps the pulse, so that writers who each give up early still reach a verdict. */
 static void on_beat_read(sdbs__task *task)
 {
     hold_job *self = hold_of(task);
-    sdbs_table *table = self->job.spec.table;
+    sdbs_table *table = ((sdbs_table *)self->job.job.spec.owner);
 
     sdbs__table_lock(table);
     bool dead =
@@ -41,7 +42,7 @@ static void on_beat_read(sdbs__task *task)
     sdbs__unlock();
 
     if (dead)
-        sdbs__amend(task, table, sdbs__edit_to_abort, &self->layout->split.branch.born, finish);
+        sdbs__amend(task, table, sdbs__edit_to_abort, &self->layout->split.branch.split_id, finish);
     else
         finish(task);
 }
@@ -57,7 +58,7 @@ static bool pulse_is_due(sdbs_table *table)
 static void on_layout_read(sdbs__task *task)
 {
     hold_job *self = hold_of(task);
-    sdbs_table *table = self->job.spec.table;
+    sdbs_table *table = ((sdbs_table *)self->job.job.spec.owner);
 
     if (sdbs__lease_learn(&self->layout, &self->job.call, task, table) == SDBS_OK &&
         self->layout->split.phase == SDBS_SPLIT_FROZEN && pulse_is_due(table))
@@ -68,12 +69,13 @@ static void on_layout_read(sdbs__task *task)
 
 static void read_layout(sdbs__task *task)
 {
-    sdbs__job *job = sdbs__job_of(task);
+    sdbs__catalog_job *job = sdbs__job_of(task);
 
     if (sdbs__task_failed(task))
         finish(task);
     else
-        sdbs__catalog_read_layout(&job->call, task, job->spec.table->opened->table, on_layout_read);
+        sdbs__catalog_read_layout(
+            &job->call, task, ((sdbs_table *)job->job.spec.owner)->opened->table, on_layout_read);
 }
 
 static void pause_first(sdbs__task *task)
@@ -83,5 +85,5 @@ static void pause_first(sdbs__task *task)
 
 void sdbs__hold(sdbs__task *task, sdbs_table *table, sdbs__step *next)
 {
-    sdbs__job_join(task, &(sdbs__job_spec){table, pause_first, .size = sizeof(hold_job)}, next);
+    sdbs__job_join(task, sdbs__table_job(table, pause_first, sizeof(hold_job), 0), next);
 }

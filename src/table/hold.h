@@ -2,7 +2,7 @@
 #ifndef SDBS_TABLE_HOLD_H
 #define SDBS_TABLE_HOLD_H
 
-#include "net/task.h"
+#include "engine/task.h"
 #include "table/table.h"
 
 /* Waits for one more look at the layout. If the split turns out to be dead, that aborts it. */

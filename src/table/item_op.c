@@ -140,8 +140,8 @@ sdbs_status sdbs__table_op_check(const sdbs_loop *loop, const sdbs_op *op, sdbs_
                       "the operation needs a table of the loop's own client");
 }
 
-sdbs_status sdbs__table_submit(sdbs_loop *loop, const sdbs_op *op, sdbs__completion completion,
-                               sdbs_error *error)
+sdbs_status sdbs__item_submit(sdbs_loop *loop, const sdbs_op *op, sdbs__completion completion,
+                              sdbs_error *error)
 {
     if (sdbs__table_op_check(loop, op, error) < 0)
         return error->status;

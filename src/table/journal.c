@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/item.h"
-#include "net/log.h"
+#include "base/log.h"
 #include "route/split.h"
 #include "table/amend.h"
 #include "wire/params.h"
@@ -13,7 +13,7 @@ typedef struct journal_task {
     sdbs__task task;
     sdbs__request request;
     sdbs__router *router;
-    uint64_t born;
+    uint64_t split_id;
     size_t count;
     sdbs__write *writes[SDBS_MAX_BATCH_ITEMS];
 } journal_task;
@@ -34,7 +34,7 @@ static void finish(sdbs__task *task)
 bool sdbs__journal_is_needed(const sdbs__write *write, const sdbs__layout *layout)
 {
     return sdbs__split_phase_of_item(layout, &write->id) == SDBS_SPLIT_COPYING &&
-           (write->noted_split != layout->split.branch.born ||
+           (write->noted_split != layout->split.branch.split_id ||
             write->noted_round != layout->split.round);
 }
 
@@ -46,7 +46,7 @@ static void renew_lease(sdbs__task *task)
         return;
 
     const sdbs__layout *layout = self->router->lease.layout;
-    if (!sdbs__task_failed(task) && sdbs__split_is(layout, self->born) &&
+    if (!sdbs__task_failed(task) && sdbs__split_is(layout, self->split_id) &&
         layout->split.phase == SDBS_SPLIT_COPYING)
         send_notes(task);
     else
@@ -63,13 +63,13 @@ static void on_answer(sdbs__task *task)
         return;
     }
     if (task->error.status == SDBS_ERR_DOMAIN_FULL) {
-        sdbs__log(table->client, SDBS_LOG_INFO, self->request.domain,
+        sdbs__log(&table->client->logger, SDBS_LOG_INFO, self->request.domain,
                   "the journal %s is full, so its split is aborted", self->request.domain);
-        sdbs__amend(task, table, sdbs__edit_to_abort, &self->born, finish);
+        sdbs__amend(task, table, sdbs__edit_to_abort, &self->split_id, finish);
         return;
     }
     for (size_t i = 0; i < self->count && !sdbs__task_failed(task); i++) {
-        self->writes[i]->noted_split = self->born;
+        self->writes[i]->noted_split = self->split_id;
         self->writes[i]->noted_round = self->router->lease.layout->split.round;
     }
     finish(task);
@@ -120,7 +120,7 @@ void sdbs__journal_note(sdbs__task *parent, sdbs__router *router, sdbs__write *c
     if (!self)
         return;
     self->router = router;
-    self->born = router->lease.layout->split.branch.born;
+    self->split_id = router->lease.layout->split.branch.split_id;
     self->count = count;
     memcpy(self->writes, writes, count * sizeof(sdbs__write *));
     send_notes(&self->task);

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "net/blocking.h"
-#include "net/log.h"
-#include "table/job.h"
+#include "base/log.h"
+#include "client/client.h"
+#include "engine/job.h"
 
 /* The time at which the lease has this many quarters of its life left. */
 static sdbs__time when_left(const sdbs__lease *lease, int quarters)
@@ -57,7 +57,7 @@ void sdbs__lease_offer(sdbs_table *table, sdbs__layout *layout, sdbs__time read_
     table->refreshing_until = 0;
     sdbs__unlock();
     if (replaced)
-        sdbs__log(table->client, SDBS_LOG_INFO, table->client->catalog,
+        sdbs__log(&table->client->logger, SDBS_LOG_INFO, table->client->catalog,
                   "table %s has changed to version %" PRIu64 ", with %zu domains", layout->table,
                   layout->version, sdbs__shard_count(layout));
     sdbs__layout_release(replaced);
@@ -113,31 +113,32 @@ sdbs_status sdbs__lease_learn(sdbs__layout **out, sdbs__catalog_call *call, sdbs
 
 static void on_refreshed(sdbs__task *task)
 {
-    sdbs__job *job = sdbs__job_of(task);
+    sdbs__catalog_job *job = sdbs__job_of(task);
     sdbs__layout *layout = NULL;
 
-    sdbs__lease_learn(&layout, &job->call, task, job->spec.table);
+    sdbs__lease_learn(&layout, &job->call, task, ((sdbs_table *)job->job.spec.owner));
     sdbs__layout_release(layout);
-    sdbs__job_finish(job);
+    sdbs__catalog_job_finish(task);
 }
 
 static void refresh(sdbs__task *task)
 {
-    sdbs__job *job = sdbs__job_of(task);
+    sdbs__catalog_job *job = sdbs__job_of(task);
 
-    sdbs__catalog_read_layout(&job->call, task, job->spec.table->opened->table, on_refreshed);
+    sdbs__catalog_read_layout(&job->call, task, ((sdbs_table *)job->job.spec.owner)->opened->table,
+                              on_refreshed);
 }
 
 static sdbs__job_spec refresh_of(sdbs_table *table)
 {
-    return (sdbs__job_spec){table, refresh, .size = sizeof(sdbs__job)};
+    return sdbs__table_job(table, refresh, sizeof(sdbs__catalog_job), 0);
 }
 
 void sdbs__lease_refresh_ahead(const sdbs__task *task, sdbs_table *table)
 {
     const sdbs__job_spec spec = refresh_of(table);
 
-    sdbs__job_start_ahead(task, &spec);
+    sdbs__job_start_ahead(task, spec, SDBS__BACKGROUND_TIME);
 }
 
 bool sdbs__lease_take(sdbs__lease *lease, sdbs__task *task, sdbs_table *table,
@@ -161,9 +162,9 @@ bool sdbs__lease_take(sdbs__lease *lease, sdbs__task *task, sdbs_table *table,
         fail_as_gone(table, fate, &task->error);
         sdbs__task_continue(task, retry);
     } else if (!usable) {
-        sdbs__job_join(task, &spec, retry);
+        sdbs__job_join(task, spec, retry);
     } else if (ageing) {
-        sdbs__job_start_ahead(task, &spec);
+        sdbs__job_start_ahead(task, spec, SDBS__BACKGROUND_TIME);
     }
     return usable;
 }

@@ -2,17 +2,17 @@
 
 #include <string.h>
 
-#include "table/job.h"
+#include "engine/job.h"
 
 enum {
     GROWTH = 8,
-    LARGEST_BLOCK = 1 << 20,
-    SMALLEST_FETCHED_AHEAD = 256
+    MAX_BLOCK = 1 << 20,
+    MIN_FETCHED_AHEAD = 256
 };
 
 /* Its key is the least size of the block. */
 typedef struct reserve_job {
-    sdbs__job job;
+    sdbs__catalog_job job;
     struct sdbs__block block;
     size_t tries;
 } reserve_job;
@@ -41,7 +41,7 @@ void sdbs__numbers_saw(sdbs_table *table, uint64_t counter)
 static uint64_t next_block_size(sdbs_table *table, uint64_t least)
 {
     sdbs__table_lock(table);
-    uint64_t size = SDBS__MIN(table->stock.handed_out, LARGEST_BLOCK / GROWTH) * GROWTH;
+    uint64_t size = SDBS__MIN(table->stock.handed_out, MAX_BLOCK / GROWTH) * GROWTH;
     sdbs__unlock();
 
     size = SDBS__MAX(size, least);
@@ -65,21 +65,21 @@ static void add_to_stock(sdbs_table *table, struct sdbs__block block)
 /* Only a 200 grants the block: after a lost reply, the new value might be a rival's. */
 static void on_counter_written(sdbs__task *task)
 {
-    reserve_job *self = SDBS__OWNER(task, reserve_job, job.task);
+    reserve_job *self = SDBS__OWNER(task, reserve_job, job.job.task);
 
     if (task->error.status == SDBS_ERR_CONDITION) {
         sdbs__task_back_off(task, ++self->tries, reserve);
         return;
     }
     if (!sdbs__task_failed(task))
-        add_to_stock(self->job.spec.table, self->block);
-    sdbs__job_finish(&self->job);
+        add_to_stock(((sdbs_table *)self->job.job.spec.owner), self->block);
+    sdbs__catalog_job_finish(task);
 }
 
 static void on_counter_read(sdbs__task *task)
 {
-    reserve_job *self = SDBS__OWNER(task, reserve_job, job.task);
-    sdbs_table *table = self->job.spec.table;
+    reserve_job *self = SDBS__OWNER(task, reserve_job, job.job.task);
+    sdbs_table *table = ((sdbs_table *)self->job.job.spec.owner);
     uint64_t counter = 0;
 
     if (sdbs__catalog_take_counter(&counter, &self->job.call, task, table->opened) == SDBS_OK &&
@@ -88,11 +88,11 @@ static void on_counter_read(sdbs__task *task)
                         "table %s has used all its numbers; use another table",
                         table->opened->table);
     if (sdbs__task_failed(task)) {
-        sdbs__job_finish(&self->job);
+        sdbs__catalog_job_finish(task);
         return;
     }
 
-    uint64_t size = next_block_size(table, self->job.spec.key);
+    uint64_t size = next_block_size(table, self->job.job.spec.key);
     self->block = (struct sdbs__block){counter, counter + SDBS__MIN(size, UINT64_MAX - counter)};
     sdbs__catalog_write_counter(&self->job.call, task, table->opened, self->block.end, counter,
                                 on_counter_written);
@@ -109,13 +109,14 @@ static bool has_stock(sdbs_table *table)
 /* The rival that won may be another thread, whose block serves this one too. */
 static void reserve(sdbs__task *task)
 {
-    sdbs__job *job = sdbs__job_of(task);
+    sdbs__catalog_job *job = sdbs__job_of(task);
 
-    if (sdbs__task_failed(task) ||
-        (SDBS__OWNER(job, reserve_job, job)->tries > 0 && has_stock(job->spec.table)))
-        sdbs__job_finish(job);
+    if (sdbs__task_failed(task) || (SDBS__OWNER(job, reserve_job, job)->tries > 0 &&
+                                    has_stock(((sdbs_table *)job->job.spec.owner))))
+        sdbs__catalog_job_finish(task);
     else
-        sdbs__catalog_read_counter(&job->call, task, job->spec.table->opened, on_counter_read);
+        sdbs__catalog_read_counter(&job->call, task, ((sdbs_table *)job->job.spec.owner)->opened,
+                                   on_counter_read);
 }
 
 static bool take_from_stock(uint64_t *out, sdbs__stock *stock)
@@ -133,8 +134,7 @@ static bool take_from_stock(uint64_t *out, sdbs__stock *stock)
 
 static bool claim_fetch_ahead(sdbs__stock *stock)
 {
-    bool running_low = stock->block_count == 1 &&
-                       stock->last_block_size >= SMALLEST_FETCHED_AHEAD &&
+    bool running_low = stock->block_count == 1 && stock->last_block_size >= MIN_FETCHED_AHEAD &&
                        stock->blocks[0].end - stock->blocks[0].next < stock->last_block_size / 4;
 
     if (!running_low || sdbs__now() < stock->fetching_until)
@@ -146,7 +146,7 @@ static bool claim_fetch_ahead(sdbs__stock *stock)
 bool sdbs__numbers_take(uint64_t *out, sdbs__task *task, sdbs_table *table, uint64_t least_block,
                         sdbs__step *retry)
 {
-    const sdbs__job_spec spec = {table, reserve, least_block, sizeof(reserve_job)};
+    const sdbs__job_spec spec = sdbs__table_job(table, reserve, sizeof(reserve_job), least_block);
 
     sdbs__table_lock(table);
     bool taken = take_from_stock(out, &table->stock);
@@ -154,8 +154,8 @@ bool sdbs__numbers_take(uint64_t *out, sdbs__task *task, sdbs_table *table, uint
     sdbs__unlock();
 
     if (!taken)
-        sdbs__job_join(task, &spec, retry);
+        sdbs__job_join(task, spec, retry);
     else if (fetch_ahead)
-        sdbs__job_start_ahead(task, &spec);
+        sdbs__job_start_ahead(task, spec, SDBS__BACKGROUND_TIME);
     return taken;
 }

@@ -7,7 +7,7 @@
 
 /* Zeroed has seen nothing. */
 typedef struct sdbs__pulse {
-    uint64_t born; /* of the split */
+    uint64_t split_id; /* of the split */
     uint64_t beat;
     unsigned changes;
     sdbs__time unchanged_since;

@@ -1,6 +1,6 @@
 #include "table/reshape.h"
 
-#include "table/job.h"
+#include "engine/job.h"
 #include "table/lease.h"
 #include "table/vacancy.h"
 
@@ -147,14 +147,14 @@ void sdbs__reshape(sdbs__task *parent, sdbs_table *table, sdbs__reshape_goal goa
 static void on_rotated(sdbs__task *task)
 {
     task->error.may_have_applied = false;
-    sdbs__job_finish(sdbs__job_of(task));
+    sdbs__catalog_job_finish(task);
 }
 
 static void rotate(sdbs__task *task)
 {
-    const sdbs__job_spec *spec = &sdbs__job_of(task)->spec;
+    const sdbs__job_spec *spec = &sdbs__job_of(task)->job.spec;
 
-    sdbs__reshape(task, spec->table, (sdbs__reshape_goal){.retired = (sdbs__tag)spec->key},
+    sdbs__reshape(task, spec->owner, (sdbs__reshape_goal){.retired = (sdbs__tag)spec->key},
                   on_rotated);
 }
 
@@ -165,6 +165,6 @@ bool sdbs__ensure_retired(sdbs__task *task, sdbs_table *table, sdbs__tag tag, sd
 
     sdbs__layout_release(layout);
     if (!retired)
-        sdbs__job_join(task, &(sdbs__job_spec){table, rotate, tag, sizeof(sdbs__job)}, retry);
+        sdbs__job_join(task, sdbs__table_job(table, rotate, sizeof(sdbs__catalog_job), tag), retry);
     return retired;
 }

@@ -2,7 +2,7 @@
 #ifndef SDBS_TABLE_RESHAPE_H
 #define SDBS_TABLE_RESHAPE_H
 
-#include "net/task.h"
+#include "engine/task.h"
 #include "table/table.h"
 
 typedef struct sdbs__reshape_goal {

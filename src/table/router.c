@@ -1,5 +1,6 @@
 #include "table/router.h"
 
+#include "domain/options.h"
 #include "route/id.h"
 
 void sdbs__router_init(sdbs__router *router, sdbs_table *table)
@@ -72,4 +73,27 @@ bool sdbs__router_should_retry(sdbs__router *router, sdbs__task *task, const sdb
 void sdbs__router_dispose(sdbs__router *router)
 {
     sdbs__lease_release(&router->lease);
+}
+
+sdbs_status sdbs_table_locate(sdbs_place *out, sdbs_table *table, const char *id,
+                              const sdbs_call_options *options, sdbs_error **err)
+{
+    sdbs__router router;
+    sdbs__task task;
+    sdbs_id parsed;
+
+    if (!out || !table)
+        return sdbs__report_null_argument(err);
+    *out = (sdbs_place){0};
+    sdbs__router_init(&router, table);
+
+    sdbs_status status = sdbs__call_begin(&task, table->client, options);
+    if (status == SDBS_OK)
+        status = sdbs__id_parse(&parsed, table->opened->kind, id, SDBS_NUL_TERMINATED, &task.error);
+    while (status == SDBS_OK && !sdbs__router_find(&router, &task, &parsed, SDBS__AWAITED))
+        status = sdbs__await(&task);
+    if (status == SDBS_OK)
+        *out = router.shard.place;
+    sdbs__router_dispose(&router);
+    return sdbs__blocking_end(&task, status, err);
 }

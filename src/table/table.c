@@ -33,6 +33,21 @@ void sdbs_table_close(sdbs_table *table)
     free(table);
 }
 
+static void retain_owner(void *table)
+{
+    sdbs__table_retain(table);
+}
+
+static void release_owner(void *table)
+{
+    sdbs_table_close(table);
+}
+
+sdbs__job_spec sdbs__table_job(sdbs_table *table, sdbs__step *first, size_t size, uint64_t key)
+{
+    return (sdbs__job_spec){first, size, table, key, retain_owner, release_owner};
+}
+
 sdbs_table_kind sdbs_table_kind_of(const sdbs_table *table)
 {
     return table->opened->kind;

@@ -2,7 +2,8 @@
 #ifndef SDBS_TABLE_TABLE_H
 #define SDBS_TABLE_TABLE_H
 
-#include "net/client.h"
+#include "client/client.h"
+#include "engine/job.h"
 #include "route/shard.h"
 #include "table/pulse.h"
 
@@ -45,6 +46,28 @@ sdbs_table *sdbs__table_new(sdbs_client *client, sdbs__layout *layout, sdbs__tim
 
 /* Undo it with sdbs_table_close(). */
 sdbs_table *sdbs__table_retain(sdbs_table *table);
+
+/* A job that keeps the table alive. */
+sdbs__job_spec sdbs__table_job(sdbs_table *table, sdbs__step *first, size_t size, uint64_t key);
+
+/* The time limit of a job that nobody waits for. */
+#define SDBS__BACKGROUND_TIME SDBS__MS(2000)
+
+typedef struct sdbs__catalog_job {
+    sdbs__job job;
+    sdbs__catalog_call call;
+} sdbs__catalog_job;
+
+static inline sdbs__catalog_job *sdbs__job_of(sdbs__task *task)
+{
+    return (sdbs__catalog_job *)task;
+}
+
+static inline void sdbs__catalog_job_finish(sdbs__task *task)
+{
+    sdbs__request_dispose(&sdbs__job_of(task)->call.request);
+    sdbs__job_finish(task);
+}
 
 /* sdbs__lock(), after which the child of a fork finds no lease or numbers of its parent's. */
 void sdbs__table_lock(sdbs_table *table);

@@ -1,7 +1,7 @@
 #include "table/vacancy.h"
 
 #include "domain/build.h"
-#include "net/parallel.h"
+#include "engine/parallel.h"
 
 typedef struct vacancy_task {
     sdbs__task task;

@@ -2,7 +2,7 @@
 #ifndef SDBS_TABLE_VACANCY_H
 #define SDBS_TABLE_VACANCY_H
 
-#include "net/task.h"
+#include "engine/task.h"
 #include "route/shard.h"
 
 typedef enum sdbs__if_absent {

@@ -1,8 +1,8 @@
 #include "table/write.h"
 
 #include "base/attrs.h"
-#include "domain/operation.h"
 #include "domain/options.h"
+#include "engine/operation.h"
 #include "route/id.h"
 #include "table/key.h"
 #include "table/numbers.h"

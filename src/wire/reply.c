@@ -91,12 +91,12 @@ typedef struct parser {
     sdbs_attr *pairs;
 } parser;
 
-static sdbs__xml_verdict stored(bool enough_memory)
+static sdbs__xml_status stored(bool enough_memory)
 {
     return enough_memory ? SDBS__XML_OK : SDBS__XML_NO_MEMORY;
 }
 
-static sdbs__xml_verdict required(bool holds)
+static sdbs__xml_status required(bool holds)
 {
     return holds ? SDBS__XML_OK : SDBS__XML_REFUSED;
 }
@@ -129,7 +129,7 @@ static place enter(parser *self, size_t depth, const char *name)
     return IGNORED;
 }
 
-static sdbs__xml_verdict open_result(parser *self, place result, const char *name)
+static sdbs__xml_status open_result(parser *self, place result, const char *name)
 {
     sdbs__reply *reply = self->reply;
 
@@ -143,7 +143,7 @@ static sdbs__xml_verdict open_result(parser *self, place result, const char *nam
     return SDBS__XML_OK;
 }
 
-static sdbs__xml_verdict on_open(void *data, size_t depth, const char *name)
+static sdbs__xml_status on_open(void *data, size_t depth, const char *name)
 {
     parser *self = data;
     place here = self->path[depth] = enter(self, depth, name);
@@ -175,7 +175,7 @@ static const char *take_text(parser *self, const char *text, size_t length)
     return text;
 }
 
-static sdbs__xml_verdict close_item(parser *self)
+static sdbs__xml_status close_item(parser *self)
 {
     if (!self->item.name)
         return SDBS__XML_REFUSED;
@@ -184,14 +184,14 @@ static sdbs__xml_verdict close_item(parser *self)
     return stored(item && sdbs__page_add(self->reply->page, item));
 }
 
-static sdbs__xml_verdict keep_token(char **out, const char *text)
+static sdbs__xml_status keep_token(char **out, const char *text)
 {
     free(*out);
     *out = *text ? strdup(text) : NULL;
     return stored(*out || !*text);
 }
 
-static sdbs__xml_verdict keep_detail(sdbs__buffer *out, bool wanted, const char *text)
+static sdbs__xml_status keep_detail(sdbs__buffer *out, bool wanted, const char *text)
 {
     if (wanted)
         sdbs__buffer_puts(out, text);
@@ -214,7 +214,7 @@ static uint64_t parse_usage(const char *text)
     return whole * SDBS__USAGE_PER_HOUR + fraction;
 }
 
-static sdbs__xml_verdict on_close(void *data, size_t depth, const char *text, size_t length)
+static sdbs__xml_status on_close(void *data, size_t depth, const char *text, size_t length)
 {
     parser *self = data;
     sdbs__reply *reply = self->reply;
@@ -271,18 +271,18 @@ static sdbs__xml_verdict on_close(void *data, size_t depth, const char *text, si
     }
 }
 
-sdbs__xml_verdict sdbs__reply_parse(sdbs__reply *reply, sdbs__xml_parser *xml, sdbs__action action,
-                                    const char *item_name, size_t item_name_length,
-                                    const char *body, size_t length)
+sdbs__xml_status sdbs__reply_parse(sdbs__reply *reply, sdbs__xml_parser *xml, sdbs__action action,
+                                   const char *item_name, size_t item_name_length, const char *body,
+                                   size_t length)
 {
     static const sdbs__xml_handler handler = {on_open, on_close};
     sdbs_attr pairs[SDBS_MAX_PAIRS];
     parser self = {reply, action, .item = {item_name, item_name_length, pairs}, .pairs = pairs};
-    sdbs__xml_verdict verdict = sdbs__xml_read(xml, body, length, &handler, &self);
+    sdbs__xml_status status = sdbs__xml_read(xml, body, length, &handler, &self);
 
-    if (verdict != SDBS__XML_OK)
+    if (status != SDBS__XML_OK)
         sdbs__reply_clear(reply);
-    return verdict;
+    return status;
 }
 
 void sdbs__reply_clear(sdbs__reply *reply)

@@ -26,9 +26,9 @@ typedef struct sdbs__reply {
  * Reads either an error or this action's whole response into an empty reply; any other document
  * is refused. A get's response does not name its item, so the caller does.
  */
-sdbs__xml_verdict sdbs__reply_parse(sdbs__reply *reply, sdbs__xml_parser *xml, sdbs__action action,
-                                    const char *item_name, size_t item_name_length,
-                                    const char *body, size_t length);
+sdbs__xml_status sdbs__reply_parse(sdbs__reply *reply, sdbs__xml_parser *xml, sdbs__action action,
+                                   const char *item_name, size_t item_name_length, const char *body,
+                                   size_t length);
 
 /* Frees the contents, and leaves the reply empty. */
 void sdbs__reply_clear(sdbs__reply *reply);

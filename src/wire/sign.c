@@ -97,7 +97,7 @@ static void add_time(sdbs__form *form, sdbs__sign_time when)
 
 sdbs_status sdbs__sign_request(sdbs__buffer *body, sdbs__signer *signer, const sdbs__form *form,
                                const sdbs__sign_target *target,
-                               const sdbs__credentials *credentials, sdbs__sign_time when,
+                               const sdbs__signing_key *credentials, sdbs__sign_time when,
                                sdbs_error *error)
 {
     sdbs__form *common = &signer->common;

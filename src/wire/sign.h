@@ -7,11 +7,11 @@
 #include "base/error.h"
 #include "wire/form.h"
 
-typedef struct sdbs__credentials {
+typedef struct sdbs__signing_key {
     char *key_id;
     char *secret;
     char *token; /* or NULL */
-} sdbs__credentials;
+} sdbs__signing_key;
 
 /* What is signed besides the parameters. */
 typedef struct sdbs__sign_target {
@@ -41,7 +41,7 @@ sdbs_status sdbs__sign_query(sdbs__buffer *query, sdbs__signer *signer,
 /* Replaces `body` with the form's parameters, those that every request needs, and the signature. */
 sdbs_status sdbs__sign_request(sdbs__buffer *body, sdbs__signer *signer, const sdbs__form *form,
                                const sdbs__sign_target *target,
-                               const sdbs__credentials *credentials, sdbs__sign_time when,
+                               const sdbs__signing_key *credentials, sdbs__sign_time when,
                                sdbs_error *error);
 
 void sdbs__signer_dispose(sdbs__signer *signer);

@@ -16,14 +16,14 @@ enum {
 
 /* A parser remembers every name that it has met, and SimpleDB has fewer than this. */
 enum {
-    MOST_KEPT_NAMES = 256
+    MAX_KEPT_NAMES = 256
 };
 
 typedef struct reader {
     xmlParserCtxtPtr parser;
     const sdbs__xml_handler *handler;
     void *data;
-    sdbs__xml_verdict verdict;
+    sdbs__xml_status status;
     size_t depth;
     bool base64;
     /* The texts of closed elements lie before `text`, which grows at `text_end`. */
@@ -32,10 +32,10 @@ typedef struct reader {
     const char *room_end;
 } reader;
 
-static void judge(reader *self, sdbs__xml_verdict verdict)
+static void judge(reader *self, sdbs__xml_status status)
 {
-    if (verdict != SDBS__XML_OK && self->verdict == SDBS__XML_OK) {
-        self->verdict = verdict;
+    if (status != SDBS__XML_OK && self->status == SDBS__XML_OK) {
+        self->status = status;
         xmlStopParser(self->parser);
     }
 }
@@ -82,12 +82,12 @@ static void on_text(void *context, const xmlChar *text, int length)
         judge(self, SDBS__XML_REFUSED);
 }
 
-static sdbs__xml_verdict decode_base64(reader *self)
+static sdbs__xml_status decode_base64(reader *self)
 {
     int length = (int)(self->text_end - self->text);
     unsigned char *decoded = malloc((size_t)length + 1);
     EVP_ENCODE_CTX *decoder = decoded ? EVP_ENCODE_CTX_new() : NULL;
-    sdbs__xml_verdict verdict = decoder ? SDBS__XML_REFUSED : SDBS__XML_NO_MEMORY;
+    sdbs__xml_status status = decoder ? SDBS__XML_REFUSED : SDBS__XML_NO_MEMORY;
     int body = 0;
     int tail = 0;
 
@@ -97,11 +97,11 @@ static sdbs__xml_verdict decode_base64(reader *self)
         EVP_DecodeUpdate(decoder, decoded, &body, (unsigned char *)self->text, length) >= 0 &&
         EVP_DecodeFinal(decoder, decoded + body, &tail) >= 0) {
         self->text_end = sdbs__emit_bytes(self->text, (char *)decoded, (size_t)body + (size_t)tail);
-        verdict = SDBS__XML_OK;
+        status = SDBS__XML_OK;
     }
     EVP_ENCODE_CTX_free(decoder);
     free(decoded);
-    return verdict;
+    return status;
 }
 
 static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
@@ -114,7 +114,7 @@ static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, 
         judge(self, decode_base64(self));
     if (self->text_end == self->room_end)
         judge(self, SDBS__XML_REFUSED);
-    if (self->verdict != SDBS__XML_OK)
+    if (self->status != SDBS__XML_OK)
         return;
 
     size_t length = (size_t)(self->text_end - text);
@@ -172,7 +172,7 @@ static void feed_keeping_returns(reader *self, const char *document, size_t leng
     feed(self, fed, (size_t)(end - fed));
 }
 
-static sdbs__xml_verdict parse(reader *self, const char *document, size_t length)
+static sdbs__xml_status parse(reader *self, const char *document, size_t length)
 {
     xmlCtxtUseOptions(self->parser, XML_PARSE_NONET | XML_PARSE_IGNORE_ENC);
     if (memchr(document, '\r', length))
@@ -182,8 +182,8 @@ static sdbs__xml_verdict parse(reader *self, const char *document, size_t length
 
     bool sound_so_far = self->parser->wellFormed;
     xmlParseChunk(self->parser, NULL, 0, 1);
-    if (self->verdict != SDBS__XML_OK)
-        return self->verdict;
+    if (self->status != SDBS__XML_OK)
+        return self->status;
     if (self->parser->errNo == XML_ERR_NO_MEMORY)
         return SDBS__XML_NO_MEMORY;
     if (self->parser->wellFormed && self->depth == 0)
@@ -221,8 +221,8 @@ static xmlParserCtxtPtr fresh_context(sdbs__xml_parser *parser)
     return parser->context;
 }
 
-sdbs__xml_verdict sdbs__xml_read(sdbs__xml_parser *parser, const char *document, size_t length,
-                                 const sdbs__xml_handler *handler, void *data)
+sdbs__xml_status sdbs__xml_read(sdbs__xml_parser *parser, const char *document, size_t length,
+                                const sdbs__xml_handler *handler, void *data)
 {
     /* Any other start could make libxml2 guess at an encoding, and print if that goes wrong. */
     if (length < 2 || document[0] != '<' || document[1] == '\0')
@@ -231,20 +231,20 @@ sdbs__xml_verdict sdbs__xml_read(sdbs__xml_parser *parser, const char *document,
     /* Decoding never lengthens a text, and its NUL is shorter than the tag that ends it. */
     char *room = malloc(length);
     reader self = {room ? fresh_context(parser) : NULL, handler, data};
-    sdbs__xml_verdict verdict = SDBS__XML_NO_MEMORY;
+    sdbs__xml_status status = SDBS__XML_NO_MEMORY;
 
     if (self.parser) {
         self.parser->userData = &self;
         self.text = self.text_end = room;
         self.room_end = room + length;
-        verdict = parse(&self, document, length);
+        status = parse(&self, document, length);
     }
     /* Only a parser that reached the end of a small, sound document is trusted with another. */
-    if (verdict != SDBS__XML_OK || length > SLICE_BYTES ||
-        xmlDictSize(self.parser->dict) > MOST_KEPT_NAMES)
+    if (status != SDBS__XML_OK || length > SLICE_BYTES ||
+        xmlDictSize(self.parser->dict) > MAX_KEPT_NAMES)
         sdbs__xml_parser_dispose(parser);
     free(room);
-    return verdict;
+    return status;
 }
 
 void sdbs__xml_parser_dispose(sdbs__xml_parser *parser)

@@ -5,7 +5,7 @@
 #include <openssl/evp.h>
 
 #include "fuzz.h"
-#include "query/bookmark.h"
+#include "query/cursor_token.h"
 #include "sdbshard/mock.h"
 #include "table/table.h"
 
@@ -14,7 +14,7 @@ enum {
     ITEM_COUNT = 9
 };
 
-/* Spelled as the printer does, since that text is part of the seal. */
+/* Spelled as the printer does, since that text is part of the fingerprint. */
 static const char *const queries[] = {
     "select * from `t`",
     "select `b` from `t` where `a` > '' order by `a`",
@@ -52,17 +52,17 @@ static void start_mock(void)
     REQUIRE(atexit(stop_mock) == 0);
 }
 
-static char *sealed_text(const sdbs__buffer *seal, const uint8_t *fields, size_t size)
+static char *sealed_text(const sdbs__buffer *fingerprint, const uint8_t *fields, size_t size)
 {
     unsigned char digest[EVP_MAX_MD_SIZE];
     sdbs__buffer bytes = {0};
     char *text = malloc(2 * (size + CHECK_BYTES));
 
-    sdbs__buffer_append(&bytes, seal->data, seal->length);
+    sdbs__buffer_append(&bytes, fingerprint->data, fingerprint->length);
     sdbs__buffer_append(&bytes, fields, size);
     REQUIRE(text && EVP_Digest(bytes.data, bytes.length, digest, NULL, EVP_sha256(), NULL));
     sdbs__buffer_append(&bytes, digest, CHECK_BYTES);
-    EVP_EncodeBlock((unsigned char *)text, (unsigned char *)bytes.data + seal->length,
+    EVP_EncodeBlock((unsigned char *)text, (unsigned char *)bytes.data + fingerprint->length,
                     (int)(size + CHECK_BYTES));
     for (char *at = text; (at = strpbrk(at, "+/"));)
         *at = *at == '+' ? '-' : '_';
@@ -71,21 +71,21 @@ static char *sealed_text(const sdbs__buffer *seal, const uint8_t *fields, size_t
     return text;
 }
 
-static bool decodes(const char *text, const sdbs__buffer *seal)
+static bool decodes(const char *text, const sdbs__buffer *fingerprint)
 {
-    sdbs__bookmark bookmark = {0};
+    sdbs__cursor_token cursor = {0};
     sdbs_error error;
-    sdbs_status status =
-        sdbs__bookmark_read(&bookmark, text, (sdbs__span){seal->data, seal->length}, &error);
+    sdbs_status status = sdbs__cursor_token_read(
+        &cursor, text, (sdbs__span){fingerprint->data, fingerprint->length}, &error);
 
     if (status < 0)
         require_clean_error(&error, SDBS_ERR_BAD_CURSOR);
-    sdbs__bookmark_dispose(&bookmark);
+    sdbs__cursor_token_dispose(&cursor);
     return status == SDBS_OK;
 }
 
 /* A forged place may fail or give any part of the answer, but it must end, and save again. */
-static void resume(const char *query, const char *text, const sdbs__buffer *seal)
+static void resume(const char *query, const char *text, const sdbs__buffer *fingerprint)
 {
     sdbs_cursor *cursor = NULL;
     const sdbs_item *item = NULL;
@@ -95,7 +95,7 @@ static void resume(const char *query, const char *text, const sdbs__buffer *seal
         char *saved = NULL;
 
         REQUIRE(count <= (size_t)2 * ITEM_COUNT); /* both marks may name one domain */
-        REQUIRE(sdbs_cursor_save(&saved, cursor, NULL) == SDBS_OK && decodes(saved, seal));
+        REQUIRE(sdbs_cursor_save(&saved, cursor, NULL) == SDBS_OK && decodes(saved, fingerprint));
         free(saved);
     }
     sdbs_cursor_close(cursor);
@@ -110,16 +110,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         start_mock();
 
     const char *query = queries[data[0] % SDBS__COUNT(queries)];
-    sdbs__buffer seal = {0};
-    sdbs__buffer_printf(&seal, "%s%s", table->opened->identity, query);
+    sdbs__buffer fingerprint = {0};
+    sdbs__buffer_printf(&fingerprint, "%s%s", table->opened->identity, query);
 
     char *unsealed = terminated_copy(data, size);
-    char *sealed = sealed_text(&seal, data + 1, size - 1);
-    REQUIRE(!decodes(unsealed, &seal));
-    if (decodes(sealed, &seal))
-        resume(query, sealed, &seal);
+    char *sealed = sealed_text(&fingerprint, data + 1, size - 1);
+    REQUIRE(!decodes(unsealed, &fingerprint));
+    if (decodes(sealed, &fingerprint))
+        resume(query, sealed, &fingerprint);
     free(sealed);
     free(unsealed);
-    sdbs__buffer_dispose(&seal);
+    sdbs__buffer_dispose(&fingerprint);
     return 0;
 }

@@ -57,7 +57,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = terminated_copy(data, size);
     sdbs__tag tag = 0;
-    uint64_t born = 0;
+    uint64_t split_id = 0;
     sdbs_id id;
 
     check_id(SDBS_TABLE_TAGGED, text, size);
@@ -69,7 +69,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     check_active_list(text);
     if (sdbs__tag_of_domain(&tag, "t", text))
         REQUIRE(strcmp(sdbs__tag_domain("t", tag).text, text) == 0);
-    if (sdbs__branch_of_domain(&tag, &born, "t", text))
+    if (sdbs__branch_of_domain(&tag, &split_id, "t", text))
         REQUIRE(strstr(text, sdbs__tag_domain("t", tag).text) == text);
     free(text);
     return 0;

@@ -36,7 +36,7 @@ static void check_routing(const sdbs__layout *layout)
             shard.leaf.depth < SDBS__MAX_LEAF_DEPTH ? UINT64_MAX << shard.leaf.depth : 0;
         REQUIRE(sdbs__shard_index(layout, shard.tag, shard.leaf.bits) == i);
         REQUIRE(sdbs__shard_index(layout, shard.tag, shard.leaf.bits | rest) == i);
-        REQUIRE(sdbs__shard_find(&found, layout, shard.tag, shard.born) && found.index == i);
+        REQUIRE(sdbs__shard_find(&found, layout, shard.tag, shard.split_id) && found.index == i);
     }
     if (layout->split.phase != SDBS_SPLIT_NONE) {
         sdbs__split_places places;

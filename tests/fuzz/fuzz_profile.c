@@ -2,8 +2,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "config/profile.h"
 #include "fuzz.h"
-#include "net/profile.h"
 
 static void check_entries(const char *text, size_t length)
 {

@@ -1,8 +1,8 @@
 /* The input is a select. What parses must print as text that parses to the same tree. */
 #include "fuzz.h"
-#include "query/pins.h"
 #include "query/plan.h"
 #include "query/printer.h"
+#include "query/prune.h"
 
 static bool same_spans(const sdbs__span *a, const sdbs__span *b, size_t count)
 {
@@ -59,7 +59,7 @@ static void check_plan(const sdbs_query *query)
         sdbs__buffer text = {0};
         sdbs__query asked;
 
-        sdbs__find_pins(plan.query.where, "a", check_pin, NULL);
+        sdbs__prune(plan.query.where, "a", check_pin, NULL);
         sdbs__plan_print(&text, &plan, "t_A", (sdbs__span){plan.by_name ? "6'D" : NULL, 3}, 10);
         REQUIRE(sdbs__query_parse(&asked, (sdbs__span){text.data, text.length}, NULL, 0, &error) ==
                     SDBS_OK ||

@@ -4,8 +4,8 @@
 #include <sys/wait.h>
 #include <time.h>
 
+#include "client/client.h"
 #include "fixture.h"
-#include "net/client.h"
 #include "support/aws_home.h"
 
 static struct {
@@ -53,7 +53,7 @@ static sdbs_status put(void)
 /* So that no test has to wait for it. */
 static void let_time_pass(int64_t seconds)
 {
-    sdbs__keyring *keyring = &own->endpoint.keyring;
+    sdbs__credential_cache *keyring = &own->endpoint.credentials;
 
     keyring->fetched_at -= SDBS__MS(1000 * seconds);
     keyring->refresh_at -= SDBS__MS(1000 * seconds);
@@ -156,14 +156,14 @@ TEST(a_process_that_hangs_stalls_no_request_and_is_ended)
     OK(sdbs_loop_open(&loop, own, &err));
     put_on(loop, 1);
 
-    own->endpoint.keyring.refresh_at = 0;
+    own->endpoint.credentials.refresh_at = 0;
     put_on(loop, 20);
     put_on(loop, 20);
     assert_int_equal(waitpid(-1, NULL, WNOHANG), 0);
     sdbs_loop_close(loop);
     assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
 
-    own->endpoint.keyring.usable_until = 0;
+    own->endpoint.credentials.usable_until = 0;
     FAILS(sdbs_domain_put(own, DOMAIN, "i", PAIR("a", "1"), SDBS_CALL_OPTIONS(.timeout_ms = 100),
                           &err),
           SDBS_ERR_TIMEOUT, "credential_process");

@@ -4,8 +4,7 @@
  */
 #include <stdio.h>
 
-#include "net/blocking.h"
-#include "net/client.h"
+#include "client/client.h"
 
 static const char *or_empty(const char *text)
 {
@@ -15,19 +14,18 @@ static const char *or_empty(const char *text)
 static sdbs_status print_settings(sdbs_client *client, sdbs_error **err)
 {
     sdbs__endpoint *endpoint = &client->endpoint;
-    sdbs__keys *keys = NULL;
+    sdbs__credentials *keys = NULL;
     sdbs__task task;
     sdbs_status status = sdbs__blocking_begin(&task, client, 0);
 
-    while (status == SDBS_OK && !(keys = sdbs__keyring_take(&endpoint->keyring, &task))) {
-        sdbs__keyring_fetch(&endpoint->keyring, &task, SDBS__AWAITED);
+    while (status == SDBS_OK &&
+           !sdbs__credential_cache_take(&keys, &task, &endpoint->credentials, SDBS__AWAITED))
         status = sdbs__await(&task);
-    }
     if (keys)
-        printf("%s|%s|%s|%s|%s|%zu\n", keys->credentials.key_id, keys->credentials.secret,
-               or_empty(keys->credentials.token), endpoint->host, or_empty(endpoint->ca_file),
+        printf("%s|%s|%s|%s|%s|%zu\n", keys->key.key_id, keys->key.secret,
+               or_empty(keys->key.token), endpoint->target.host, or_empty(endpoint->target.ca_file),
                client->max_attempts);
-    sdbs__keys_release(keys);
+    sdbs__credentials_release(keys);
     return sdbs__blocking_end(&task, status, err);
 }
 

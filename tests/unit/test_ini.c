@@ -1,4 +1,4 @@
-#include "net/ini.h"
+#include "config/ini.h"
 #include "support/testing.h"
 
 static void assert_value(const char *text, const char *parent, const char *key, const char *wanted)

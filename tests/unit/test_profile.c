@@ -1,5 +1,5 @@
 /* What a client and its locations take from AWS profiles. Nothing here sends a request. */
-#include "net/locations.h"
+#include "client/locations.h"
 #include "support/aws_home.h"
 
 #define KEYS(id) "aws_access_key_id = " id "\naws_secret_access_key = hunter2\n"
@@ -76,16 +76,16 @@ static void keys_come_as_a_set_from_the_highest_source(void **state)
     write_aws_file("config",
                    "[profile p]\nendpoint_url=" URL(1) "\naws_session_token=t\n" KEYS("config"));
     setenv("AWS_PROFILE", "p", 1);
-    assert_string_equal(reopen(NULL)->keyring.keys->credentials.token, "t");
+    assert_string_equal(reopen(NULL)->credentials.current->key.token, "t");
     write_aws_file("credentials", "[p]\n" KEYS("credentials"));
-    assert_string_equal(reopen(NULL)->keyring.keys->credentials.key_id, "credentials");
-    assert_null(client->endpoint.keyring.keys->credentials.token);
+    assert_string_equal(reopen(NULL)->credentials.current->key.key_id, "credentials");
+    assert_null(client->endpoint.credentials.current->key.token);
     set_environment();
-    assert_string_equal(reopen(NULL)->keyring.keys->credentials.key_id, "env");
-    assert_string_equal(OPEN(.profile = "p")->keyring.keys->credentials.key_id, "credentials");
-    assert_null(client->endpoint.keyring.keys->credentials.token);
+    assert_string_equal(reopen(NULL)->credentials.current->key.key_id, "env");
+    assert_string_equal(OPEN(.profile = "p")->credentials.current->key.key_id, "credentials");
+    assert_null(client->endpoint.credentials.current->key.token);
     OPEN(.profile = "p", .access_key_id = "option", .secret_access_key = "option");
-    assert_string_equal(client->endpoint.keyring.keys->credentials.key_id, "option");
+    assert_string_equal(client->endpoint.credentials.current->key.key_id, "option");
 }
 
 static void the_most_specific_url_wins(void **state)
@@ -93,17 +93,17 @@ static void the_most_specific_url_wins(void **state)
     (void)state;
     write_aws_file("credentials",
                    "[default]\nregion=eu-west-1\nendpoint_url=" URL(1) "\n" KEYS("k"));
-    assert_string_equal(reopen(NULL)->url, URL(1));
+    assert_string_equal(reopen(NULL)->target.url, URL(1));
     write_aws_file("config", "[default]\nservices=s\n[services s]\ns3=\n endpoint_url=" URL(2));
-    assert_string_equal(reopen(NULL)->url, URL(1));
+    assert_string_equal(reopen(NULL)->target.url, URL(1));
     write_aws_file("config",
                    "[default]\nservices=s\n[services s]\nsimpledb=\n endpoint_url=" URL(2));
-    assert_string_equal(reopen(NULL)->url, URL(2));
+    assert_string_equal(reopen(NULL)->target.url, URL(2));
     setenv("AWS_ENDPOINT_URL", URL(3), 1);
-    assert_string_equal(OPEN(.profile = "default")->url, URL(3));
+    assert_string_equal(OPEN(.profile = "default")->target.url, URL(3));
     setenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS", "True", 1);
-    assert_string_equal(reopen(NULL)->url, "https://sdb.eu-west-1.amazonaws.com/");
-    assert_string_equal(OPEN(.endpoint = URL(4))->url, URL(4));
+    assert_string_equal(reopen(NULL)->target.url, "https://sdb.eu-west-1.amazonaws.com/");
+    assert_string_equal(OPEN(.endpoint = URL(4))->target.url, URL(4));
 }
 
 static void each_fault_has_its_own_message(void **state)
@@ -149,15 +149,15 @@ static void a_location_takes_nothing_from_the_environment(void **state)
     set_environment();
     OPEN(.proxy = URL(8), .ca_file = "client.pem", .locations = &given, .location_count = 1);
 
-    assert_string_equal(location("a")->url, URL(1));
-    assert_string_equal(location("a")->keyring.keys->credentials.key_id, "a");
-    assert_null(location("a")->keyring.keys->credentials.token);
-    assert_string_equal(location("a")->ca_file, "a.pem");
-    assert_string_equal(location("b")->url, "https://sdb.eu-west-1.amazonaws.com/");
-    assert_string_equal(location("b")->ca_file, "client.pem");
-    assert_string_equal(location("b")->proxy, URL(8));
-    assert_string_equal(location("given")->url, URL(1));
-    assert_string_equal(location("given")->proxy, "");
+    assert_string_equal(location("a")->target.url, URL(1));
+    assert_string_equal(location("a")->credentials.current->key.key_id, "a");
+    assert_null(location("a")->credentials.current->key.token);
+    assert_string_equal(location("a")->target.ca_file, "a.pem");
+    assert_string_equal(location("b")->target.url, "https://sdb.eu-west-1.amazonaws.com/");
+    assert_string_equal(location("b")->target.ca_file, "client.pem");
+    assert_string_equal(location("b")->target.proxy, URL(8));
+    assert_string_equal(location("given")->target.url, URL(1));
+    assert_string_equal(location("given")->target.proxy, "");
     assert_no_location("keyless", "for location keyless: no AWS keys");
     assert_no_location("nowhere", "neither an endpoint nor a region is set; put");
     assert_no_location("lost", "add [services s]");
@@ -189,7 +189,7 @@ static void a_container_url_must_be_local_or_secure(void **state)
     write_aws_file("config", "[profile p]\n");
     for (size_t i = 0; i < COUNT(good); i++) {
         setenv("AWS_CONTAINER_CREDENTIALS_FULL_URI", good[i], 1);
-        assert_string_equal(OPEN(.endpoint = URL(1))->keyring.source.address, good[i]);
+        assert_string_equal(OPEN(.endpoint = URL(1))->credentials.source.address, good[i]);
     }
     for (size_t i = 0; i < COUNT(bad); i++) {
         setenv("AWS_CONTAINER_CREDENTIALS_FULL_URI", bad[i], 1);

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "query/pins.h"
 #include "query/printer.h"
+#include "query/prune.h"
 #include "support/testing.h"
 
 static sdbs_error error;
@@ -96,13 +96,13 @@ static void assert_pins(const char *where, const char *wanted)
 
     snprintf(text, sizeof(text), "select * from d where %s", where);
     assert_int_equal(parse(&query, text), SDBS_OK);
-    assert_int_equal(sdbs__find_pins(query.where, "k", note_pin, &pins), *wanted != '\0');
+    assert_int_equal(sdbs__prune(query.where, "k", note_pin, &pins), *wanted != '\0');
     assert_string_equal(sdbs__buffer_text(&pins), wanted);
     sdbs__buffer_dispose(&pins);
     sdbs__query_dispose(&query);
 }
 
-static void a_query_is_pinned_only_if_it_is_under_any_precedence(void **state)
+static void a_query_is_confined_only_if_it_is_under_any_precedence(void **state)
 {
     (void)state;
     assert_pins("a = '' and k in ('1', '2') intersection b = ''", "1 2 ");
@@ -121,7 +121,7 @@ int main(void)
         cmocka_unit_test(printing_quotes_everything_and_keeps_the_parentheses),
         cmocka_unit_test(a_syntax_error_names_its_character),
         cmocka_unit_test(the_tree_is_bounded),
-        cmocka_unit_test(a_query_is_pinned_only_if_it_is_under_any_precedence),
+        cmocka_unit_test(a_query_is_confined_only_if_it_is_under_any_precedence),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-#include "net/server_clock.h"
+#include "client/server_clock.h"
 #include "support/testing.h"
 
 /* The date is in seconds on the server's clock; the other two are in milliseconds on ours. */

@@ -124,11 +124,11 @@ static void a_thousand_splits_are_stored_and_route_as_the_public_trie_does(void 
 
     (void)state;
     assert_int_equal(sdbs_trie_new(&trie, 2, NULL), SDBS_OK);
-    for (uint64_t born = 1; born <= SDBS__MAX_BRANCHES; born++) {
-        snprintf(key, sizeof(key), "split%d", (int)born);
+    for (uint64_t split_id = 1; split_id <= SDBS__MAX_BRANCHES; split_id++) {
+        snprintf(key, sizeof(key), "split%d", (int)split_id);
 
         sdbs__shard source = shard_of(layout, key);
-        sdbs__branch branch = {source.tag, born, sdbs__leaf_moving(source.leaf)};
+        sdbs__branch branch = {source.tag, split_id, sdbs__leaf_moving(source.leaf)};
         memset(branch.location.text, 'x', SDBS_MAX_LOCATION_NAME);
         assert_true(sdbs__layout_add_branch(layout, &branch));
         assert_int_equal(sdbs_trie_split(trie, source.index, NULL), SDBS_OK);

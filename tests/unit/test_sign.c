@@ -8,7 +8,7 @@ static char key[] = "key";
 static char secret[] = "secret";
 static char token[] = "a+/=";
 
-static void assert_signs(sdbs__credentials keys, bool is_expiry, const char *expected)
+static void assert_signs(sdbs__signing_key keys, bool is_expiry, const char *expected)
 {
     const sdbs__sign_target target = {"POST", "127.0.0.1:8080", "/"};
     sdbs__signer signer = {0};
@@ -33,7 +33,7 @@ static void assert_signs(sdbs__credentials keys, bool is_expiry, const char *exp
 static void a_timestamp_is_in_whole_seconds(void **state)
 {
     (void)state;
-    assert_signs((sdbs__credentials){key, secret}, false,
+    assert_signs((sdbs__signing_key){key, secret}, false,
                  "AWSAccessKeyId=key&Action=ListDomains&SignatureMethod=HmacSHA256"
                  "&SignatureVersion=2&Timestamp=2001-09-09T01%3A46%3A40Z&Version=2009-04-15"
                  "&Signature=AJ1njolYP1xit0vAus5sjzZG60djKpD%2F65BCqfWvxFs%3D");
@@ -43,7 +43,7 @@ static void an_expiry_keeps_its_milliseconds_and_a_token_is_signed(void **state)
 {
     (void)state;
     assert_signs(
-        (sdbs__credentials){key, secret, token}, true,
+        (sdbs__signing_key){key, secret, token}, true,
         "AWSAccessKeyId=key&Action=ListDomains&Expires=2001-09-09T01%3A46%3A40.007Z"
         "&SecurityToken=a%2B%2F%3D&SignatureMethod=HmacSHA256&SignatureVersion=2"
         "&Version=2009-04-15&Signature=nIpatQUFR2%2BQNRnMg%2BP004Sr1UCwCRTeYZB4d9m2dK4%3D");

@@ -1,5 +1,5 @@
 /* The heap against a model that searches an array. */
-#include "net/timer.h"
+#include "engine/timer.h"
 #include "support/testing.h"
 
 enum {

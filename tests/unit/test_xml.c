@@ -4,13 +4,13 @@
 /* All the tests share it, so whatever one document leaves behind meets the next. */
 static sdbs__xml_parser parser;
 
-static sdbs__xml_verdict on_open(void *data, size_t depth, const char *name)
+static sdbs__xml_status on_open(void *data, size_t depth, const char *name)
 {
     (void)data, (void)depth, (void)name;
     return SDBS__XML_OK;
 }
 
-static sdbs__xml_verdict on_close(void *texts, size_t depth, const char *text, size_t length)
+static sdbs__xml_status on_close(void *texts, size_t depth, const char *text, size_t length)
 {
     (void)depth;
     sdbs__buffer_append(texts, text, length);
@@ -19,10 +19,10 @@ static sdbs__xml_verdict on_close(void *texts, size_t depth, const char *text, s
 
 static const sdbs__xml_handler collect_text = {on_open, on_close};
 
-static sdbs__xml_verdict verdict_on(const char *document)
+static sdbs__xml_status verdict_on(const char *document)
 {
     sdbs__buffer texts = {0};
-    sdbs__xml_verdict verdict =
+    sdbs__xml_status verdict =
         sdbs__xml_read(&parser, document, strlen(document), &collect_text, &texts);
 
     sdbs__buffer_dispose(&texts);
@@ -114,14 +114,14 @@ static void any_dtd_is_refused(void **state)
     assert_int_equal(verdict_on("<!DOCTYPE a [<!ENTITY e \"x\">]><a>&e;</a>"), SDBS__XML_HAS_DTD);
 }
 
-static sdbs__xml_verdict verdict_on_depth(size_t depth)
+static sdbs__xml_status verdict_on_depth(size_t depth)
 {
     sdbs__buffer document = {0};
 
     for (size_t i = 0; i < 2 * depth; i++)
         sdbs__buffer_puts(&document, i < depth ? "<a>" : "</a>");
 
-    sdbs__xml_verdict verdict = verdict_on(sdbs__buffer_text(&document));
+    sdbs__xml_status verdict = verdict_on(sdbs__buffer_text(&document));
     sdbs__buffer_dispose(&document);
     return verdict;
 }

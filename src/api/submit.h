@@ -1,0 +1,21 @@
+#ifndef SDBS_API_SUBMIT_H
+#define SDBS_API_SUBMIT_H
+
+#include "domain/domain_op.h"
+#include "select/page_op.h"
+#include "table/item_op.h"
+
+/* Hands an operation to the layer that carries it out, for loops and blocking calls alike. */
+static inline sdbs_status sdbs__submit(sdbs_loop *loop, const sdbs_op *op,
+                                       sdbs__completion completion, sdbs_error *error)
+{
+    if (op->kind >= SDBS_OP_DOMAIN_CREATE && op->kind <= SDBS_OP_DOMAIN_SELECT)
+        return sdbs__domain_submit(loop, op, completion, error);
+    if (op->kind >= SDBS_OP_TABLE_INSERT && op->kind <= SDBS_OP_TABLE_DELETE_ITEM)
+        return sdbs__item_submit(loop, op, completion, error);
+    if (op->kind == SDBS_OP_TABLE_SELECT)
+        return sdbs__select_submit(loop, op, completion, error);
+    return SDBS__FAIL(error, SDBS_ERR_INVALID, "%d is not a kind of operation", (int)op->kind);
+}
+
+#endif

@@ -1,0 +1,47 @@
+/* What all the threads that use a client share, and the loops that blocking calls borrow. */
+#ifndef SDBS_CLIENT_CLIENT_H
+#define SDBS_CLIENT_CLIENT_H
+
+#include <stdatomic.h>
+
+#include "client/domain_stats.h"
+#include "client/endpoint.h"
+#include "config/aws_file.h"
+#include "engine/task.h"
+
+struct sdbs_client {
+    atomic_size_t references;
+    sdbs__endpoint endpoint;
+    sdbs__aws_paths aws_paths; /* kept, so that a location's first use reads no variable */
+    bool metadata_disabled;
+    char catalog[SDBS_MAX_DOMAIN_NAME + 1];
+    uint32_t timeout_ms;
+    uint32_t attempt_timeout_ms;
+    size_t max_attempts; /* or 0 */
+    size_t max_connections;
+    sdbs__logger logger;
+    /* Under sdbs__lock(). */
+    sdbs__link idle_loops;
+    sdbs__link locations;
+    sdbs__stats_map stats;
+};
+
+/* Undo it with sdbs_client_close(). */
+sdbs_client *sdbs__client_retain(sdbs_client *client);
+
+/* NULL for lack of memory. The loop takes no hold on the client. `hooks` may be NULL. */
+sdbs_loop *sdbs__client_new_loop(sdbs_client *client, const sdbs_loop_hooks *hooks);
+
+/* A loop for one blocking call, with the connections that earlier calls left open. */
+sdbs_status sdbs__client_borrow_loop(sdbs_loop **out, sdbs_client *client, sdbs_error *error);
+
+/* Finishes whatever the call started in the background, since no other thread can. */
+void sdbs__client_return_loop(sdbs_loop *loop);
+
+/* Borrows a loop for sequential code. Whatever this returns, end with sdbs__blocking_end(). */
+sdbs_status sdbs__blocking_begin(sdbs__task *task, sdbs_client *client, uint32_t timeout_ms);
+
+/* Returns the loop, and reports `status` and the task's error to the user. */
+sdbs_status sdbs__blocking_end(sdbs__task *task, sdbs_status status, sdbs_error **err);
+
+#endif

@@ -1,0 +1,165 @@
+#include "client/domain_stats.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "client/client.h"
+#include "wire/reply.h"
+
+enum {
+    MAX_DOMAINS = 20000
+};
+
+struct sdbs_stats {
+    size_t count;
+    sdbs__domain_stats copies[];
+};
+
+static sdbs__domain_stats **bucket_of(sdbs__stats_map *map, const char *domain)
+{
+    size_t hash = 0;
+
+    for (; *domain; domain++)
+        hash = hash * 31 + (unsigned char)*domain;
+    return &map->buckets[hash % SDBS__COUNT(map->buckets)];
+}
+
+sdbs__domain_stats *sdbs__stats_map_find(sdbs__stats_map *map, const char *location,
+                                         const char *domain)
+{
+    sdbs__domain_stats **slot = bucket_of(map, domain);
+
+    sdbs__lock();
+    while (*slot && (strcmp((*slot)->place.domain, domain) != 0 ||
+                     strcmp((*slot)->place.location, location) != 0))
+        slot = &(*slot)->next;
+    if (!*slot && *domain && map->count < MAX_DOMAINS && (*slot = calloc(1, sizeof(**slot)))) {
+        sdbs_place *place = &(*slot)->place;
+
+        snprintf(place->domain, sizeof(place->domain), "%s", domain);
+        snprintf(place->location, sizeof(place->location), "%s", location);
+        map->count++;
+    }
+    sdbs__domain_stats *found = *slot ? *slot : &map->rest;
+    sdbs__unlock();
+    return found;
+}
+
+static void count(sdbs__domain_stats *stats, const sdbs__attempt_report *attempt)
+{
+    sdbs_domain_stats *counters = &stats->counters;
+
+    counters->requests++;
+    counters->retries += attempt->is_retry;
+    counters->throttles += attempt->throttled;
+    counters->bytes_sent += attempt->transfer->request.length * attempt->transfer->sends;
+    counters->bytes_received += attempt->transfer->reply.length;
+    counters->latency_us += (uint64_t)attempt->latency;
+    counters->max_latency_us = SDBS__MAX(counters->max_latency_us, (uint64_t)attempt->latency);
+    stats->box_usage += attempt->box_usage;
+}
+
+void sdbs__domain_stats_record(sdbs__domain_stats *stats, const sdbs__logger *logger,
+                               const sdbs__attempt_report *attempt)
+{
+    const sdbs__transfer *transfer = attempt->transfer;
+    const char *domain = stats->place.domain;
+
+    sdbs__lock();
+    double rate_before = stats->logged_rate;
+    count(stats, attempt);
+    if (attempt->is_rate_limited)
+        sdbs__rate_limit_record(&stats->rate_limit, attempt->throttled, sdbs__now());
+    double rate = stats->logged_rate = stats->rate_limit.rate;
+    sdbs__unlock();
+
+    sdbs__log(logger, SDBS_LOG_DEBUG, domain,
+              "%s%s%s: HTTP status %d, %zu bytes sent, %zu received, %lld us",
+              sdbs__action_name(attempt->action), *domain ? " on " : "", domain,
+              transfer->http_status, transfer->request.length, transfer->reply.length,
+              (long long)attempt->latency);
+    if (rate_before <= 0 && rate > 0)
+        sdbs__log(logger, SDBS_LOG_INFO, domain,
+                  "domain %s is throttling, so its writes are paced, at first to %.0f a second",
+                  domain, rate);
+    else if (rate_before > 0 && rate <= 0)
+        sdbs__log(logger, SDBS_LOG_INFO, domain, "writes to domain %s are no longer paced", domain);
+}
+
+void sdbs__stats_map_dispose(sdbs__stats_map *map)
+{
+    for (size_t i = 0; i < SDBS__COUNT(map->buckets); i++) {
+        while (map->buckets[i]) {
+            sdbs__domain_stats *first = map->buckets[i];
+
+            map->buckets[i] = first->next;
+            free(first);
+        }
+    }
+}
+
+static sdbs_stats *snapshot_of(const sdbs__stats_map *map)
+{
+    sdbs__lock();
+    sdbs_stats *stats = malloc(sizeof(*stats) + (map->count + 1) * sizeof(sdbs__domain_stats));
+
+    if (stats) {
+        stats->count = 0;
+        for (size_t i = 0; i < SDBS__COUNT(map->buckets); i++) {
+            for (const sdbs__domain_stats *one = map->buckets[i]; one; one = one->next)
+                stats->copies[stats->count++] = *one;
+        }
+        if (map->rest.counters.requests > 0)
+            stats->copies[stats->count++] = map->rest;
+    }
+    sdbs__unlock();
+    return stats;
+}
+
+static int by_place(const void *first, const void *second)
+{
+    const sdbs_place *a = &((const sdbs__domain_stats *)first)->place;
+    const sdbs_place *b = &((const sdbs__domain_stats *)second)->place;
+    int order = strcmp(a->location, b->location);
+
+    return order ? order : strcmp(a->domain, b->domain);
+}
+
+sdbs_status sdbs_client_stats(sdbs_stats **out, sdbs_client *client, sdbs_error **err)
+{
+    sdbs_error error;
+
+    if (out)
+        *out = NULL;
+    if (!out || !client)
+        return sdbs__report_null_argument(err);
+
+    sdbs_stats *stats = snapshot_of(&client->stats);
+    if (!stats)
+        return sdbs__report(SDBS__NO_MEMORY(&error), &error, err);
+    qsort(stats->copies, stats->count, sizeof(*stats->copies), by_place);
+    for (sdbs__domain_stats *copy = stats->copies; copy < stats->copies + stats->count; copy++) {
+        copy->counters.domain = copy->place.domain;
+        copy->counters.location = copy->place.location;
+        copy->counters.box_usage = (double)copy->box_usage / (double)SDBS__USAGE_PER_HOUR;
+        copy->counters.write_rate = copy->rate_limit.rate;
+    }
+    *out = stats;
+    return SDBS_OK;
+}
+
+size_t sdbs_stats_count(const sdbs_stats *stats)
+{
+    return stats ? stats->count : 0;
+}
+
+const sdbs_domain_stats *sdbs_stats_at(const sdbs_stats *stats, size_t index)
+{
+    return index < sdbs_stats_count(stats) ? &stats->copies[index].counters : NULL;
+}
+
+void sdbs_stats_free(sdbs_stats *stats)
+{
+    free(stats);
+}

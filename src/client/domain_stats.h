@@ -1,0 +1,50 @@
+/* What a client knows of each domain that it has used: its counters and its rate limit. */
+#ifndef SDBS_CLIENT_DOMAIN_STATS_H
+#define SDBS_CLIENT_DOMAIN_STATS_H
+
+#include "base/log.h"
+#include "client/rate_limit.h"
+#include "http/http.h"
+#include "sdbshard/stats.h"
+#include "sdbshard/table.h"
+#include "wire/action.h"
+
+/* It lasts as long as the client. Use its counters and rate limit under sdbs__lock(). */
+typedef struct sdbs__domain_stats {
+    struct sdbs__domain_stats *next; /* in its bucket */
+    sdbs_place place;
+    sdbs_domain_stats counters; /* but for the fields that a snapshot fills in */
+    uint64_t box_usage;
+    sdbs__rate_limit rate_limit;
+    double logged_rate; /* at its last answer */
+} sdbs__domain_stats;
+
+/* Zeroed is empty. */
+typedef struct sdbs__stats_map {
+    sdbs__domain_stats *buckets[256];
+    size_t count;
+    sdbs__domain_stats
+        rest; /* for requests with no domain, and domains that there is no room for */
+} sdbs__stats_map;
+
+sdbs__domain_stats *sdbs__stats_map_find(sdbs__stats_map *map, const char *location,
+                                         const char *domain);
+
+/* One attempt that has ended. */
+typedef struct sdbs__attempt_report {
+    sdbs__action action;
+    const sdbs__transfer *transfer;
+    sdbs__time latency;
+    uint64_t box_usage;
+    bool is_retry;
+    bool throttled;
+    bool is_rate_limited; /* so its answer tells of the domain's limit */
+} sdbs__attempt_report;
+
+/* Counts the attempt, adjusts the rate limit, and logs both. */
+void sdbs__domain_stats_record(sdbs__domain_stats *stats, const sdbs__logger *logger,
+                               const sdbs__attempt_report *attempt);
+
+void sdbs__stats_map_dispose(sdbs__stats_map *map);
+
+#endif

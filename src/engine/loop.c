@@ -1,0 +1,158 @@
+#include "engine/loop.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+/* Callbacks can make new work without end, which must not keep the sockets waiting. */
+enum {
+    MAX_TIMERS_PER_TURN = 1024
+};
+
+/*
+ * Loops that the child of a fork has let go of. Their connections are the parent's too, and
+ * closing them would end the parent's TLS sessions, so they are left as they are.
+ */
+static sdbs__link inherited_loops = {&inherited_loops, &inherited_loops};
+
+sdbs_loop *sdbs__loop_new(size_t max_connections, const sdbs_loop_hooks *hooks)
+{
+    sdbs_loop *loop = calloc(1, sizeof(*loop));
+
+    if (!loop || !(loop->http = sdbs__http_new(max_connections, hooks ? &loop->hooks : NULL))) {
+        free(loop);
+        return NULL;
+    }
+    if (hooks)
+        loop->hooks = *hooks;
+    loop->hook_due = SDBS__NEVER;
+    loop->free_connections = max_connections;
+    loop->fork_count = sdbs__fork_count();
+    sdbs__list_init(&loop->operations);
+    sdbs__list_init(&loop->jobs);
+    sdbs__list_init(&loop->connection_waiters);
+    sdbs__list_init(&loop->rate_queues);
+    return loop;
+}
+
+static void set_callers_timer(sdbs_loop *loop, sdbs__time due)
+{
+    if (due == loop->hook_due)
+        return;
+    loop->hook_due = due;
+    loop->hooks.set_timer(due == SDBS__NEVER ? -1 : SDBS__MAX(due - sdbs__now() + 999, 0) / 1000,
+                          loop->hooks.data);
+}
+
+void sdbs__loop_free(sdbs_loop *loop)
+{
+    if (sdbs__loop_is_inherited(loop)) {
+        sdbs__lock();
+        sdbs__list_append(&inherited_loops, &loop->link);
+        sdbs__unlock();
+        return;
+    }
+    loop->closing = true;
+    sdbs__loop_drain(loop);
+    assert(loop->pending == 0 && sdbs__list_is_empty(&loop->jobs));
+    assert(sdbs__list_is_empty(&loop->connection_waiters));
+    assert(sdbs__list_is_empty(&loop->rate_queues));
+
+    sdbs__http_free(loop->http);
+    set_callers_timer(loop, SDBS__NEVER);
+    sdbs__signer_dispose(&loop->signer);
+    sdbs__xml_parser_dispose(&loop->parser);
+    free(loop);
+}
+
+bool sdbs__loop_is_inherited(const sdbs_loop *loop)
+{
+    return loop->fork_count != sdbs__fork_count();
+}
+
+sdbs_status sdbs__loop_check_can_run(const sdbs_loop *loop, sdbs_error *error)
+{
+    if (*sdbs__callback_depth() > 0)
+        return SDBS__FAIL(error, SDBS_ERR_MISUSE,
+                          "a callback may not make a call that waits, since that would stall its "
+                          "loop; use sdbs_loop_submit(), or make the call afterwards");
+    if (loop && sdbs__loop_is_inherited(loop))
+        return SDBS__FAIL(error, SDBS_ERR_MISUSE,
+                          "a loop or bulk writer cannot be used after a fork; open a new one");
+    return SDBS_OK;
+}
+
+static bool is_busy(const sdbs_loop *loop)
+{
+    return loop->timers.first || sdbs__http_is_busy(loop->http);
+}
+
+static sdbs__time next_timer_due(const sdbs_loop *loop)
+{
+    return loop->timers.first ? loop->timers.first->due : SDBS__NEVER;
+}
+
+bool sdbs__loop_only_sleeps(const sdbs_loop *loop)
+{
+    return !sdbs__http_is_busy(loop->http) && next_timer_due(loop) > sdbs__now();
+}
+
+static bool fire_timers(sdbs_loop *loop, sdbs__time now)
+{
+    size_t fired = 0;
+
+    while (fired < MAX_TIMERS_PER_TURN && sdbs__timers_fire_one(&loop->timers, now))
+        fired++;
+    return fired > 0;
+}
+
+static void start_running(sdbs_loop *loop)
+{
+    assert(!loop->running);
+    loop->running = true;
+    ++*sdbs__callback_depth();
+}
+
+static void stop_running(sdbs_loop *loop)
+{
+    --*sdbs__callback_depth();
+    loop->running = false;
+}
+
+void sdbs__loop_turn(sdbs_loop *loop, sdbs__time until)
+{
+    start_running(loop);
+    if (fire_timers(loop, sdbs__now()))
+        until = 0; /* that may be what the caller is waiting for */
+    if (loop->closing) {
+        /* Each task leaves by its usual error path. */
+        sdbs__http_abort_all(loop->http);
+        fire_timers(loop, INT64_MAX);
+    } else if (is_busy(loop)) {
+        sdbs__http_wait(loop->http, SDBS__MIN(until, next_timer_due(loop)));
+        fire_timers(loop, sdbs__now());
+    }
+    stop_running(loop);
+}
+
+void sdbs__loop_drain(sdbs_loop *loop)
+{
+    while (is_busy(loop))
+        sdbs__loop_turn(loop, SDBS__NEVER);
+}
+
+void sdbs__loop_act(sdbs_loop *loop, int fd, unsigned events)
+{
+    if (fd < 0)
+        loop->hook_due = SDBS__NEVER; /* the caller's timer is spent, even if it came early */
+    start_running(loop);
+    sdbs__http_act(loop->http, fd, events);
+    fire_timers(loop, sdbs__now());
+    stop_running(loop);
+    sdbs__loop_tell_hooks(loop);
+}
+
+void sdbs__loop_tell_hooks(sdbs_loop *loop)
+{
+    if (loop->hooks.set_timer)
+        set_callers_timer(loop, SDBS__MIN(sdbs__http_due(loop->http), next_timer_due(loop)));
+}

@@ -1,0 +1,65 @@
+/* The engine: timers and transfers, run by one thread at a time. */
+#ifndef SDBS_ENGINE_LOOP_H
+#define SDBS_ENGINE_LOOP_H
+
+#include "base/list.h"
+#include "base/log.h"
+#include "engine/timer.h"
+#include "http/http.h"
+#include "wire/sign.h"
+#include "wire/xml.h"
+
+struct sdbs_loop {
+    sdbs__http *http;
+    sdbs__timers timers;
+    sdbs__link operations; /* those whose callback is still to come */
+    size_t pending;        /* how many they are */
+    sdbs__link jobs;
+    sdbs__time paused; /* time that does not count against any deadline */
+    bool running;      /* so a callback of its own may be the caller */
+    bool closing;      /* from the next turn on, every wait ends at once as cancelled */
+    uint32_t fork_count;
+
+    sdbs_loop_hooks hooks; /* zeroed unless the caller does the waiting */
+    sdbs__time hook_due;   /* of the caller's timer */
+
+    /* The client sets these, and its requests use them. */
+    sdbs_client *client;
+    sdbs__logger logger;
+    uint32_t timeout_ms;           /* of a task that sets none */
+    size_t free_connections;       /* how many more requests may be in flight */
+    sdbs__link connection_waiters; /* tasks */
+    sdbs__link rate_queues;
+    sdbs__signer signer;
+    sdbs__xml_parser parser;
+    sdbs__link link; /* in the client's pool */
+};
+
+/* NULL for lack of memory. `hooks` may be NULL. */
+sdbs_loop *sdbs__loop_new(size_t max_connections, const sdbs_loop_hooks *hooks);
+
+/* Cancels its work and frees it. It must not be running. */
+void sdbs__loop_free(sdbs_loop *loop);
+
+/* Whether it was made before a fork, and this is the child. */
+bool sdbs__loop_is_inherited(const sdbs_loop *loop);
+
+/* Fails inside a callback, and on an inherited loop. `loop` may be NULL. */
+sdbs_status sdbs__loop_check_can_run(const sdbs_loop *loop, sdbs_error *error);
+
+/* Whether no request is in flight and no step is due. */
+bool sdbs__loop_only_sleeps(const sdbs_loop *loop);
+
+/* Does what is ready or, if nothing is, waits for something, at most until `until`. */
+void sdbs__loop_turn(sdbs_loop *loop, sdbs__time until);
+
+/* Turns until no timer or transfer is left. */
+void sdbs__loop_drain(sdbs_loop *loop);
+
+/* Does what is ready without waiting. `fd` is a socket that the caller found ready, or -1. */
+void sdbs__loop_act(sdbs_loop *loop, int fd, unsigned events);
+
+/* Sets the caller's timer, if there are hooks. Any public call that makes work ends with it. */
+void sdbs__loop_tell_hooks(sdbs_loop *loop);
+
+#endif

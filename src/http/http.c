@@ -1,0 +1,335 @@
+#include "http/http.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/emit.h"
+#include "base/list.h"
+#include "base/text.h"
+#include "http/sockets.h"
+
+enum {
+    MAX_POOLED_BUFFER = 256 * 1024,
+    SMALL_READ = 2 * 1024 /* libcurl gives each transfer in flight a buffer of this size */
+};
+
+struct sdbs__http {
+    sdbs__sockets sockets;
+    sdbs__link running;
+    sdbs__link idle;
+};
+
+typedef struct curl_transfer {
+    sdbs__transfer transfer;
+    sdbs__link link;
+    CURL *easy;
+    const sdbs__http_target *target; /* NULL for a direct transfer */
+    struct curl_slist *headers;      /* for that target */
+    struct curl_slist direct_header;
+    char detail[CURL_ERROR_SIZE];
+    sdbs__transfer_fn *done;
+    void *data;
+    struct {
+        char line[64];
+        int64_t seconds;
+    } last_date; /* it changes once a second, and is slow to parse */
+} curl_transfer;
+
+static size_t on_body(const char *bytes, size_t size, size_t count, void *data)
+{
+    curl_transfer *self = data;
+    sdbs__buffer *reply = &self->transfer.reply;
+    size_t most = self->target ? (size_t)SDBS__MAX_REPLY_BYTES : SDBS__MAX_CREDENTIALS_BYTES;
+    size_t length = size * count;
+
+    if (length > most - reply->length)
+        return 0;
+    sdbs__buffer_append(reply, bytes, length);
+    return reply->failed ? 0 : length;
+}
+
+static size_t on_header(const char *line, size_t size, size_t count, void *data)
+{
+    curl_transfer *self = data;
+    const size_t name_length = strlen("Date:");
+    size_t length = size * count;
+    char *known = self->last_date.line;
+
+    if (length <= name_length || length >= sizeof(self->last_date.line) ||
+        strncasecmp(line, "Date:", name_length) != 0)
+        return length;
+    if (!sdbs__text_equal(line, length, known, strlen(known))) {
+        *sdbs__emit_bytes(known, line, length) = '\0';
+        self->last_date.seconds = curl_getdate(known + name_length, NULL);
+    }
+    self->transfer.date = self->last_date.seconds;
+    self->transfer.date_arrived_at = sdbs__now();
+    return length;
+}
+
+static int on_send(void *data, const char *remote_ip, const char *local_ip, int remote_port,
+                   int local_port)
+{
+    (void)remote_ip, (void)local_ip, (void)remote_port, (void)local_port;
+    ((curl_transfer *)data)->transfer.sends++;
+    return CURL_PREREQFUNC_OK;
+}
+
+static int on_new_socket(void *data, curl_socket_t fd, curlsocktype purpose)
+{
+    (void)data, (void)purpose;
+    return fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 ? CURL_SOCKOPT_OK : CURL_SOCKOPT_ERROR;
+}
+
+/* libcurl's defaults already verify certificates and host names, and follow no redirect. */
+static bool configure(curl_transfer *self, const char *url, struct curl_slist *headers,
+                      const char *proxy, const char *ca_file)
+{
+    CURL *easy = self->easy;
+
+    curl_easy_reset(easy);
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, self);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, self->detail);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, self);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, self);
+    curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, on_new_socket);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, self);
+    return curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_send) == CURLE_OK &&
+           curl_easy_setopt(easy, CURLOPT_URL, url) == CURLE_OK &&
+           (!proxy || curl_easy_setopt(easy, CURLOPT_PROXY, proxy) == CURLE_OK) &&
+           (!ca_file || (curl_easy_setopt(easy, CURLOPT_CAINFO, ca_file) == CURLE_OK &&
+                         curl_easy_setopt(easy, CURLOPT_CAPATH, NULL) != CURLE_OUT_OF_MEMORY));
+}
+
+static bool make_headers(curl_transfer *self, const char *host)
+{
+    sdbs__buffer host_line = {0};
+
+    sdbs__buffer_printf(&host_line, "Host: %s", host);
+    curl_slist_free_all(self->headers);
+    self->headers = host_line.failed ? NULL : curl_slist_append(NULL, host_line.data);
+    sdbs__buffer_dispose(&host_line);
+    /* A header with no value removes libcurl's own. Expect would stall each large batch. */
+    return self->headers &&
+           curl_slist_append(self->headers,
+                             "Content-Type: application/x-www-form-urlencoded; charset=utf-8") &&
+           curl_slist_append(self->headers, "User-Agent: sdbshard/" SDBS_VERSION) &&
+           curl_slist_append(self->headers, "Expect:") &&
+           curl_slist_append(self->headers, "Accept:");
+}
+
+static curl_transfer *transfer_at(sdbs__link *link)
+{
+    return SDBS__OWNER(link, curl_transfer, link);
+}
+
+bool sdbs__http_start_library(void)
+{
+    return curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
+}
+
+sdbs__http *sdbs__http_new(size_t max_connections, const sdbs_loop_hooks *hooks)
+{
+    sdbs__http *http = malloc(sizeof(*http));
+
+    if (!http)
+        return NULL;
+    sdbs__list_init(&http->running);
+    sdbs__list_init(&http->idle);
+    if (sdbs__sockets_init(&http->sockets, max_connections, hooks))
+        return http;
+    sdbs__http_free(http);
+    return NULL;
+}
+
+static curl_transfer *find_idle_transfer(sdbs__http *http)
+{
+    if (!sdbs__list_is_empty(&http->idle))
+        return transfer_at(http->idle.previous);
+
+    curl_transfer *self = calloc(1, sizeof(*self));
+    if (!self || !(self->easy = curl_easy_init())) {
+        free(self);
+        return NULL;
+    }
+    sdbs__list_append(&http->idle, &self->link);
+    return self;
+}
+
+sdbs__transfer *sdbs__http_prepare(sdbs__http *http, const sdbs__http_target *target)
+{
+    curl_transfer *self = find_idle_transfer(http);
+
+    if (self && self->target != target) {
+        bool ready = make_headers(self, target->host) &&
+                     configure(self, target->url, self->headers, target->proxy, target->ca_file);
+
+        self->target = ready ? target : NULL;
+    }
+    return self && self->target ? &self->transfer : NULL;
+}
+
+sdbs__transfer *sdbs__http_prepare_direct(sdbs__http *http, const char *method, const char *url,
+                                          char *header)
+{
+    curl_transfer *self = find_idle_transfer(http);
+
+    if (!self)
+        return NULL;
+    self->target = NULL;
+    self->direct_header.data = header;
+    sdbs__buffer_clear(&self->transfer.reply);
+    /* All its room is taken at once, so that growing leaves no copy of a secret behind. */
+    if (!sdbs__buffer_reserve(&self->transfer.reply, SDBS__MAX_CREDENTIALS_BYTES) ||
+        !configure(self, url, header ? &self->direct_header : NULL, "", NULL) ||
+        curl_easy_setopt(self->easy, CURLOPT_CUSTOMREQUEST, method) != CURLE_OK)
+        return NULL;
+    curl_easy_setopt(self->easy, CURLOPT_FORBID_REUSE, 1L);
+    if (strcmp(method, "PUT") == 0)
+        curl_easy_setopt(self->easy, CURLOPT_POSTFIELDS, ""); /* for its Content-Length */
+    return &self->transfer;
+}
+
+bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time time_limit,
+                      sdbs__transfer_fn *done, void *data)
+{
+    curl_transfer *self = SDBS__OWNER(transfer, curl_transfer, transfer);
+    CURL *easy = self->easy;
+
+    sdbs__buffer_clear(&transfer->reply);
+    transfer->sends = 0;
+    transfer->date = -1;
+    self->detail[0] = '\0';
+    self->done = done;
+    self->data = data;
+
+    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE,
+                     (long)(transfer->expects_large_reply ? CURL_MAX_WRITE_SIZE : SMALL_READ));
+    if (self->target) {
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)transfer->request.length);
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDS, transfer->request.data);
+    }
+    curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)(time_limit / 1000 + 1));
+    if (curl_multi_add_handle(http->sockets.multi, easy) != CURLM_OK)
+        return false;
+    sdbs__list_remove(&self->link);
+    sdbs__list_append(&http->running, &self->link);
+    return true;
+}
+
+static sdbs__transfer_result result_of(CURLcode code)
+{
+    switch (code) {
+    case CURLE_OK:
+        return SDBS__TRANSFER_OK;
+    case CURLE_ABORTED_BY_CALLBACK:
+        return SDBS__TRANSFER_ABORTED;
+    case CURLE_OPERATION_TIMEDOUT:
+        return SDBS__TRANSFER_TIMED_OUT;
+    case CURLE_PARTIAL_FILE:
+        return SDBS__TRANSFER_CUT_SHORT;
+    case CURLE_WRITE_ERROR:
+        return SDBS__TRANSFER_TOO_LARGE;
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+        return SDBS__TRANSFER_BAD_CERTIFICATE;
+    case CURLE_OUT_OF_MEMORY:
+        return SDBS__TRANSFER_NO_MEMORY;
+    default:
+        return SDBS__TRANSFER_FAILED;
+    }
+}
+
+static void finish(sdbs__http *http, curl_transfer *self, CURLcode code)
+{
+    sdbs__transfer *transfer = &self->transfer;
+    /* libcurl's detail may quote a malformed proxy's URL, password and all, or a token's. */
+    bool has_safe_detail = self->target && *self->detail && !strchr(self->detail, '@');
+    long http_status = 0;
+
+    curl_easy_getinfo(self->easy, CURLINFO_RESPONSE_CODE, &http_status);
+    curl_multi_remove_handle(http->sockets.multi, self->easy);
+    sdbs__list_remove(&self->link);
+    transfer->http_status = (int)http_status;
+    transfer->result = transfer->reply.failed ? SDBS__TRANSFER_NO_MEMORY : result_of(code);
+    transfer->detail = has_safe_detail ? self->detail : curl_easy_strerror(code);
+    self->done(transfer, self->data);
+
+    /* A request holds the session token, and a direct transfer's reply the credentials. */
+    if (transfer->request.capacity > MAX_POOLED_BUFFER)
+        sdbs__buffer_wipe(&transfer->request);
+    if (!self->target)
+        sdbs__buffer_wipe(&transfer->reply);
+    else if (transfer->reply.capacity > MAX_POOLED_BUFFER)
+        sdbs__buffer_dispose(&transfer->reply);
+    sdbs__list_append(&http->idle, &self->link);
+}
+
+static void report_ended(sdbs__http *http)
+{
+    int left = 0;
+
+    for (CURLMsg *message; (message = curl_multi_info_read(http->sockets.multi, &left));) {
+        char *self = NULL;
+
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &self);
+        finish(http, (curl_transfer *)(void *)self, message->data.result);
+    }
+}
+
+bool sdbs__http_is_busy(const sdbs__http *http)
+{
+    return !sdbs__list_is_empty(&http->running);
+}
+
+void sdbs__http_wait(sdbs__http *http, sdbs__time until)
+{
+    sdbs__sockets_wait(&http->sockets, until);
+    report_ended(http);
+}
+
+void sdbs__http_act(sdbs__http *http, int fd, unsigned events)
+{
+    sdbs__sockets_act(&http->sockets, fd, events);
+    report_ended(http);
+}
+
+sdbs__time sdbs__http_due(const sdbs__http *http)
+{
+    return http->sockets.curl_due;
+}
+
+void sdbs__http_abort(sdbs__http *http, sdbs__transfer *transfer)
+{
+    finish(http, SDBS__OWNER(transfer, curl_transfer, transfer), CURLE_ABORTED_BY_CALLBACK);
+}
+
+void sdbs__http_abort_all(sdbs__http *http)
+{
+    while (sdbs__http_is_busy(http))
+        finish(http, transfer_at(http->running.next), CURLE_ABORTED_BY_CALLBACK);
+}
+
+void sdbs__http_free(sdbs__http *http)
+{
+    while (!sdbs__list_is_empty(&http->idle)) {
+        curl_transfer *self = transfer_at(sdbs__list_shift(&http->idle));
+
+        curl_easy_cleanup(self->easy);
+        curl_slist_free_all(self->headers);
+        sdbs__buffer_wipe(&self->transfer.request);
+        sdbs__buffer_dispose(&self->transfer.reply);
+        free(self);
+    }
+    sdbs__sockets_dispose(&http->sockets);
+    free(http);
+}

@@ -1,0 +1,95 @@
+/*
+ * HTTP transfers on kept-alive connections, for one loop. Nothing above this header knows libcurl,
+ * and the simulator links its own version of these functions.
+ */
+#ifndef SDBS_HTTP_HTTP_H
+#define SDBS_HTTP_HTTP_H
+
+#include "base/buffer.h"
+#include "os/os.h"
+#include "sdbshard/loop.h"
+
+enum {
+    /* A select page holds 1 MB of data, but tiny pairs can wrap that in 30 times as much markup. */
+    SDBS__MAX_REPLY_BYTES = 64 * 1024 * 1024,
+    SDBS__MAX_CREDENTIALS_BYTES = 64 * 1024
+};
+
+typedef struct sdbs__http sdbs__http;
+
+/* Where forms are posted. It must outlive, unchanged, every sdbs__http that has used it. */
+typedef struct sdbs__http_target {
+    char *url;
+    char *host;    /* as it is both signed and sent */
+    char *proxy;   /* or NULL */
+    char *ca_file; /* or NULL */
+} sdbs__http_target;
+
+typedef enum sdbs__transfer_result {
+    SDBS__TRANSFER_OK, /* a whole reply came, with any status */
+    SDBS__TRANSFER_ABORTED,
+    SDBS__TRANSFER_TIMED_OUT,
+    SDBS__TRANSFER_CUT_SHORT,
+    SDBS__TRANSFER_TOO_LARGE,
+    SDBS__TRANSFER_BAD_CERTIFICATE,
+    SDBS__TRANSFER_NO_MEMORY,
+    SDBS__TRANSFER_FAILED /* no connection, or it broke */
+} sdbs__transfer_result;
+
+/* One request and its reply. Transfers, and their buffers, are pooled. */
+typedef struct sdbs__transfer {
+    /* The caller sets these before the start. */
+    sdbs__buffer request;
+    bool expects_large_reply;
+
+    sdbs__transfer_result result;
+    const char *detail; /* of a failure; it holds no secret */
+    unsigned sends;     /* above 1 if libcurl resent it on finding a reused connection dead */
+    int http_status;    /* or 0 */
+    int64_t date;       /* the Date header in seconds since 1970, or -1 */
+    sdbs__time date_arrived_at;
+    sdbs__buffer reply;
+} sdbs__transfer;
+
+/* The transfer returns to the pool afterwards. */
+typedef void sdbs__transfer_fn(const sdbs__transfer *transfer, void *data);
+
+/* Once for the process, before any other of these. */
+bool sdbs__http_start_library(void);
+
+/* NULL for lack of memory. With `hooks`, which are borrowed, the caller watches the sockets. */
+sdbs__http *sdbs__http_new(size_t max_connections, const sdbs_loop_hooks *hooks);
+
+/* No transfer may be running. */
+void sdbs__http_free(sdbs__http *http);
+
+/* A transfer that will POST a form, or NULL for lack of memory. It is free until it is started. */
+sdbs__transfer *sdbs__http_prepare(sdbs__http *http, const sdbs__http_target *target);
+
+/*
+ * The same for a request for credentials: it has no body and uses no proxy, and its reply is small
+ * and is wiped. It borrows `header`, which may be NULL.
+ */
+sdbs__transfer *sdbs__http_prepare_direct(sdbs__http *http, const char *method, const char *url,
+                                          char *header);
+
+/* False for lack of memory; otherwise `done` is called from a later wait, act or abort. */
+bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time time_limit,
+                      sdbs__transfer_fn *done, void *data);
+
+/* Whether any transfer is running. */
+bool sdbs__http_is_busy(const sdbs__http *http);
+
+/* Waits for some progress, at most until `until`, and reports the transfers that have ended. */
+void sdbs__http_wait(sdbs__http *http, sdbs__time until);
+
+/* The same without waiting. `fd` is a socket that has these sdbs_socket_events, or -1. */
+void sdbs__http_act(sdbs__http *http, int fd, unsigned events);
+
+/* When sdbs__http_act() is due even if no socket is ready, or SDBS__NEVER. */
+sdbs__time sdbs__http_due(const sdbs__http *http);
+
+void sdbs__http_abort(sdbs__http *http, sdbs__transfer *transfer);
+void sdbs__http_abort_all(sdbs__http *http);
+
+#endif

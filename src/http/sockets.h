@@ -1,0 +1,31 @@
+/* A curl multi handle, driven through its socket interface by poll() or the caller's hooks. */
+#ifndef SDBS_HTTP_SOCKETS_H
+#define SDBS_HTTP_SOCKETS_H
+
+#include <curl/curl.h>
+
+#include "base/buffer.h"
+#include "os/os.h"
+#include "sdbshard/loop.h"
+
+typedef struct sdbs__sockets {
+    CURLM *multi;
+    const sdbs_loop_hooks *hooks; /* or NULL */
+    sdbs__buffer watched;         /* an array of struct pollfd */
+    int epoll_fd;        /* -1 or, once there were many sockets, what watches the later ones */
+    sdbs__time curl_due; /* when libcurl wants a call even if no socket is ready */
+} sdbs__sockets;
+
+/* The struct must not move afterwards. False for lack of memory. */
+bool sdbs__sockets_init(sdbs__sockets *sockets, size_t max_connections,
+                        const sdbs_loop_hooks *hooks);
+
+/* Waits for a socket, for libcurl's timer or until `until`, and lets libcurl act. */
+void sdbs__sockets_wait(sdbs__sockets *sockets, sdbs__time until);
+
+/* Lets libcurl act on a ready socket, unless `fd` is -1, and on its timer if that is due. */
+void sdbs__sockets_act(sdbs__sockets *sockets, int fd, unsigned events);
+
+void sdbs__sockets_dispose(sdbs__sockets *sockets);
+
+#endif

@@ -1,0 +1,37 @@
+/* A cursor's place as a URL-safe string, sealed to its table and query. */
+#ifndef SDBS_QUERY_CURSOR_TOKEN_H
+#define SDBS_QUERY_CURSOR_TOKEN_H
+
+#include "query/query.h"
+
+/* The place in one domain's answer, in a query that does not run by name. */
+typedef struct sdbs__mark {
+    uint64_t tag;
+    uint64_t split_id;
+    uint64_t depth;    /* of the domain's leaf, which a split changes */
+    sdbs__span token;  /* of the page to read again; empty for the first */
+    uint64_t consumed; /* items of that page */
+    uint64_t ties;     /* how many of those have a key that ties with `last` */
+    uint64_t digest;   /* of their names and keys, in order */
+} sdbs__mark;
+
+typedef struct sdbs__cursor_token {
+    uint64_t delivered;
+    uint64_t version;   /* of the layout */
+    sdbs__span last;    /* the last key delivered or, unless the query runs by name, its start */
+    sdbs__buffer marks; /* an array of sdbs__mark, for the domains that are not finished */
+    sdbs__buffer storage;
+} sdbs__cursor_token;
+
+/* `fingerprint` is text that tells this table and query from any other. */
+void sdbs__cursor_token_write(sdbs__buffer *out, const sdbs__cursor_token *cursor,
+                              sdbs__span fingerprint);
+
+/* Fills a zeroed cursor; dispose of it either way. SDBS_ERR_BAD_CURSOR unless the fingerprint fits.
+ */
+sdbs_status sdbs__cursor_token_read(sdbs__cursor_token *out, const char *text,
+                                    sdbs__span fingerprint, sdbs_error *error);
+
+void sdbs__cursor_token_dispose(sdbs__cursor_token *cursor);
+
+#endif
