@@ -3,40 +3,33 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.14) # for keys tha
 find_path(SDBS_CSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(SDBS_CSV_LIBRARY csv REQUIRED)
 
+# commands/ uses import/, and both use output/. Of the files up here, only main.c uses a subfolder.
 add_executable(sdbshard_cli
   args.c
-  cmd_backup.c
-  cmd_export.c
-  cmd_import.c
-  cmd_item.c
-  cmd_select.c
-  cmd_status.c
-  cmd_table.c
-  cmd_upkeep.c
-  commands.c
   connect.c
-  csv_columns.c
-  csv_reader.c
-  decoder.c
-  help.c
-  input.c
   interrupt.c
-  item_printer.c
-  jsonl_reader.c
-  ledger.c
   main.c
-  output.c
-  progress.c
   report.c
-  rest.c
-  row_id.c
-  scratch.c
-  source.c
-  split_progress.c
-  status_text.c
-  text.c
-  trie_text.c)
+  specs.c
+  str.c
+  tempfile.c
+  commands/cmd_backup.c
+  commands/cmd_import.c
+  commands/cmd_item.c
+  commands/cmd_select.c
+  commands/cmd_status.c
+  commands/cmd_table.c
+  commands/cmd_upkeep.c
+  import/csv_reader.c
+  import/input.c
+  import/jsonl_reader.c
+  import/reject_file.c
+  import/row_results.c
+  import/source.c
+  output/item_printer.c
+  output/output.c)
 set_target_properties(sdbshard_cli PROPERTIES OUTPUT_NAME sdbshard)
 target_compile_definitions(sdbshard_cli PRIVATE _XOPEN_SOURCE=700) # for wcwidth
+target_include_directories(sdbshard_cli PRIVATE .)
 target_include_directories(sdbshard_cli SYSTEM PRIVATE ${SDBS_CSV_INCLUDE_DIR})
 target_link_libraries(sdbshard_cli PRIVATE sdbshard PkgConfig::JANSSON ${SDBS_CSV_LIBRARY})

@@ -1,13 +1,11 @@
-#include "args.h"
-
+/* Parsing the command line. */
 #include <getopt.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "output.h"
-#include "text.h"
+#include "cli.h"
+#include "str.h"
 
 /* What getopt_long() returns, given the option string "-:". */
 enum {
@@ -16,56 +14,47 @@ enum {
     FOUND_FLAG = 256 /* plus its flag_id */
 };
 
-void usage_error(const invocation *cli, const char *format, ...)
+bool usage_error(invocation *cli, const char *format, ...)
 {
-    char message[MESSAGE_BYTES];
     va_list args;
 
     va_start(args, format);
-    vsnprintf(message, sizeof(message), format, args);
+    vreport("", format, args);
     va_end(args);
-
-    report("%s", message);
     if (cli->command)
         fprintf(stderr, "Try \"sdbshard %s --help\".\n", cli->command->name);
     else
         fputs("Try \"sdbshard --help\".\n", stderr);
-}
-
-bool args_number(uint64_t *out, const invocation *cli, const char *what, const char *text,
-                 uint64_t least, uint64_t most)
-{
-    if (text_to_number(out, text, strlen(text)) && *out >= least && *out <= most)
-        return true;
-    usage_error(cli, "%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not \"%s\"", what,
-                least, most, text);
+    cli->bad_usage = true;
     return false;
 }
 
-bool args_format(file_format *out, const invocation *cli)
+bool args_number(uint64_t *out, invocation *cli, const char *what, const char *text, uint64_t min,
+                 uint64_t max)
+{
+    if (str_to_number(out, text, strlen(text)) && *out >= min && *out <= max)
+        return true;
+    return usage_error(cli, "%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not \"%s\"",
+                       what, min, max, text);
+}
+
+bool args_format(file_format *out, invocation *cli)
 {
     bool importing = cli->flags[FLAG_INPUT_FORMAT].given;
     const char *name = cli->flags[importing ? FLAG_INPUT_FORMAT : FLAG_FORMAT].text;
 
-    if (!name) {
+    if (!name)
         *out = FORMAT_UNKNOWN;
-    } else if (strcmp(name, "csv") == 0) {
+    else if (strcmp(name, "csv") == 0)
         *out = FORMAT_CSV;
-    } else if (importing && strcmp(name, "tsv") == 0) {
+    else if (importing && strcmp(name, "tsv") == 0)
         *out = FORMAT_TSV;
-    } else if (strcmp(name, "jsonl") == 0) {
+    else if (strcmp(name, "jsonl") == 0)
         *out = FORMAT_JSONL;
-    } else {
-        usage_error(cli, "--format must be csv%s or jsonl, not \"%s\"", importing ? ", tsv" : "",
-                    name);
-        return false;
-    }
+    else
+        return usage_error(cli, "--format must be csv%s or jsonl, not \"%s\"",
+                           importing ? ", tsv" : "", name);
     return true;
-}
-
-bool wants_json(const invocation *cli)
-{
-    return cli->flags[FLAG_JSON].given || !(cli->flags[FLAG_TEXT].given || output_is_terminal());
 }
 
 static flag_set allowed_flags(const invocation *cli)
@@ -95,23 +84,22 @@ static flag_id find_flag(const char *word, flag_set set)
         const char *name = flag_specs[id].name;
 
         if (flag_set_has(set, id) &&
-            text_compare(word + 2, strcspn(word + 2, "="), name, strlen(name)) == 0)
+            str_compare(word + 2, strcspn(word + 2, "="), name, strlen(name)) == 0)
             return id;
     }
     return FLAG_COUNT;
 }
 
-static void refuse_flag(const invocation *cli, const char *word)
+static bool refuse_flag(invocation *cli, const char *word)
 {
     int length = (int)strcspn(word, "="); /* its value might be a secret */
 
     if (find_flag(word, ~(flag_set)0) == FLAG_COUNT)
-        usage_error(cli, "unknown flag %.*s%s", length, word,
-                    word[1] == '-' ? "" : "; if it is an argument, put -- before it");
-    else if (cli->command)
-        usage_error(cli, "%.*s does not apply to %s", length, word, cli->command->name);
-    else
-        usage_error(cli, "%.*s must come after its command", length, word);
+        return usage_error(cli, "unknown flag %.*s%s", length, word,
+                           word[1] == '-' ? "" : "; if it is an argument, put -- before it");
+    if (cli->command)
+        return usage_error(cli, "%.*s does not apply to %s", length, word, cli->command->name);
+    return usage_error(cli, "%.*s must come after its command", length, word);
 }
 
 static bool set_flag(invocation *cli, flag_id id, const char *text)
@@ -121,42 +109,34 @@ static bool set_flag(invocation *cli, flag_id id, const char *text)
     char spelling[32];
 
     snprintf(spelling, sizeof(spelling), "--%s", flag->name);
-    if (value->given && text) {
-        usage_error(cli, "%s is given twice", spelling);
-        return false;
-    }
+    if (value->given && text)
+        return usage_error(cli, "%s is given twice", spelling);
     *value = (flag_value){.given = true, .text = text};
-    return !text || flag->most == 0 ||
-           args_number(&value->number, cli, spelling, text, flag->least, flag->most);
+    return !text || flag->max == 0 ||
+           args_number(&value->number, cli, spelling, text, flag->min, flag->max);
 }
 
-static bool take_flag(invocation *cli, const char *word, int found)
+static bool parse_flag(invocation *cli, const char *word, int found)
 {
     if (strcmp(word, "-h") == 0)
         return set_flag(cli, FLAG_HELP, NULL);
 
-    /* getopt_long() also takes abbreviations, which a flag added later could break. */
+    /* getopt_long() also takes abbreviations, but a new flag could make one ambiguous. */
     flag_id id = find_flag(word, allowed_flags(cli));
 
-    if (id == FLAG_COUNT) {
-        refuse_flag(cli, word);
-        return false;
-    }
+    if (id == FLAG_COUNT)
+        return refuse_flag(cli, word);
 
     const flag_spec *flag = &flag_specs[id];
-    if (flag->value_name && (found == FOUND_NO_VALUE || *optarg == '\0')) {
-        usage_error(cli, "--%s needs a value: %s", flag->name, flag->value_name);
-        return false;
-    }
-    if (found < FOUND_FLAG) {
-        usage_error(cli, "--%s takes no value", flag->name);
-        return false;
-    }
+    if (flag->value_name && (found == FOUND_NO_VALUE || *optarg == '\0'))
+        return usage_error(cli, "--%s needs a value: %s", flag->name, flag->value_name);
+    if (found < FOUND_FLAG)
+        return usage_error(cli, "--%s takes no value", flag->name);
     return set_flag(cli, id, flag->value_name ? optarg : NULL);
 }
 
 /* The first word that is not a flag is the command; the rest are its operands. */
-static bool take_word(invocation *cli, const char *word)
+static bool parse_word(invocation *cli, const char *word)
 {
     if (cli->command) {
         cli->operands[cli->operand_count++] = word;
@@ -170,11 +150,10 @@ static bool take_word(invocation *cli, const char *word)
             return true;
         }
     }
-    usage_error(cli, "unknown command \"%s\"", word);
-    return false;
+    return usage_error(cli, "unknown command \"%s\"", word);
 }
 
-static bool take_all(invocation *cli, int argc, char **argv)
+static bool parse_words(invocation *cli, int argc, char **argv)
 {
     struct option options[FLAG_COUNT + 1];
 
@@ -185,52 +164,49 @@ static bool take_all(invocation *cli, int argc, char **argv)
         int found = getopt_long(argc, argv, "-:", options, NULL);
         if (found == -1)
             break;
-        if (!(found == FOUND_OPERAND ? take_word(cli, word) : take_flag(cli, word, found)))
+        if (!(found == FOUND_OPERAND ? parse_word(cli, word) : parse_flag(cli, word, found)))
             return false;
     }
     for (int i = optind; i < argc; i++) { /* what follows "--" */
-        if (!take_word(cli, argv[i]))
+        if (!parse_word(cli, argv[i]))
             return false;
     }
     return true;
 }
 
-static bool check_exclusions(const invocation *cli)
+static bool check_exclusions(invocation *cli)
 {
     for (flag_id id = 0; id < FLAG_COUNT; id++) {
         for (flag_id other = 0; other < FLAG_COUNT; other++) {
             if (cli->flags[id].given && cli->flags[other].given &&
-                flag_set_has(flag_specs[id].excludes, other)) {
-                usage_error(cli, "give --%s or --%s, not both", flag_specs[id].name,
-                            flag_specs[other].name);
-                return false;
-            }
+                flag_set_has(flag_specs[id].excludes, other))
+                return usage_error(cli, "give --%s or --%s, not both", flag_specs[id].name,
+                                   flag_specs[other].name);
         }
     }
     return true;
 }
 
-static bool check_operands(const invocation *cli)
+static bool check_operands(invocation *cli)
 {
     const command_spec *command = cli->command;
 
     if (!command)
-        usage_error(cli, "no command is given");
-    else if (cli->operand_count < command->least_operands)
-        usage_error(cli, "too few arguments: %s takes %s", command->name, command->operands);
-    else if (cli->operand_count > command->most_operands)
-        usage_error(cli, "unexpected argument \"%s\"", cli->operands[command->most_operands]);
-    else
-        return true;
-    return false;
+        return usage_error(cli, "no command is given");
+    if (cli->operand_count < command->min_operands)
+        return usage_error(cli, "too few arguments: %s takes %s", command->name, command->operands);
+    if (cli->operand_count > command->max_operands)
+        return usage_error(cli, "unexpected argument \"%s\"", cli->operands[command->max_operands]);
+    return true;
 }
 
-exit_code args_parse(invocation *cli, int argc, char **argv)
+bool args_parse(invocation *cli, int argc, char **argv)
 {
     cli->operands = allocate((size_t)argc * sizeof(*cli->operands));
-    if (!take_all(cli, argc, argv))
-        return CLI_USAGE;
-    if (cli->flags[FLAG_HELP].given || cli->flags[FLAG_VERSION].given)
-        return CLI_OK;
-    return check_operands(cli) && check_exclusions(cli) ? CLI_OK : CLI_USAGE;
+    if (!parse_words(cli, argc, argv))
+        return false;
+    cli->as_json =
+        cli->flags[FLAG_JSON].given || !(cli->flags[FLAG_TEXT].given || is_terminal(STDOUT_FILENO));
+    return cli->flags[FLAG_HELP].given || cli->flags[FLAG_VERSION].given ||
+           (check_operands(cli) && check_exclusions(cli));
 }

@@ -72,18 +72,20 @@ typedef struct flag_spec {
     const char *name;
     const char *value_name; /* NULL if it takes no value */
     const char *help;
-    uint64_t least, most; /* the range of a number; `most` is 0 for text */
+    uint64_t min, max; /* the range of a number; `max` is 0 for text */
     flag_set excludes;
 } flag_spec;
 
 typedef struct invocation invocation;
-typedef exit_code command_fn(invocation *cli);
+
+/* Returns whether it succeeded. It reports a failure, or else leaves it in `cli->error`. */
+typedef bool command_fn(invocation *cli);
 
 typedef struct command_spec {
     const char *name;
     command_fn *run;
     const char *operands;
-    size_t least_operands, most_operands;
+    size_t min_operands, max_operands;
     flag_set flags;
     const char *summary;
     const char *details;
@@ -105,10 +107,12 @@ struct invocation {
     flag_value flags[FLAG_COUNT];
     const char **operands;
     size_t operand_count;
+    bool as_json;   /* results are to be JSON lines rather than tables */
+    bool bad_usage; /* the failure is a usage error */
 
     sdbs_client *client;
     sdbs_table *table;
-    sdbs_error *error; /* main() reports one that a command leaves here */
+    sdbs_error *error; /* for main() to report */
 };
 
 command_fn cmd_split, cmd_maintain, cmd_verify, cmd_set;
@@ -116,9 +120,32 @@ command_fn cmd_create, cmd_adopt, cmd_tables, cmd_rotate, cmd_grow, cmd_drop;
 command_fn cmd_insert, cmd_get, cmd_put, cmd_delete, cmd_decode, cmd_locate;
 command_fn cmd_select, cmd_status, cmd_import, cmd_export, cmd_backup, cmd_restore;
 
+typedef enum file_format {
+    FORMAT_UNKNOWN,
+    FORMAT_CSV,
+    FORMAT_TSV,
+    FORMAT_JSONL
+} file_format;
+
+/* Fills in the command, flags and operands. With --help or --version there may be no command. */
+bool args_parse(invocation *cli, int argc, char **argv);
+
+/* Reads a number for the flag or operand called `what`, or reports a usage error. */
+bool args_number(uint64_t *out, invocation *cli, const char *what, const char *text, uint64_t min,
+                 uint64_t max);
+
+/* Reads --format, which is FORMAT_UNKNOWN if absent, or reports a usage error. */
+bool args_format(file_format *out, invocation *cli);
+
+/* Reports a mistake in the command line, and where to find help. Returns false. */
+bool usage_error(invocation *cli, const char *format, ...) PRINTF_LIKE(2);
+
+/* Prints help for one command or, with NULL, for the whole tool. */
+void help_print(const command_spec *command);
+
 /*
- * Each fills in its namesake field, or else `error`. The table is the one that the first operand
- * names. Commands check their arguments first, so that a usage error needs no server.
+ * These set `client` and `table`, or else `error`. The first operand names the table.
+ * Commands check their arguments first, so that a usage error needs no server.
  */
 bool open_client(invocation *cli);
 bool open_table(invocation *cli, const sdbs_table_options *options);

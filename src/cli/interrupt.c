@@ -3,12 +3,12 @@
 #include <signal.h>
 #include <stddef.h>
 
-static volatile sig_atomic_t interrupted;
+static volatile sig_atomic_t got_signal;
 
 static void on_interrupt(int signal_number)
 {
     (void)signal_number;
-    interrupted = 1;
+    got_signal = 1;
 }
 
 void interrupt_catch(void)
@@ -21,14 +21,14 @@ void interrupt_catch(void)
     for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++) {
         struct sigaction inherited;
 
-        /* One that is ignored, as under nohup, stays so. */
+        /* A signal that is ignored, as under nohup, stays ignored. */
         if (sigaction(signals[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
             sigaction(signals[i], &action, NULL);
     }
     signal(SIGPIPE, SIG_IGN);
 }
 
-bool interrupt_came(void)
+bool interrupted(void)
 {
-    return interrupted;
+    return got_signal;
 }

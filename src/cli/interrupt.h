@@ -1,10 +1,10 @@
-/* Ctrl-C, for the commands that have something to wind up. A second one ends the program. */
+/* Lets a command stop cleanly on Ctrl-C. A second Ctrl-C ends the program at once. */
 #ifndef CLI_INTERRUPT_H
 #define CLI_INTERRUPT_H
 
 #include <stdbool.h>
 
 void interrupt_catch(void);
-bool interrupt_came(void);
+bool interrupted(void);
 
 #endif

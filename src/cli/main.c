@@ -3,17 +3,19 @@
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "args.h"
-#include "help.h"
-#include "output.h"
+#include "cli.h"
+#include "output/output.h"
+
+enum {
+    EXIT_USAGE = 2
+};
 
 /*
- * A socket would take a closed stream's number, and be read or written in its place. The stand-in
- * is open the wrong way round, so that using the stream still fails.
+ * Opens /dev/null on each standard stream that is closed, or a socket would get that descriptor. It
+ * is opened in the wrong direction, so that using the stream still fails.
  */
-static void hold_closed_streams(void)
+static void reserve_standard_fds(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
         if (fcntl(fd, F_GETFD) < 0)
@@ -21,7 +23,7 @@ static void hold_closed_streams(void)
     }
 }
 
-static exit_code run(invocation *cli)
+static bool run(invocation *cli)
 {
     if (cli->flags[FLAG_HELP].given)
         help_print(cli->command);
@@ -29,22 +31,19 @@ static exit_code run(invocation *cli)
         puts("sdbshard " SDBS_VERSION);
     else
         return cli->command->run(cli);
-    return CLI_OK;
+    return true;
 }
 
 int main(int argc, char **argv)
 {
     invocation cli = {0};
 
-    hold_closed_streams();
+    reserve_standard_fds();
     setlocale(LC_CTYPE, "C.UTF-8");       /* stored text is UTF-8 in any locale */
     json_set_alloc_funcs(allocate, free); /* so that JSON never comes out with a part missing */
 
-    exit_code code = args_parse(&cli, argc, argv);
-    if (code == CLI_OK)
-        code = run(&cli);
-    if (!output_flush())
-        code = CLI_FAILED;
+    bool ok = args_parse(&cli, argc, argv) && run(&cli);
+    ok = output_flush() && ok;
     if (cli.error)
         report("%s", sdbs_error_message(cli.error));
 
@@ -52,5 +51,7 @@ int main(int argc, char **argv)
     sdbs_table_close(cli.table);
     sdbs_client_close(cli.client);
     free(cli.operands);
-    return (int)code;
+    if (cli.bad_usage)
+        return EXIT_USAGE;
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

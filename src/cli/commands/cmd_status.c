@@ -1,0 +1,236 @@
+/* The status command: a table's domains as JSON, or as text with its tries drawn as trees. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli.h"
+#include "output/output.h"
+
+typedef struct status_totals {
+    uint64_t items;
+    uint64_t bytes;
+} status_totals;
+
+static status_totals add_up(const sdbs_table_info *info)
+{
+    status_totals sum = {0};
+
+    for (size_t i = 0; i < info->shard_count; i++) {
+        sum.items += info->shards[i]->items;
+        sum.bytes += info->shards[i]->bytes;
+    }
+    return sum;
+}
+
+static const char *shard_state(const sdbs_shard_info *shard)
+{
+    if (shard->missing)
+        return "missing";
+    return shard->active ? "active" : "retired";
+}
+
+/* Jansson's integers are signed, so a larger number keeps its digits as a string. */
+static json_t *number_to_json(uint64_t number)
+{
+    return number <= INT64_MAX ? json_integer((json_int_t)number)
+                               : json_sprintf("%" PRIu64, number);
+}
+
+static json_t *shard_to_json(const sdbs_shard_info *shard)
+{
+    return json_pack("{s:s, s:s, s:s, s:o, s:o, s:s, s:s}", "name", shard->domain, "tag",
+                     shard->tag, "bits", shard->bits, "items", number_to_json(shard->items),
+                     "bytes", number_to_json(shard->bytes), "state", shard_state(shard), "location",
+                     shard->location);
+}
+
+static json_t *split_to_json(const sdbs_split_info *split)
+{
+    return json_pack("{s:s, s:s, s:s, s:s, s:o}", "source", split->source, "destination",
+                     split->destination, "location", split->location, "phase",
+                     sdbs_split_phase_name(split->phase), "round", number_to_json(split->round));
+}
+
+static void print_json(const sdbs_table_info *info)
+{
+    json_t *status = json_object();
+    json_t *active = json_array();
+    json_t *domains = json_array();
+    status_totals sum = add_up(info);
+
+    for (size_t i = 0; i < sdbs_active_list_count(info->active); i++)
+        json_array_append_new(active, json_string(sdbs_active_list_tag(info->active, i)));
+    for (size_t i = 0; i < info->shard_count; i++)
+        json_array_append_new(domains, shard_to_json(info->shards[i]));
+
+    json_object_set_new(status, "active", active);
+    json_object_set_new(status, "domains", domains);
+    json_object_set_new(status, "split", info->split ? split_to_json(info->split) : json_null());
+    json_object_set_new(status, "name", json_string(info->name));
+    json_object_set_new(status, "kind", json_string(info->kind));
+    json_object_set_new(status, "key", info->key ? json_string(info->key) : json_null());
+    json_object_set_new(status, "state", json_string(info->state));
+    json_object_set_new(status, "version", number_to_json(info->version));
+    json_object_set_new(status, "items", number_to_json(sum.items));
+    json_object_set_new(status, "bytes", number_to_json(sum.bytes));
+    json_object_set_new(status, "own_ids", json_boolean(info->own_ids));
+    json_object_set_new(status, "next_number",
+                        info->own_ids ? json_null() : number_to_json(info->next_number));
+    json_object_set_new(status, "next_tag", json_string(info->next_tag));
+    json_object_set_new(status, "capacity", number_to_json(info->capacity));
+    json_object_set_new(status, "lease_ms", number_to_json(info->lease_ms));
+    json_object_set_new(status, "margin_ms", number_to_json(info->margin_ms));
+    output_json(status);
+}
+
+enum {
+    MAX_DEPTH = 64
+};
+
+typedef struct trie_drawing {
+    const sdbs_shard_info *const *leaves;
+    size_t leaf_count;
+    char path[MAX_DEPTH + 1]; /* a node's bits are its last `depth` characters */
+} trie_drawing;
+
+static const sdbs_shard_info *find_leaf(const trie_drawing *trie, const char *bits)
+{
+    for (size_t i = 0; i < trie->leaf_count; i++) {
+        if (strcmp(trie->leaves[i]->bits, bits) == 0)
+            return trie->leaves[i];
+    }
+    return NULL;
+}
+
+/* Draws the two children of the node at `depth`. A vertical line joins child 0 to child 1. */
+static void print_children(trie_drawing *trie, size_t depth)
+{
+    char *bits = trie->path + MAX_DEPTH - depth - 1;
+
+    for (const char *bit = "01"; *bit; bit++) {
+        *bits = *bit;
+
+        const sdbs_shard_info *leaf = find_leaf(trie, bits);
+        for (size_t above = depth; above > 0; above--)
+            fputs(bits[above] == '0' ? "│  " : "   ", stdout);
+        printf("%s %s%s%s\n", *bit == '0' ? "├─" : "└─", bits, leaf ? "  " : "",
+               leaf ? leaf->domain : "");
+        if (!leaf && depth + 1 < MAX_DEPTH)
+            print_children(trie, depth + 1);
+    }
+}
+
+/* Prints nothing for a table or tag that has one domain. */
+static void print_tries(const sdbs_table_info *info)
+{
+    bool per_tag = strcmp(info->kind, "tagged") == 0;
+
+    for (size_t first = 0, end = 0; first < info->shard_count; first = end) {
+        const char *tag = info->shards[first]->tag;
+
+        while (end < info->shard_count && (!per_tag || strcmp(info->shards[end]->tag, tag) == 0))
+            end++;
+        if (end - first == 1)
+            continue;
+        if (per_tag)
+            printf("\nTag %s, by the last bits of md5(ID)\n", tag);
+        else
+            printf("\nBy the last bits of md5(%s)\n", info->key ? "key" : "ID");
+        print_children(&(trie_drawing){info->shards + first, end - first}, 0);
+    }
+}
+
+/* In powers of 1,000, as the quota is. */
+static json_t *readable_size(uint64_t bytes)
+{
+    const char *prefix = "kMGTPE";
+    double size = (double)bytes / 1000;
+
+    if (bytes < 1000)
+        return json_sprintf("%" PRIu64 " B", bytes);
+    for (; size >= 999.95; prefix++)
+        size /= 1000;
+    return json_sprintf("%.1f %cB", size, *prefix);
+}
+
+static json_t *shard_to_row(const sdbs_shard_info *shard, uint64_t capacity)
+{
+    double fill = (double)shard->bytes / (double)capacity;
+
+    return json_pack("[s, s, s, s, s, o, o, s, o]", shard->domain, shard->location, shard->tag,
+                     shard->bits, shard_state(shard), json_sprintf("%" PRIu64, shard->items),
+                     readable_size(shard->bytes), progress_bar(fill).text,
+                     json_sprintf("%.1f%%", 100 * fill));
+}
+
+/* Takes out a column that has nothing under its heading. */
+static void drop_if_blank(json_t *rows, char *alignment, size_t column)
+{
+    for (size_t i = 1; i < json_array_size(rows); i++) {
+        if (json_string_length(json_array_get(json_array_get(rows, i), column)) > 0)
+            return;
+    }
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        json_array_remove(json_array_get(rows, i), column);
+    memmove(alignment + column, alignment + column + 1, strlen(alignment + column));
+}
+
+static void print_summary(const sdbs_table_info *info)
+{
+    uint64_t items = add_up(info).items;
+
+    printf("%s: %s, %s, %" PRIu64 " item%s\n", info->name, info->kind, info->state, items,
+           plural(items));
+    if (info->key) {
+        printf("Key: ");
+        output_escaped(info->key);
+    } else if (strcmp(info->kind, "tagged") == 0) {
+        printf("Active tags:");
+        for (size_t i = 0; i < sdbs_active_list_count(info->active); i++)
+            printf(" %s", sdbs_active_list_tag(info->active, i));
+        printf("\n");
+    } else {
+        return;
+    }
+    if (info->own_ids)
+        printf("Next number: yours to choose\n");
+    else
+        printf("Next number: %" PRIu64 "\n", info->next_number);
+}
+
+static void print_text(const sdbs_table_info *info)
+{
+    enum {
+        LOCATION = 1,
+        BITS = 3
+    };
+    json_t *rows = json_pack("[[s, s, s, s, s, s, s, s, s]]", "DOMAIN", "LOCATION", "TAG", "BITS",
+                             "STATE", "ITEMS", "SIZE", "FILL", "");
+    char alignment[] = "lllrlrrlr";
+
+    print_summary(info);
+    if (info->split)
+        printf("Splitting %s into %s: %s\n", info->split->source, info->split->destination,
+               sdbs_split_phase_name(info->split->phase));
+    printf("\n");
+    for (size_t i = 0; i < info->shard_count; i++)
+        json_array_append_new(rows, shard_to_row(info->shards[i], info->capacity));
+    drop_if_blank(rows, alignment, BITS);
+    drop_if_blank(rows, alignment, LOCATION);
+    output_table(rows, alignment);
+    print_tries(info);
+}
+
+bool cmd_status(invocation *cli)
+{
+    sdbs_table_info *info = NULL;
+
+    if (!open_table(cli, NULL) || sdbs_table_status(&info, cli->table, NULL, &cli->error) < 0)
+        return false;
+    if (cli->as_json)
+        print_json(info);
+    else
+        print_text(info);
+    sdbs_table_info_free(info);
+    return true;
+}

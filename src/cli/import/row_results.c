@@ -1,0 +1,172 @@
+#include "import/row_results.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "output/output.h"
+
+/* How far new rows may run ahead of the oldest that has no result. */
+enum {
+    WINDOW_ROWS = 65536
+};
+
+/* One allocation: a row's input lines and its parsed attributes, followed by their text. */
+typedef struct row_copy {
+    const char *text;
+    size_t length;
+    size_t attr_count;
+    sdbs_attr attrs[];
+} row_copy;
+
+typedef struct pending_row {
+    row_outcome outcome;
+    line_range lines;
+    char *id;
+    row_copy *copy; /* for the reject files, until the row is known to be stored */
+} pending_row;
+
+void row_results_init(row_results *self, bool print_ids, reject_files *rejects)
+{
+    *self =
+        (row_results){print_ids, rejects, .window = allocate(WINDOW_ROWS * sizeof(pending_row))};
+}
+
+static const char *append_text(char **end, const char *text, size_t length)
+{
+    const char *copy = memcpy(*end, text, length);
+
+    *end += length;
+    return copy;
+}
+
+static row_copy *copy_row(const file_row *row, const input *in)
+{
+    size_t length = in->start - in->held;
+    size_t size = sizeof(row_copy) + row->attr_count * sizeof(sdbs_attr) + length;
+
+    for (size_t i = 0; i < row->attr_count; i++)
+        size += row->attrs[i].name_length + row->attrs[i].value_length;
+
+    row_copy *copy = allocate(size);
+    char *end = (char *)(copy->attrs + row->attr_count);
+
+    *copy = (row_copy){append_text(&end, in->buffer + in->held, length), length, row->attr_count};
+    for (size_t i = 0; i < row->attr_count; i++) {
+        sdbs_attr attr = row->attrs[i];
+
+        attr.name = append_text(&end, attr.name, attr.name_length);
+        attr.value = append_text(&end, attr.value, attr.value_length);
+        copy->attrs[i] = attr;
+    }
+    return copy;
+}
+
+/* The row's result may be in already, so this keeps its outcome and ID. */
+bool row_results_add(row_results *self, const file_row *row, const input *in)
+{
+    pending_row *added = &self->window[self->added++ % WINDOW_ROWS];
+
+    added->lines = row->lines;
+    if (added->outcome != ROW_STORED)
+        added->copy = copy_row(row, in);
+    row_results_advance(self);
+    return self->added - self->run.last < WINDOW_ROWS;
+}
+
+void row_results_record(const sdbs_bulk_result *result, void *data)
+{
+    row_results *self = data;
+    pending_row *row = &self->window[result->index % WINDOW_ROWS];
+
+    if (result->id)
+        row->id = duplicate(result->id->text, result->id->length);
+    if (result->status == SDBS_OK) {
+        row->outcome = ROW_STORED;
+        free(row->copy);
+        row->copy = NULL;
+        return;
+    }
+    row->outcome = sdbs_error_may_have_applied(result->error) ? ROW_MAYBE_STORED : ROW_NOT_STORED;
+    if (result->status != self->last_failure)
+        report("%s", sdbs_error_message(result->error));
+    self->last_failure = result->status;
+}
+
+typedef struct range_text {
+    char text[64];
+} range_text;
+
+static range_text format_range(const char *noun, uint64_t first, uint64_t last)
+{
+    range_text range;
+
+    if (first == last)
+        snprintf(range.text, sizeof(range.text), "%s %" PRIu64, noun, first);
+    else
+        snprintf(range.text, sizeof(range.text), "%ss %" PRIu64 "-%" PRIu64, noun, first, last);
+    return range;
+}
+
+/* Rows that may have been stored are reported one by one instead, with their IDs. */
+static void report_run(const row_run *run)
+{
+    if (run->outcome == ROW_STORED || run->outcome == ROW_NOT_STORED)
+        report("%s: %s (%s)", run->outcome == ROW_STORED ? "stored" : "not stored",
+               format_range("row", run->first, run->last).text,
+               format_range("line", run->lines.first, run->lines.last).text);
+}
+
+static void report_row(row_results *self, const pending_row *row)
+{
+    row_run *run = &self->run;
+    uint64_t number = run->last + 1;
+
+    if (row->outcome != run->outcome) {
+        report_run(run);
+        *run = (row_run){.outcome = row->outcome, .first = number, .lines = row->lines};
+    }
+    run->last = number;
+    run->lines.last = row->lines.last;
+
+    if (row->outcome == ROW_STORED)
+        self->stored++;
+    if (row->outcome == ROW_NOT_STORED)
+        reject_unstored(self->rejects, row->copy->text, row->copy->length);
+    if (row->outcome == ROW_MAYBE_STORED) {
+        report("may have been stored: row %" PRIu64 " (%s) as %s", number,
+               format_range("line", row->lines.first, row->lines.last).text, row->id);
+        reject_unsure(self->rejects, row->id, row->copy->attrs, row->copy->attr_count);
+        self->any_unsure = true;
+    }
+    if (self->print_ids) /* an empty line keeps the later IDs beside their rows */
+        output_id(row->outcome == ROW_STORED ? row->id : "");
+}
+
+void row_results_advance(row_results *self)
+{
+    while (self->run.last < self->added) {
+        pending_row *row = &self->window[self->run.last % WINDOW_ROWS];
+
+        if (row->outcome == ROW_PENDING)
+            break;
+        report_row(self, row);
+        free(row->id);
+        free(row->copy);
+        *row = (pending_row){0};
+    }
+}
+
+void row_results_close(row_results *self, bool read_everything)
+{
+    if (read_everything && self->stored == self->added) {
+        report("imported %" PRIu64 " row%s", self->stored, plural(self->stored));
+    } else if (self->added == 0) {
+        report("nothing was stored");
+    } else {
+        report_run(&self->run);
+        if (!read_everything)
+            report("not stored: any row after line %" PRIu64, self->run.lines.last);
+    }
+    free(self->window);
+}
