@@ -6,6 +6,8 @@
 #include "base/options.h"
 #include "base/text.h"
 
+#define INCOMPLETE ", so it is incomplete"
+
 /* Jansson's parser, like others, refuses NUL in a key, so a backup lists such names apart. */
 typedef enum nul_names {
     NUL_NAMES_AS_KEYS,
@@ -142,39 +144,29 @@ sdbs_status sdbs_attrs_to_json(char **out, const char *id, size_t id_length, con
 typedef struct backup {
     sdbs_backup_write_fn *write;
     void *stream;
-    sdbs_error **err; /* the caller's, in which each step reports its own failure */
+    sdbs_error **err; /* the caller's, for the failure of a public call */
+    sdbs_error error; /* any other failure */
     sdbs_backup_options options;
     sdbs_backup_progress progress;
     sdbs_table *table;
     sdbs__buffer line;
 } backup;
 
-static sdbs_status stopped(const backup *self, const char *cause)
-{
-    sdbs_error error;
-
-    return sdbs__report(
-        SDBS__FAIL(&error, SDBS_ERR_CANCELLED, "the backup %s, so it is incomplete", cause), &error,
-        self->err);
-}
-
-static sdbs_status report_progress(const backup *self)
+static sdbs_status report_progress(backup *self)
 {
     if (self->options.on_progress &&
         !self->options.on_progress(&self->progress, self->options.data))
-        return stopped(self, "was stopped");
+        return SDBS__FAIL(&self->error, SDBS_ERR_CANCELLED, "the backup was stopped" INCOMPLETE);
     return SDBS_OK;
 }
 
 /* Releases the JSON. */
 static sdbs_status write_line(backup *self, json_t *json)
 {
-    sdbs_error error;
-
-    if (dump(&self->line, json, "\n", &error) < 0)
-        return sdbs__report(error.status, &error, self->err);
+    if (dump(&self->line, json, "\n", &self->error) < 0)
+        return self->error.status;
     if (!self->write(self->line.data, self->line.length, self->stream))
-        return stopped(self, "could not be written");
+        return SDBS__FAIL(&self->error, SDBS_ERR_CANCELLED, "cannot write the backup" INCOMPLETE);
     return SDBS_OK;
 }
 
@@ -207,17 +199,13 @@ static sdbs_status write_shape(backup *self, json_t *fields, const sdbs_call_opt
 
 static sdbs_status write_item(backup *self, const sdbs_item *item)
 {
-    sdbs_error error;
     json_t *json;
 
     if (item_to_json(&json, sdbs_item_name(item), sdbs_item_name_length(item),
                      sdbs_item_attrs(item), sdbs_item_attr_count(item), NUL_NAMES_APART,
-                     &error) < 0)
-        return sdbs__report(error.status, &error, self->err);
-
-    sdbs_status status = write_line(self, json);
-    if (status < 0)
-        return status;
+                     &self->error) < 0 ||
+        write_line(self, json) < 0)
+        return self->error.status;
     self->progress.items_done++;
     return report_progress(self);
 }
@@ -249,13 +237,11 @@ sdbs_status sdbs_table_backup(uint64_t *item_count, sdbs_client *client, const c
                               const sdbs_backup_options *options, sdbs_error **err)
 {
     backup self = {writer, stream, err, .progress = {SDBS_BACKUP_SAVING}};
-    sdbs_error error;
     sdbs_status status =
         client && name && writer
-            ? sdbs__options_copy(&self.options, sizeof(self.options), options, &error)
-            : SDBS__NULL_ARGUMENT(&error);
+            ? sdbs__options_copy(&self.options, sizeof(self.options), options, &self.error)
+            : SDBS__NULL_ARGUMENT(&self.error);
 
-    status = sdbs__report(status, &error, err);
     if (status == SDBS_OK)
         status = sdbs_table_open(&self.table, client, name,
                                  SDBS_TABLE_OPTIONS(.timeout_ms = self.options.timeout_ms), err);
@@ -265,5 +251,5 @@ sdbs_status sdbs_table_backup(uint64_t *item_count, sdbs_client *client, const c
     sdbs__buffer_dispose(&self.line);
     if (item_count)
         *item_count = self.progress.items_done;
-    return status;
+    return self.error.status < 0 ? sdbs__report(status, &self.error, err) : status;
 }

@@ -101,12 +101,12 @@ static sdbs_status read_nonblank_line(sdbs__backup_reader *reader)
 
     do
         status = read_line(reader);
-    while (status == SDBS_OK && leading_blanks(&reader->line) == reader->line.length);
+    while (status == SDBS_OK && leading_blanks(&reader->line) == reader->line.length &&
+           reader->line.length <= MAX_LINE_BYTES);
     return status;
 }
 
-/* A syntax error is no failure here: it leaves `reader->json` NULL, and fills in `syntax`. */
-static sdbs_status parse_line(sdbs__backup_reader *reader, size_t flags, json_error_t *syntax)
+static sdbs_status check_text(sdbs__backup_reader *reader)
 {
     const sdbs__buffer *line = &reader->line;
 
@@ -117,8 +117,16 @@ static sdbs_status parse_line(sdbs__backup_reader *reader, size_t flags, json_er
                            MAX_LINE_BYTES);
     if (sdbs__utf8_valid_prefix(line->data, line->length) < line->length)
         return REFUSE_LINE(reader, "%s", "this is not UTF-8 text" CONVERT_FROM("WINDOWS-1252"));
+    return SDBS_OK;
+}
+
+/* A syntax error is no failure here: it leaves `reader->json` NULL, and fills in `syntax`. */
+static sdbs_status parse_line(sdbs__backup_reader *reader, size_t flags, json_error_t *syntax)
+{
+    if (check_text(reader) < 0)
+        return reader->error.status;
     json_decref(reader->json);
-    reader->json = json_loadb(line->data, line->length, flags, syntax);
+    reader->json = json_loadb(reader->line.data, reader->line.length, flags, syntax);
     if (!reader->json && json_error_code(syntax) == json_error_out_of_memory)
         return SDBS__NO_MEMORY(&reader->error);
     return SDBS_OK;
@@ -220,6 +228,8 @@ static sdbs_status unpack_end(sdbs__backup_reader *reader)
                            items, reader->item_count);
 
     sdbs_status status = read_nonblank_line(reader);
+    if (status == SDBS_OK)
+        status = check_text(reader);
     return status == SDBS_OK ? damaged(reader, "more follows its end line") : status;
 }
 

@@ -1,18 +1,13 @@
-/* Parsing the command line. */
-#include <getopt.h>
+/*
+ * Parsing the command line. getopt_long() does not fit: it takes abbreviations, which a new flag
+ * could make ambiguous, and the flags depend on the command.
+ */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "cli.h"
 #include "str.h"
-
-/* What getopt_long() returns, given the option string "-:". */
-enum {
-    FOUND_OPERAND = 1,
-    FOUND_NO_VALUE = ':',
-    FOUND_FLAG = 256 /* plus its flag_id */
-};
 
 bool usage_error(invocation *cli, const char *format, ...)
 {
@@ -57,24 +52,6 @@ bool args_format(file_format *out, invocation *cli)
     return true;
 }
 
-static flag_set allowed_flags(const invocation *cli)
-{
-    return GLOBAL_FLAGS | (cli->command ? cli->command->flags : 0);
-}
-
-static void list_options(struct option *options, flag_set set)
-{
-    for (flag_id id = 0; id < FLAG_COUNT; id++) {
-        const flag_spec *flag = &flag_specs[id];
-
-        if (flag_set_has(set, id))
-            *options++ =
-                (struct option){flag->name, flag->value_name ? required_argument : no_argument,
-                                NULL, FOUND_FLAG + (int)id};
-    }
-    *options = (struct option){0};
-}
-
 /* The flag in `set` that a word such as "--name=value" spells in full, or FLAG_COUNT. */
 static flag_id find_flag(const char *word, flag_set set)
 {
@@ -116,23 +93,25 @@ static bool set_flag(invocation *cli, flag_id id, const char *text)
            args_number(&value->number, cli, spelling, text, flag->min, flag->max);
 }
 
-static bool parse_flag(invocation *cli, const char *word, int found)
+/* Parses the flag at `argv[*at]`, and moves on to its value if that is the next word. */
+static bool parse_flag(invocation *cli, char *const *argv, int *at)
 {
-    if (strcmp(word, "-h") == 0)
-        return set_flag(cli, FLAG_HELP, NULL);
-
-    /* getopt_long() also takes abbreviations, but a new flag could make one ambiguous. */
-    flag_id id = find_flag(word, allowed_flags(cli));
+    const char *word = strcmp(argv[*at], "-h") == 0 ? "--help" : argv[*at];
+    const char *equals = strchr(word, '=');
+    flag_id id = find_flag(word, GLOBAL_FLAGS | (cli->command ? cli->command->flags : 0));
 
     if (id == FLAG_COUNT)
         return refuse_flag(cli, word);
 
     const flag_spec *flag = &flag_specs[id];
-    if (flag->value_name && (found == FOUND_NO_VALUE || *optarg == '\0'))
+    if (!flag->value_name)
+        return equals ? usage_error(cli, "--%s takes no value", flag->name)
+                      : set_flag(cli, id, NULL);
+
+    const char *value = equals ? equals + 1 : argv[++*at]; /* argv ends with NULL */
+    if (!value || *value == '\0')
         return usage_error(cli, "--%s needs a value: %s", flag->name, flag->value_name);
-    if (found < FOUND_FLAG)
-        return usage_error(cli, "--%s takes no value", flag->name);
-    return set_flag(cli, id, flag->value_name ? optarg : NULL);
+    return set_flag(cli, id, value);
 }
 
 /* The first word that is not a flag is the command; the rest are its operands. */
@@ -151,27 +130,6 @@ static bool parse_word(invocation *cli, const char *word)
         }
     }
     return usage_error(cli, "unknown command \"%s\"", word);
-}
-
-static bool parse_words(invocation *cli, int argc, char **argv)
-{
-    struct option options[FLAG_COUNT + 1];
-
-    while (optind < argc) {
-        const char *word = argv[optind];
-
-        list_options(options, allowed_flags(cli));
-        int found = getopt_long(argc, argv, "-:", options, NULL);
-        if (found == -1)
-            break;
-        if (!(found == FOUND_OPERAND ? parse_word(cli, word) : parse_flag(cli, word, found)))
-            return false;
-    }
-    for (int i = optind; i < argc; i++) { /* what follows "--" */
-        if (!parse_word(cli, argv[i]))
-            return false;
-    }
-    return true;
 }
 
 static bool check_exclusions(invocation *cli)
@@ -202,9 +160,17 @@ static bool check_operands(invocation *cli)
 
 bool args_parse(invocation *cli, int argc, char **argv)
 {
+    bool flags_ended = false;
+
     cli->operands = allocate((size_t)argc * sizeof(*cli->operands));
-    if (!parse_words(cli, argc, argv))
-        return false;
+    for (int at = 1; at < argc; at++) {
+        bool is_flag = !flags_ended && argv[at][0] == '-' && argv[at][1] != '\0';
+
+        if (is_flag && strcmp(argv[at], "--") == 0)
+            flags_ended = true;
+        else if (!(is_flag ? parse_flag(cli, argv, &at) : parse_word(cli, argv[at])))
+            return false;
+    }
     cli->as_json =
         cli->flags[FLAG_JSON].given || !(cli->flags[FLAG_TEXT].given || is_terminal(STDOUT_FILENO));
     return cli->flags[FLAG_HELP].given || cli->flags[FLAG_VERSION].given ||

@@ -96,15 +96,13 @@ bool str_to_number(uint64_t *out, const char *text, size_t length)
 {
     uint64_t number = 0;
 
-    if (length == 0 || str_span(text, length, "0123456789") < length)
-        return false;
     for (size_t i = 0; i < length; i++) {
         uint64_t digit = (uint64_t)(text[i] - '0');
 
-        if (number > (UINT64_MAX - digit) / 10)
+        if (digit > 9 || number > (UINT64_MAX - digit) / 10)
             return false;
         number = number * 10 + digit;
     }
     *out = number;
-    return true;
+    return length > 0;
 }

@@ -29,13 +29,11 @@ FILE *tempfile_open(void)
     snprintf(path, sizeof(path), "%s/sdbshard-XXXXXX", tempfile_folder());
 
     int fd = mkstemp(path);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "w+");
+    FILE *file = fd >= 0 && unlink(path) == 0 ? fdopen(fd, "w+") : NULL;
 
     if (!file)
         tempfile_failed();
-    if (fd >= 0)
-        unlink(path);
-    if (fd >= 0 && !file)
+    if (!file && fd >= 0)
         close(fd);
     return file;
 }

@@ -39,6 +39,11 @@ class Terminal(ServerCase):
             self.assertTrue(line.isprintable(), line)
             self.assertEqual(json.loads(line)["attributes"], {CONTROLS: [CONTROLS]})
 
+    def test_a_name_that_holds_nul_has_a_column(self):
+        self.tool("restore", "g", str(SAMPLES / "tagged.backup"))
+        header, _, row, *_ = self.shown("export", "g")
+        self.assertEqual(row[header.index(r"a\u0000b"):][:5], "1, 2 ")
+
     def test_status(self):
         self.insert("t", "a=" + "x" * 997)
         self.tool("rotate", "t", "B")

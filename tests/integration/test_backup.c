@@ -247,7 +247,7 @@ TEST(a_backup_that_stops_is_refused)
 
     file.length = sizeof(file.text) - 1;
     FAILS(sdbs_table_backup(NULL, client, TABLE, memory_file_write, &file, NULL, &err),
-          SDBS_ERR_CANCELLED, "could not be written");
+          SDBS_ERR_CANCELLED, "cannot write the backup");
 }
 
 TEST(faults_in_the_call)

@@ -74,10 +74,9 @@ static bool find_id_cell(sdbs_attr *out, const importer *job, const file_row *ro
     size_t count = 0;
 
     if (!job->id_column)
-        return input_fault(
-            &job->in, row->lines.first,
-            "the table was created with --own-ids or --hash; name the column that holds "
-            "its numbers or IDs with --id-column");
+        return input_fault(&job->in, row->lines.first,
+                           "the table was created with --own-ids or --hash; name the column "
+                           "that holds its numbers or IDs with --id-column");
     for (size_t i = 0; i < row->attr_count; i++) {
         if (is_named(&row->attrs[i], job->id_column)) {
             *out = row->attrs[i];
@@ -203,15 +202,6 @@ static bool detect_format(importer *job)
     return true;
 }
 
-/* Returns whether the writer accepted every row of the input. */
-static bool submit_rows(importer *job)
-{
-    bool at_end = job->format == FORMAT_JSONL ? read_jsonl_rows(&job->in, on_row, job)
-                                              : read_csv_rows(&job->in, &job->dialect, on_row, job);
-
-    return at_end && (job->in.source.is_file || !interrupted());
-}
-
 /* Reports what was stored, and returns whether that is everything. */
 static bool finish_import(importer *job, bool read_everything)
 {
@@ -253,7 +243,11 @@ static bool run_import(importer *job)
 
     if (sdbs_bulk_open(&job->bulk, cli->table, options, &cli->error) == SDBS_OK) {
         interrupt_catch();
-        read_everything = submit_rows(job);
+        read_everything = job->format == FORMAT_JSONL
+                              ? read_jsonl_rows(&job->in, on_row, job)
+                              : read_csv_rows(&job->in, &job->dialect, on_row, job);
+        if (interrupted() && !job->in.source.is_file) /* the pipe's writer may have been cut off */
+            read_everything = false;
         if (interrupted())
             report("interrupted; finishing the writes under way");
         finish_writes(job);
@@ -274,11 +268,10 @@ static bool parse_delimiter(importer *job)
     if (strcmp(text, "tab") == 0 || strcmp(text, "\\t") == 0)
         text = "\t";
     if (strlen(text) != 1 || !isascii(text[0]) || str_is_one_of(text[0], "\"\r\n"))
-        return usage_error(
-            job->cli,
-            "--delimiter must be \"tab\" or one ASCII character other than a quote or a "
-            "line break, not \"%s\"",
-            text);
+        return usage_error(job->cli,
+                           "--delimiter must be \"tab\" or one ASCII character other than a "
+                           "quote or a line break, not \"%s\"",
+                           text);
     job->dialect.delimiter = text[0];
     job->format = FORMAT_CSV;
     return true;

@@ -83,14 +83,10 @@ static void print_json(const sdbs_table_info *info)
     output_json(status);
 }
 
-enum {
-    MAX_DEPTH = 64
-};
-
 typedef struct trie_drawing {
     const sdbs_shard_info *const *leaves;
     size_t leaf_count;
-    char path[MAX_DEPTH + 1]; /* a node's bits are its last `depth` characters */
+    char path[SDBS_MAX_LEAF_BITS + 1]; /* a node's bits are its last `depth` characters */
 } trie_drawing;
 
 static const sdbs_shard_info *find_leaf(const trie_drawing *trie, const char *bits)
@@ -105,7 +101,7 @@ static const sdbs_shard_info *find_leaf(const trie_drawing *trie, const char *bi
 /* Draws the two children of the node at `depth`. A vertical line joins child 0 to child 1. */
 static void print_children(trie_drawing *trie, size_t depth)
 {
-    char *bits = trie->path + MAX_DEPTH - depth - 1;
+    char *bits = trie->path + SDBS_MAX_LEAF_BITS - depth - 1;
 
     for (const char *bit = "01"; *bit; bit++) {
         *bits = *bit;
@@ -115,7 +111,7 @@ static void print_children(trie_drawing *trie, size_t depth)
             fputs(bits[above] == '0' ? "│  " : "   ", stdout);
         printf("%s %s%s%s\n", *bit == '0' ? "├─" : "└─", bits, leaf ? "  " : "",
                leaf ? leaf->domain : "");
-        if (!leaf && depth + 1 < MAX_DEPTH)
+        if (!leaf && depth + 1 < SDBS_MAX_LEAF_BITS)
             print_children(trie, depth + 1);
     }
 }

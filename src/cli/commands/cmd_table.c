@@ -42,12 +42,11 @@ static bool make_table(invocation *cli)
          name = strtok_r(NULL, ", ", &rest))
         names[options.location_count++] = strcmp(name, ".") == 0 ? "" : name;
 
-    bool made =
-        flags[FLAG_ACTIVE].given
-            ? open_client(cli) &&
-                  sdbs_table_adopt(cli->client, cli->operands[0], flags[FLAG_ACTIVE].text,
-                                   flags[FLAG_NEXT_NUMBER].number, &options, &cli->error) == SDBS_OK
-            : open_table(cli, &options);
+    bool adopts = flags[FLAG_ACTIVE].given;
+    bool made = adopts ? open_client(cli) : open_table(cli, &options);
+    if (made && adopts)
+        made = sdbs_table_adopt(cli->client, cli->operands[0], flags[FLAG_ACTIVE].text,
+                                flags[FLAG_NEXT_NUMBER].number, &options, &cli->error) == SDBS_OK;
     free(list);
     return made;
 }
@@ -68,27 +67,22 @@ bool cmd_adopt(invocation *cli)
     return make_table(cli);
 }
 
-static void print_names_table(const sdbs_names *names)
-{
-    json_t *rows = json_pack("[[s]]", "TABLE");
-
-    for (size_t i = 0; i < sdbs_names_count(names); i++)
-        json_array_append_new(rows, json_pack("[s]", sdbs_names_at(names, i)));
-    output_table(rows, "l");
-}
-
 bool cmd_tables(invocation *cli)
 {
     sdbs_names *names = NULL;
 
     if (!open_client(cli) || sdbs_table_list(&names, cli->client, NULL, &cli->error) < 0)
         return false;
-    if (cli->as_json) {
-        for (size_t i = 0; i < sdbs_names_count(names); i++)
+
+    json_t *rows = cli->as_json ? NULL : json_pack("[[s]]", "TABLE");
+    for (size_t i = 0; i < sdbs_names_count(names); i++) {
+        if (rows)
+            json_array_append_new(rows, json_pack("[s]", sdbs_names_at(names, i)));
+        else
             output_json(json_pack("{s:s}", "name", sdbs_names_at(names, i)));
-    } else {
-        print_names_table(names);
     }
+    if (rows)
+        output_table(rows, "l");
     sdbs_names_free(names);
     return true;
 }

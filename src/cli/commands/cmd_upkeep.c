@@ -86,8 +86,10 @@ bool cmd_split(invocation *cli)
 
 static void print_finding(const sdbs_finding *finding, void *data)
 {
+    const invocation *cli = data;
+
     progress_clear();
-    if (((const invocation *)data)->as_json)
+    if (cli->as_json)
         output_json(json_pack("{s:s, s:s, s:s}", "kind", sdbs_finding_name(finding->kind), "domain",
                               finding->domain, "message", finding->message));
     else

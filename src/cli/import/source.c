@@ -30,10 +30,9 @@ static bool open_decoder(source *from)
     iconv_t conversion;
 
     if (!conversion_open(&conversion, "UTF-8", from->encoding))
-        return FAIL(
-            "there is no encoding \"%s\"; \"iconv -l\" lists them, such as WINDOWS-1252 and "
-            "UTF-16",
-            from->encoding);
+        return FAIL("there is no encoding \"%s\"; \"iconv -l\" lists them, such as WINDOWS-1252 "
+                    "and UTF-16",
+                    from->encoding);
     from->decoder = allocate(sizeof(*from->decoder));
     from->decoder->conversion = conversion;
     from->decoder->needs_input = true;

@@ -28,9 +28,6 @@ typedef struct item_printer {
     size_t row_count; /* of all the items so far */
 } item_printer;
 
-/* Makes the cell for one or more values of a name. */
-typedef json_t *cell_fn(const sdbs_attr *values, size_t count);
-
 static bool print_json(const sdbs_item *item)
 {
     sdbs_error *error = NULL;
@@ -108,8 +105,9 @@ static size_t column_of(json_t *columns, const sdbs_attr *attr)
     return (size_t)json_integer_value(place);
 }
 
-/* Returns NULL after a report. */
-static json_t *item_row(json_t *columns, const sdbs_item *item, cell_fn *make_cell)
+/* `make_cell` gets all the values of one name. Returns NULL after a report. */
+static json_t *item_row(json_t *columns, const sdbs_item *item,
+                        json_t *(*make_cell)(const sdbs_attr *values, size_t count))
 {
     const sdbs_attr id = SDBS_ATTR_BYTES("", sdbs_item_name(item), sdbs_item_name_length(item));
     size_t count = sdbs_item_attr_count(item);
@@ -144,27 +142,6 @@ static json_t *table_cell(const sdbs_attr *values, size_t count)
         cell = longer;
     }
     return cell;
-}
-
-/* Prints the rows that wait, if any, and starts the next table. */
-static void print_table(item_printer *printer)
-{
-    const char *name;
-    size_t length;
-    json_t *place;
-
-    if (json_array_size(printer->rows) == 0)
-        return;
-
-    json_t *header = json_pack("[s]", "ID");
-    json_object_keylen_foreach (printer->columns, name, length, place)
-        json_array_append_new(header, json_stringn(name, length));
-    json_array_insert_new(printer->rows, 0, header);
-    if (printer->row_count > ROWS_PER_TABLE)
-        putchar('\n');
-    output_table(printer->rows, "");
-    printer->rows = json_array();
-    json_object_clear(printer->columns);
 }
 
 /* Whether a spreadsheet might run the text as a formula, or it starts with our own ' or [. */
@@ -219,19 +196,34 @@ static json_t *renamed_id(const json_t *columns)
     return heading;
 }
 
-static json_t *csv_header(json_t *columns)
+static json_t *header_row(const item_printer *printer)
 {
-    json_t *row = json_pack("[s]", "id");
+    bool is_csv = printer->format == ITEMS_AS_CSV;
+    json_t *row = json_pack("[s]", is_csv ? "id" : "ID");
     const char *name;
     size_t length;
     json_t *place;
 
-    json_object_keylen_foreach (columns, name, length, place) {
-        bool clashes = str_compare(name, length, "id", 2) == 0;
-
-        json_array_append_new(row, clashes ? renamed_id(columns) : csv_text(name, length));
+    json_object_keylen_foreach (printer->columns, name, length, place) {
+        if (is_csv && str_compare(name, length, "id", 2) == 0)
+            json_array_append_new(row, renamed_id(printer->columns));
+        else
+            json_array_append_new(row, (is_csv ? csv_text : json_stringn)(name, length));
     }
     return row;
+}
+
+/* Prints the rows that wait, if any, and starts the next table. */
+static void print_table(item_printer *printer)
+{
+    if (json_array_size(printer->rows) == 0)
+        return;
+    if (printer->row_count > ROWS_PER_TABLE)
+        putchar('\n');
+    json_array_insert_new(printer->rows, 0, header_row(printer));
+    output_table(printer->rows, "");
+    printer->rows = json_array();
+    json_object_clear(printer->columns);
 }
 
 /* Prints a row, padded to `width` cells, and releases it. */
@@ -258,7 +250,7 @@ static bool print_csv(const item_printer *printer)
     if (fflush(printer->spool) != 0 || fseek(printer->spool, 0, SEEK_SET) != 0)
         return tempfile_failed();
 
-    bool ok = print_csv_row(csv_header(printer->columns), width);
+    bool ok = print_csv_row(header_row(printer), width);
     for (size_t i = 0; ok && i < printer->row_count; i++) {
         json_t *row = json_loadf(printer->spool, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, NULL);
 

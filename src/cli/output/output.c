@@ -28,10 +28,10 @@ void output_id(const char *id)
     print_line(id, strlen(id), is_terminal(STDOUT_FILENO) || strpbrk(id, "\r\n"));
 }
 
+/* JSON itself leaves DEL and the C1 controls raw. */
 void output_json_text(const char *json, size_t length)
 {
-    print_line(json, length,
-               is_terminal(STDOUT_FILENO)); /* JSON leaves DEL and the C1 controls raw */
+    print_line(json, length, is_terminal(STDOUT_FILENO));
 }
 
 void output_json(json_t *value)
