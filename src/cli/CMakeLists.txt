@@ -20,12 +20,12 @@ add_executable(sdbshard_cli
   commands/cmd_status.c
   commands/cmd_table.c
   commands/cmd_upkeep.c
+  import/byte_source.c
   import/csv_reader.c
   import/input.c
   import/jsonl_reader.c
   import/reject_file.c
   import/row_results.c
-  import/source.c
   output/item_printer.c
   output/output.c)
 set_target_properties(sdbshard_cli PROPERTIES OUTPUT_NAME sdbshard)

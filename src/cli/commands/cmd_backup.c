@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "cli.h"
-#include "import/source.h"
+#include "import/byte_source.h"
 #include "interrupt.h"
 #include "output/output.h"
 

@@ -2,7 +2,7 @@
 #ifndef CLI_INPUT_H
 #define CLI_INPUT_H
 
-#include "import/source.h"
+#include "import/byte_source.h"
 #include "report.h"
 
 #define BLANKS " \t\r\n"

@@ -1,4 +1,4 @@
-#include "import/source.h"
+#include "import/byte_source.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* The bytes of a file or pipe, and their conversion to UTF-8. Each function reports its failure. */
-#ifndef CLI_SOURCE_H
-#define CLI_SOURCE_H
+#ifndef CLI_BYTE_SOURCE_H
+#define CLI_BYTE_SOURCE_H
 
 #include <iconv.h>
 #include <stdbool.h>
