@@ -19,15 +19,15 @@ target_link_libraries(sdbshard_base PUBLIC OpenSSL::Crypto)
 add_library(sdbshard_core OBJECT
   base/log.c
   route/active.c
+  route/capacity.c
   route/id.c
   route/layout.c
   route/layout_codec.c
   route/leaf.c
   route/pieces.c
-  route/plan.c
   route/shard.c
   route/shard_codec.c
-  route/split.c
+  route/split_rules.c
   route/tag.c
   route/trie.c
   query/cursor_token.c
@@ -68,65 +68,58 @@ add_library(sdbshard_core OBJECT
   client/rate_queue.c
   client/request.c
   client/server_clock.c
-  domain/build.c
+  domain/actions.c
+  domain/call_options.c
   domain/cursor.c
   domain/domain_op.c
-  domain/options.c
-  domain/prepare.c
-  domain/query.c
+  domain/query_cursor.c
   domain/quote.c
   domain/walk.c
-  table/amend.c
   table/catalog.c
-  table/hold.c
+  table/empty_domain.c
+  table/freeze_wait.c
+  table/heartbeat.c
+  table/id_blocks.c
   table/item_op.c
   table/journal.c
-  table/key.c
+  table/layout_update.c
   table/lease.c
-  table/numbers.c
-  table/pulse.c
+  table/list_domains.c
   table/read.c
-  table/reshape.c
   table/router.c
   table/send.c
   table/table.c
-  table/vacancy.c
   table/write.c
+  select/choose_streams.c
   select/collect.c
-  select/cursor.c
   select/fetch.c
   select/get_many.c
-  select/layout.c
   select/merge.c
   select/page_op.c
   select/selection.c
   select/stream.c
+  select/table_cursor.c
   bulk/batch.c
   bulk/bulk.c
-  bulk/lanes.c
   bulk/order.c
-  migrate/carry.c
+  bulk/queues.c
+  migrate/batch_write.c
   migrate/copy.c
-  migrate/ending.c
-  migrate/heart.c
+  migrate/finish.c
   migrate/split.c
   migrate/splitter.c
-  migrate/survey.c
   migrate/tolerance.c
-  admin/admin.c
   admin/adopt.c
-  admin/blueprint.c
+  admin/alter.c
+  admin/create.c
+  admin/create_shaped.c
   admin/drop.c
   admin/finding.c
-  admin/list.c
+  admin/list_tables.c
   admin/maintain.c
   admin/open.c
-  admin/record.c
-  admin/reshape.c
   admin/sample.c
-  admin/set.c
   admin/shape.c
-  admin/shaped.c
   admin/status.c
   admin/verify.c
   api/calls.c

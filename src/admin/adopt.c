@@ -1,30 +1,27 @@
 /* Making a table of domains that other code has filled. It only reads them. */
 #include <inttypes.h>
 
-#include "admin/admin.h"
-#include "admin/blueprint.h"
-#include "admin/record.h"
+#include "admin/create.h"
 #include "base/item.h"
 #include "base/options.h"
 #include "base/text.h"
 #include "domain/walk.h"
-#include "migrate/survey.h"
 #include "route/id.h"
 #include "sdbshard/admin.h"
+#include "table/list_domains.h"
 
 #define IF_IT_EXISTS ", so there is nothing to adopt"
 
 typedef struct adoption {
-    sdbs__admin admin;
+    sdbs__creation creation;
     sdbs_table_options options;
     uint64_t next_number;
-    sdbs__layout *layout;
 } adoption;
 
 static sdbs_status draft(adoption *self, const char *active)
 {
     const sdbs_table_options *options = &self->options;
-    sdbs_error *error = &self->admin.task.error;
+    sdbs_error *error = &self->creation.task.error;
 
     if (options->kind != SDBS_TABLE_TAGGED || options->domains || options->requests_per_hour)
         return SDBS__FAIL(
@@ -33,12 +30,11 @@ static sdbs_status draft(adoption *self, const char *active)
     if (options->own_ids != (self->next_number == 0))
         return SDBS__FAIL(error, SDBS_ERR_INVALID,
                           "give either the next number, which is 1 or more, or own IDs");
-    if (sdbs__blueprint(&self->layout, self->admin.table, options, error) < 0)
+    if (sdbs__creation_draft(&self->creation, options) < 0)
         return error->status;
-    self->layout->state = SDBS__STABLE;
-    sdbs__active_dispose(&self->layout->active);
+    sdbs__active_dispose(&self->creation.draft->active);
 
-    sdbs_active_list *list = &self->layout->active;
+    sdbs_active_list *list = &self->creation.draft->active;
     *list = (sdbs_active_list){0};
     if (sdbs__active_parse(list, active, sdbs__tag_spell(SDBS_MAX_TAGS).text, error) ==
         SDBS_ERR_INVALID)
@@ -54,27 +50,27 @@ static sdbs_status draft(adoption *self, const char *active)
 /* The table's tags are those that exist from A on without a gap. */
 static sdbs_status find_tags(adoption *self)
 {
-    sdbs__task *task = &self->admin.task;
-    sdbs_active_list *active = &self->layout->active;
-    sdbs__survey survey = {0};
+    sdbs__task *task = &self->creation.task;
+    sdbs_active_list *active = &self->creation.draft->active;
+    sdbs__domain_list list = {0};
     sdbs__tag next = 0;
 
-    sdbs__survey_take(&survey, task, self->layout);
-    for (size_t i = 0; i < survey.count && !sdbs__task_failed(task); i++) {
-        if (survey.domains[i].split_id > 0)
+    sdbs__list_table_domains(&list, task, self->creation.draft);
+    for (size_t i = 0; i < list.count && !sdbs__task_failed(task); i++) {
+        if (list.domains[i].split_id > 0)
             sdbs__error_set(&task->error, SDBS_ERR_EXISTS,
                             "domain %s comes from a split, which only the table's own layout can "
                             "explain; restore its catalog item, or move that domain's items back",
-                            survey.domains[i].place.domain);
-        next += survey.domains[i].tag == next;
+                            list.domains[i].place.domain);
+        next += list.domains[i].tag == next;
     }
-    sdbs__buffer_dispose(&survey.storage);
+    sdbs__buffer_dispose(&list.storage);
     if (!sdbs__task_failed(task) && next < active->next)
         return SDBS__FAIL(
             &task->error, SDBS_ERR_NO_SUCH_DOMAIN,
             "there is no domain %s, and a table has one for every tag up to its last; "
             "check the name and the active list, or create that domain, empty",
-            sdbs__tag_place(self->layout, next).domain);
+            sdbs__tag_place(self->creation.draft, next).domain);
     active->next = next;
     return task->error.status;
 }
@@ -82,11 +78,10 @@ static sdbs_status find_tags(adoption *self)
 static sdbs_status find_highest(sdbs_id *highest, adoption *self, const sdbs_place *place)
 {
     sdbs__walk walk = {place, "itemName()"};
-    const sdbs_page *page = NULL;
 
-    while (sdbs__walk_next(&page, &walk, &self->admin.task, self->options.timeout_ms) == SDBS_OK) {
-        for (size_t i = 0; i < sdbs_page_count(page); i++) {
-            const sdbs_item *item = sdbs_page_item(page, i);
+    while (sdbs__walk_next(&walk, &self->creation.task, self->options.timeout_ms) == SDBS_OK) {
+        for (size_t i = 0; i < sdbs_page_count(walk.page); i++) {
+            const sdbs_item *item = sdbs_page_item(walk.page, i);
             sdbs_error not_an_id;
             sdbs_id id;
 
@@ -97,7 +92,7 @@ static sdbs_status find_highest(sdbs_id *highest, adoption *self, const sdbs_pla
         }
     }
     sdbs__walk_dispose(&walk);
-    return self->admin.task.error.status;
+    return self->creation.task.error.status;
 }
 
 /* A counter that starts too low would have inserts write over items. */
@@ -105,27 +100,26 @@ static sdbs_status check_next_number(adoption *self)
 {
     sdbs_id highest = {0};
 
-    for (sdbs__tag tag = 0; tag < self->layout->active.next; tag++) {
-        const sdbs_place place = sdbs__tag_place(self->layout, tag);
+    for (sdbs__tag tag = 0; tag < self->creation.draft->active.next; tag++) {
+        const sdbs_place place = sdbs__tag_place(self->creation.draft, tag);
 
         if (find_highest(&highest, self, &place) < 0)
-            return self->admin.task.error.status;
+            return self->creation.task.error.status;
     }
     if (highest.number < self->next_number)
         return SDBS_OK;
-    return SDBS__FAIL(&self->admin.task.error, SDBS_ERR_INVALID,
+    return SDBS__FAIL(&self->creation.task.error, SDBS_ERR_INVALID,
                       "item %s exists, so the next number must be above %" PRIu64, highest.text,
                       highest.number);
 }
 
 static sdbs_status adopt(adoption *self, const char *active)
 {
-    if (draft(self, active) < 0 ||
-        sdbs__record_check_absent(&self->admin, self->layout, IF_IT_EXISTS) < 0 ||
-        find_tags(self) < 0 || (!self->layout->own_ids && check_next_number(self) < 0) ||
-        sdbs__admin_make_catalog(&self->admin) < 0)
-        return self->admin.task.error.status;
-    return sdbs__record_table(&self->admin, self->layout, self->next_number, IF_IT_EXISTS);
+    if (draft(self, active) < 0 || sdbs__creation_check_absent(&self->creation, IF_IT_EXISTS) < 0 ||
+        find_tags(self) < 0 || (!self->creation.draft->own_ids && check_next_number(self) < 0) ||
+        sdbs__creation_make_catalog(&self->creation) < 0)
+        return self->creation.task.error.status;
+    return sdbs__creation_record_stable(&self->creation, self->next_number, IF_IT_EXISTS);
 }
 
 sdbs_status sdbs_table_adopt(sdbs_client *client, const char *name, const char *active,
@@ -140,9 +134,9 @@ sdbs_status sdbs_table_adopt(sdbs_client *client, const char *name, const char *
     if (sdbs__options_copy(&self.options, sizeof(self.options), options, &error) < 0)
         return sdbs__report(error.status, &error, err);
 
-    sdbs_status status = sdbs__admin_begin(&self.admin, client, name, self.options.timeout_ms);
+    sdbs_status status =
+        sdbs__creation_begin(&self.creation, client, name, self.options.timeout_ms);
     if (status == SDBS_OK)
         status = adopt(&self, active);
-    sdbs__layout_release(self.layout);
-    return sdbs__admin_end(&self.admin, status, err);
+    return sdbs__creation_end(&self.creation, status, err);
 }

@@ -1,13 +1,12 @@
-/* One pass of upkeep. Every change in it is conditional or harmless to repeat, so passes may
- * overlap. */
+/* One pass of upkeep. Each change is conditional or harmless to repeat, so passes may overlap. */
 #include "admin/finding.h"
 #include "admin/sample.h"
 #include "admin/status.h"
 #include "base/options.h"
 #include "client/client.h"
 #include "migrate/splitter.h"
-#include "migrate/survey.h"
-#include "table/reshape.h"
+#include "table/layout_update.h"
+#include "table/list_domains.h"
 
 enum {
     PAIRS_PER_DOMAIN = 1000000000,
@@ -32,7 +31,7 @@ static double percent_full(const maintainer *self, const sdbs_shard_info *shard)
 }
 
 /* One step's failure is no reason to leave the others undone. False if the pass must stop. */
-static bool survive(maintainer *self, sdbs_status status)
+static bool may_go_on(maintainer *self, sdbs_status status)
 {
     sdbs__task *task = &self->splitter.task;
 
@@ -76,27 +75,27 @@ static sdbs_status clear_dead_split(maintainer *self)
     return self->options.dry_run ? SDBS_OK : sdbs__split_clear(splitter);
 }
 
-/* The layout is read after the listing, so it knows of every split whose domains were listed. */
+/* The layout is read after the listing, so it knows of every split that was listed (S9). */
 static sdbs_status drop_leftovers(maintainer *self)
 {
     sdbs__splitter *splitter = &self->splitter;
-    sdbs__survey survey = {0};
+    sdbs__domain_list list = {0};
     sdbs_status status = sdbs__splitter_lease(splitter, 0);
 
-    if (status == SDBS_OK &&
-        (status = sdbs__survey_take(&survey, &splitter->task, splitter->lease.layout)) == SDBS_OK)
+    if (status == SDBS_OK && (status = sdbs__list_table_domains(&list, &splitter->task,
+                                                                splitter->lease.layout)) == SDBS_OK)
         status = sdbs__splitter_lease(splitter, sdbs__now());
-    for (size_t i = 0; status == SDBS_OK && i < survey.count; i++) {
-        const sdbs_place *place = &survey.domains[i].place;
+    for (size_t i = 0; status == SDBS_OK && i < list.count; i++) {
+        const sdbs_place *place = &list.domains[i].place;
 
-        if (!sdbs__is_left_by_split(&survey.domains[i], splitter->lease.layout))
+        if (!sdbs__is_left_by_split(&list.domains[i], splitter->lease.layout))
             continue;
         sdbs__findings_add(&self->findings, SDBS_FINDING_DROP, place->domain,
                            "delete %s, which a split left behind", place->domain);
         if (!self->options.dry_run)
             status = sdbs__split_drop_domain(splitter, place);
     }
-    sdbs__buffer_dispose(&survey.storage);
+    sdbs__buffer_dispose(&list.storage);
     return status;
 }
 
@@ -123,8 +122,8 @@ static sdbs_status retire_tags(maintainer *self)
         if (self->options.dry_run)
             continue;
         sdbs__task_renew(task, self->options.timeout_ms);
-        sdbs__reshape(task, self->splitter.table, (sdbs__reshape_goal){.retired = last->tag},
-                      SDBS__AWAITED);
+        sdbs__layout_update(task, self->splitter.table, sdbs__edit_to_retire,
+                            &(sdbs__tag){last->tag}, SDBS__AWAITED);
         sdbs__await(task);
     }
     return task->error.status;
@@ -134,7 +133,7 @@ static sdbs_status create_next_domain(maintainer *self)
 {
     sdbs__splitter *splitter = &self->splitter;
     sdbs__task *task = &splitter->task;
-    sdbs__request request = {0};
+    sdbs_domain_info ignored;
 
     if (sdbs__splitter_lease(splitter, 0) < 0)
         return task->error.status;
@@ -144,20 +143,15 @@ static sdbs_status create_next_domain(maintainer *self)
         return SDBS_OK;
 
     const sdbs_place place = sdbs__tag_place(layout, layout->active.next);
-    sdbs__request_begin(&request, SDBS__DOMAIN_METADATA, place.domain);
-    sdbs__request_send_to(&request, place.location, task, SDBS__AWAITED);
-    if (sdbs__await(task) == SDBS_ERR_NO_SUCH_DOMAIN) {
-        sdbs__task_clear_error(task);
-        sdbs__findings_add(&self->findings, SDBS_FINDING_CREATE, place.domain,
-                           "create %s, ready for the next rotation", place.domain);
-        if (!self->options.dry_run) {
-            sdbs__request_begin(&request, SDBS__CREATE_DOMAIN, place.domain);
-            sdbs__request_send_to(&request, place.location, task, SDBS__AWAITED);
-            sdbs__await(task);
-        }
-    }
-    sdbs__request_dispose(&request);
-    return task->error.status;
+    sdbs__domain_metadata(&ignored, task, &place, SDBS__AWAITED);
+    if (sdbs__await(task) != SDBS_ERR_NO_SUCH_DOMAIN)
+        return task->error.status;
+    sdbs__findings_add(&self->findings, SDBS_FINDING_CREATE, place.domain,
+                       "create %s, ready for the next rotation", place.domain);
+    if (self->options.dry_run)
+        return SDBS_OK;
+    sdbs__send_change(task, &place, &(sdbs__change){SDBS__CREATE_DOMAIN}, SDBS__AWAITED);
+    return sdbs__await(task);
 }
 
 static sdbs_status split_if_even(maintainer *self, const sdbs_shard_info *info)
@@ -204,7 +198,7 @@ static sdbs_status split_domains(maintainer *self)
                                "%s is %.1f%% full, so its items may not grow; --split-tags would "
                                "split it",
                                info->domain, percent_full(self, info));
-        else if (!survive(self, split_if_even(self, info)))
+        else if (!may_go_on(self, split_if_even(self, info)))
             return SDBS_ERR_CANCELLED;
     }
     return SDBS_OK;
@@ -215,10 +209,10 @@ static sdbs_status maintain(maintainer *self)
     sdbs_status status = clear_dead_split(self);
 
     self->may_split = self->may_split && status == SDBS_OK;
-    if (survive(self, status) && survive(self, drop_leftovers(self)) &&
-        survive(self, measure(self)) && self->info && survive(self, retire_tags(self)) &&
+    if (may_go_on(self, status) && may_go_on(self, drop_leftovers(self)) &&
+        may_go_on(self, measure(self)) && self->info && may_go_on(self, retire_tags(self)) &&
         split_domains(self) == SDBS_OK)
-        survive(self, create_next_domain(self));
+        may_go_on(self, create_next_domain(self));
     self->splitter.task.error = self->first_failure;
     return self->first_failure.status;
 }

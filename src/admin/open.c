@@ -1,89 +1,83 @@
-/* Opening a table, and creating it on the way. Any number of clients may do that at once. */
-#include "admin/admin.h"
-#include "admin/blueprint.h"
+/* Opening a table, and creating it on the way. Any number of clients may do that at once (G6). */
+#include "admin/create.h"
 #include "base/options.h"
-#include "table/vacancy.h"
-
-static sdbs_status check_domains(sdbs__admin *admin, const sdbs__layout *layout,
-                                 sdbs__if_absent if_absent)
-{
-    sdbs__tag_range range = {layout, 0, layout->active.next, if_absent};
-
-    sdbs__vacancy_check_range(&admin->task, &range, SDBS__AWAITED);
-    return sdbs__await(&admin->task);
-}
+#include "table/layout_update.h"
 
 /* Looks at the domains first, so that a refusal leaves nothing behind. */
-static sdbs_status record_creation(sdbs__admin *admin, sdbs__layout *blueprint)
+static sdbs_status record_creation(sdbs__creation *self)
 {
-    sdbs__task *task = &admin->task;
-
-    if (check_domains(admin, blueprint, SDBS__LEAVE_ABSENT) < 0 ||
-        sdbs__admin_make_catalog(admin) < 0)
-        return task->error.status;
-    /* An earlier try may have made a table that has been used and dropped since. */
-    if (sdbs__blueprint_identify(blueprint, &task->error) < 0)
-        return task->error.status;
-    sdbs__catalog_write_layout(&admin->call, task, blueprint, NULL, SDBS__AWAITED);
-    if (sdbs__await(task) < 0 && admin->call.request.postponed)
-        sdbs__task_clear_error(task);
-    return task->error.status;
+    /* Each try has a new identity: an earlier one may have made a table that is dropped by now. */
+    if (sdbs__creation_check_domains(self, self->draft, SDBS__LEAVE_ABSENT) < 0 ||
+        sdbs__creation_make_catalog(self) < 0 || sdbs__creation_identify(self) < 0)
+        return self->task.error.status;
+    return sdbs__creation_try_record(self);
 }
 
-static sdbs_status finish_creation(sdbs__admin *admin)
+static sdbs_status edit_to_stable(const sdbs__edit *edit)
 {
-    const sdbs__layout *layout = admin->seen.layout;
-    sdbs_error *error = &admin->task.error;
-    sdbs_status status = check_domains(admin, layout, SDBS__CREATE_ABSENT);
+    if (edit->next->state != SDBS__CREATING)
+        return SDBS_DONE;
+    edit->next->state = SDBS__STABLE;
+    return SDBS_OK;
+}
 
-    if (status == SDBS_OK && !layout->own_ids) {
-        sdbs__catalog_write_counter(&admin->call, &admin->task, layout, 1, 0, SDBS__AWAITED);
-        status = sdbs__admin_await(admin, SDBS_ERR_CONDITION);
-    }
-    if (status == SDBS_OK)
-        status = sdbs__admin_set_state(admin, SDBS__STABLE);
-    if (status < 0)
-        sdbs__error_reword(error, status,
-                           "table %s is only half created, so try again or drop it: %s",
-                           admin->table, error->message);
+/* If the table has been dropped meanwhile, the next read of the catalog shows that. */
+static sdbs_status record_stable(sdbs__creation *self)
+{
+    sdbs_table *table = sdbs__table_new(self->task.loop->client, &self->seen);
+
+    if (!table)
+        return SDBS__NO_MEMORY(&self->task.error);
+    sdbs__layout_update(&self->task, table, edit_to_stable, NULL, SDBS__AWAITED);
+
+    sdbs_status status = sdbs__await_unless(&self->task, SDBS_ERR_NO_SUCH_TABLE);
+    sdbs_table_close(table);
     return status;
 }
 
-static sdbs_status refuse_while_going(sdbs__admin *admin, bool create)
+static sdbs_status finish_creation(sdbs__creation *self)
 {
-    return SDBS__FAIL(&admin->task.error, create ? SDBS_ERR_EXISTS : SDBS_ERR_NO_SUCH_TABLE,
-                      "table %s is being dropped; wait for that, or drop it again to finish it",
-                      admin->table);
+    sdbs_error *error = &self->task.error;
+    sdbs_status status = sdbs__creation_check_domains(self, self->seen.layout, SDBS__CREATE_ABSENT);
+
+    if (status == SDBS_OK &&
+        (status = sdbs__creation_start_counter(self, self->seen.layout, 1)) == SDBS_OK)
+        status = record_stable(self);
+    if (status < 0)
+        sdbs__error_reword(error, status,
+                           "table %s is only half created, so try again or drop it: %s",
+                           self->table, error->message);
+    return status;
 }
 
-/*
- * Takes whatever step the catalog calls for, until the table is stable. `blueprint` is NULL unless
- * an absent table is to be created.
- */
-static sdbs_status reach_stable(sdbs__admin *admin, sdbs__layout *blueprint)
+/* Takes whatever step the catalog calls for. With a draft, that includes creating the table. */
+static sdbs_status reach_stable(sdbs__creation *self)
 {
-    sdbs_error *error = &admin->task.error;
+    sdbs_error *error = &self->task.error;
     sdbs_error occupied = {SDBS_OK};
     uint64_t occupied_version = 0;
 
     for (;;) {
-        sdbs_status status = sdbs__admin_read(admin);
-        const sdbs__layout *seen = admin->seen.layout;
+        sdbs_status status = sdbs__creation_read(self);
+        const sdbs__layout *seen = self->seen.layout;
         uint64_t version = seen ? seen->version : 0;
 
-        if (!seen && (status != SDBS_ERR_NO_SUCH_TABLE || !blueprint))
+        if (!seen && (status != SDBS_ERR_NO_SUCH_TABLE || !self->draft))
             return status;
-        if (seen && sdbs__layout_is_going(seen))
-            return refuse_while_going(admin, blueprint != NULL);
+        if (seen && sdbs__layout_is_dropping(seen))
+            return SDBS__FAIL(
+                error, self->draft ? SDBS_ERR_EXISTS : SDBS_ERR_NO_SUCH_TABLE,
+                "table %s is being dropped; wait for that, or drop it again to finish it",
+                self->table);
         if (seen && seen->state == SDBS__STABLE)
             return SDBS_OK;
 
-        /* Items in a domain are a stranger's only if no rival has finished the table meanwhile. */
+        /* Items in a domain are foreign only if no rival has finished the table meanwhile. */
         if (occupied.status < 0 && version == occupied_version) {
             *error = occupied;
             return error->status;
         }
-        status = seen ? finish_creation(admin) : record_creation(admin, blueprint);
+        status = seen ? finish_creation(self) : record_creation(self);
         if (status == SDBS_ERR_EXISTS) {
             occupied = *error;
             occupied_version = version;
@@ -93,28 +87,20 @@ static sdbs_status reach_stable(sdbs__admin *admin, sdbs__layout *blueprint)
     }
 }
 
-static sdbs_status open_table(sdbs_table **out, sdbs__admin *admin,
+static sdbs_status open_table(sdbs_table **out, sdbs__creation *self,
                               const sdbs_table_options *options)
 {
-    sdbs_error *error = &admin->task.error;
-    sdbs__layout *blueprint = NULL;
+    sdbs_error *error = &self->task.error;
 
-    sdbs_status status =
-        options->create ? sdbs__blueprint(&blueprint, admin->table, options, error) : SDBS_OK;
-
-    if (status == SDBS_OK)
-        status = reach_stable(admin, blueprint);
-
-    bool ours = sdbs__layout_same_table(admin->seen.layout, blueprint);
-    sdbs__layout_release(blueprint);
-    if (status < 0)
-        return status;
-    if (options->create && options->exclusive && !ours)
+    if ((options->create && sdbs__creation_draft(self, options) < 0) || reach_stable(self) < 0)
+        return error->status;
+    if (options->create && options->exclusive &&
+        !sdbs__layout_same_table(self->seen.layout, self->draft))
         return SDBS__FAIL(error, SDBS_ERR_EXISTS,
                           "table %s already exists; use it as it is, or drop it first",
-                          admin->table);
+                          self->table);
 
-    *out = sdbs__table_new(admin->task.loop->client, admin->seen.layout, admin->seen.read_at);
+    *out = sdbs__table_new(self->task.loop->client, &self->seen);
     return *out ? SDBS_OK : SDBS__NO_MEMORY(error);
 }
 
@@ -122,16 +108,16 @@ sdbs_status sdbs_table_open(sdbs_table **out, sdbs_client *client, const char *n
                             const sdbs_table_options *options, sdbs_error **err)
 {
     sdbs_table_options loaded;
-    sdbs__admin admin;
+    sdbs__creation self;
 
     if (!out)
         return sdbs__report_null_argument(err);
     *out = NULL;
 
-    sdbs_status status = sdbs__options_copy(&loaded, sizeof(loaded), options, &admin.task.error);
+    sdbs_status status = sdbs__options_copy(&loaded, sizeof(loaded), options, &self.task.error);
     if (status < 0)
-        return sdbs__report(status, &admin.task.error, err);
-    if ((status = sdbs__admin_begin(&admin, client, name, loaded.timeout_ms)) == SDBS_OK)
-        status = open_table(out, &admin, &loaded);
-    return sdbs__admin_end(&admin, status, err);
+        return sdbs__report(status, &self.task.error, err);
+    if ((status = sdbs__creation_begin(&self, client, name, loaded.timeout_ms)) == SDBS_OK)
+        status = open_table(out, &self, &loaded);
+    return sdbs__creation_end(&self, status, err);
 }

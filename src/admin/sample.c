@@ -32,13 +32,12 @@ static sdbs_status gather(sdbs__buffer *weights, sdbs__task *task, const sdbs__l
                           const sdbs_place *place, uint32_t timeout_ms)
 {
     sdbs__walk walk = {place, "*", .page_size = ITEMS_PER_STRETCH};
-    const sdbs_page *page = NULL;
     char next_start[] = "2";
     size_t taken = 0;
 
-    while (next_start[0] <= '9' + 1 && sdbs__walk_next(&page, &walk, task, timeout_ms) == SDBS_OK) {
-        for (size_t i = 0; i < sdbs_page_count(page); i++, taken++)
-            weigh(weights, layout, sdbs_page_item(page, i));
+    while (next_start[0] <= '9' + 1 && sdbs__walk_next(&walk, task, timeout_ms) == SDBS_OK) {
+        for (size_t i = 0; i < sdbs_page_count(walk.page); i++, taken++)
+            weigh(weights, layout, sdbs_page_item(walk.page, i));
         if (taken < ITEMS_PER_STRETCH)
             continue;
         if (strcmp(sdbs__buffer_text(&walk.after), next_start) < 0) {
@@ -60,7 +59,7 @@ static int by_hash(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-static void judge(sdbs__balance *out, weight *weights, size_t count, sdbs__leaf moving_half)
+static void find_balance(sdbs__balance *out, weight *weights, size_t count, sdbs__leaf moving_half)
 {
     uint64_t total = 0;
     uint64_t moving = 0;
@@ -89,8 +88,8 @@ sdbs_status sdbs__sample(sdbs__balance *out, sdbs__task *task, const sdbs__layou
 
     *out = (sdbs__balance){0};
     if (status == SDBS_OK && weights.length > 0 && shard->leaf.depth < SDBS__MAX_LEAF_DEPTH)
-        judge(out, (weight *)(void *)weights.data, weights.length / sizeof(weight),
-              sdbs__leaf_moving(shard->leaf));
+        find_balance(out, (weight *)(void *)weights.data, weights.length / sizeof(weight),
+                     sdbs__leaf_moving(shard->leaf));
     sdbs__buffer_dispose(&weights);
     return status;
 }

@@ -1,4 +1,4 @@
-/* Judging from a sample of a domain's items how a split would divide its bytes. */
+/* Estimating from a sample of a domain's items how a split would divide its bytes. */
 #ifndef SDBS_ADMIN_SAMPLE_H
 #define SDBS_ADMIN_SAMPLE_H
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "client/client.h"
-#include "domain/options.h"
+#include "domain/call_options.h"
 #include "route/layout_codec.h"
 #include "route/shard_codec.h"
 #include "table/lease.h"
@@ -52,9 +52,11 @@ static sdbs_status take_shape(sdbs_table_shape **out, sdbs__task *task, sdbs_tab
     sdbs_status status = sdbs__lease_await(&report->lease, task, table, sdbs__now());
     if (status == SDBS_OK)
         status = describe(report, &task->error);
-    if (status == SDBS_OK && !report->lease.layout->own_ids)
-        status =
-            sdbs__catalog_await_counter(&report->shape.next_number, task, report->lease.layout);
+    if (status == SDBS_OK && !report->lease.layout->own_ids) {
+        sdbs__catalog_read_counter(&report->shape.next_number, task, report->lease.layout,
+                                   SDBS__AWAITED);
+        status = sdbs__await(task);
+    }
     if (status == SDBS_OK)
         *out = &report->shape;
     else

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "client/client.h"
-#include "domain/options.h"
+#include "domain/call_options.h"
 #include "engine/parallel.h"
 #include "route/layout_codec.h"
-#include "route/split.h"
+#include "route/split_rules.h"
 #include "table/lease.h"
 
 /* Each public struct, followed by the storage for what it points to. */
@@ -15,6 +15,7 @@ typedef struct shard_report {
     sdbs__shard shard;
     sdbs__tag_name tag;
     sdbs__leaf_name bits;
+    sdbs_domain_info metadata;
 } shard_report;
 
 typedef struct table_report {
@@ -84,7 +85,7 @@ static sdbs_status describe(table_report *report, sdbs_error *error)
         .shard_count = count,
         .shards = report->shard_pointers,
     };
-    if (layout->split.phase != SDBS_SPLIT_NONE) {
+    if (sdbs__is_splitting(layout)) {
         sdbs__split_locate(&report->split_places, layout);
         report->split = sdbs__split_describe(&layout->split, &report->split_places);
         report->info.split = &report->split;
@@ -92,28 +93,27 @@ static sdbs_status describe(table_report *report, sdbs_error *error)
     return SDBS_OK;
 }
 
-static sdbs_shard_info *info_of(const sdbs__worker *worker)
+static shard_report *report_of(const sdbs__worker *worker)
 {
-    return &((table_report *)worker->data)->shards[worker->index].info;
+    return &((table_report *)worker->data)->shards[worker->index];
 }
 
 static void start_measuring(sdbs__worker *worker, sdbs__step *next)
 {
-    sdbs__request_begin(&worker->request, SDBS__DOMAIN_METADATA, info_of(worker)->domain);
-    sdbs__request_send_to(&worker->request, info_of(worker)->location, &worker->task, next);
+    shard_report *report = report_of(worker);
+
+    sdbs__domain_metadata(&report->metadata, &worker->task, &report->shard.place, next);
 }
 
 static void finish_measuring(sdbs__worker *worker)
 {
-    const sdbs_domain_info *metadata = &worker->request.reply.info;
-    sdbs_shard_info *info = info_of(worker);
+    const sdbs_domain_info *metadata = &report_of(worker)->metadata;
+    sdbs_shard_info *info = &report_of(worker)->info;
 
     info->pairs = metadata->value_count;
     info->items = metadata->item_count;
     info->bytes = metadata->item_name_bytes + metadata->attr_name_bytes + metadata->value_bytes;
-    info->missing = worker->task.error.status == SDBS_ERR_NO_SUCH_DOMAIN;
-    if (info->missing)
-        sdbs__task_clear_error(&worker->task);
+    info->missing = sdbs__task_catch(&worker->task, SDBS_ERR_NO_SUCH_DOMAIN);
 }
 
 static sdbs_status inspect(table_report *report, sdbs__task *task, sdbs_table *table)
@@ -123,9 +123,12 @@ static sdbs_status inspect(table_report *report, sdbs__task *task, sdbs_table *t
 
     if (status < 0 || (status = describe(report, &task->error)) < 0)
         return status;
-    if (!report->info.own_ids && (status = sdbs__catalog_await_counter(
-                                      &report->info.next_number, task, report->lease.layout)) < 0)
-        return status;
+    if (!report->info.own_ids) {
+        sdbs__catalog_read_counter(&report->info.next_number, task, report->lease.layout,
+                                   SDBS__AWAITED);
+        if (sdbs__await(task) < 0)
+            return task->error.status;
+    }
     sdbs__parallel(task, report->info.shard_count, &measuring, report, SDBS__AWAITED);
     return sdbs__await(task);
 }

@@ -9,12 +9,12 @@
 #include "client/client.h"
 #include "domain/walk.h"
 #include "engine/parallel.h"
-#include "migrate/survey.h"
 #include "migrate/tolerance.h"
 #include "route/id.h"
-#include "route/split.h"
+#include "route/split_rules.h"
+#include "table/empty_domain.h"
 #include "table/lease.h"
-#include "table/vacancy.h"
+#include "table/list_domains.h"
 
 typedef struct verifier {
     sdbs__task task;
@@ -50,23 +50,20 @@ static void check_item(verifier *self, const sdbs__shard *shard, const sdbs_item
     if (id.number > self->highest.number)
         self->highest = id;
 
-    bool is_old_copy = sdbs__split_phase_of_item(layout, &id) == SDBS_SPLIT_SWITCHED &&
-                       sdbs__split_phase_of_shard(layout, shard) == SDBS_SPLIT_SWITCHED;
-    if (!sdbs__shard_equal(&owner, shard) && !is_old_copy)
+    if (!sdbs__shard_equal(&owner, shard) && !sdbs__is_old_copy(layout, shard, &id))
         sdbs__findings_add(&self->findings, SDBS_FINDING_MISPLACED, domain,
                            "%s holds \"%s\", which belongs in %s", domain,
                            sdbs__excerpt(id.text, id.length).text, owner.place.domain);
 }
 
-/* A split that starts meanwhile only takes items away, so the layout of the start still judges. */
+/* A split that starts meanwhile only takes items away, so the layout of the start still serves. */
 static sdbs_status check_shard(verifier *self, const sdbs__shard *shard)
 {
     sdbs__walk walk = {&shard->place, "itemName()"};
-    const sdbs_page *page = NULL;
 
-    while (sdbs__walk_next(&page, &walk, &self->task, self->timeout_ms) == SDBS_OK) {
-        for (size_t i = 0; i < sdbs_page_count(page); i++)
-            check_item(self, shard, sdbs_page_item(page, i));
+    while (sdbs__walk_next(&walk, &self->task, self->timeout_ms) == SDBS_OK) {
+        for (size_t i = 0; i < sdbs_page_count(walk.page); i++)
+            check_item(self, shard, sdbs_page_item(walk.page, i));
     }
     sdbs__walk_dispose(&walk);
     if (self->task.error.status == SDBS_ERR_NO_SUCH_DOMAIN) {
@@ -103,24 +100,21 @@ static sdbs_status check_margin(verifier *self, const sdbs_place *place)
 static sdbs_status check_counter(verifier *self)
 {
     const sdbs__layout *layout = self->lease.layout;
-    sdbs__catalog_call call = {0};
+    const char *catalog = self->table->client->catalog.domain;
     uint64_t counter = 0;
 
-    sdbs__catalog_read_counter(&call, &self->task, layout, SDBS__AWAITED);
-    sdbs__await(&self->task);
-
-    sdbs_status status = sdbs__catalog_take_counter(&counter, &call, &self->task, layout);
-    if (status == SDBS_OK && self->highest.number >= counter)
-        sdbs__findings_add(&self->findings, SDBS_FINDING_COUNTER, call.request.domain,
+    sdbs__catalog_read_counter(&counter, &self->task, layout, SDBS__AWAITED);
+    if (sdbs__await(&self->task) == SDBS_OK && self->highest.number >= counter)
+        sdbs__findings_add(&self->findings, SDBS_FINDING_COUNTER, catalog,
                            "\"%s\" exists, but the counter is only at %" PRIu64 ", so an insert "
-                           "could write over it; raise \"next\" of item %s in domain %s",
+                           "could write over it; raise \"next\" of item " SDBS__COUNTER_PREFIX
+                           "%s in domain %s",
                            sdbs__excerpt(self->highest.text, self->highest.length).text, counter,
-                           call.item_name, call.request.domain);
-    sdbs__request_dispose(&call.request);
-    return status;
+                           layout->identity, catalog);
+    return self->task.error.status;
 }
 
-/* A name far past the last tag is taken for a stranger's, as it is by a drop. */
+/* A name far past the last tag is taken for a foreign one, as it is by a drop. */
 static sdbs_status check_unused_tag(verifier *self, const sdbs__found_domain *found)
 {
     const char *domain = found->place.domain;
@@ -128,7 +122,7 @@ static sdbs_status check_unused_tag(verifier *self, const sdbs__found_domain *fo
 
     if (found->split_id > 0 || found->tag < next || found->tag >= next + SDBS__PARALLEL_WIDTH)
         return SDBS_OK;
-    sdbs__vacancy_check(&self->task, &found->place, SDBS__LEAVE_ABSENT, SDBS__AWAITED);
+    sdbs__ensure_empty_domain(&self->task, &found->place, SDBS__LEAVE_ABSENT, SDBS__AWAITED);
 
     bool holds_items = sdbs__await(&self->task) == SDBS_ERR_EXISTS;
     if (holds_items)
@@ -150,10 +144,9 @@ static sdbs_status check_unused_tag(verifier *self, const sdbs__found_domain *fo
 static sdbs_status check_still_there(verifier *self, const sdbs__found_domain *found)
 {
     const sdbs_place *place = &found->place;
-    sdbs__request request = {0};
+    sdbs_domain_info ignored;
 
-    sdbs__request_begin(&request, SDBS__DOMAIN_METADATA, place->domain);
-    sdbs__request_send_to(&request, place->location, &self->task, SDBS__AWAITED);
+    sdbs__domain_metadata(&ignored, &self->task, place, SDBS__AWAITED);
     if (sdbs__await(&self->task) == SDBS_OK)
         sdbs__findings_add(
             &self->findings, SDBS_FINDING_LEFT_OVER, place->domain,
@@ -162,22 +155,20 @@ static sdbs_status check_still_there(verifier *self, const sdbs__found_domain *f
                 ? "; maintain deletes it"
                 : " of another table of this name; see to its items before the table's version "
                   "reaches that number, when maintain would delete it");
-    else if (self->task.error.status == SDBS_ERR_NO_SUCH_DOMAIN)
-        sdbs__task_clear_error(&self->task);
-    sdbs__request_dispose(&request);
+    sdbs__task_catch(&self->task, SDBS_ERR_NO_SUCH_DOMAIN);
     return self->task.error.status;
 }
 
 static sdbs_status check_leftovers(verifier *self)
 {
-    sdbs__survey survey = {0};
+    sdbs__domain_list list = {0};
     sdbs_status status = read_layout(self);
 
     if (status == SDBS_OK &&
-        (status = sdbs__survey_take(&survey, &self->task, self->lease.layout)) == SDBS_OK)
+        (status = sdbs__list_table_domains(&list, &self->task, self->lease.layout)) == SDBS_OK)
         status = read_layout(self);
-    for (size_t i = 0; status == SDBS_OK && i < survey.count; i++) {
-        const sdbs__found_domain *found = &survey.domains[i];
+    for (size_t i = 0; status == SDBS_OK && i < list.count; i++) {
+        const sdbs__found_domain *found = &list.domains[i];
 
         if (sdbs__is_left_by_split(found, self->lease.layout) ||
             found->split_id > self->lease.layout->version)
@@ -185,7 +176,7 @@ static sdbs_status check_leftovers(verifier *self)
         else
             status = check_unused_tag(self, found);
     }
-    sdbs__buffer_dispose(&survey.storage);
+    sdbs__buffer_dispose(&list.storage);
     return status;
 }
 

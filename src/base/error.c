@@ -1,5 +1,6 @@
 #include "base/error.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,6 +63,7 @@ void sdbs__error_mark_uncertain(sdbs_error *error)
 
 sdbs_status sdbs__report(sdbs_status status, const sdbs_error *error, sdbs_error **out)
 {
+    assert(status != SDBS__LEASE_EXPIRED);
     if (status >= 0 || !out)
         return status;
 

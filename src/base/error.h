@@ -8,6 +8,12 @@
 #include "base/macros.h"
 #include "sdbshard/error.h"
 
+/*
+ * A status for the library's own use, which never reaches a user: a fenced request was not sent
+ * again, as its lease is over and could not be renewed for the same layout.
+ */
+#define SDBS__LEASE_EXPIRED ((sdbs_status)-1000)
+
 struct sdbs_error {
     sdbs_status status;
     int http_status;

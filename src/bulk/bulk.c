@@ -5,8 +5,7 @@
 
 #include "base/options.h"
 #include "client/client.h"
-#include "table/numbers.h"
-#include "wire/params.h"
+#include "table/id_blocks.h"
 
 enum {
     PENDING_PER_DOMAIN = 300,
@@ -50,7 +49,7 @@ sdbs_status sdbs_bulk_open(sdbs_bulk **out, sdbs_table *table, const sdbs_bulk_o
         return sdbs__report(SDBS__NO_MEMORY(&error), &error, err);
     bulk->table = sdbs__table_retain(table);
     sdbs__list_init(&bulk->spare_entries);
-    sdbs__lanes_init(bulk);
+    sdbs__queues_init(bulk);
 
     sdbs_status status = set_up(bulk, options, &error);
     if (status < 0)
@@ -65,16 +64,27 @@ static sdbs_status enter(sdbs_bulk *bulk, sdbs_error *error)
 {
     if (!bulk)
         return SDBS__NULL_ARGUMENT(error);
-    if (bulk->closing)
+    if (bulk->loop->closing)
         return SDBS__FAIL(error, SDBS_ERR_MISUSE, "the bulk writer is closing");
     if (sdbs__loop_check_can_run(bulk->loop, error) < 0)
         return error->status;
+    if (bulk->entered)
+        return SDBS__FAIL(error, SDBS_ERR_MISUSE, "a bulk writer's callback may only close it");
 
     sdbs__time now = sdbs__now();
     bulk->away = now - bulk->clock;
     bulk->clock = now;
     bulk->loop->paused += bulk->away;
+    bulk->entered = true;
     return SDBS_OK;
+}
+
+/* The callback may have closed the writer meanwhile. */
+static void leave(sdbs_bulk *bulk)
+{
+    bulk->entered = false;
+    if (bulk->loop->closing)
+        sdbs_bulk_close(bulk);
 }
 
 static void note_wait(sdbs_bulk *bulk)
@@ -91,7 +101,7 @@ static void turn(sdbs_bulk *bulk, sdbs__time until)
 
 static void make_progress(sdbs_bulk *bulk)
 {
-    sdbs__lanes_dispatch(bulk, SDBS__SEND_IF_IDLE);
+    sdbs__queues_dispatch(bulk, SDBS__SEND_IF_IDLE);
     turn(bulk, SDBS__NEVER);
 }
 
@@ -108,7 +118,7 @@ static void keep_moving(sdbs_bulk *bulk)
     if (bulk->accepted % SDBS_MAX_BATCH_ITEMS != 0 &&
         bulk->clock < bulk->turned_at + SDBS__MS(TURN_EVERY_MS))
         return;
-    sdbs__lanes_dispatch(bulk, SDBS__SEND_FULL);
+    sdbs__queues_dispatch(bulk, SDBS__SEND_FULL);
     turn(bulk, 0);
     while (bulk->away >= SDBS__MS(SLOW_CALLER_MS) && !sdbs__loop_only_sleeps(bulk->loop))
         turn(bulk, SDBS__NEVER);
@@ -136,7 +146,7 @@ static sdbs_status take_number(sdbs_bulk *bulk, sdbs__write *write, sdbs_error *
 
     sdbs_status status = bulk->clock < bulk->lease_check_due ? SDBS_OK : check_lease(bulk, &task);
     while (status == SDBS_OK &&
-           !sdbs__numbers_take(&write->id.number, &task, bulk->table, MIN_BLOCK, SDBS__AWAITED)) {
+           !sdbs__id_blocks_take(&write->id.number, &task, bulk->table, MIN_BLOCK, SDBS__AWAITED)) {
         status = sdbs__await(&task);
         note_wait(bulk);
     }
@@ -152,7 +162,7 @@ static sdbs_status take_number_with_room(sdbs_bulk *bulk, sdbs__entry *entry, sd
     sdbs_status status = take_number(bulk, &entry->write, error);
 
     while (status == SDBS_OK && bulk->table->opened->kind == SDBS_TABLE_TAGGED) {
-        sdbs__room room = sdbs__lanes_room_for(entry);
+        sdbs__room room = sdbs__queues_room_for(entry);
 
         if (room == SDBS__ROOM_HERE)
             break;
@@ -180,6 +190,8 @@ static sdbs_status accept_write(sdbs_bulk *bulk, const sdbs_op *op, sdbs_error *
         wait_for_room(bulk);
     if (status == SDBS_OK && entry->write.needs_number)
         status = take_number_with_room(bulk, entry, error);
+    if (status == SDBS_OK && bulk->loop->closing)
+        status = SDBS__FAIL(error, SDBS_ERR_CANCELLED, "cancelled: the bulk writer was closed");
     if (status < 0) {
         sdbs__write_dispose(&entry->write);
         free(entry);
@@ -205,6 +217,7 @@ static sdbs_status add(sdbs_bulk *bulk, sdbs_op op, sdbs_error **err)
     if (status == SDBS_OK) {
         op.table = bulk->table;
         status = accept_write(bulk, &op, &error);
+        leave(bulk);
     }
     return sdbs__report(status, &error, err);
 }
@@ -261,7 +274,7 @@ sdbs_status sdbs_bulk_flush(sdbs_bulk *bulk, sdbs_error **err)
     if (status != SDBS_OK)
         return sdbs__report(status, &error, err);
     while (bulk->pending > 0) {
-        sdbs__lanes_dispatch(bulk, SDBS__SEND_ALL);
+        sdbs__queues_dispatch(bulk, SDBS__SEND_ALL);
         turn(bulk, SDBS__NEVER);
     }
     if (bulk->options.settle)
@@ -270,6 +283,7 @@ sdbs_status sdbs_bulk_flush(sdbs_bulk *bulk, sdbs_error **err)
 
     error = bulk->first_failure;
     bulk->first_failure.status = SDBS_OK;
+    leave(bulk);
     return sdbs__report(error.status, &error, err);
 }
 
@@ -277,14 +291,20 @@ void sdbs_bulk_close(sdbs_bulk *bulk)
 {
     if (!bulk)
         return;
-    bulk->closing = true;
     if (bulk->loop) {
-        /* In the child of a fork, the writes are the parent's to report. */
-        if (sdbs__loop_is_inherited(bulk->loop))
+        bool inherited = sdbs__loop_is_inherited(bulk->loop);
+
+        bulk->loop->closing = true;
+        if (bulk->entered && !inherited)
+            return; /* leave() frees it */
+        bulk->entered = true;
+        if (inherited) /* the writes are the parent's to report */
             bulk->options.on_result = NULL;
+        else
+            sdbs__loop_drain(bulk->loop);
+        sdbs__queues_dispose(bulk);
         sdbs__loop_free(bulk->loop);
     }
-    sdbs__lanes_dispose(bulk);
     while (!sdbs__list_is_empty(&bulk->spare_entries))
         free(sdbs__entry_at(sdbs__list_shift(&bulk->spare_entries)));
     free(bulk->buckets);

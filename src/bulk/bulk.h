@@ -1,6 +1,6 @@
 /*
  * Inside the bulk writer. An accepted write waits for earlier writes to its item (order.c), then
- * in the lane of its domain (lanes.c), and leaves in a batch (batch.c).
+ * in the queue of its domain (queues.c), and leaves in a batch (batch.c).
  */
 #ifndef SDBS_BULK_BULK_H
 #define SDBS_BULK_BULK_H
@@ -18,22 +18,22 @@ typedef struct sdbs__entry {
     uint64_t index;
     uint64_t item_key;            /* the same for all writes to one item */
     size_t bytes;                 /* the most that it adds to a request */
-    sdbs__link link;              /* in a lane or a batch */
-    struct sdbs__lane *lane;      /* that it counts against, or NULL */
+    sdbs__link link;              /* in a queue or a batch */
+    struct sdbs__queue *queue;    /* that it counts against, or NULL */
     sdbs__link bucket;            /* while it is the last write accepted for its key */
     struct sdbs__entry *follower; /* the next write for that key */
     sdbs__timer hold;             /* runs while an uncertain attempt might still apply */
 } sdbs__entry;
 
 /* Writes that can share a batch: the same domain, and all puts or all deletes. */
-typedef struct sdbs__lane {
+typedef struct sdbs__queue {
     sdbs__link entries;
     size_t count;
     size_t batches; /* in flight */
     size_t load;    /* writes that are waiting or in those batches */
     size_t load_bytes;
     sdbs__link link; /* in the writer's list while it has entries */
-} sdbs__lane;
+} sdbs__queue;
 
 struct sdbs_bulk {
     sdbs_table *table;
@@ -43,7 +43,7 @@ struct sdbs_bulk {
     sdbs__time away;  /* how long before that entry */
     sdbs__time turned_at;
     sdbs__time lease_check_due; /* inserts before this time share the last check of the lease */
-    bool closing;
+    bool entered; /* one of its functions is running, so the caller can only be its callback */
 
     uint64_t accepted;
     size_t pending;
@@ -54,10 +54,10 @@ struct sdbs_bulk {
     sdbs__link *buckets;
     size_t bucket_count; /* a power of two */
 
-    sdbs__buffer lanes; /* an array of sdbs__lane *, two for each shard */
-    sdbs__lane solo;    /* for writes that need the catalog consulted first */
-    sdbs__lane frozen;  /* for those that a split holds up, so that they hold up no others */
-    sdbs__link waiting_lanes;
+    sdbs__buffer queues;   /* an array of sdbs__queue *, two for each shard */
+    sdbs__queue unbatched; /* for writes that need the catalog consulted first */
+    sdbs__queue frozen;    /* for those that a split holds up, so that they hold up no others */
+    sdbs__link waiting_queues;
 };
 
 static inline sdbs__entry *sdbs__entry_at(sdbs__link *link)
@@ -72,11 +72,11 @@ void sdbs__order_admit(sdbs__entry *entry);
 void sdbs__order_complete(sdbs__entry *entry, const sdbs_error *outcome);
 
 /* Which batches to start. */
-typedef enum sdbs__haste {
+typedef enum sdbs__flush_mode {
     SDBS__SEND_FULL,
-    SDBS__SEND_IF_IDLE, /* also a part of one, where a lane has none in flight */
+    SDBS__SEND_IF_IDLE, /* also a part of one, where a queue has none in flight */
     SDBS__SEND_ALL
-} sdbs__haste;
+} sdbs__flush_mode;
 
 typedef enum sdbs__room {
     SDBS__ROOM_HERE,
@@ -84,23 +84,23 @@ typedef enum sdbs__room {
     SDBS__ROOM_LATER
 } sdbs__room;
 
-/* lanes.c */
-void sdbs__lanes_init(sdbs_bulk *bulk);
-/* The lane that this layout gives the write, placing it first if it is an insert. */
-sdbs__lane *sdbs__lane_for(sdbs__entry *entry, const sdbs__layout *layout);
+/* queues.c */
+void sdbs__queues_init(sdbs_bulk *bulk);
+/* The queue that this layout gives the write, placing it first if it is an insert. */
+sdbs__queue *sdbs__queue_for(sdbs__entry *entry, const sdbs__layout *layout);
 /* For an insert into a tagged table, under the number that it has. */
-sdbs__room sdbs__lanes_room_for(sdbs__entry *insert);
-void sdbs__lane_add(sdbs__lane *lane, sdbs__entry *entry);
-/* Adds the write to its lane under the newest layout known. */
-void sdbs__lanes_enqueue(sdbs__entry *entry);
-sdbs__entry *sdbs__lane_take(sdbs__lane *lane);
-/* Stops counting a write against its lane. */
-void sdbs__lane_leave(sdbs__entry *entry);
-void sdbs__lanes_dispatch(sdbs_bulk *bulk, sdbs__haste haste);
+sdbs__room sdbs__queues_room_for(sdbs__entry *insert);
+void sdbs__queue_add(sdbs__queue *queue, sdbs__entry *entry);
+/* Adds the write to its queue under the newest layout known. */
+void sdbs__queues_enqueue(sdbs__entry *entry);
+sdbs__entry *sdbs__queue_take(sdbs__queue *queue);
+/* Stops counting a write against its queue. */
+void sdbs__queue_leave(sdbs__entry *entry);
+void sdbs__queues_dispatch(sdbs_bulk *bulk, sdbs__flush_mode mode);
 /* Cancels what is still waiting. */
-void sdbs__lanes_dispose(sdbs_bulk *bulk);
+void sdbs__queues_dispose(sdbs_bulk *bulk);
 
-/* batch.c: takes at least one write from the lane. */
-void sdbs__batch_start(sdbs_bulk *bulk, sdbs__lane *lane);
+/* batch.c: takes at least one write from the queue. */
+void sdbs__batch_start(sdbs_bulk *bulk, sdbs__queue *queue);
 
 #endif

@@ -1,4 +1,4 @@
-/* Keeping the writes to one item in order: only the oldest unfinished one is ever in a lane. */
+/* Keeping the writes to one item in order: only the oldest unfinished one is ever in a queue. */
 #include <stdlib.h>
 
 #include "bulk/bulk.h"
@@ -50,7 +50,7 @@ void sdbs__order_admit(sdbs__entry *entry)
             return;
         }
     }
-    sdbs__lanes_enqueue(entry);
+    sdbs__queues_enqueue(entry);
 }
 
 static void release(sdbs__timer *hold)
@@ -58,7 +58,7 @@ static void release(sdbs__timer *hold)
     sdbs__entry *entry = SDBS__OWNER(hold, sdbs__entry, hold);
 
     if (entry->follower)
-        sdbs__lanes_enqueue(entry->follower);
+        sdbs__queues_enqueue(entry->follower);
     sdbs__list_remove(&entry->bucket);
     sdbs__list_append(&entry->bulk->spare_entries, &entry->link);
 }
@@ -86,15 +86,17 @@ void sdbs__order_complete(sdbs__entry *entry, const sdbs_error *outcome)
 {
     sdbs_bulk *bulk = entry->bulk;
 
-    sdbs__lane_leave(entry);
+    sdbs__queue_leave(entry);
     bulk->pending--;
     bulk->pending_bytes -= entry->bytes;
     report(entry, outcome);
     sdbs__write_dispose(&entry->write);
 
-    /* A lost attempt might yet land on top of the next write, even one that is still to come. */
-    if (entry->write.uncertain && !bulk->closing)
-        sdbs__timer_start(&bulk->loop->timers, &entry->hold, entry->write.settled_at, release);
+    /* A lost attempt might yet land on top of the next write, even one that is still to come (G5).
+     */
+    if (entry->write.uncertainty.may_have_applied && !bulk->loop->closing)
+        sdbs__timer_start(&bulk->loop->timers, &entry->hold, entry->write.uncertainty.settled_at,
+                          release);
     else
         release(&entry->hold);
 }

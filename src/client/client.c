@@ -73,7 +73,7 @@ static sdbs_status configure(sdbs_client *client, const sdbs_client_options *giv
     const char *catalog = options.catalog ? options.catalog : DEFAULT_CATALOG;
     if ((status = sdbs__domain_name_check(catalog, error)) < 0)
         return status;
-    snprintf(client->catalog, sizeof(client->catalog), "%s", catalog);
+    snprintf(client->catalog.domain, sizeof(client->catalog.domain), "%s", catalog);
 
     const char *disabled = getenv("AWS_EC2_METADATA_DISABLED");
     client->metadata_disabled = disabled && strcasecmp(disabled, "true") == 0;

@@ -14,7 +14,7 @@ struct sdbs_client {
     sdbs__endpoint endpoint;
     sdbs__aws_paths aws_paths; /* kept, so that a location's first use reads no variable */
     bool metadata_disabled;
-    char catalog[SDBS_MAX_DOMAIN_NAME + 1];
+    sdbs_place catalog;
     uint32_t timeout_ms;
     uint32_t attempt_timeout_ms;
     size_t max_attempts; /* or 0 */

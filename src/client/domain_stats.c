@@ -25,20 +25,17 @@ static sdbs__domain_stats **bucket_of(sdbs__stats_map *map, const char *domain)
     return &map->buckets[hash % SDBS__COUNT(map->buckets)];
 }
 
-sdbs__domain_stats *sdbs__stats_map_find(sdbs__stats_map *map, const char *location,
-                                         const char *domain)
+sdbs__domain_stats *sdbs__stats_map_find(sdbs__stats_map *map, const sdbs_place *place)
 {
+    const char *domain = place->domain;
     sdbs__domain_stats **slot = bucket_of(map, domain);
 
     sdbs__lock();
     while (*slot && (strcmp((*slot)->place.domain, domain) != 0 ||
-                     strcmp((*slot)->place.location, location) != 0))
+                     strcmp((*slot)->place.location, place->location) != 0))
         slot = &(*slot)->next;
     if (!*slot && *domain && map->count < MAX_DOMAINS && (*slot = calloc(1, sizeof(**slot)))) {
-        sdbs_place *place = &(*slot)->place;
-
-        snprintf(place->domain, sizeof(place->domain), "%s", domain);
-        snprintf(place->location, sizeof(place->location), "%s", location);
+        (*slot)->place = *place;
         map->count++;
     }
     sdbs__domain_stats *found = *slot ? *slot : &map->rest;

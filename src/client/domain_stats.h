@@ -27,8 +27,7 @@ typedef struct sdbs__stats_map {
         rest; /* for requests with no domain, and domains that there is no room for */
 } sdbs__stats_map;
 
-sdbs__domain_stats *sdbs__stats_map_find(sdbs__stats_map *map, const char *location,
-                                         const char *domain);
+sdbs__domain_stats *sdbs__stats_map_find(sdbs__stats_map *map, const sdbs_place *place);
 
 /* One attempt that has ended. */
 typedef struct sdbs__attempt_report {

@@ -1,19 +1,16 @@
 #include "client/request.h"
 
-#include <stdio.h>
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/log.h"
+#include "client/classify.h"
 #include "client/locations.h"
 #include "client/rate_queue.h"
 
-/* A refusal with the server's clock this far from the signed time is blamed on our clock. */
 enum {
-    SUSPECT_SKEW_MS = 5 * 60 * 1000
-};
-
-enum {
+    /* A refusal with the server's clock this far from the signed time is blamed on our clock. */
+    SUSPECT_SKEW_MS = 5 * 60 * 1000,
     KEPT_FOR_SENDING_MS = 1000
 };
 
@@ -24,36 +21,39 @@ static const size_t max_attempts_by_kind[SDBS__FAILURE_KINDS] = {
     [SDBS__TRANSIENT] = 20, [SDBS__THROTTLED] = SIZE_MAX,
 };
 
+typedef struct request_task {
+    sdbs__task task;
+    sdbs__request request;
+    sdbs__endpoint *endpoint;
+    sdbs__domain_stats *stats;
+
+    sdbs__credentials *credentials; /* of the attempt under way */
+    bool probing;                   /* that is a read, made only to learn the endpoint's clock */
+    int64_t signed_at_ms;
+
+    sdbs__attempts attempts;
+    size_t failures[SDBS__FAILURE_KINDS];
+    sdbs_error last_failure;
+} request_task;
+
 static void attempt(sdbs__task *task);
 
-static sdbs__request *request_of(sdbs__task *task)
+static void finish(request_task *self)
 {
-    return SDBS__OWNER(task, sdbs__request, task);
-}
-
-static void release_credentials(sdbs__request *request)
-{
-    sdbs__credentials_release(request->credentials);
-    request->credentials = NULL;
-}
-
-static void finish(sdbs__request *request)
-{
-    sdbs_error *error = &request->task.error;
+    sdbs_error *error = &self->task.error;
+    size_t failed = self->attempts.failed;
 
     /* Running out of time says little, so name what used it up. */
-    if (error->status == SDBS_ERR_TIMEOUT && request->attempts > 0) {
-        *error = request->last_failure;
-        sdbs__error_reword(error, SDBS_ERR_TIMEOUT, "out of time after %zu attempt%s: %s",
-                           request->attempts, request->attempts == 1 ? "" : "s", error->message);
+    if (error->status == SDBS_ERR_TIMEOUT && self->last_failure.status < 0) {
+        *error = self->last_failure;
+        sdbs__error_reword(error, SDBS_ERR_TIMEOUT, "out of time after %zu attempt%s: %s", failed,
+                           failed == 1 ? "" : "s", error->message);
     }
-    if (!request->postponed) {
-        request->has_send_slot = false;
-        request->attempts = 0;
-        memset(request->failures, 0, sizeof(request->failures));
-    }
-    release_credentials(request);
-    sdbs__task_resume(request->task.parent, error);
+    if (self->request.attempts)
+        *self->request.attempts = self->attempts;
+    sdbs__credentials_release(self->credentials);
+    sdbs__form_dispose(&self->request.form);
+    sdbs__task_exit(&self->task);
 }
 
 static void release_connection(sdbs_loop *loop)
@@ -62,234 +62,279 @@ static void release_connection(sdbs_loop *loop)
         loop->free_connections++;
 }
 
-static void learn_server_clock(const sdbs__request *request, const sdbs__transfer *transfer)
+static bool is_rate_limited(const request_task *self)
 {
-    sdbs__lock();
-    sdbs__server_clock_observe(&request->endpoint->clock, transfer->date, request->sent_at,
-                               transfer->date_arrived_at);
-    sdbs__unlock();
+    return sdbs__action_writes_items(self->request.action) && !self->request.skips_rate_limit &&
+           *self->stats->place.domain;
 }
 
-/* Whether a refusal that looks final may come from a clock or from keys that can be put right. */
-static sdbs__failure_kind find_retry_reason(sdbs__request *request, const sdbs__transfer *transfer)
+/* A refusal that looks final may come from a lease, a clock or credentials that can be renewed. */
+static sdbs__failure_kind find_retry_reason(request_task *self, const sdbs__transfer *transfer)
 {
-    const sdbs_error *error = &request->task.error;
+    const sdbs_error *error = &self->task.error;
+    sdbs__fence *fence = &self->request.fence;
 
-    if (request->expires_at && strcmp(error->code, "RequestExpired") == 0) {
-        request->send_by = 0;
+    if (fence->expires_at && strcmp(error->code, "RequestExpired") == 0) {
+        fence->send_by = 0;
         return SDBS__EXPIRED;
     }
     /* The code for a timestamp in the future is undocumented, so go by the Date instead. */
-    if (!request->expires_at && transfer->date >= 0 &&
-        llabs(transfer->date * 1000 - request->signed_at_ms) > SUSPECT_SKEW_MS)
+    if (!fence->expires_at && transfer->date >= 0 &&
+        llabs(transfer->date * 1000 - self->signed_at_ms) > SUSPECT_SKEW_MS)
         return SDBS__SKEWED;
-    /* So is the code for an expired token. */
+    /* The code for an expired token is undocumented too. */
     if (error->status == SDBS_ERR_AUTH && strcmp(error->code, "AuthorizationFailure") != 0 &&
-        sdbs__credential_cache_invalidate(&request->endpoint->credentials, request->credentials))
+        sdbs__credential_cache_invalidate(&self->endpoint->credentials, self->credentials))
         return SDBS__OLD_CREDENTIALS;
     return SDBS__FINAL;
 }
 
-static void retry_or_finish(sdbs__request *request, sdbs__failure_kind kind)
+static void retry_or_finish(request_task *self, sdbs__failure_kind kind)
 {
-    size_t max_attempts = request->task.loop->client->max_attempts;
-    bool worn_out = ++request->failures[kind] >= max_attempts_by_kind[kind];
+    sdbs__task *task = &self->task;
+    size_t max_attempts = task->loop->client->max_attempts;
+    bool gives_up = ++self->failures[kind] >= max_attempts_by_kind[kind];
 
-    request->throttled = request->throttled || kind == SDBS__THROTTLED;
-    request->last_failure = request->task.error;
-    request->attempts++;
+    self->attempts.failed++;
+    self->attempts.throttled = self->attempts.throttled || kind == SDBS__THROTTLED;
+    self->last_failure = task->error;
     if (max_attempts && kind > SDBS__EXPIRED)
-        worn_out = request->attempts >= max_attempts;
+        gives_up = self->attempts.failed >= max_attempts;
 
-    if (worn_out) {
-        finish(request);
+    if (gives_up) {
+        finish(self);
         return;
     }
-    sdbs__log(&request->task.loop->client->logger, SDBS_LOG_WARNING, request->domain,
-              "trying again after attempt %zu: %s", request->attempts, request->task.error.message);
-    sdbs__task_back_off(&request->task, request->attempts, attempt);
+    sdbs__log(&task->loop->logger, SDBS_LOG_WARNING, self->request.place.domain,
+              "trying again after attempt %zu: %s", self->attempts.failed, task->error.message);
+    sdbs__task_back_off(task, self->attempts.failed, attempt);
 }
 
-/* Any answer from the service will do, even a refusal. */
-static void on_probe_answered(sdbs__request *request, const sdbs__transfer *transfer)
+/* Swaps the reply's result for the caller's earlier one. */
+static void deliver(const sdbs__request *request, sdbs__reply *reply)
 {
-    sdbs__task_clear_error(&request->task);
-    if (transfer->date < 0)
-        sdbs__error_set(&request->task.error, SDBS_ERR_BAD_REPLY,
-                        "%s sends no Date header, which tables need to make late writes expire",
-                        request->endpoint->target.url);
-    sdbs__task_continue(&request->task, attempt);
+    const sdbs__reply result = *reply;
+
+    if (request->item) {
+        reply->item = *request->item;
+        *request->item = result.item;
+    } else if (request->page) {
+        reply->page = *request->page;
+        *request->page = result.page;
+    } else if (request->names) {
+        reply->names = *request->names;
+        *request->names = result.names;
+    } else if (request->info) {
+        *request->info = result.info;
+    }
+}
+
+/* Reads the reply, and keeps all that it tells: of the result, the domain and the server's clock.
+ */
+static sdbs__outcome read_reply(request_task *self, const sdbs__transfer *transfer)
+{
+    const sdbs__request *request = &self->request;
+    sdbs_loop *loop = self->task.loop;
+    const sdbs__request_summary asked = {self->probing ? SDBS__GET_ATTRIBUTES : request->action,
+                                         request->place.domain,
+                                         request->item_name,
+                                         request->item_name_length,
+                                         self->endpoint->target.url,
+                                         self->credentials};
+    sdbs__reply reply = {0};
+    sdbs__outcome outcome =
+        sdbs__classify(&reply, &loop->parser, &asked, transfer, &self->task.error);
+
+    sdbs__domain_stats_record(
+        self->stats, &loop->logger,
+        &(sdbs__attempt_report){asked.action, transfer, sdbs__now() - self->attempts.sent_at,
+                                reply.box_usage, .is_retry = self->attempts.failed > 0,
+                                .throttled = outcome.kind == SDBS__THROTTLED,
+                                .is_rate_limited = is_rate_limited(self) && !self->probing});
+    if (outcome.from_service && transfer->date >= 0) {
+        sdbs__lock();
+        sdbs__server_clock_observe(&self->endpoint->clock, transfer->date, self->attempts.sent_at,
+                                   transfer->date_arrived_at);
+        sdbs__unlock();
+    }
+    if (!self->probing && outcome.uncertain && request->uncertainty)
+        sdbs__uncertainty_add(
+            request->uncertainty,
+            (sdbs__uncertainty){true, request->fence.expires_at + request->fence.margin});
+    if (!self->probing && !sdbs__task_failed(&self->task))
+        deliver(request, &reply);
+    sdbs__reply_clear(&reply);
+    return outcome;
 }
 
 static void on_reply(const sdbs__transfer *transfer, void *data)
 {
-    sdbs__request *request = data;
-    sdbs__task *task = &request->task;
-    const sdbs__request_summary asked = {request->probing ? SDBS__GET_ATTRIBUTES : request->action,
-                                         request->domain,
-                                         request->item_name,
-                                         request->item_name_length,
-                                         request->endpoint->target.url,
-                                         request->credentials};
+    request_task *self = data;
+    sdbs__task *task = &self->task;
 
     task->transfer = NULL;
-    request->has_send_slot = request->probing;
+    self->request.has_send_slot = self->probing;
     release_connection(task->loop);
-    sdbs__reply_clear(&request->reply);
 
-    sdbs__outcome outcome =
-        sdbs__classify(&request->reply, &task->loop->parser, &asked, transfer, &task->error);
-    sdbs__domain_stats_record(
-        request->stats, &task->loop->logger,
-        &(sdbs__attempt_report){
-            asked.action, transfer, sdbs__now() - request->sent_at, request->reply.box_usage,
-            .is_retry = request->attempts > 0, .throttled = outcome.kind == SDBS__THROTTLED,
-            .is_rate_limited = sdbs__request_is_paced(request) && !request->probing});
-    if (outcome.from_service && transfer->date >= 0)
-        learn_server_clock(request, transfer);
-    if (outcome.uncertain && sdbs__action_writes(asked.action))
-        request->uncertain = true;
-
-    if (request->probing && outcome.from_service)
-        on_probe_answered(request, transfer);
-    else if (!sdbs__task_failed(task) ||
-             (transfer->result == SDBS__TRANSFER_ABORTED && sdbs__task_must_stop(task)))
-        finish(request);
-    else if (outcome.from_service && outcome.kind == SDBS__FINAL)
-        retry_or_finish(request, find_retry_reason(request, transfer));
-    else
-        retry_or_finish(request, outcome.kind);
+    sdbs__outcome outcome = read_reply(self, transfer);
+    if (self->probing && outcome.from_service) {
+        sdbs__task_clear_error(task); /* even a refusal has a Date */
+        if (transfer->date < 0)
+            sdbs__error_set(&task->error, SDBS_ERR_BAD_REPLY,
+                            "%s sends no Date header, which tables need to make late writes expire",
+                            self->endpoint->target.url);
+        sdbs__task_continue(task, attempt);
+    } else if (!sdbs__task_failed(task) ||
+               (transfer->result == SDBS__TRANSFER_ABORTED && sdbs__task_must_stop(task))) {
+        finish(self);
+    } else if (outcome.from_service && outcome.kind == SDBS__FINAL) {
+        retry_or_finish(self, find_retry_reason(self, transfer));
+    } else {
+        retry_or_finish(self, outcome.kind);
+    }
 }
 
-static sdbs__sign_time choose_time(sdbs__request *request)
+/* An Expires is on the server's clock, so with no recent sample of that, a read goes first (G3). */
+static sdbs_status sign(sdbs__buffer *body, request_task *self)
 {
-    sdbs__lock();
-    sdbs__server_clock clock = request->endpoint->clock;
-    sdbs__unlock();
-
-    request->probing =
-        request->expires_at && !sdbs__server_clock_is_fresh(&clock, request->sent_at);
-
-    bool is_expiry = request->expires_at && !request->probing;
-    sdbs__time when = is_expiry ? request->expires_at : request->sent_at;
-    return (sdbs__sign_time){is_expiry,
-                             (clock.known ? when + clock.offset : sdbs__wall_clock()) / 1000};
-}
-
-static sdbs_status sign(sdbs__buffer *body, sdbs__request *request, sdbs__sign_time when,
-                        sdbs_error *error)
-{
-    const sdbs__endpoint *endpoint = request->endpoint;
-    const sdbs__sign_target target = {"POST", endpoint->target.host, endpoint->path};
+    const sdbs__request *request = &self->request;
+    const sdbs__endpoint *endpoint = self->endpoint;
+    sdbs__time now = self->attempts.sent_at = sdbs__now();
     sdbs__form probe = {0};
 
-    if (request->probing) {
+    sdbs__lock();
+    const sdbs__server_clock clock = endpoint->clock;
+    sdbs__unlock();
+
+    self->probing = request->fence.expires_at && !sdbs__server_clock_is_fresh(&clock, now);
+    if (self->probing) {
         sdbs__form_add_text(&probe, "Action", sdbs__action_name(SDBS__GET_ATTRIBUTES));
-        sdbs__form_add_text(&probe, "DomainName", request->domain);
+        sdbs__form_add_text(&probe, "DomainName", request->place.domain);
         sdbs__form_add_text(&probe, "ItemName", "clock");
     }
 
-    sdbs_status status = sdbs__sign_request(body, &request->task.loop->signer,
-                                            request->probing ? &probe : &request->form, &target,
-                                            &request->credentials->key, when, error);
+    bool is_expiry = request->fence.expires_at && !self->probing;
+    sdbs__time when = is_expiry ? request->fence.expires_at : now;
+    self->signed_at_ms = (clock.known ? when + clock.offset : sdbs__wall_clock()) / 1000;
+
+    sdbs_status status =
+        sdbs__sign_request(body, &self->task.loop->signer, self->probing ? &probe : &request->form,
+                           &(sdbs__sign_target){"POST", endpoint->target.host, endpoint->path},
+                           &self->credentials->key,
+                           (sdbs__sign_time){is_expiry, self->signed_at_ms}, &self->task.error);
     sdbs__form_dispose(&probe);
     return status;
 }
 
-static sdbs_status sign_and_start(sdbs__request *request, sdbs_error *error)
+static sdbs_status start_transfer(request_task *self)
 {
-    sdbs_loop *loop = request->task.loop;
-    sdbs__transfer *transfer = sdbs__http_prepare(loop->http, &request->endpoint->target);
+    sdbs_loop *loop = self->task.loop;
+    sdbs_error *error = &self->task.error;
+    sdbs__transfer *transfer = sdbs__http_prepare(loop->http, &self->endpoint->target);
 
     if (!transfer)
         return SDBS__NO_MEMORY(error);
-    transfer->expects_large_reply = request->action == SDBS__SELECT;
-    request->sent_at = sdbs__now();
-
-    sdbs__sign_time when = choose_time(request);
-    if (sign(&transfer->request, request, when, error) < 0)
+    transfer->expects_large_reply = self->request.action == SDBS__SELECT;
+    if (sign(&transfer->request, self) < 0)
         return error->status;
-    request->signed_at_ms = when.epoch_ms;
-
-    if (sdbs__action_is_batch(request->action) && transfer->request.length > SDBS_MAX_BATCH_BYTES)
+    if (sdbs__action_is_batch(self->request.action) &&
+        transfer->request.length > SDBS_MAX_BATCH_BYTES)
         return SDBS__FAIL(error, SDBS_ERR_TOO_LONG,
                           "the batch is %zu bytes once encoded, over the limit of %d; send fewer "
                           "items at a time",
                           transfer->request.length, SDBS_MAX_BATCH_BYTES);
 
-    sdbs__time time_left = SDBS__MAX(sdbs__task_deadline(&request->task) - request->sent_at, 0);
+    sdbs__time time_left = SDBS__MAX(sdbs__task_deadline(&self->task) - self->attempts.sent_at, 0);
     sdbs__time limit = SDBS__MIN(time_left, SDBS__MS(loop->client->attempt_timeout_ms));
-    if (!sdbs__http_start(loop->http, transfer, limit, on_reply, request))
+    if (!sdbs__http_start(loop->http, transfer, limit, on_reply, self))
         return SDBS__NO_MEMORY(error);
-    request->task.transfer = transfer;
+    self->task.transfer = transfer;
     return SDBS_OK;
 }
 
-/* Signing waits until now, so that time in the queue does not age the signature. */
+static void on_fence_renewed(sdbs__task *task)
+{
+    request_task *self = SDBS__STEP(task, request_task);
+
+    if (sdbs__task_failed(task))
+        self->last_failure.status = SDBS_OK; /* the catalog's failure is the one to tell */
+    attempt(task);
+}
+
+static bool has_good_fence(request_task *self)
+{
+    sdbs__fence *fence = &self->request.fence;
+
+    if (!fence->expires_at || sdbs__now() < fence->send_by)
+        return true;
+    if (fence->renew)
+        return fence->renew(fence, &self->task, on_fence_renewed);
+    sdbs__error_set(&self->task.error, SDBS__LEASE_EXPIRED, "the request's lease ran out");
+    sdbs__task_continue(&self->task, attempt);
+    return false;
+}
+
+/* Signing waits until now, so that time in the queues does not age the signature. */
 static void on_connection(sdbs__task *task)
 {
-    sdbs__request *request = request_of(task);
+    request_task *self = SDBS__STEP(task, request_task);
 
     if (sdbs__task_failed(task)) {
-        finish(request);
+        finish(self);
         return;
     }
-    if (!sdbs__task_must_stop(task)) {
-        release_credentials(request);
-        if (!sdbs__credential_cache_take(&request->credentials, task,
-                                         &request->endpoint->credentials, attempt)) {
-            release_connection(task->loop);
-            return;
-        }
-        request->postponed = request->expires_at && sdbs__now() >= request->send_by;
-        if (request->postponed)
-            sdbs__error_set(&task->error, SDBS_ERR_TIMEOUT,
-                            "the lease on the table's layout ran out");
-        else if (sign_and_start(request, &task->error) == SDBS_OK)
-            return;
-    }
+    sdbs__credentials_release(self->credentials);
+    self->credentials = NULL;
+    if (!sdbs__task_must_stop(task) &&
+        sdbs__credential_cache_take(&self->credentials, task, &self->endpoint->credentials,
+                                    attempt) &&
+        has_good_fence(self) && start_transfer(self) == SDBS_OK)
+        return;
     release_connection(task->loop);
-    finish(request);
+    if (sdbs__task_is_idle(task))
+        finish(self);
 }
 
 static void on_send_slot(sdbs__task *task)
 {
-    sdbs__request *request = request_of(task);
+    request_task *self = SDBS__STEP(task, request_task);
 
     if (task->error.status == SDBS_ERR_TIMEOUT)
         sdbs__error_set(&task->error, SDBS_ERR_TIMEOUT,
                         "out of time in the queue for domain %s, which is throttling writes; send "
                         "fewer at once, use more domains, or raise the timeout",
-                        request->domain);
+                        self->request.place.domain);
     task->deadline = task->parent->deadline;
-    request->has_send_slot = true;
+    self->request.has_send_slot = true;
     attempt(task);
 }
 
-/* A write whose turn came just before its deadline would only end as uncertain, so some is kept. */
-static bool take_send_slot(sdbs__request *request)
+/* A write sent just before its deadline would only end as uncertain, so some time is kept back. */
+static bool take_send_slot(request_task *self)
 {
-    sdbs__task *task = &request->task;
-    sdbs__time left = SDBS__MAX(sdbs__task_deadline(task) - sdbs__now(), 0);
+    sdbs__task *task = &self->task;
 
+    if (self->request.has_send_slot || !is_rate_limited(self))
+        return true;
+
+    sdbs__time left = SDBS__MAX(sdbs__task_deadline(task) - sdbs__now(), 0);
     task->deadline -= SDBS__MIN(left / 4, SDBS__MS(KEPT_FOR_SENDING_MS));
-    if (!sdbs__rate_queue_pass(task, request->stats, request->attempts > 0, on_send_slot))
+    if (!sdbs__rate_queue_pass(task, self->stats, self->attempts.failed > 0, on_send_slot))
         return false;
     task->deadline = task->parent->deadline;
+    self->request.has_send_slot = true;
     return true;
 }
 
 static void attempt(sdbs__task *task)
 {
-    sdbs__request *request = request_of(task);
+    request_task *self = SDBS__STEP(task, request_task);
     sdbs_loop *loop = task->loop;
 
-    if (!sdbs__task_failed(task) && !request->has_send_slot && sdbs__request_is_paced(request) &&
-        !take_send_slot(request))
-        return;
-    request->has_send_slot = true;
     if (sdbs__task_failed(task)) {
-        finish(request);
+        finish(self);
+    } else if (!take_send_slot(self)) {
+        return;
     } else if (loop->free_connections == 0) {
         sdbs__task_queue(task, &loop->connection_waiters, on_connection);
     } else {
@@ -298,47 +343,18 @@ static void attempt(sdbs__task *task)
     }
 }
 
-void sdbs__request_begin(sdbs__request *request, sdbs__action action, const char *domain)
+void sdbs__request_send(sdbs__task *parent, sdbs__request *request, sdbs__step *next)
 {
-    request->action = action;
-    request->item_name = NULL;
-    request->item_name_length = 0;
-    request->expires_at = 0;
-    request->skips_queue = false;
-    snprintf(request->domain, sizeof(request->domain), "%s", domain ? domain : "");
-    sdbs__form_clear(&request->form);
-    sdbs__form_add_text(&request->form, "Action", sdbs__action_name(action));
-    if (domain && action != SDBS__SELECT)
-        sdbs__form_add_text(&request->form, "DomainName", domain);
-}
+    request_task *self = sdbs__task_spawn(parent, sizeof(*self), next);
+    sdbs_client *client = parent->loop->client;
 
-void sdbs__request_fence(sdbs__request *request, sdbs__time from, sdbs__time life)
-{
-    request->expires_at = from + life;
-    request->send_by = from + life / 4 * 3;
-}
-
-void sdbs__request_send(sdbs__request *request, sdbs__task *parent, sdbs__step *next)
-{
-    sdbs__request_send_to(request, "", parent, next);
-}
-
-void sdbs__request_send_to(sdbs__request *request, const char *location, sdbs__task *parent,
-                           sdbs__step *next)
-{
-    request->uncertain = false;
-    request->throttled = false;
-    request->postponed = false;
-    sdbs__reply_clear(&request->reply);
-    sdbs__task_suspend(parent, next);
-    sdbs__task_init_child(&request->task, parent);
-    request->stats = sdbs__stats_map_find(&parent->loop->client->stats, location, request->domain);
-    sdbs__locations_find(&request->endpoint, parent->loop->client, location, &request->task.error);
-    attempt(&request->task);
-}
-
-void sdbs__request_dispose(sdbs__request *request)
-{
-    sdbs__form_dispose(&request->form);
-    sdbs__reply_clear(&request->reply);
+    assert(!request->uncertainty || sdbs__action_writes(request->action));
+    if (!self) {
+        sdbs__form_dispose(&request->form);
+        return;
+    }
+    self->request = *request;
+    self->stats = sdbs__stats_map_find(&client->stats, &request->place);
+    sdbs__locations_find(&self->endpoint, client, request->place.location, &self->task.error);
+    sdbs__task_continue(&self->task, attempt);
 }

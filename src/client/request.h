@@ -2,66 +2,63 @@
 #ifndef SDBS_CLIENT_REQUEST_H
 #define SDBS_CLIENT_REQUEST_H
 
-#include "client/classify.h"
-#include "client/domain_stats.h"
-#include "client/endpoint.h"
 #include "engine/task.h"
+#include "sdbshard/table.h"
+#include "wire/action.h"
 
-/* It lives inside its owner, which may use it for one action after another. Zeroed is ready. */
-typedef struct sdbs__request {
-    /* What to send. */
-    sdbs__action action;
-    sdbs__form form;
-    char domain[SDBS_MAX_DOMAIN_NAME + 1]; /* for messages; may be "" */
-    const char *item_name;                 /* of a get; borrowed */
-    size_t item_name_length;
+/* The one record of whether a write's failed attempts may have applied (G4). Zeroed, none has. */
+typedef struct sdbs__uncertainty {
+    bool may_have_applied;
+    sdbs__time settled_at; /* from then on, no fenced attempt can still apply (G5) */
+} sdbs__uncertainty;
 
-    bool skips_queue; /* it is not paced */
-
-    /* If set, the server must refuse the request after `expires_at`, and no attempt starts after
-     * `send_by`: the request is then handed back as `postponed`. */
-    sdbs__time expires_at;
-    sdbs__time send_by;
-
-    /* What came of it. */
-    sdbs__reply reply;
-    sdbs__time sent_at; /* of the last attempt */
-    bool uncertain;     /* a failed attempt may have been applied, or may be yet */
-    bool throttled;     /* an attempt was told to slow down */
-    bool postponed;     /* unanswered; send it again with later times */
-
-    sdbs__task task;
-    sdbs__endpoint *endpoint;
-    sdbs__credentials *credentials; /* of the attempt under way */
-    sdbs__domain_stats *stats;
-    bool has_send_slot; /* kept when it is postponed, or a long queue would outlast every lease */
-    bool probing;       /* this attempt is a read, made only to learn the endpoint's clock */
-    int64_t signed_at_ms;
-    size_t attempts;
-    size_t failures[SDBS__FAILURE_KINDS];
-    sdbs_error last_failure;
-} sdbs__request;
-
-/* Starts on a new action; add its other parameters to the form. `domain` may be NULL. */
-void sdbs__request_begin(sdbs__request *request, sdbs__action action, const char *domain);
-
-/* Makes the request expire `life` after `from`, and start no attempt in the last quarter of that.
- */
-void sdbs__request_fence(sdbs__request *request, sdbs__time from, sdbs__time life);
-
-/* Makes `parent` wait for the answer. */
-void sdbs__request_send(sdbs__request *request, sdbs__task *parent, sdbs__step *next);
-
-/* The same for a domain at a named location; "" is the client's own endpoint. */
-void sdbs__request_send_to(sdbs__request *request, const char *location, sdbs__task *parent,
-                           sdbs__step *next);
-
-static inline bool sdbs__request_is_paced(const sdbs__request *request)
+static inline void sdbs__uncertainty_add(sdbs__uncertainty *record, sdbs__uncertainty more)
 {
-    return sdbs__action_writes_items(request->action) && !request->skips_queue &&
-           *request->stats->place.domain;
+    record->may_have_applied = record->may_have_applied || more.may_have_applied;
+    record->settled_at = SDBS__MAX(record->settled_at, more.settled_at);
 }
 
-void sdbs__request_dispose(sdbs__request *request);
+/* Makes the service refuse a request that comes late (G3). Zeroed, there is no fence. */
+typedef struct sdbs__fence {
+    sdbs__time expires_at;
+    sdbs__time send_by; /* no attempt starts later */
+    sdbs__time margin;
+
+    /* Moves the times on when they have run out, or fails with SDBS__LEASE_EXPIRED. May be NULL. */
+    bool (*renew)(struct sdbs__fence *fence, sdbs__task *task, sdbs__step *retry);
+    sdbs_table *table; /* for `renew`, as are the next two */
+    uint64_t version;
+    sdbs__time read_at;
+} sdbs__fence;
+
+/* What a request's attempts went through, for the few callers that care. */
+typedef struct sdbs__attempts {
+    sdbs__time sent_at; /* of the last */
+    size_t failed;
+    bool throttled;
+} sdbs__attempts;
+
+typedef struct sdbs__request {
+    sdbs__action action;
+    sdbs_place place; /* its domain may be "" */
+    sdbs__form form;
+    const char *item_name; /* of a get; borrowed */
+    size_t item_name_length;
+    sdbs__fence fence;
+    bool skips_rate_limit;
+    bool has_send_slot; /* it has already waited its turn under the rate limit */
+
+    /* Where the result goes, in place of an earlier one, which is freed. A failure leaves that. */
+    sdbs_item **item;
+    sdbs_page **page;
+    sdbs_names **names;
+    sdbs_domain_info *info;
+    /* These are kept up to date whatever the outcome. Either may be NULL. */
+    sdbs__uncertainty *uncertainty;
+    sdbs__attempts *attempts;
+} sdbs__request;
+
+/* Takes over the request's form. Only domain/ calls this. */
+void sdbs__request_send(sdbs__task *parent, sdbs__request *request, sdbs__step *next);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "client/client.h"
-#include "domain/options.h"
+#include "domain/call_options.h"
 
 void *sdbs__cursor_new(size_t size, const sdbs__cursor_kind *kind, sdbs_client *client,
                        const sdbs_call_options *options, sdbs_error *error)

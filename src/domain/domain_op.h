@@ -1,4 +1,4 @@
-/* The operations on plain domains. */
+/* Users' operations on plain domains. */
 #ifndef SDBS_DOMAIN_DOMAIN_OP_H
 #define SDBS_DOMAIN_DOMAIN_OP_H
 
@@ -6,5 +6,7 @@
 
 /* For any of the SDBS_OP_DOMAIN_ kinds. */
 sdbs__submit_fn sdbs__domain_submit;
+
+sdbs_status sdbs__expression_check(const char *expression, sdbs_error *error);
 
 #endif

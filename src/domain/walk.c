@@ -1,8 +1,5 @@
 #include "domain/walk.h"
 
-#include "base/item.h"
-#include "client/client.h"
-#include "domain/build.h"
 #include "query/printer.h"
 
 static void ask(sdbs__walk *walk, sdbs__task *task, const char *token)
@@ -16,16 +13,17 @@ static void ask(sdbs__walk *walk, sdbs__task *task, const char *token)
                        '\'');
     sdbs__buffer_printf(&text, " order by itemName() limit %zu",
                         walk->page_size ? walk->page_size : SDBS__MAX_PAGE_SIZE);
-    text.failed = text.failed || walk->after.failed;
-    sdbs__build_select_on(&walk->request, walk->place->domain, &text, token, true);
+    if (text.failed || walk->after.failed)
+        sdbs__task_out_of_memory(task, SDBS__AWAITED);
+    else
+        sdbs__select(&walk->page, task, walk->place, text.data, text.length, token, true,
+                     SDBS__AWAITED);
     sdbs__buffer_dispose(&text);
-    sdbs__request_send_to(&walk->request, walk->place->location, task, SDBS__AWAITED);
 }
 
-sdbs_status sdbs__walk_next(const sdbs_page **out, sdbs__walk *walk, sdbs__task *task,
-                            uint32_t timeout_ms)
+sdbs_status sdbs__walk_next(sdbs__walk *walk, sdbs__task *task, uint32_t timeout_ms)
 {
-    const sdbs_page *page = walk->request.reply.page;
+    const sdbs_page *page = walk->page;
 
     if (page && !page->next_token)
         return SDBS_DONE;
@@ -36,7 +34,7 @@ sdbs_status sdbs__walk_next(const sdbs_page **out, sdbs__walk *walk, sdbs__task 
     if (sdbs__await(task) < 0)
         return task->error.status;
 
-    *out = page = walk->request.reply.page;
+    page = walk->page;
     if (sdbs_page_count(page) > 0) {
         const sdbs_item *last = sdbs_page_item(page, sdbs_page_count(page) - 1);
 
@@ -49,5 +47,5 @@ sdbs_status sdbs__walk_next(const sdbs_page **out, sdbs__walk *walk, sdbs__task 
 void sdbs__walk_dispose(sdbs__walk *walk)
 {
     sdbs__buffer_dispose(&walk->after);
-    sdbs__request_dispose(&walk->request);
+    sdbs_page_free(walk->page);
 }

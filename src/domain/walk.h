@@ -2,7 +2,7 @@
 #ifndef SDBS_DOMAIN_WALK_H
 #define SDBS_DOMAIN_WALK_H
 
-#include "client/request.h"
+#include "domain/actions.h"
 
 /* Set the first fields of a zeroed struct. */
 typedef struct sdbs__walk {
@@ -12,15 +12,11 @@ typedef struct sdbs__walk {
     size_t page_size;      /* default: the largest */
     sdbs__buffer after;    /* the last name so far */
 
-    sdbs__request request;
+    sdbs_page *page;
 } sdbs__walk;
 
-/*
- * Lends the next page, which may be empty, until the next call; SDBS_DONE after the last. Each page
- * gets `timeout_ms` afresh.
- */
-sdbs_status sdbs__walk_next(const sdbs_page **out, sdbs__walk *walk, sdbs__task *task,
-                            uint32_t timeout_ms);
+/* Reads the next `page`, which may be empty; SDBS_DONE after the last. Renews the deadline. */
+sdbs_status sdbs__walk_next(sdbs__walk *walk, sdbs__task *task, uint32_t timeout_ms);
 
 void sdbs__walk_dispose(sdbs__walk *walk);
 

@@ -3,13 +3,12 @@
 #include <assert.h>
 
 void sdbs__operation_start(sdbs__operation *operation, sdbs_loop *loop, uint32_t timeout_ms,
-                           sdbs__completion completion, sdbs__step *first)
+                           sdbs__completion completion)
 {
     operation->completion = completion;
     loop->pending++;
     sdbs__list_append(&loop->operations, &operation->task.root);
     sdbs__task_init(&operation->task, loop, timeout_ms);
-    sdbs__task_continue(&operation->task, first);
 }
 
 void sdbs__operation_complete(sdbs__operation *operation, sdbs_result *result)
@@ -18,6 +17,7 @@ void sdbs__operation_complete(sdbs__operation *operation, sdbs_result *result)
     sdbs_loop *loop = task->loop;
 
     assert(sdbs__task_is_idle(task) && !sdbs__list_is_empty(&task->root));
+    assert(task->error.status != SDBS__LEASE_EXPIRED);
     result->status = task->error.status;
     result->error = sdbs__task_failed(task) ? &task->error : NULL;
     loop->pending--;

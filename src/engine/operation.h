@@ -18,9 +18,9 @@ typedef struct sdbs__operation {
 typedef sdbs_status sdbs__submit_fn(sdbs_loop *loop, const sdbs_op *op, sdbs__completion completion,
                                     sdbs_error *error);
 
-/* `first` runs on the loop's next turn. */
+/* The caller then starts the task's first wait. */
 void sdbs__operation_start(sdbs__operation *operation, sdbs_loop *loop, uint32_t timeout_ms,
-                           sdbs__completion completion, sdbs__step *first);
+                           sdbs__completion completion);
 
 /* Calls back with the task's outcome, then frees what the callback has left in `result`. */
 void sdbs__operation_complete(sdbs__operation *operation, sdbs_result *result);

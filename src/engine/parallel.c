@@ -1,47 +1,46 @@
 #include "engine/parallel.h"
 
-typedef struct work_crew {
+typedef struct worker_pool {
     sdbs__task task;
     const sdbs__work *work;
     size_t count;
     size_t started;
     size_t working;
     sdbs__worker workers[];
-} work_crew;
+} worker_pool;
 
 static void on_finished(sdbs__task *task);
 
-static work_crew *crew_of(const sdbs__worker *worker)
+static worker_pool *pool_of(const sdbs__worker *worker)
 {
-    return SDBS__OWNER(worker->task.parent, work_crew, task);
+    return SDBS__OWNER(worker->task.parent, worker_pool, task);
 }
 
 static void take_next_index(sdbs__task *task)
 {
     sdbs__worker *worker = SDBS__OWNER(task, sdbs__worker, task);
-    work_crew *crew = crew_of(worker);
+    worker_pool *pool = pool_of(worker);
 
-    if (crew->started < crew->count && !sdbs__task_failed(&crew->task)) {
-        worker->index = crew->started++;
-        crew->work->start(worker, on_finished);
+    if (pool->started < pool->count && !sdbs__task_failed(&pool->task)) {
+        worker->index = pool->started++;
+        pool->work->start(worker, on_finished);
         return;
     }
-    sdbs__request_dispose(&worker->request);
-    if (--crew->working == 0) {
-        crew->task.child = NULL;
-        sdbs__task_exit(&crew->task);
+    if (--pool->working == 0) {
+        pool->task.child = NULL;
+        sdbs__task_exit(&pool->task);
     }
 }
 
 static void on_finished(sdbs__task *task)
 {
-    sdbs__worker *worker = SDBS__OWNER(task, sdbs__worker, task);
-    work_crew *crew = crew_of(worker);
+    sdbs__worker *worker = SDBS__STEP(task, sdbs__worker);
+    worker_pool *pool = pool_of(worker);
 
-    if (crew->work->finish)
-        crew->work->finish(worker);
-    if (sdbs__task_failed(task) && !sdbs__task_failed(&crew->task))
-        crew->task.error = task->error;
+    if (pool->work->finish)
+        pool->work->finish(worker);
+    if (sdbs__task_failed(task) && !sdbs__task_failed(&pool->task))
+        pool->task.error = task->error;
     take_next_index(task);
 }
 
@@ -49,16 +48,17 @@ void sdbs__parallel(sdbs__task *parent, size_t count, const sdbs__work *work, vo
                     sdbs__step *next)
 {
     size_t width = SDBS__MAX(SDBS__MIN(count, work->width ? work->width : SDBS__PARALLEL_WIDTH), 1);
-    work_crew *crew = sdbs__task_spawn(parent, sizeof(*crew) + width * sizeof(sdbs__worker), next);
+    worker_pool *pool =
+        sdbs__task_spawn(parent, sizeof(*pool) + width * sizeof(sdbs__worker), next);
 
-    if (!crew)
+    if (!pool)
         return;
-    crew->work = work;
-    crew->count = count;
-    crew->working = width;
+    pool->work = work;
+    pool->count = count;
+    pool->working = width;
     for (size_t i = 0; i < width; i++) {
-        crew->workers[i].data = data;
-        sdbs__task_init_child(&crew->workers[i].task, &crew->task);
-        sdbs__task_continue(&crew->workers[i].task, take_next_index);
+        pool->workers[i].data = data;
+        sdbs__task_init_child(&pool->workers[i].task, &pool->task);
+        sdbs__task_continue(&pool->workers[i].task, take_next_index);
     }
 }

@@ -2,7 +2,7 @@
 #ifndef SDBS_ENGINE_PARALLEL_H
 #define SDBS_ENGINE_PARALLEL_H
 
-#include "client/request.h"
+#include "engine/task.h"
 
 enum {
     SDBS__PARALLEL_WIDTH = 32
@@ -10,7 +10,6 @@ enum {
 
 typedef struct sdbs__worker {
     sdbs__task task;
-    sdbs__request request; /* for the work to use */
     size_t index;
     void *data;
 } sdbs__worker;

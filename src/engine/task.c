@@ -9,6 +9,12 @@ enum {
     MAX_DOUBLINGS = 16
 };
 
+static const char *failure_name(const sdbs__task *task)
+{
+    return task->error.status == SDBS__LEASE_EXPIRED ? "the end of its lease"
+                                                     : sdbs_status_name(task->error.status);
+}
+
 void *sdbs__task_enter(sdbs__task *task, const char *type, const char *step)
 {
     const sdbs__logger *logger = &task->loop->logger;
@@ -17,7 +23,7 @@ void *sdbs__task_enter(sdbs__task *task, const char *type, const char *step)
     if (sdbs__log_wants(logger, SDBS_LOG_DEBUG))
         sdbs__log(logger, SDBS_LOG_DEBUG, "", "step %s.%s%s%s", type, step,
                   sdbs__task_failed(task) ? " after " : "",
-                  sdbs__task_failed(task) ? sdbs_status_name(task->error.status) : "");
+                  sdbs__task_failed(task) ? failure_name(task) : "");
     return task;
 }
 
@@ -225,6 +231,13 @@ sdbs_status sdbs__await(sdbs__task *task)
 {
     while (task->next)
         sdbs__loop_turn(task->loop, SDBS__NEVER);
+    return task->error.status;
+}
+
+sdbs_status sdbs__await_unless(sdbs__task *task, sdbs_status harmless)
+{
+    sdbs__await(task);
+    sdbs__task_catch(task, harmless);
     return task->error.status;
 }
 

@@ -130,6 +130,9 @@ void sdbs__awaited(sdbs__task *task);
 /* Runs the loop until the task's wait is over, and returns how that ended. */
 sdbs_status sdbs__await(sdbs__task *task);
 
+/* The same, taking one failure for a success. */
+sdbs_status sdbs__await_unless(sdbs__task *task, sdbs_status harmless);
+
 /* Sequential code: a sleep that cannot fail, since it does not count against the deadline. */
 void sdbs__pause(sdbs__task *task, sdbs__time until);
 

@@ -1,9 +1,10 @@
 /* Moving the data of a split, a page at a time. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/item.h"
 #include "client/client.h"
-#include "domain/build.h"
+#include "domain/actions.h"
 #include "domain/walk.h"
 #include "engine/parallel.h"
 #include "migrate/splitter.h"
@@ -13,126 +14,106 @@ enum {
     ITEMS_PER_STEP = 200
 };
 
-/* Items that are borrowed from a page. */
-typedef struct selection {
-    const sdbs_item *items[ITEMS_PER_STEP];
-    size_t count;
-} selection;
-
-static sdbs_status count_source(uint64_t *out, sdbs__splitter *self)
-{
-    sdbs__request request = {0};
-
-    sdbs__request_begin(&request, SDBS__DOMAIN_METADATA, self->places.source.domain);
-    sdbs__request_send_to(&request, self->places.source.location, &self->task, SDBS__AWAITED);
-    sdbs__await(&self->task);
-    *out = request.reply.info.item_count;
-    sdbs__request_dispose(&request);
-    return self->task.error.status;
-}
-
-static sdbs_status carry_page(sdbs__splitter *self, const sdbs_page *page, const sdbs_place *place,
-                              sdbs__action action)
+static sdbs_status write_moving_items(sdbs__splitter *self, const sdbs_page *page,
+                                      const sdbs_place *place, sdbs__action action)
 {
     sdbs_status status = sdbs__splitter_check(self);
 
     for (size_t at = 0; status == SDBS_OK && at < sdbs_page_count(page);) {
-        selection moving = {0};
+        const sdbs_item *moving[ITEMS_PER_STEP];
+        size_t count = 0;
         size_t first = at;
 
-        for (; at < sdbs_page_count(page) && moving.count < ITEMS_PER_STEP; at++) {
+        for (; at < sdbs_page_count(page) && count < ITEMS_PER_STEP; at++) {
             const sdbs_item *item = sdbs_page_item(page, at);
 
             if (sdbs__leaf_holds(
                     self->split.branch.leaf,
                     sdbs__item_hash(self->table->opened, item->name, item->name_length)))
-                moving.items[moving.count++] = item;
+                moving[count++] = item;
         }
-        status = sdbs__carry(self, place, action, moving.items, moving.count);
+        status = sdbs__batch_write(self, place, action, moving, count);
         self->progress.items_done += at - first;
     }
     return status;
 }
 
-/* Walks the source, and carries each item of the moving half. */
-static sdbs_status carry_half(sdbs__splitter *self, const char *step, const sdbs_place *place,
+/* Walks the source, and puts or deletes each item of the moving half. */
+static sdbs_status write_half(sdbs__splitter *self, const char *step, const sdbs_place *place,
                               sdbs__action action)
 {
     sdbs__walk walk = {&self->places.source,
                        action == SDBS__BATCH_PUT_ATTRIBUTES ? "*" : "itemName()"};
-    const sdbs_page *page = NULL;
-    uint64_t total = 0;
-    sdbs_status status = count_source(&total, self);
+    sdbs_domain_info source = {0};
 
-    sdbs__splitter_announce(self, step, total);
-    while (status == SDBS_OK && (status = sdbs__walk_next(&page, &walk, &self->task,
-                                                          self->options.timeout_ms)) == SDBS_OK)
-        status = carry_page(self, page, place, action);
+    sdbs__domain_metadata(&source, &self->task, &self->places.source, SDBS__AWAITED);
+
+    sdbs_status status = sdbs__await(&self->task);
+    sdbs__splitter_announce(self, step, source.item_count);
+    while (status == SDBS_OK &&
+           (status = sdbs__walk_next(&walk, &self->task, self->options.timeout_ms)) == SDBS_OK)
+        status = write_moving_items(self, walk.page, place, action);
     sdbs__walk_dispose(&walk);
     return status < 0 ? status : SDBS_OK;
 }
 
 sdbs_status sdbs__copy_half(sdbs__splitter *self)
 {
-    return carry_half(self, "copying items", &self->places.destination, SDBS__BATCH_PUT_ATTRIBUTES);
+    return write_half(self, "copying items", &self->places.destination, SDBS__BATCH_PUT_ATTRIBUTES);
 }
 
 sdbs_status sdbs__purge(sdbs__splitter *self)
 {
     self->purge_gap = 0;
     self->was_throttled = false;
-    return carry_half(self, "deleting the old copies", &self->places.source,
+    return write_half(self, "deleting the old copies", &self->places.source,
                       SDBS__BATCH_DELETE_ATTRIBUTES);
 }
 
-typedef struct fetch {
+typedef struct changed_items {
     const sdbs_place *source;
     const sdbs_page *entries;
-    sdbs_page found;
-} fetch;
+    sdbs_item **items; /* one for each entry; NULL where it is absent */
+} changed_items;
 
-static void start_get(sdbs__worker *worker, sdbs__step *next)
+static void get_changed_item(sdbs__worker *worker, sdbs__step *next)
 {
-    const fetch *self = worker->data;
+    changed_items *self = worker->data;
     const sdbs_item *entry = sdbs_page_item(self->entries, worker->index);
 
-    sdbs__build_get(&worker->request, self->source->domain, entry->name, entry->name_length, NULL,
-                    true);
-    sdbs__request_send_to(&worker->request, self->source->location, &worker->task, next);
-}
-
-static void finish_get(sdbs__worker *worker)
-{
-    sdbs_item *item = worker->request.reply.item;
-
-    worker->request.reply.item = NULL;
-    if (item && !sdbs__page_add(&((fetch *)worker->data)->found, item))
-        (void)SDBS__NO_MEMORY(&worker->task.error);
-}
-
-static sdbs_status carry_all(sdbs__splitter *self, const sdbs_page *page, sdbs__action action)
-{
-    return sdbs__carry(self, &self->places.destination, action,
-                       (const sdbs_item *const *)(const void *)page->items.data,
-                       sdbs_page_count(page));
+    sdbs__get_attributes(&self->items[worker->index], &worker->task, self->source,
+                         &(sdbs__get){entry->name, entry->name_length, .consistent = true}, next);
 }
 
 static sdbs_status delete_copies(sdbs__splitter *self, const sdbs_page *entries)
 {
-    return carry_all(self, entries, SDBS__BATCH_DELETE_ATTRIBUTES);
+    return sdbs__batch_write(self, &self->places.destination, SDBS__BATCH_DELETE_ATTRIBUTES,
+                             (const sdbs_item *const *)(const void *)entries->items.data,
+                             sdbs_page_count(entries));
 }
 
 static sdbs_status copy_again(sdbs__splitter *self, const sdbs_page *entries)
 {
-    static const sdbs__work work = {start_get, finish_get};
-    fetch gets = {&self->places.source, entries};
+    static const sdbs__work work = {get_changed_item};
+    sdbs_item **items = calloc(sdbs_page_count(entries) + 1, sizeof(sdbs_item *));
+    changed_items changed = {&self->places.source, entries, items};
+    size_t found = 0;
 
-    sdbs__parallel(&self->task, sdbs_page_count(entries), &work, &gets, SDBS__AWAITED);
+    if (!items)
+        return SDBS__NO_MEMORY(&self->task.error);
+    sdbs__parallel(&self->task, sdbs_page_count(entries), &work, &changed, SDBS__AWAITED);
 
     sdbs_status status = sdbs__await(&self->task);
+    for (size_t i = 0; i < sdbs_page_count(entries); i++) {
+        if (items[i])
+            items[found++] = items[i];
+    }
     if (status == SDBS_OK)
-        status = carry_all(self, &gets.found, SDBS__BATCH_PUT_ATTRIBUTES);
-    sdbs__page_clear(&gets.found);
+        status = sdbs__batch_write(self, &self->places.destination, SDBS__BATCH_PUT_ATTRIBUTES,
+                                   (const sdbs_item *const *)items, found);
+    while (found > 0)
+        sdbs_item_free(items[--found]);
+    free(items);
     return status;
 }
 
@@ -143,16 +124,15 @@ static sdbs_status walk_round(sdbs__splitter *self, unsigned round, entries_fn *
 {
     char condition[64];
     sdbs__walk walk = {&self->places.journal, "itemName()", condition, ITEMS_PER_STEP};
-    const sdbs_page *page = NULL;
-    sdbs_status status = sdbs__carry_settle(self);
+    sdbs_status status = sdbs__batch_write_settle(self);
     sdbs__time start = sdbs__now();
 
     snprintf(condition, sizeof(condition), SDBS__JOURNAL_FIELD " = '%u'", round);
     sdbs__splitter_announce(self, "copying changes", 0);
-    while (status == SDBS_OK && (status = sdbs__walk_next(&page, &walk, &self->task,
-                                                          self->options.timeout_ms)) == SDBS_OK) {
-        status = act(self, page);
-        self->progress.items_done += sdbs_page_count(page);
+    while (status == SDBS_OK &&
+           (status = sdbs__walk_next(&walk, &self->task, self->options.timeout_ms)) == SDBS_OK) {
+        status = act(self, walk.page);
+        self->progress.items_done += sdbs_page_count(walk.page);
     }
     sdbs__walk_dispose(&walk);
     *spent += sdbs__now() - start;

@@ -5,11 +5,11 @@
 #include "base/text.h"
 #include "client/client.h"
 #include "migrate/splitter.h"
-#include "migrate/survey.h"
 #include "migrate/tolerance.h"
 #include "os/os.h"
-#include "table/amend.h"
-#include "table/vacancy.h"
+#include "table/empty_domain.h"
+#include "table/layout_update.h"
+#include "table/list_domains.h"
 
 enum {
     MAX_ROUNDS = 20
@@ -30,11 +30,12 @@ static sdbs_status fail_as_busy(const sdbs__layout *layout, sdbs_error *error)
         layout->table);
 }
 
-/* Two rivals can propose the very same split, so after a lost reply only `owner` tells whose won.
- */
-static sdbs_status edit_to_claim(sdbs__layout *next, void *data, sdbs_error *error)
+/* Rivals can propose the very same split, so after a lost reply only `owner` tells who won (S1). */
+static sdbs_status edit_to_claim(const sdbs__edit *edit)
 {
-    claim *own = data;
+    claim *own = edit->data;
+    sdbs__layout *next = edit->next;
+    sdbs_error *error = edit->error;
     sdbs__shard now;
 
     if (next->split.phase != SDBS_SPLIT_NONE && next->split.owner == own->split.owner)
@@ -64,14 +65,14 @@ static sdbs_status claim_split(sdbs__splitter *self, const sdbs__shard *shard, c
     if (!sdbs__random(&own.split.owner, sizeof(own.split.owner)))
         return SDBS__FAIL(&task->error, SDBS_ERR_CONFIG, "OpenSSL has no source of random numbers");
     sdbs__task_renew(task, self->options.timeout_ms);
-    sdbs__amend(task, self->table, edit_to_claim, &own, SDBS__AWAITED);
+    sdbs__layout_update(task, self->table, edit_to_claim, &own, SDBS__AWAITED);
     if (sdbs__await(task) < 0 || sdbs__splitter_lease(self, 0) < 0)
         return task->error.status;
     if (!sdbs__split_is(self->lease.layout, own.split.branch.split_id))
         return SDBS__FAIL(&task->error, SDBS_ERR_ABORTED,
                           "the split of %s was aborted by another client as it began",
                           shard->place.domain);
-    sdbs__splitter_take_up(self);
+    sdbs__splitter_take_over(self);
     self->split = own.split;
     return SDBS_OK;
 }
@@ -93,10 +94,10 @@ static sdbs_status check_locations(sdbs__splitter *self, const sdbs_place *sourc
         return self->task.error.status;
 
     const sdbs__layout *layout = self->lease.layout;
-    if (sdbs__survey_for_strangers(&self->task, layout, location) != SDBS_ERR_EXISTS)
+    if (sdbs__check_no_foreign_domains(&self->task, layout, location) != SDBS_ERR_EXISTS)
         return self->task.error.status;
 
-    /* It is a stranger's only if no rival has begun a split meanwhile. */
+    /* The domain is foreign only if no rival has begun a split meanwhile. */
     const sdbs_error refusal = self->task.error;
     uint64_t version = layout->version;
     if (sdbs__splitter_lease(self, sdbs__now()) < 0)
@@ -111,18 +112,18 @@ static sdbs_status create(sdbs__splitter *self, const sdbs_place *place)
 {
     if (sdbs__splitter_check(self) < 0)
         return self->task.error.status;
-    sdbs__vacancy_check(&self->task, place, SDBS__CREATE_ABSENT, SDBS__AWAITED);
+    sdbs__ensure_empty_domain(&self->task, place, SDBS__CREATE_ABSENT, SDBS__AWAITED);
     return sdbs__await(&self->task);
 }
 
 static sdbs_status publish(sdbs__splitter *self, sdbs_split_phase phase, unsigned round)
 {
-    if (sdbs__carry_settle(self) < 0 || sdbs__splitter_record(self, phase, round) < 0)
+    if (sdbs__batch_write_settle(self) < 0 || sdbs__splitter_record(self, phase, round) < 0)
         return self->task.error.status;
-    return sdbs__splitter_outwait_leases(self);
+    return sdbs__splitter_wait_for_leases(self);
 }
 
-/* Each round copies what changed during the one before, until that is little. */
+/* Each round copies what changed during the one before, until that is little (S3). */
 static sdbs_status catch_up(sdbs__splitter *self)
 {
     for (unsigned round = 1; round <= MAX_ROUNDS; round++) {
@@ -137,6 +138,7 @@ static sdbs_status catch_up(sdbs__splitter *self)
                       "allow a longer freeze with --replay-ms");
 }
 
+/* S2 to S5. */
 static sdbs_status run_to_switch(sdbs__splitter *self)
 {
     sdbs__time spent = 0;
@@ -148,7 +150,7 @@ static sdbs_status run_to_switch(sdbs__splitter *self)
 
     unsigned round = self->split.round;
     if (publish(self, SDBS_SPLIT_FROZEN, round) < 0 || sdbs__replay(self, round, &spent) < 0 ||
-        sdbs__carry_settle(self) < 0)
+        sdbs__batch_write_settle(self) < 0)
         return self->task.error.status;
     return sdbs__splitter_record(self, SDBS_SPLIT_SWITCHED, round);
 }
@@ -160,11 +162,11 @@ sdbs_status sdbs__split_shard(sdbs__splitter *self, const sdbs__shard *shard)
     if (check_locations(self, &shard->place, location) < 0 ||
         claim_split(self, shard, location) < 0)
         return self->task.error.status;
-    sdbs__heart_start(&self->heart, self->task.loop, self->table->opened);
+    sdbs__heartbeat_start(&self->heartbeat, self->task.loop, self->table->opened);
 
     sdbs_status status =
         run_to_switch(self) < 0 ? sdbs__split_give_up(self) : sdbs__split_finish(self);
-    sdbs__heart_stop(&self->heart);
+    sdbs__heartbeat_stop(&self->heartbeat);
     return status;
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/options.h"
 #include "client/client.h"
-#include "table/amend.h"
+#include "table/layout_update.h"
 
 enum {
     DEFAULT_REPLAY_MS = 1000,
@@ -28,7 +28,7 @@ sdbs_status sdbs__splitter_begin(sdbs__splitter *self, sdbs_table *table,
 
 sdbs_status sdbs__splitter_end(sdbs__splitter *self, sdbs_status status, sdbs_error **err)
 {
-    sdbs__heart_stop(&self->heart);
+    sdbs__heartbeat_stop(&self->heartbeat);
     sdbs__lease_release(&self->lease);
     return sdbs__blocking_end(&self->task, status < 0 ? status : SDBS_OK, err);
 }
@@ -40,10 +40,10 @@ sdbs_status sdbs__splitter_lease(sdbs__splitter *self, sdbs__time not_before)
     return sdbs__lease_await(&self->lease, &self->task, self->table, not_before);
 }
 
-void sdbs__splitter_take_up(sdbs__splitter *self)
+void sdbs__splitter_take_over(sdbs__splitter *self)
 {
     self->split = self->lease.layout->split;
-    self->undoing = false;
+    self->aborting = false;
     sdbs__split_locate(&self->places, self->lease.layout);
 }
 
@@ -86,7 +86,7 @@ sdbs_status sdbs__splitter_report(sdbs__splitter *self)
     self->reported_at = now;
     progress.split = &info;
     progress.seconds_left = seconds_left(self, now);
-    if (self->options.on_progress(&progress, self->options.data) || self->undoing)
+    if (self->options.on_progress(&progress, self->options.data) || self->aborting)
         return SDBS_OK;
     return SDBS__FAIL(&self->task.error, SDBS_ERR_CANCELLED, "it was stopped on request");
 }
@@ -122,7 +122,7 @@ sdbs_status sdbs__splitter_wait(sdbs__splitter *self, const char *step, sdbs__ti
     return self->task.error.status;
 }
 
-sdbs_status sdbs__splitter_outwait_leases(sdbs__splitter *self)
+sdbs_status sdbs__splitter_wait_for_leases(sdbs__splitter *self)
 {
     sdbs__time learned_at = sdbs__now();
 
@@ -137,18 +137,20 @@ typedef struct transition {
     sdbs__split to;
 } transition;
 
-static sdbs_status edit_phase(sdbs__layout *next, void *data, sdbs_error *error)
+/* A change of phase names its split and the phase that it leaves (G1). */
+static sdbs_status edit_phase(const sdbs__edit *edit)
 {
-    const transition *change = data;
+    const transition *change = edit->data;
+    sdbs__layout *next = edit->next;
 
     if (change->to.phase == SDBS_SPLIT_NONE ? !sdbs__split_is(next, change->to.branch.split_id)
                                             : shows(next, &change->to))
         return SDBS_DONE;
     if (!shows(next, change->from))
-        return fail_as_overtaken(error);
+        return fail_as_overtaken(edit->error);
     if (change->to.phase == SDBS_SPLIT_SWITCHED &&
         !sdbs__layout_add_branch(next, &change->to.branch))
-        return SDBS__NO_MEMORY(error);
+        return SDBS__NO_MEMORY(edit->error);
     next->split = change->to;
     return SDBS_OK;
 }
@@ -160,7 +162,7 @@ sdbs_status sdbs__splitter_record(sdbs__splitter *self, sdbs_split_phase phase, 
     change.to.phase = phase;
     change.to.round = round;
     sdbs__task_renew(&self->task, self->options.timeout_ms);
-    sdbs__amend(&self->task, self->table, edit_phase, &change, SDBS__AWAITED);
+    sdbs__layout_update(&self->task, self->table, edit_phase, &change, SDBS__AWAITED);
     if (sdbs__await(&self->task) == SDBS_OK)
         self->split = change.to;
     return self->task.error.status;

@@ -1,33 +1,33 @@
 /*
  * One process at work on a split, as sequential code. split.c takes it through its phases, copy.c
- * decides what to write, carry.c writes that, and ending.c finishes or undoes it.
- * docs/reliability.md gives the reasons for each step.
+ * decides what to write, batch_write.c writes that, and finish.c finishes or aborts the split.
+ * docs/protocol.md gives the reasons for each step, as rules S1 to S9.
  */
 #ifndef SDBS_MIGRATE_SPLITTER_H
 #define SDBS_MIGRATE_SPLITTER_H
 
-#include "migrate/heart.h"
-#include "route/split.h"
+#include "route/split_rules.h"
+#include "table/heartbeat.h"
 #include "table/lease.h"
 
 typedef struct sdbs__splitter {
     sdbs__task task;
     sdbs_table *table;
     sdbs_split_options options;
-    sdbs__heart heart;
+    sdbs__heartbeat heartbeat;
     sdbs__lease lease;
 
     sdbs__split split; /* as this process means it to be */
     sdbs__split_places places;
-    sdbs__time settled_at; /* of its own uncertain writes */
-    sdbs__time purge_gap;  /* between deletes from the source */
-    bool was_throttled;    /* by the source */
+    sdbs__uncertainty uncertainty; /* of its own writes to items */
+    sdbs__time purge_gap;          /* between deletes from the source */
+    bool was_throttled;            /* by the source */
 
     sdbs_split_progress progress;
     sdbs__time step_started_at;
     sdbs__time step_ends_at; /* if that is known */
     sdbs__time reported_at;
-    bool undoing; /* so the callback can no longer stop it */
+    bool aborting; /* so the callback can no longer stop it */
 } sdbs__splitter;
 
 /* splitter.c. Whatever the first returns, end with the second. */
@@ -39,7 +39,7 @@ sdbs_status sdbs__splitter_end(sdbs__splitter *self, sdbs_status status, sdbs_er
 sdbs_status sdbs__splitter_lease(sdbs__splitter *self, sdbs__time not_before);
 
 /* Takes the lease's split for its own. */
-void sdbs__splitter_take_up(sdbs__splitter *self);
+void sdbs__splitter_take_over(sdbs__splitter *self);
 
 /* Names the step that the progress is of. */
 void sdbs__splitter_announce(sdbs__splitter *self, const char *step, uint64_t items_total);
@@ -54,23 +54,24 @@ sdbs_status sdbs__splitter_check(sdbs__splitter *self);
 sdbs_status sdbs__splitter_wait(sdbs__splitter *self, const char *step, sdbs__time until);
 
 /* Waits until every client acts on the current phase, and no earlier write can still apply. */
-sdbs_status sdbs__splitter_outwait_leases(sdbs__splitter *self);
+sdbs_status sdbs__splitter_wait_for_leases(sdbs__splitter *self);
 
 /* Moves the split on from its current phase; SDBS_SPLIT_NONE takes it out of the layout. */
 sdbs_status sdbs__splitter_record(sdbs__splitter *self, sdbs_split_phase phase, unsigned round);
 
-/* carry.c. Puts the items, or deletes those of their names, in batches. */
-sdbs_status sdbs__carry(sdbs__splitter *self, const sdbs_place *place, sdbs__action action,
-                        const sdbs_item *const *items, size_t count);
-/* Waits until none of those writes can still apply. */
-sdbs_status sdbs__carry_settle(sdbs__splitter *self);
+/* batch_write.c. Puts the items, or deletes those of their names, in batches. */
+sdbs_status sdbs__batch_write(sdbs__splitter *self, const sdbs_place *place, sdbs__action action,
+                              const sdbs_item *const *items, size_t count);
+/* Waits until none of those writes can still apply (S6). */
+sdbs_status sdbs__batch_write_settle(sdbs__splitter *self);
 
 /* copy.c. `spent` leaves out the waits for lost requests. */
 sdbs_status sdbs__copy_half(sdbs__splitter *self);
 sdbs_status sdbs__replay(sdbs__splitter *self, unsigned round, sdbs__time *spent);
 sdbs_status sdbs__purge(sdbs__splitter *self);
 
-/* ending.c. The first is for a split that has switched, the second for any that it has taken up. */
+/* finish.c. The first is for a split that has switched, the second for any that it has taken over.
+ */
 sdbs_status sdbs__split_finish(sdbs__splitter *self);
 sdbs_status sdbs__split_clear(sdbs__splitter *self);
 /* After a failure of its own split, which is in the task. Undoes what can be undone. */

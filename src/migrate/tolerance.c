@@ -3,8 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "client/client.h"
-#include "domain/build.h"
+#include "domain/actions.h"
 
 enum {
     SAMPLING_MS = 1000,
@@ -13,27 +12,27 @@ enum {
     ADVISED_SLACK_MS = 1000 /* for the service to commit */
 };
 
-typedef enum verdict {
+typedef enum probe_result {
     TAKEN,
     REFUSED,
     FAILED
-} verdict;
+} probe_result;
 
 /* An `expires_at` of 0 makes a plain read. */
-static verdict read_once(sdbs__task *task, const sdbs_place *place, sdbs__time expires_at,
-                         bool *was_delayed)
+static probe_result read_once(sdbs__task *task, const sdbs_place *place, sdbs__time expires_at,
+                              bool *was_delayed)
 {
-    sdbs__request request = {0};
+    sdbs__attempts attempts = {0};
+    sdbs_item *item = NULL;
 
-    sdbs__build_get(&request, place->domain, "clock", strlen("clock"), NULL, false);
-    request.expires_at = expires_at;
-    request.send_by = SDBS__NEVER;
-    sdbs__request_send_to(&request, place->location, task, SDBS__AWAITED);
-    if (sdbs__await(task) == SDBS_ERR_NO_SUCH_DOMAIN || request.postponed)
-        sdbs__task_clear_error(task);
-    *was_delayed = request.attempts > 1;
-    sdbs__request_dispose(&request);
-    if (request.postponed)
+    sdbs__get_attributes(&item, task, place,
+                         &(sdbs__get){"clock", strlen("clock"), .fence = {expires_at, SDBS__NEVER},
+                                      .attempts = &attempts},
+                         SDBS__AWAITED);
+    sdbs__await_unless(task, SDBS_ERR_NO_SUCH_DOMAIN);
+    sdbs_item_free(item);
+    *was_delayed = attempts.failed > 1;
+    if (sdbs__task_catch(task, SDBS__LEASE_EXPIRED))
         return REFUSED;
     return sdbs__task_failed(task) ? FAILED : TAKEN;
 }
@@ -54,10 +53,10 @@ static sdbs_status learn_clock(sdbs__task *task, const sdbs_place *place)
 }
 
 /* A refusal counts only on the first attempt: a retry is later than it was meant to be. */
-static verdict read_late(sdbs__task *task, const sdbs_place *place, uint64_t late_ms)
+static probe_result read_late(sdbs__task *task, const sdbs_place *place, uint64_t late_ms)
 {
     bool was_delayed = false;
-    verdict outcome;
+    probe_result outcome;
 
     do {
         outcome = read_once(task, place, sdbs__now() - SDBS__MS(late_ms), &was_delayed);

@@ -75,7 +75,7 @@ bool sdbs__layout_same_table(const sdbs__layout *a, const sdbs__layout *b)
     return a && b && strcmp(a->identity, b->identity) == 0;
 }
 
-bool sdbs__layout_is_going(const sdbs__layout *layout)
+bool sdbs__layout_is_dropping(const sdbs__layout *layout)
 {
     return layout->state == SDBS__DROPPING || layout->state == SDBS__ABANDONING;
 }

@@ -78,7 +78,7 @@ void sdbs__layout_release(sdbs__layout *layout);
 bool sdbs__layout_add_branch(sdbs__layout *layout, const sdbs__branch *branch);
 
 bool sdbs__layout_same_table(const sdbs__layout *a, const sdbs__layout *b);
-bool sdbs__layout_is_going(const sdbs__layout *layout);
+bool sdbs__layout_is_dropping(const sdbs__layout *layout);
 
 /* Fails with SDBS_ERR_NO_SUCH_TAG, saying which tags there are. */
 sdbs_status sdbs__layout_no_such_tag(const sdbs__layout *layout, sdbs__tag tag, sdbs_error *error);

@@ -11,7 +11,7 @@ typedef struct collect_task {
 
 static void collect(sdbs__task *task)
 {
-    collect_task *self = SDBS__OWNER(task, collect_task, task);
+    collect_task *self = SDBS__STEP(task, collect_task);
     sdbs__selection *selection = self->selection;
     const sdbs_item *item = NULL;
 

@@ -1,8 +1,8 @@
 /* One round of a selection: a page from each domain that is running low, all at once. */
 #include "base/item.h"
-#include "domain/build.h"
+#include "domain/actions.h"
 #include "engine/parallel.h"
-#include "route/split.h"
+#include "route/split_rules.h"
 #include "select/selection.h"
 
 enum {
@@ -20,11 +20,6 @@ typedef struct round_task {
     sdbs__buffer expression;
     sdbs__time answered_at;
 } round_task;
-
-static round_task *round_of(sdbs__task *task)
-{
-    return SDBS__OWNER(task, round_task, task);
-}
 
 static size_t usual_page(const sdbs__selection *selection)
 {
@@ -62,36 +57,30 @@ static const sdbs__plan *plan_for(const sdbs__selection *selection, const sdbs__
     return stream->lists_names ? &selection->listing : &selection->plan;
 }
 
-/* An old view could show a destination half copied, or count what its source has since deleted. */
-static bool must_be_consistent(const sdbs__selection *selection, const sdbs__stream *stream)
+static sdbs__read_rules rules_for(const sdbs__selection *selection, const sdbs__stream *stream)
 {
-    return selection->consistent ||
-           (stream->shard.was_split && sdbs__selection_counts(selection)) ||
-           sdbs__split_is(selection->router.lease.layout, stream->shard.split_id);
+    return sdbs__rules_for_select(selection->router.lease.layout, &stream->shard,
+                                  sdbs__selection_counts(selection));
 }
 
 static void ask(sdbs__worker *worker, sdbs__step *next)
 {
     round_task *self = worker->data;
     const sdbs__selection *selection = self->selection;
-    const sdbs__stream *stream = selection->asked[worker->index];
+    sdbs__stream *stream = selection->asked[worker->index];
     const sdbs_place *place = &stream->shard.place;
     sdbs__span after = {stream->after, stream->after_length};
 
     sdbs__buffer_clear(&self->expression);
     sdbs__plan_print(&self->expression, plan_for(selection, stream), place->domain, after,
                      limit_for(selection, stream));
-    sdbs__build_select_on(&worker->request, place->domain, &self->expression, stream->token,
-                          must_be_consistent(selection, stream));
-    sdbs__request_send_to(&worker->request, place->location, &worker->task, next);
-}
-
-static void take_reply(sdbs__worker *worker)
-{
-    round_task *self = worker->data;
-
-    self->selection->asked[worker->index]->unconfirmed = worker->request.reply.page;
-    worker->request.reply.page = NULL;
+    if (self->expression.failed)
+        sdbs__task_out_of_memory(&worker->task, next);
+    else
+        sdbs__select(&stream->unconfirmed, &worker->task, place, self->expression.data,
+                     self->expression.length, stream->token,
+                     selection->consistent || rules_for(selection, stream).must_be_consistent,
+                     next);
 }
 
 static void finish(round_task *self)
@@ -127,31 +116,28 @@ static sdbs_status accept_pages(sdbs__selection *selection, sdbs_error *error)
     return SDBS_OK;
 }
 
-static bool asked_a_frozen_source(const sdbs__selection *selection)
+static bool needs_later_lease(const sdbs__selection *selection)
 {
-    const sdbs__layout *layout = selection->router.lease.layout;
-
-    for (size_t i = 0; layout->split.phase == SDBS_SPLIT_FROZEN && i < selection->stream_count;
-         i++) {
+    for (size_t i = 0; i < selection->stream_count; i++) {
         const sdbs__stream *stream = &selection->streams[i];
 
-        if (stream->unconfirmed && sdbs__split_phase_of_shard(layout, &stream->shard))
+        if (stream->unconfirmed && rules_for(selection, stream).needs_later_lease)
             return true;
     }
     return false;
 }
 
-/* The replies count only if a good lease still shows the layout that they were asked under. */
+/* The replies count only if a good lease still shows the layout that they were asked under (C3). */
 static void confirm(sdbs__task *task)
 {
-    round_task *self = round_of(task);
+    round_task *self = SDBS__STEP(task, round_task);
     sdbs__selection *selection = self->selection;
 
     if (!sdbs__task_failed(task) && !sdbs__router_lease(&selection->router, task, confirm))
         return;
     if (!sdbs__task_failed(task)) {
-        if (asked_a_frozen_source(selection) &&
-            !sdbs__router_outlasts(&selection->router, task, self->answered_at, confirm))
+        if (needs_later_lease(selection) &&
+            !sdbs__router_is_later_than(&selection->router, task, self->answered_at, confirm))
             return;
         selection->confirmed = true;
         if (sdbs__selection_follow_layout(selection, &task->error) == SDBS_OK)
@@ -162,14 +148,14 @@ static void confirm(sdbs__task *task)
 
 static void on_replies(sdbs__task *task)
 {
-    round_task *self = round_of(task);
+    round_task *self = SDBS__STEP(task, round_task);
     sdbs__router *router = &self->selection->router;
 
     self->answered_at = sdbs__now();
     if (self->selection->may_lack_tags)
         router->not_before = SDBS__MAX(router->not_before, router->started_at);
     if (sdbs__task_failed(task)) {
-        sdbs__router_doubt(router, task);
+        sdbs__router_must_reroute(router, task);
         finish(self);
     } else {
         confirm(task);
@@ -178,8 +164,8 @@ static void on_replies(sdbs__task *task)
 
 static void start(sdbs__task *task)
 {
-    static const sdbs__work work = {ask, take_reply, WIDTH};
-    round_task *self = round_of(task);
+    static const sdbs__work work = {ask, .width = WIDTH};
+    round_task *self = SDBS__STEP(task, round_task);
     sdbs__selection *selection = self->selection;
     size_t count = 0;
 

@@ -4,7 +4,7 @@
 
 #include "base/item.h"
 #include "client/client.h"
-#include "domain/options.h"
+#include "domain/call_options.h"
 #include "engine/parallel.h"
 #include "query/printer.h"
 #include "route/id.h"

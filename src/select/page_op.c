@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/item.h"
-#include "domain/build.h"
-#include "domain/options.h"
+#include "domain/actions.h"
+#include "domain/call_options.h"
 #include "select/selection.h"
 #include "table/item_op.h"
 
@@ -27,7 +27,7 @@ static void free_op(page_op *self)
 
 static void on_collected(sdbs__task *task)
 {
-    page_op *self = SDBS__OWNER(task, page_op, operation.task);
+    page_op *self = SDBS__STEP(task, page_op);
     sdbs_result result = {0};
 
     if (!sdbs__task_failed(task) && !sdbs__selection_is_over(&self->selection) &&
@@ -39,14 +39,6 @@ static void on_collected(sdbs__task *task)
     }
     sdbs__operation_complete(&self->operation, &result);
     free_op(self);
-}
-
-static void start(sdbs__task *task)
-{
-    page_op *self = SDBS__OWNER(task, page_op, operation.task);
-
-    sdbs__selection_collect(&self->selection, self->page, self->selection.page_size, task,
-                            on_collected);
 }
 
 sdbs_status sdbs__select_submit(sdbs_loop *loop, const sdbs_op *op, sdbs__completion completion,
@@ -72,6 +64,8 @@ sdbs_status sdbs__select_submit(sdbs_loop *loop, const sdbs_op *op, sdbs__comple
     }
     if (self->selection.page_size == 0)
         self->selection.page_size = DEFAULT_PAGE_SIZE;
-    sdbs__operation_start(&self->operation, loop, options.timeout_ms, completion, start);
+    sdbs__operation_start(&self->operation, loop, options.timeout_ms, completion);
+    sdbs__selection_collect(&self->selection, self->page, self->selection.page_size,
+                            &self->operation.task, on_collected);
     return SDBS_OK;
 }

@@ -1,6 +1,6 @@
 /*
- * A query under way on a table. layout.c chooses a stream for each domain that can hold a match,
- * fetch.c fills the streams in parallel rounds, and merge.c yields their items in order.
+ * A query under way on a table. choose_streams.c chooses a stream for each domain that can hold a
+ * match, fetch.c fills the streams in parallel rounds, and merge.c yields their items in order.
  */
 #ifndef SDBS_SELECT_SELECTION_H
 #define SDBS_SELECT_SELECTION_H
@@ -44,7 +44,8 @@ char *sdbs__selection_save(const sdbs__selection *self);
 sdbs_status sdbs__selection_fail_as_stale(sdbs__selection *self, sdbs_error *error);
 void sdbs__selection_dispose(sdbs__selection *self);
 
-/* layout.c. Follows the router's layout. If that means new streams, `confirmed` is cleared. */
+/* choose_streams.c. Follows the router's layout. If that means new streams, `confirmed` is cleared.
+ */
 sdbs_status sdbs__selection_follow_layout(sdbs__selection *self, sdbs_error *error);
 void sdbs__selection_forget_streams(sdbs__selection *self);
 

@@ -4,33 +4,50 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/item.h"
 #include "base/text.h"
 #include "client/client.h"
-#include "domain/build.h"
 #include "route/layout_codec.h"
 
+#define HEARTBEAT_PREFIX "heartbeat:"
 #define COUNTER_FIELD "next"
 #define BEAT_FIELD "beat"
 
-static const char *catalog_of(const sdbs__task *task)
+typedef struct item_name {
+    char text[sizeof(SDBS__LAYOUT_PREFIX) + SDBS_MAX_TABLE_NAME];
+} item_name;
+
+typedef struct number_text {
+    char text[24];
+} number_text;
+
+typedef struct catalog_read {
+    sdbs__task task;
+    item_name name;
+    const char *table;
+    sdbs_item *item;
+    sdbs__attempts attempts;
+    void *out;
+} catalog_read;
+
+static const sdbs_place *catalog_of(const sdbs__task *task)
 {
-    return task->loop->client->catalog;
+    return &task->loop->client->catalog;
 }
 
-static void name_layout(sdbs__catalog_call *call, const char *table)
+static item_name name_of(const char *prefix, const char *key)
 {
-    snprintf(call->item_name, sizeof(call->item_name), SDBS__LAYOUT_PREFIX "%s", table);
+    item_name name;
+
+    snprintf(name.text, sizeof(name.text), "%s%s", prefix, key);
+    return name;
 }
 
-static void name_counter(sdbs__catalog_call *call, const sdbs__layout *layout)
+static number_text text_of(uint64_t number)
 {
-    snprintf(call->item_name, sizeof(call->item_name), "counter:%s", layout->identity);
-}
+    number_text result;
 
-static void name_heartbeat(sdbs__catalog_call *call, const sdbs__layout *layout)
-{
-    snprintf(call->item_name, sizeof(call->item_name), "heartbeat:%s", layout->identity);
+    snprintf(result.text, sizeof(result.text), "%" PRIu64, number);
+    return result;
 }
 
 /* `value` may be NULL. */
@@ -39,178 +56,192 @@ static sdbs_attr field(const char *name, const char *value)
     return (sdbs_attr){name, strlen(name), value, value ? strlen(value) : 0, SDBS_PUT_REPLACE};
 }
 
-static void read_item(sdbs__catalog_call *call, sdbs__task *task, sdbs__step *next)
+static void read_item(void *out, sdbs__task *parent, item_name name, const char *table,
+                      sdbs__step *decode, sdbs__step *next)
 {
-    sdbs__build_get(&call->request, catalog_of(task), call->item_name, strlen(call->item_name),
-                    NULL, true);
-    sdbs__request_send(&call->request, task, next);
-}
+    catalog_read *self = sdbs__task_spawn(parent, sizeof(*self), next);
 
-/* Takes `pairs`, which is NULL if there was no memory to make it. A `life` of 0 sets no expiry. */
-static void put_item(sdbs__catalog_call *call, sdbs__task *task, sdbs_item *pairs,
-                     sdbs_attr condition, sdbs__time life, sdbs__step *next)
-{
-    if (!pairs) {
-        (void)SDBS__NO_MEMORY(&task->error);
-        sdbs__task_continue(task, next);
+    if (!self)
         return;
-    }
-    sdbs__build_write(&call->request, SDBS__PUT_ATTRIBUTES, catalog_of(task), call->item_name,
-                      strlen(call->item_name), pairs, condition.name ? &condition : NULL);
-    sdbs_item_free(pairs);
-    call->request.skips_queue = true; /* in a queue, its condition would go stale */
-    if (life > 0)
-        sdbs__request_fence(&call->request, sdbs__now(), life);
-    sdbs__request_send(&call->request, task, next);
+    self->name = name;
+    self->table = table;
+    self->out = out;
+    sdbs__get_attributes(&self->item, &self->task, catalog_of(parent),
+                         &(sdbs__get){self->name.text, strlen(name.text), .consistent = true,
+                                      .attempts = &self->attempts},
+                         decode);
 }
 
-static void delete_item(sdbs__catalog_call *call, sdbs__task *task, const sdbs_attr *condition,
+static void finish_read(catalog_read *self)
+{
+    sdbs_item_free(self->item);
+    sdbs__task_exit(&self->task);
+}
+
+/* Takes `pairs`, which is NULL if there was no memory to make it. */
+static void put_item(sdbs__task *task, item_name name, sdbs_item *pairs, sdbs__change change,
+                     sdbs__step *next)
+{
+    change.action = SDBS__PUT_ATTRIBUTES;
+    change.items = &(sdbs__item_change){name.text, strlen(name.text), pairs};
+    change.count = 1;
+    change.skips_rate_limit = true; /* in a queue, its condition would go stale */
+    if (pairs)
+        sdbs__send_change(task, catalog_of(task), &change, next);
+    else
+        sdbs__task_out_of_memory(task, next);
+    sdbs_item_free(pairs);
+}
+
+static void put_number(sdbs__task *task, item_name name, const char *field_name, uint64_t number,
+                       const sdbs_attr *condition, sdbs__step *next)
+{
+    const number_text value = text_of(number);
+    const sdbs_attr pair = field(field_name, value.text);
+
+    put_item(task, name, sdbs__item_new("", 0, &pair, 1), (sdbs__change){.condition = condition},
+             next);
+}
+
+static void delete_item(sdbs__task *task, item_name name, const sdbs_attr *condition,
                         sdbs__step *next)
 {
-    sdbs__build_write(&call->request, SDBS__DELETE_ATTRIBUTES, catalog_of(task), call->item_name,
-                      strlen(call->item_name), NULL, condition);
-    sdbs__request_send(&call->request, task, next);
+    const sdbs__item_change item = {name.text, strlen(name.text)};
+
+    sdbs__send_change(task, catalog_of(task),
+                      &(sdbs__change){SDBS__DELETE_ATTRIBUTES, &item, 1, .condition = condition},
+                      next);
 }
 
-void sdbs__catalog_read_layout(sdbs__catalog_call *call, sdbs__task *task, const char *table,
-                               sdbs__step *next)
+sdbs__fence sdbs__lease_fence(const sdbs__lease *lease)
 {
-    name_layout(call, table);
-    read_item(call, task, next);
+    sdbs__time life = SDBS__MS(lease->layout->lease_ms);
+
+    return (sdbs__fence){.expires_at = lease->read_at + life,
+                         .send_by = lease->read_at + life / 4 * 3,
+                         .margin = SDBS__MS(lease->layout->margin_ms)};
 }
 
-sdbs_status sdbs__catalog_take_layout(sdbs__layout **out, sdbs__catalog_call *call,
-                                      sdbs__task *task, const char *table)
+static void decode_layout(sdbs__task *task)
 {
-    const sdbs_item *item = call->request.reply.item;
+    catalog_read *self = SDBS__STEP(task, catalog_read);
+    sdbs__lease *lease = self->out;
 
-    *out = NULL;
-    if (sdbs__task_failed(task) && task->error.status != SDBS_ERR_NO_SUCH_DOMAIN)
-        return task->error.status;
-    if (!item)
-        return SDBS__FAIL(
+    lease->read_at = self->attempts.sent_at;
+    sdbs__task_catch(task, SDBS_ERR_NO_SUCH_DOMAIN); /* the first table creates the catalog */
+    if (self->item)
+        sdbs__layout_decode(&lease->layout, self->table, self->item, &task->error);
+    else if (!sdbs__task_failed(task))
+        sdbs__error_set(
             &task->error, SDBS_ERR_NO_SUCH_TABLE,
             "there is no table %s in catalog %s; create it, or check the name and the endpoint",
-            table, catalog_of(task));
-    return sdbs__layout_decode(out, table, item, &task->error);
+            self->table, catalog_of(task)->domain);
+    finish_read(self);
 }
 
-void sdbs__catalog_write_layout(sdbs__catalog_call *call, sdbs__task *task,
-                                const sdbs__layout *layout, const sdbs__layout *previous,
-                                sdbs__step *next)
+void sdbs__catalog_read_layout(sdbs__lease *out, sdbs__task *task, const char *table,
+                               sdbs__step *next)
 {
-    sdbs__version_text version = sdbs__layout_version_text(previous ? previous : layout);
-
-    name_layout(call, layout->table);
-    put_item(call, task, sdbs__layout_encode(layout, previous),
-             field(SDBS__VERSION_FIELD, previous ? version.text : NULL),
-             previous ? 0 : SDBS__MS(layout->lease_ms), next);
+    sdbs__lease_release(out);
+    read_item(out, task, name_of(SDBS__LAYOUT_PREFIX, table), table, decode_layout, next);
 }
 
-void sdbs__catalog_remove_layout(sdbs__catalog_call *call, sdbs__task *task,
-                                 const sdbs__layout *layout, sdbs__step *next)
+void sdbs__catalog_replace_layout(sdbs__task *task, const sdbs__layout *layout,
+                                  const sdbs__layout *previous, sdbs__uncertainty *uncertainty,
+                                  sdbs__step *next)
 {
-    sdbs__version_text version = sdbs__layout_version_text(layout);
+    const sdbs__version_text version = sdbs__layout_version_text(previous);
     const sdbs_attr condition = field(SDBS__VERSION_FIELD, version.text);
 
-    name_layout(call, layout->table);
-    delete_item(call, task, &condition, next);
+    put_item(task, name_of(SDBS__LAYOUT_PREFIX, layout->table),
+             sdbs__layout_encode(layout, previous),
+             (sdbs__change){.uncertainty = uncertainty, .condition = &condition}, next);
 }
 
-void sdbs__catalog_read_counter(sdbs__catalog_call *call, sdbs__task *task,
-                                const sdbs__layout *layout, sdbs__step *next)
+void sdbs__catalog_add_layout(sdbs__task *task, sdbs__layout *layout,
+                              sdbs__uncertainty *uncertainty, sdbs__step *next)
 {
-    name_counter(call, layout);
-    read_item(call, task, next);
+    const sdbs_attr absent = field(SDBS__VERSION_FIELD, NULL);
+
+    put_item(task, name_of(SDBS__LAYOUT_PREFIX, layout->table), sdbs__layout_encode(layout, NULL),
+             (sdbs__change){.uncertainty = uncertainty,
+                            .condition = &absent,
+                            .fence = sdbs__lease_fence(&(sdbs__lease){layout, sdbs__now()})},
+             next);
 }
 
-sdbs_status sdbs__catalog_take_counter(uint64_t *out, sdbs__catalog_call *call, sdbs__task *task,
-                                       const sdbs__layout *layout)
+void sdbs__catalog_remove_layout(sdbs__task *task, const sdbs__layout *layout, sdbs__step *next)
 {
-    if (sdbs__task_failed(task))
-        return task->error.status;
+    const sdbs__version_text version = sdbs__layout_version_text(layout);
+    const sdbs_attr condition = field(SDBS__VERSION_FIELD, version.text);
 
-    const sdbs_item *item = call->request.reply.item;
-    const sdbs_attr *attr = item ? sdbs_item_find(item, COUNTER_FIELD, NULL) : NULL;
+    delete_item(task, name_of(SDBS__LAYOUT_PREFIX, layout->table), &condition, next);
+}
+
+static void decode_counter(sdbs__task *task)
+{
+    catalog_read *self = SDBS__STEP(task, catalog_read);
+    const sdbs_attr *attr = self->item ? sdbs_item_find(self->item, COUNTER_FIELD, NULL) : NULL;
 
     /* Starting again from 1 would write over items, so a lost counter is never made anew. */
-    if (!attr || sdbs_item_find(item, COUNTER_FIELD, attr) || attr->value[0] == '0' ||
-        !sdbs__parse_u64(out, attr->value, attr->value_length))
-        return SDBS__FAIL(
+    if (!sdbs__task_failed(task) &&
+        (!attr || sdbs_item_find(self->item, COUNTER_FIELD, attr) || attr->value[0] == '0' ||
+         !sdbs__parse_u64(self->out, attr->value, attr->value_length)))
+        sdbs__error_set(
             &task->error, SDBS_ERR_BAD_LAYOUT,
             "the counter of table %s is missing or damaged; in domain %s, set \"" COUNTER_FIELD
             "\" of item %s to a number above all that were handed out",
-            layout->table, catalog_of(task), call->item_name);
-    return SDBS_OK;
+            self->table, catalog_of(task)->domain, self->name.text);
+    finish_read(self);
 }
 
-sdbs_status sdbs__catalog_await_counter(uint64_t *out, sdbs__task *task, const sdbs__layout *layout)
+void sdbs__catalog_read_counter(uint64_t *out, sdbs__task *task, const sdbs__layout *layout,
+                                sdbs__step *next)
 {
-    sdbs__catalog_call call = {0};
-
-    sdbs__catalog_read_counter(&call, task, layout, SDBS__AWAITED);
-    sdbs__await(task);
-
-    sdbs_status status = sdbs__catalog_take_counter(out, &call, task, layout);
-    sdbs__request_dispose(&call.request);
-    return status;
+    read_item(out, task, name_of(SDBS__COUNTER_PREFIX, layout->identity), layout->table,
+              decode_counter, next);
 }
 
-void sdbs__catalog_write_counter(sdbs__catalog_call *call, sdbs__task *task,
-                                 const sdbs__layout *layout, uint64_t value, uint64_t previous,
-                                 sdbs__step *next)
+void sdbs__catalog_write_counter(sdbs__task *task, const sdbs__layout *layout, uint64_t value,
+                                 uint64_t previous, sdbs__step *next)
 {
-    char value_text[24];
-    char previous_text[24];
+    const number_text expected = text_of(previous);
+    const sdbs_attr condition = field(COUNTER_FIELD, previous ? expected.text : NULL);
 
-    snprintf(value_text, sizeof(value_text), "%" PRIu64, value);
-    snprintf(previous_text, sizeof(previous_text), "%" PRIu64, previous);
-
-    const sdbs_attr pair = field(COUNTER_FIELD, value_text);
-    name_counter(call, layout);
-    put_item(call, task, sdbs__item_new("", 0, &pair, 1),
-             field(COUNTER_FIELD, previous ? previous_text : NULL), 0, next);
+    put_number(task, name_of(SDBS__COUNTER_PREFIX, layout->identity), COUNTER_FIELD, value,
+               &condition, next);
 }
 
-void sdbs__catalog_remove_counter(sdbs__catalog_call *call, sdbs__task *task,
-                                  const sdbs__layout *layout, sdbs__step *next)
+void sdbs__catalog_remove_counter(sdbs__task *task, const sdbs__layout *layout, sdbs__step *next)
 {
-    name_counter(call, layout);
-    delete_item(call, task, NULL, next);
+    delete_item(task, name_of(SDBS__COUNTER_PREFIX, layout->identity), NULL, next);
 }
 
-void sdbs__catalog_read_beat(sdbs__catalog_call *call, sdbs__task *task, const sdbs__layout *layout,
-                             sdbs__step *next)
+static void decode_heartbeat(sdbs__task *task)
 {
-    name_heartbeat(call, layout);
-    read_item(call, task, next);
+    catalog_read *self = SDBS__STEP(task, catalog_read);
+    uint64_t *beat = self->out;
+
+    if (!self->item ||
+        !sdbs__parse_u64(beat, sdbs_item_value(self->item, BEAT_FIELD), SDBS_NUL_TERMINATED))
+        *beat = 0;
+    finish_read(self);
 }
 
-uint64_t sdbs__catalog_take_beat(const sdbs__catalog_call *call)
+void sdbs__catalog_read_heartbeat(uint64_t *out, sdbs__task *task, const sdbs__layout *layout,
+                                  sdbs__step *next)
 {
-    const sdbs_item *item = call->request.reply.item;
-    uint64_t beat = 0;
-
-    return item && sdbs__parse_u64(&beat, sdbs_item_value(item, BEAT_FIELD), SDBS_NUL_TERMINATED)
-               ? beat
-               : 0;
+    read_item(out, task, name_of(HEARTBEAT_PREFIX, layout->identity), layout->table,
+              decode_heartbeat, next);
 }
 
-void sdbs__catalog_write_beat(sdbs__catalog_call *call, sdbs__task *task,
-                              const sdbs__layout *layout, uint64_t beat, sdbs__step *next)
+void sdbs__catalog_write_heartbeat(sdbs__task *task, const sdbs__layout *layout, uint64_t beat,
+                                   sdbs__step *next)
 {
-    char text[24];
-
-    snprintf(text, sizeof(text), "%" PRIu64, beat);
-
-    const sdbs_attr pair = field(BEAT_FIELD, text);
-    name_heartbeat(call, layout);
-    put_item(call, task, sdbs__item_new("", 0, &pair, 1), (sdbs_attr){0}, 0, next);
+    put_number(task, name_of(HEARTBEAT_PREFIX, layout->identity), BEAT_FIELD, beat, NULL, next);
 }
 
-void sdbs__catalog_remove_beat(sdbs__catalog_call *call, sdbs__task *task,
-                               const sdbs__layout *layout, sdbs__step *next)
+void sdbs__catalog_remove_heartbeat(sdbs__task *task, const sdbs__layout *layout, sdbs__step *next)
 {
-    name_heartbeat(call, layout);
-    delete_item(call, task, NULL, next);
+    delete_item(task, name_of(HEARTBEAT_PREFIX, layout->identity), NULL, next);
 }

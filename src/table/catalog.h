@@ -1,70 +1,65 @@
 /*
  * The catalog domain: "table:<name>" is a layout, "counter:<identity>" a table's next number, and
- * "heartbeat:<identity>" a number that its splitter keeps changing.
- * Each function makes `task` wait for one request. All reads are consistent.
+ * "heartbeat:<identity>" a number that its splitter keeps changing. Each function waits for one
+ * request. Reads are consistent, and borrow their arguments until they end.
  */
 #ifndef SDBS_TABLE_CATALOG_H
 #define SDBS_TABLE_CATALOG_H
 
-#include "client/request.h"
+#include "domain/actions.h"
 #include "route/layout.h"
 
 #define SDBS__LAYOUT_PREFIX "table:"
+#define SDBS__COUNTER_PREFIX "counter:"
 
-/* Zeroed is ready. Dispose of its request. */
-typedef struct sdbs__catalog_call {
-    sdbs__request request;
-    char item_name[sizeof(SDBS__LAYOUT_PREFIX) + SDBS_MAX_TABLE_NAME];
-} sdbs__catalog_call;
+/* A layout, and when the consistent read that returned it was sent (G2). It holds a reference. */
+typedef struct sdbs__lease {
+    sdbs__layout *layout;
+    sdbs__time read_at;
+} sdbs__lease;
 
-void sdbs__catalog_read_layout(sdbs__catalog_call *call, sdbs__task *task, const char *table,
+static inline void sdbs__lease_release(sdbs__lease *lease)
+{
+    sdbs__layout_release(lease->layout);
+    lease->layout = NULL;
+}
+
+/* Makes the service refuse a request once the lease is over (G3). Nothing renews this fence. */
+sdbs__fence sdbs__lease_fence(const sdbs__lease *lease);
+
+/* Replaces `*out`, whose layout is NULL after a failure such as SDBS_ERR_NO_SUCH_TABLE. */
+void sdbs__catalog_read_layout(sdbs__lease *out, sdbs__task *task, const char *table,
                                sdbs__step *next);
 
-/* Decodes what that read. A failure, such as SDBS_ERR_NO_SUCH_TABLE, is left in the task too. */
-sdbs_status sdbs__catalog_take_layout(sdbs__layout **out, sdbs__catalog_call *call,
-                                      sdbs__task *task, const char *table);
+/* SDBS_ERR_CONDITION unless the stored layout is still `previous`. See layout_update.h. */
+void sdbs__catalog_replace_layout(sdbs__task *task, const sdbs__layout *layout,
+                                  const sdbs__layout *previous, sdbs__uncertainty *uncertainty,
+                                  sdbs__step *next);
 
 /*
- * SDBS_ERR_CONDITION unless the stored layout is still `previous` or, if that is NULL, absent. It
- * is absent again after a drop, so a first layout expires with one lease and may be `postponed`.
+ * SDBS_ERR_CONDITION unless the table is absent. It is absent again after a drop, so this write is
+ * fenced too, and may fail with SDBS__LEASE_EXPIRED.
  */
-void sdbs__catalog_write_layout(sdbs__catalog_call *call, sdbs__task *task,
-                                const sdbs__layout *layout, const sdbs__layout *previous,
-                                sdbs__step *next);
+void sdbs__catalog_add_layout(sdbs__task *task, sdbs__layout *layout,
+                              sdbs__uncertainty *uncertainty, sdbs__step *next);
 
 /* SDBS_ERR_CONDITION unless the stored layout is still this one. */
-void sdbs__catalog_remove_layout(sdbs__catalog_call *call, sdbs__task *task,
-                                 const sdbs__layout *layout, sdbs__step *next);
+void sdbs__catalog_remove_layout(sdbs__task *task, const sdbs__layout *layout, sdbs__step *next);
 
-void sdbs__catalog_read_counter(sdbs__catalog_call *call, sdbs__task *task,
-                                const sdbs__layout *layout, sdbs__step *next);
-
-/* Decodes what that read. A failure is left in the task too. */
-sdbs_status sdbs__catalog_take_counter(uint64_t *out, sdbs__catalog_call *call, sdbs__task *task,
-                                       const sdbs__layout *layout);
-
-/* Both of those, for a blocking call. */
-sdbs_status sdbs__catalog_await_counter(uint64_t *out, sdbs__task *task,
-                                        const sdbs__layout *layout);
+void sdbs__catalog_read_counter(uint64_t *out, sdbs__task *task, const sdbs__layout *layout,
+                                sdbs__step *next);
 
 /* SDBS_ERR_CONDITION unless the counter is still at `previous` or, if that is 0, absent. */
-void sdbs__catalog_write_counter(sdbs__catalog_call *call, sdbs__task *task,
-                                 const sdbs__layout *layout, uint64_t value, uint64_t previous,
-                                 sdbs__step *next);
+void sdbs__catalog_write_counter(sdbs__task *task, const sdbs__layout *layout, uint64_t value,
+                                 uint64_t previous, sdbs__step *next);
 
-void sdbs__catalog_remove_counter(sdbs__catalog_call *call, sdbs__task *task,
-                                  const sdbs__layout *layout, sdbs__step *next);
+void sdbs__catalog_remove_counter(sdbs__task *task, const sdbs__layout *layout, sdbs__step *next);
 
-void sdbs__catalog_read_beat(sdbs__catalog_call *call, sdbs__task *task, const sdbs__layout *layout,
-                             sdbs__step *next);
-
-/* What that read; 0 if there is none. */
-uint64_t sdbs__catalog_take_beat(const sdbs__catalog_call *call);
-
-void sdbs__catalog_write_beat(sdbs__catalog_call *call, sdbs__task *task,
-                              const sdbs__layout *layout, uint64_t beat, sdbs__step *next);
-
-void sdbs__catalog_remove_beat(sdbs__catalog_call *call, sdbs__task *task,
-                               const sdbs__layout *layout, sdbs__step *next);
+/* Gives 0 if there is none. */
+void sdbs__catalog_read_heartbeat(uint64_t *out, sdbs__task *task, const sdbs__layout *layout,
+                                  sdbs__step *next);
+void sdbs__catalog_write_heartbeat(sdbs__task *task, const sdbs__layout *layout, uint64_t beat,
+                                   sdbs__step *next);
+void sdbs__catalog_remove_heartbeat(sdbs__task *task, const sdbs__layout *layout, sdbs__step *next);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "domain/options.h"
+#include "domain/call_options.h"
 #include "route/id.h"
 #include "table/read.h"
 #include "table/send.h"
@@ -25,19 +25,12 @@ typedef struct write_op {
 
 static void on_got(sdbs__task *task)
 {
-    get_op *self = SDBS__OWNER(task, get_op, operation.task);
+    get_op *self = SDBS__STEP(task, get_op);
 
     sdbs__operation_complete(&self->operation, &(sdbs_result){.item = self->read.item});
     sdbs_table_close(self->table);
     sdbs_item_free(self->wanted);
     free(self);
-}
-
-static void start_get(sdbs__task *task)
-{
-    get_op *self = SDBS__OWNER(task, get_op, operation.task);
-
-    sdbs__read_item(task, self->table, &self->read, on_got);
 }
 
 static sdbs_status submit_get(sdbs_loop *loop, const sdbs_op *op, sdbs__completion completion,
@@ -59,7 +52,8 @@ static sdbs_status submit_get(sdbs_loop *loop, const sdbs_op *op, sdbs__completi
     }
     self->table = sdbs__table_retain(op->table);
     self->read = (sdbs__read){&self->id, self->wanted, options.consistency != SDBS_READ_EVENTUAL};
-    sdbs__operation_start(&self->operation, loop, options.timeout_ms, completion, start_get);
+    sdbs__operation_start(&self->operation, loop, options.timeout_ms, completion);
+    sdbs__read_item(&self->operation.task, self->table, &self->read, on_got);
     return SDBS_OK;
 }
 
@@ -80,7 +74,7 @@ static void complete_write(write_op *self)
 
 static void on_settled(sdbs__task *task)
 {
-    write_op *self = SDBS__OWNER(task, write_op, operation.task);
+    write_op *self = SDBS__STEP(task, write_op);
 
     if (sdbs__task_failed(task))
         sdbs__error_reword(&task->error, task->error.status,
@@ -93,21 +87,14 @@ static void on_settled(sdbs__task *task)
 
 static void on_sent(sdbs__task *task)
 {
-    write_op *self = SDBS__OWNER(task, write_op, operation.task);
+    write_op *self = SDBS__STEP(task, write_op);
 
-    if (self->settle && self->write.uncertain) {
+    if (self->settle && self->write.uncertainty.may_have_applied) {
         self->outcome = task->error;
-        sdbs__task_sleep(task, self->write.settled_at, on_settled);
+        sdbs__task_sleep(task, self->write.uncertainty.settled_at, on_settled);
     } else {
         complete_write(self);
     }
-}
-
-static void start_write(sdbs__task *task)
-{
-    write_op *self = SDBS__OWNER(task, write_op, operation.task);
-
-    sdbs__send_write(task, self->table, &self->write, on_sent);
 }
 
 static sdbs_status submit_write(sdbs_loop *loop, const sdbs_op *op, sdbs__completion completion,
@@ -128,7 +115,8 @@ static sdbs_status submit_write(sdbs_loop *loop, const sdbs_op *op, sdbs__comple
     }
     self->table = sdbs__table_retain(op->table);
     self->settle = options.settle;
-    sdbs__operation_start(&self->operation, loop, options.timeout_ms, completion, start_write);
+    sdbs__operation_start(&self->operation, loop, options.timeout_ms, completion);
+    sdbs__send_write(&self->operation.task, self->table, &self->write, on_sent);
     return SDBS_OK;
 }
 

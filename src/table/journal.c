@@ -1,127 +1,134 @@
 #include "table/journal.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/item.h"
-#include "base/log.h"
-#include "route/split.h"
-#include "table/amend.h"
-#include "wire/params.h"
+#include "route/split_rules.h"
+#include "table/layout_update.h"
 
 typedef struct journal_task {
     sdbs__task task;
-    sdbs__request request;
     sdbs__router *router;
-    uint64_t split_id;
-    size_t count;
+    sdbs__action action;
     sdbs__write *writes[SDBS_MAX_BATCH_ITEMS];
+    size_t count;
+    sdbs__uncertainty uncertainty; /* of the writes; a lost note is harmless */
 } journal_task;
 
-static void send_notes(sdbs__task *task);
-
-static journal_task *journal_of(sdbs__task *task)
+static bool needs_note(const sdbs__write *write, const sdbs__layout *layout)
 {
-    return SDBS__OWNER(task, journal_task, task);
+    sdbs__write_rule rule = sdbs__rule_for_write(layout, &write->id);
+
+    assert(rule != SDBS__WAIT_FOR_SWITCH);
+    return rule == SDBS__JOURNAL_FIRST && (write->noted_split != layout->split.branch.split_id ||
+                                           write->noted_round != layout->split.round);
 }
 
-static void finish(sdbs__task *task)
+static void on_written(sdbs__task *task)
 {
-    sdbs__request_dispose(&journal_of(task)->request);
+    journal_task *self = SDBS__STEP(task, journal_task);
+
+    for (size_t i = 0; i < self->count; i++)
+        sdbs__uncertainty_add(&self->writes[i]->uncertainty, self->uncertainty);
     sdbs__task_exit(task);
 }
 
-bool sdbs__journal_is_needed(const sdbs__write *write, const sdbs__layout *layout)
+static void send_writes(journal_task *self)
 {
-    return sdbs__split_phase_of_item(layout, &write->id) == SDBS_SPLIT_COPYING &&
-           (write->noted_split != layout->split.branch.split_id ||
-            write->noted_round != layout->split.round);
+    const sdbs_item *condition = self->writes[0]->condition;
+    sdbs__item_change items[SDBS_MAX_BATCH_ITEMS];
+
+    for (size_t i = 0; i < self->count; i++) {
+        const sdbs__write *write = self->writes[i];
+
+        assert(!needs_note(write, self->router->lease.layout));
+        items[i] = (sdbs__item_change){write->id.text, write->id.length, write->pairs};
+    }
+    sdbs__router_send(self->router, &self->task, &self->router->shard.place,
+                      (sdbs__change){self->action, items, self->count, &self->uncertainty,
+                                     condition ? condition->attrs : NULL},
+                      on_written);
 }
 
-static void renew_lease(sdbs__task *task)
+static void on_split_aborted(sdbs__task *task)
 {
-    journal_task *self = journal_of(task);
-
-    if (!sdbs__task_failed(task) && !sdbs__router_lease(self->router, task, renew_lease))
-        return;
-
-    const sdbs__layout *layout = self->router->lease.layout;
-    if (!sdbs__task_failed(task) && sdbs__split_is(layout, self->split_id) &&
-        layout->split.phase == SDBS_SPLIT_COPYING)
-        send_notes(task);
-    else
-        finish(task);
+    (void)SDBS__STEP(task, journal_task);
+    if (!sdbs__task_failed(task))
+        sdbs__error_set(&task->error, SDBS__LEASE_EXPIRED, "the table's layout has changed");
+    sdbs__task_exit(task);
 }
 
-static void on_answer(sdbs__task *task)
+static void on_noted(sdbs__task *task)
 {
-    journal_task *self = journal_of(task);
-    sdbs_table *table = self->router->table;
+    journal_task *self = SDBS__STEP(task, journal_task);
+    sdbs__layout *layout = self->router->lease.layout;
+    sdbs__split_places places;
 
-    if (sdbs__router_should_retry(self->router, task, &self->request)) {
-        renew_lease(task);
-        return;
+    if (sdbs__task_catch(task, SDBS_ERR_DOMAIN_FULL)) {
+        sdbs__split_locate(&places, layout);
+        sdbs__log(&task->loop->logger, SDBS_LOG_INFO, places.journal.domain,
+                  "the journal %s is full, so its split is aborted", places.journal.domain);
+        sdbs__layout_update(task, self->router->table, sdbs__edit_to_abort,
+                            &layout->split.branch.split_id, on_split_aborted);
+    } else if (sdbs__task_failed(task)) {
+        sdbs__task_exit(task);
+    } else {
+        for (size_t i = 0; i < self->count; i++) {
+            if (!needs_note(self->writes[i], layout))
+                continue;
+            self->writes[i]->noted_split = layout->split.branch.split_id;
+            self->writes[i]->noted_round = layout->split.round;
+        }
+        send_writes(self);
     }
-    if (task->error.status == SDBS_ERR_DOMAIN_FULL) {
-        sdbs__log(&table->client->logger, SDBS_LOG_INFO, self->request.domain,
-                  "the journal %s is full, so its split is aborted", self->request.domain);
-        sdbs__amend(task, table, sdbs__edit_to_abort, &self->split_id, finish);
-        return;
-    }
-    for (size_t i = 0; i < self->count && !sdbs__task_failed(task); i++) {
-        self->writes[i]->noted_split = self->split_id;
-        self->writes[i]->noted_round = self->router->lease.layout->split.round;
-    }
-    finish(task);
 }
 
 /* One note goes as a plain put, so that a client without a bulk writer needs no further right. */
-static void send_notes(sdbs__task *task)
+static void send_notes(journal_task *self, sdbs__item_change *notes, size_t count)
 {
-    journal_task *self = journal_of(task);
-    const sdbs__lease *lease = &self->router->lease;
-    sdbs__request *request = &self->request;
+    const sdbs__layout *layout = self->router->lease.layout;
+    sdbs__action action = count > 1 ? SDBS__BATCH_PUT_ATTRIBUTES : SDBS__PUT_ATTRIBUTES;
     sdbs__split_places places;
     char round[16];
 
-    snprintf(round, sizeof(round), "%u", lease->layout->split.round);
+    snprintf(round, sizeof(round), "%u", layout->split.round);
 
     const sdbs_attr pair = {SDBS__JOURNAL_FIELD, strlen(SDBS__JOURNAL_FIELD), round, strlen(round),
                             SDBS_PUT_ADD};
-    sdbs_item *note = sdbs__item_new("", 0, &pair, 1);
-    if (!note) {
-        (void)SDBS__NO_MEMORY(&task->error);
-        finish(task);
+    sdbs_item *pairs = sdbs__item_new("", 0, &pair, 1);
+    if (!pairs) {
+        sdbs__task_out_of_memory(&self->task, on_noted);
         return;
     }
-
-    sdbs__split_locate(&places, lease->layout);
-    sdbs__request_begin(request,
-                        self->count > 1 ? SDBS__BATCH_PUT_ATTRIBUTES : SDBS__PUT_ATTRIBUTES,
-                        places.journal.domain);
-    for (size_t i = 0; i < self->count; i++) {
-        const sdbs_id *id = &self->writes[i]->id;
-
-        if (self->count > 1)
-            sdbs__params_batch_item(&request->form, i, id->text, id->length, note);
-        else
-            sdbs__params_item(&request->form, id->text, id->length, note);
-    }
-    sdbs_item_free(note);
-    sdbs__lease_fence(lease, request);
-    sdbs__request_send_to(request, places.journal.location, task, on_answer);
+    for (size_t i = 0; i < count; i++)
+        notes[i].pairs = pairs;
+    sdbs__split_locate(&places, layout);
+    sdbs__router_send(self->router, &self->task, &places.journal,
+                      (sdbs__change){action, notes, count}, on_noted);
+    sdbs_item_free(pairs);
 }
 
-void sdbs__journal_note(sdbs__task *parent, sdbs__router *router, sdbs__write *const *writes,
-                        size_t count, sdbs__step *next)
+void sdbs__send_journaled(sdbs__task *parent, sdbs__router *router, sdbs__action action,
+                          sdbs__write *const *writes, size_t count, sdbs__step *next)
 {
     journal_task *self = sdbs__task_spawn(parent, sizeof(*self), next);
+    sdbs__item_change notes[SDBS_MAX_BATCH_ITEMS];
+    size_t note_count = 0;
 
+    assert(count > 0 && count <= SDBS_MAX_BATCH_ITEMS);
     if (!self)
         return;
     self->router = router;
-    self->split_id = router->lease.layout->split.branch.split_id;
+    self->action = action;
     self->count = count;
     memcpy(self->writes, writes, count * sizeof(sdbs__write *));
-    send_notes(&self->task);
+    for (size_t i = 0; i < count; i++) {
+        if (needs_note(writes[i], router->lease.layout))
+            notes[note_count++] = (sdbs__item_change){writes[i]->id.text, writes[i]->id.length};
+    }
+    if (note_count > 0)
+        send_notes(self, notes, note_count);
+    else
+        send_writes(self);
 }

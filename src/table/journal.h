@@ -1,7 +1,7 @@
 /*
  * While a split copies, a write to a moving item is first noted in the journal under the current
- * round. The splitter replays a round only after every lease that showed it has ended, so the note
- * serves for as long as the writer's leases show that round.
+ * round (C1). The splitter replays a round only after every lease that showed it has ended, so the
+ * note serves for as long as the writer's leases show that round.
  */
 #ifndef SDBS_TABLE_JOURNAL_H
 #define SDBS_TABLE_JOURNAL_H
@@ -11,13 +11,12 @@
 
 #define SDBS__JOURNAL_FIELD "round"
 
-bool sdbs__journal_is_needed(const sdbs__write *write, const sdbs__layout *layout);
-
 /*
- * Notes up to one batch of writes that need it under the router's lease. It borrows the router and
- * the writes. Success may also mean that the layout has moved on, so `next` must route again.
+ * Sends one write or a batch to the router's shard under its lease, after any notes that they need.
+ * It borrows the router and the writes, and keeps each write's uncertainty up to date. Pass a
+ * failure to sdbs__router_must_reroute().
  */
-void sdbs__journal_note(sdbs__task *parent, sdbs__router *router, sdbs__write *const *writes,
-                        size_t count, sdbs__step *next);
+void sdbs__send_journaled(sdbs__task *parent, sdbs__router *router, sdbs__action action,
+                          sdbs__write *const *writes, size_t count, sdbs__step *next);
 
 #endif

@@ -1,37 +1,18 @@
 #include "table/lease.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
-#include "base/log.h"
-#include "client/client.h"
-#include "engine/job.h"
+typedef struct lease_read {
+    sdbs__task task;
+    sdbs_table *table;
+    sdbs__lease *out;
+} lease_read;
 
-/* The time at which the lease has this many quarters of its life left. */
-static sdbs__time when_left(const sdbs__lease *lease, int quarters)
-{
-    return lease->read_at + SDBS__MS(lease->layout->lease_ms) / 4 * (4 - quarters);
-}
-
-sdbs__time sdbs__lease_end(const sdbs__lease *lease)
-{
-    return when_left(lease, 0);
-}
-
-sdbs__time sdbs__lease_settled_at(const sdbs__lease *lease)
-{
-    return sdbs__lease_end(lease) + SDBS__MS(lease->layout->margin_ms);
-}
-
-void sdbs__lease_fence(const sdbs__lease *lease, sdbs__request *request)
-{
-    sdbs__request_fence(request, lease->read_at, SDBS__MS(lease->layout->lease_ms));
-}
-
-void sdbs__lease_release(sdbs__lease *lease)
-{
-    sdbs__layout_release(lease->layout);
-    lease->layout = NULL;
-}
+typedef struct refresh_job {
+    sdbs__job job;
+    sdbs__lease lease;
+} refresh_job;
 
 sdbs__layout *sdbs__lease_peek(sdbs_table *table)
 {
@@ -41,119 +22,126 @@ sdbs__layout *sdbs__lease_peek(sdbs_table *table)
     return layout;
 }
 
-void sdbs__lease_offer(sdbs_table *table, sdbs__layout *layout, sdbs__time read_at)
+void sdbs__lease_offer(sdbs_table *table, const sdbs__lease *lease)
 {
+    sdbs__layout *layout = lease->layout;
     sdbs__lease *held = &table->lease;
     sdbs__layout *replaced = NULL;
 
+    assert(sdbs__layout_same_table(layout, table->opened));
     sdbs__table_lock(table);
     if (layout->version > held->layout->version) {
         replaced = held->layout;
         table->version_known_at = sdbs__now();
-        *held = (sdbs__lease){sdbs__layout_retain(layout), read_at};
-    } else if (layout->version == held->layout->version && read_at > held->read_at) {
-        held->read_at = read_at;
+        *held = (sdbs__lease){sdbs__layout_retain(layout), lease->read_at};
+    } else if (layout->version == held->layout->version) {
+        held->read_at = SDBS__MAX(held->read_at, lease->read_at);
     }
     table->refreshing_until = 0;
     sdbs__unlock();
     if (replaced)
-        sdbs__log(&table->client->logger, SDBS_LOG_INFO, table->client->catalog,
+        sdbs__log(&table->client->logger, SDBS_LOG_INFO, table->client->catalog.domain,
                   "table %s has changed to version %" PRIu64 ", with %zu domains", layout->table,
                   layout->version, sdbs__shard_count(layout));
     sdbs__layout_release(replaced);
 }
 
-static sdbs_status fail_as_gone(const sdbs_table *table, const char *fate, sdbs_error *error)
+static void fail_as_gone(const sdbs_table *table, const char *fate, sdbs_error *error)
 {
-    return SDBS__FAIL(error, SDBS_ERR_NO_SUCH_TABLE,
-                      "table %s %s since it was opened; close this handle and open it anew",
-                      table->opened->table, fate);
+    sdbs__error_set(error, SDBS_ERR_NO_SUCH_TABLE,
+                    "table %s %s since it was opened; close this handle and open it anew",
+                    table->opened->table, fate);
+}
+
+/* What a read shows to have become of the handle's table, or NULL if it is still there. */
+static const char *fate_of(const sdbs_table *table, const sdbs__layout *seen, sdbs_status status)
+{
+    if (seen && !sdbs__layout_same_table(seen, table->opened))
+        return "has been dropped and created again";
+    if (seen ? sdbs__layout_is_dropping(seen) && !table->is_dropper
+             : status == SDBS_ERR_NO_SUCH_TABLE)
+        return "has been dropped";
+    return NULL;
 }
 
 /* An older version is normal in a reply that was overtaken, but not in one asked for later. */
-static bool has_gone_back(sdbs_table *table, const sdbs__layout *layout, sdbs__time read_at)
+static bool has_gone_back(sdbs_table *table, const sdbs__lease *seen)
 {
     sdbs__table_lock(table);
-    bool gone_back =
-        layout->version < table->lease.layout->version && read_at > table->version_known_at;
+    bool gone_back = seen->layout->version < table->lease.layout->version &&
+                     seen->read_at > table->version_known_at;
     sdbs__unlock();
     return gone_back;
 }
 
-sdbs_status sdbs__lease_learn(sdbs__layout **out, sdbs__catalog_call *call, sdbs__task *task,
-                              sdbs_table *table)
+static void on_layout_read(sdbs__task *task)
 {
-    sdbs_status status = sdbs__catalog_take_layout(out, call, task, table->opened->table);
-    bool replaced = *out && !sdbs__layout_same_table(*out, table->opened);
+    lease_read *self = SDBS__STEP(task, lease_read);
+    sdbs_table *table = self->table;
+    const sdbs__layout *seen = self->out->layout;
+    const char *fate = fate_of(table, seen, task->error.status);
 
-    if (*out && !replaced && has_gone_back(table, *out, call->request.sent_at)) {
-        sdbs__layout_release(*out);
-        *out = NULL;
-        return SDBS__FAIL(
+    if (sdbs__layout_same_table(seen, table->opened) && has_gone_back(table, self->out)) {
+        sdbs__error_set(
             &task->error, SDBS_ERR_BAD_LAYOUT,
             "the layout of table %s has gone back to an older version; if the catalog was "
             "restored, check that it names every tag in use, and open the table anew",
             table->opened->table);
+    } else if (fate) {
+        sdbs__table_lock(table);
+        table->gone = fate;
+        sdbs__unlock();
+        fail_as_gone(table, fate, &task->error);
+    } else if (seen) {
+        sdbs__lease_offer(table, self->out);
     }
-    if (*out && !replaced && !sdbs__layout_is_going(*out)) {
-        sdbs__lease_offer(table, *out, call->request.sent_at);
-        return SDBS_OK;
-    }
-    if (!*out && status != SDBS_ERR_NO_SUCH_TABLE)
-        return status;
+    sdbs__task_exit(task);
+}
 
-    const char *fate = replaced ? "has been dropped and created again" : "has been dropped";
-    sdbs__layout_release(*out);
-    *out = NULL;
-    sdbs__table_lock(table);
-    table->gone = fate;
-    sdbs__unlock();
-    return fail_as_gone(table, fate, &task->error);
+void sdbs__lease_read(sdbs__lease *out, sdbs__task *task, sdbs_table *table, sdbs__step *next)
+{
+    lease_read *self = sdbs__task_spawn(task, sizeof(*self), next);
+
+    if (!self)
+        return;
+    self->table = table;
+    self->out = out;
+    sdbs__catalog_read_layout(out, &self->task, table->opened->table, on_layout_read);
 }
 
 static void on_refreshed(sdbs__task *task)
 {
-    sdbs__catalog_job *job = sdbs__job_of(task);
-    sdbs__layout *layout = NULL;
-
-    sdbs__lease_learn(&layout, &job->call, task, ((sdbs_table *)job->job.spec.owner));
-    sdbs__layout_release(layout);
-    sdbs__catalog_job_finish(task);
+    sdbs__lease_release(&SDBS__STEP(task, refresh_job)->lease);
+    sdbs__job_finish(task);
 }
 
 static void refresh(sdbs__task *task)
 {
-    sdbs__catalog_job *job = sdbs__job_of(task);
+    refresh_job *self = SDBS__STEP(task, refresh_job);
 
-    sdbs__catalog_read_layout(&job->call, task, ((sdbs_table *)job->job.spec.owner)->opened->table,
-                              on_refreshed);
-}
-
-static sdbs__job_spec refresh_of(sdbs_table *table)
-{
-    return sdbs__table_job(table, refresh, sizeof(sdbs__catalog_job), 0);
+    sdbs__lease_read(&self->lease, task, self->job.spec.owner, on_refreshed);
 }
 
 void sdbs__lease_refresh_ahead(const sdbs__task *task, sdbs_table *table)
 {
-    const sdbs__job_spec spec = refresh_of(table);
-
-    sdbs__job_start_ahead(task, spec, SDBS__BACKGROUND_TIME);
+    sdbs__job_start_ahead(task, sdbs__table_job(table, refresh, sizeof(refresh_job), 0),
+                          SDBS__BACKGROUND_TIME);
 }
 
 bool sdbs__lease_take(sdbs__lease *lease, sdbs__task *task, sdbs_table *table,
                       sdbs__time not_before, sdbs__step *retry)
 {
-    const sdbs__job_spec spec = refresh_of(table);
+    const sdbs__lease *held = &table->lease;
+    sdbs__layout *replaced = lease->layout;
     sdbs__time now = sdbs__now();
 
-    sdbs__lease_release(lease);
     sdbs__table_lock(table);
     const char *fate = table->gone;
-    bool usable = !fate && table->lease.read_at >= not_before && now < when_left(&table->lease, 1);
-    bool ageing = usable && now >= when_left(&table->lease, 2) && now >= table->refreshing_until;
+    bool usable = !fate && held->read_at >= not_before && now < sdbs__lease_fence(held).send_by;
+    bool ageing = usable && now >= held->read_at + SDBS__MS(held->layout->lease_ms) / 2 &&
+                  now >= table->refreshing_until;
     if (usable)
-        *lease = (sdbs__lease){sdbs__layout_retain(table->lease.layout), table->lease.read_at};
+        *lease = (sdbs__lease){sdbs__layout_retain(held->layout), held->read_at};
     if (ageing)
         table->refreshing_until = now + SDBS__BACKGROUND_TIME;
     sdbs__unlock();
@@ -162,10 +150,12 @@ bool sdbs__lease_take(sdbs__lease *lease, sdbs__task *task, sdbs_table *table,
         fail_as_gone(table, fate, &task->error);
         sdbs__task_continue(task, retry);
     } else if (!usable) {
-        sdbs__job_join(task, spec, retry);
-    } else if (ageing) {
-        sdbs__job_start_ahead(task, spec, SDBS__BACKGROUND_TIME);
+        sdbs__job_join(task, sdbs__table_job(table, refresh, sizeof(refresh_job), 0), retry);
+    } else {
+        sdbs__layout_release(replaced);
     }
+    if (ageing)
+        sdbs__lease_refresh_ahead(task, table);
     return usable;
 }
 
@@ -177,4 +167,42 @@ sdbs_status sdbs__lease_await(sdbs__lease *lease, sdbs__task *task, sdbs_table *
             return task->error.status;
     }
     return SDBS_OK;
+}
+
+static bool renew_fence(sdbs__fence *fence, sdbs__task *task, sdbs__step *retry);
+
+static sdbs__fence renewable_fence(sdbs_table *table, const sdbs__lease *lease)
+{
+    sdbs__fence fence = sdbs__lease_fence(lease);
+
+    fence.renew = renew_fence;
+    fence.table = table;
+    fence.version = lease->layout->version;
+    fence.read_at = lease->read_at;
+    return fence;
+}
+
+static bool renew_fence(sdbs__fence *fence, sdbs__task *task, sdbs__step *retry)
+{
+    sdbs__lease lease = {0};
+
+    if (!sdbs__lease_take(&lease, task, fence->table, fence->read_at + 1, retry))
+        return false;
+
+    bool is_same_layout = lease.layout->version == fence->version;
+    if (is_same_layout) {
+        *fence = renewable_fence(fence->table, &lease);
+    } else {
+        sdbs__error_set(&task->error, SDBS__LEASE_EXPIRED, "the table's layout has changed");
+        sdbs__task_continue(task, retry);
+    }
+    sdbs__lease_release(&lease);
+    return is_same_layout;
+}
+
+void sdbs__send_fenced(sdbs__task *task, sdbs_table *table, const sdbs__lease *lease,
+                       const sdbs_place *place, sdbs__change change, sdbs__step *next)
+{
+    change.fence = renewable_fence(table, lease);
+    sdbs__send_change(task, place, &change, next);
 }

@@ -2,7 +2,6 @@
 #ifndef SDBS_TABLE_READ_H
 #define SDBS_TABLE_READ_H
 
-#include "engine/task.h"
 #include "table/table.h"
 
 typedef struct sdbs__read {
@@ -12,8 +11,7 @@ typedef struct sdbs__read {
     sdbs_item *item; /* the result, for the caller to free */
 } sdbs__read;
 
-/* Fails with SDBS_ERR_NOT_FOUND if there is no such item. `read` is borrowed until the wait ends.
- */
+/* SDBS_ERR_NOT_FOUND if there is no such item. `read` is borrowed until the wait ends. */
 void sdbs__read_item(sdbs__task *parent, sdbs_table *table, sdbs__read *read, sdbs__step *next);
 
 #endif

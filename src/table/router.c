@@ -1,6 +1,6 @@
 #include "table/router.h"
 
-#include "domain/options.h"
+#include "domain/call_options.h"
 #include "route/id.h"
 
 void sdbs__router_init(sdbs__router *router, sdbs_table *table)
@@ -32,40 +32,43 @@ bool sdbs__router_find(sdbs__router *router, sdbs__task *task, const sdbs_id *id
     return sdbs__router_lease(router, task, retry) && sdbs__router_locate(router, task, id, retry);
 }
 
-bool sdbs__router_outlasts(sdbs__router *router, sdbs__task *task, sdbs__time answered_at,
-                           sdbs__step *retry)
+bool sdbs__router_is_later_than(sdbs__router *router, sdbs__task *task, sdbs__time time,
+                                sdbs__step *retry)
 {
-    if (router->lease.read_at > answered_at)
+    if (router->lease.read_at > time)
         return true;
-    router->not_before = answered_at + 1;
+    router->not_before = time + 1;
     sdbs__task_continue(task, retry);
     return false;
 }
 
-bool sdbs__router_doubt(sdbs__router *router, sdbs__task *task)
+void sdbs__router_send(sdbs__router *router, sdbs__task *task, const sdbs_place *place,
+                       sdbs__change change, sdbs__step *next)
+{
+    change.has_send_slot = router->has_send_slot;
+    router->has_send_slot = false;
+    sdbs__send_fenced(task, router->table, &router->lease, place, change, next);
+}
+
+bool sdbs__router_must_reroute(sdbs__router *router, sdbs__task *task)
 {
     const sdbs__layout *layout = router->lease.layout;
 
+    if (sdbs__task_catch(task, SDBS__LEASE_EXPIRED)) {
+        router->has_send_slot = true;
+        return true;
+    }
     if (task->error.status != SDBS_ERR_NO_SUCH_DOMAIN)
         return false;
-    if (router->doubted_version == layout->version) {
+    if (router->missing_version == layout->version) {
         sdbs__error_reword(
             &task->error, SDBS_ERR_NO_SUCH_DOMAIN,
             "a domain of table %s has been deleted, and its items with it, so create it again: %s",
             layout->table, task->error.message);
         return false;
     }
-    router->doubted_version = layout->version;
+    router->missing_version = layout->version;
     router->not_before = sdbs__now();
-    sdbs__task_clear_error(task);
-    return true;
-}
-
-bool sdbs__router_should_retry(sdbs__router *router, sdbs__task *task, const sdbs__request *request)
-{
-    if (!request->postponed)
-        return sdbs__router_doubt(router, task);
-    router->not_before = router->lease.read_at + 1;
     sdbs__task_clear_error(task);
     return true;
 }

@@ -1,4 +1,4 @@
-/* Finding an ID's domain under a good lease, and refreshing when the service disagrees. */
+/* Finding an ID's domain under a good lease, and routing again when the service disagrees. */
 #ifndef SDBS_TABLE_ROUTER_H
 #define SDBS_TABLE_ROUTER_H
 
@@ -9,40 +9,34 @@ typedef struct sdbs__router {
     sdbs_table *table;
     sdbs__time started_at;
     sdbs__time not_before;    /* leases read earlier will not do */
-    uint64_t doubted_version; /* of the layout under which a domain was missing */
+    uint64_t missing_version; /* of the layout under which a domain was missing */
+    bool has_send_slot;       /* kept, or a long queue could outlast every layout */
     sdbs__lease lease;
     sdbs__shard shard;
 } sdbs__router;
 
 void sdbs__router_init(sdbs__router *router, sdbs_table *table);
+void sdbs__router_dispose(sdbs__router *router);
 
-/* These fill in `lease`, then `shard` under that lease, or return false as sdbs__lease_take() does.
- */
+/* The first fills in `lease`, the second `shard` under that lease, and the third both. */
 bool sdbs__router_lease(sdbs__router *router, sdbs__task *task, sdbs__step *retry);
 bool sdbs__router_locate(sdbs__router *router, sdbs__task *task, const sdbs_id *id,
                          sdbs__step *retry);
-
-/* Both in one. */
 bool sdbs__router_find(sdbs__router *router, sdbs__task *task, const sdbs_id *id,
                        sdbs__step *retry);
 
+/* Whether the lease was read after `time` (C3). If not, `retry` must take a lease again. */
+bool sdbs__router_is_later_than(sdbs__router *router, sdbs__task *task, sdbs__time time,
+                                sdbs__step *retry);
+
+/* sdbs__send_fenced() under the router's lease. */
+void sdbs__router_send(sdbs__router *router, sdbs__task *task, const sdbs_place *place,
+                       sdbs__change change, sdbs__step *next);
+
 /*
- * A frozen split may switch at any moment, so a reply from its source counts only under a lease
- * that was read later. False if the router's is not; `retry` then runs, and must take a lease
- * again.
+ * Whether a newer layout may explain the task's failure (G2): an expired lease, or a missing
+ * domain. If so, this clears the failure, and the router's next lease is a newer one.
  */
-bool sdbs__router_outlasts(sdbs__router *router, sdbs__task *task, sdbs__time answered_at,
-                           sdbs__step *retry);
-
-/* Clears the failure, and asks for a newer lease, if it is a missing domain that may be explained.
- */
-bool sdbs__router_doubt(sdbs__router *router, sdbs__task *task);
-
-/* Whether a failed request should be routed again under a newer lease. If so, clears the failure.
- */
-bool sdbs__router_should_retry(sdbs__router *router, sdbs__task *task,
-                               const sdbs__request *request);
-
-void sdbs__router_dispose(sdbs__router *router);
+bool sdbs__router_must_reroute(sdbs__router *router, sdbs__task *task);
 
 #endif

@@ -2,22 +2,20 @@
 
 #include <inttypes.h>
 
-#include "base/item.h"
-#include "domain/build.h"
-#include "route/split.h"
-#include "table/hold.h"
+#include "route/split_rules.h"
+#include "table/empty_domain.h"
+#include "table/freeze_wait.h"
+#include "table/id_blocks.h"
 #include "table/journal.h"
-#include "table/numbers.h"
+#include "table/layout_update.h"
 #include "table/read.h"
-#include "table/reshape.h"
 #include "table/router.h"
-#include "table/vacancy.h"
 
 typedef struct send_task {
     sdbs__task task;
     sdbs__router router;
-    sdbs__catalog_call call; /* its request carries the write too */
     sdbs__write *write;
+    uint64_t counter;
     size_t refusals; /* as full */
     sdbs_error refusal;
     sdbs__read check;
@@ -25,23 +23,17 @@ typedef struct send_task {
 
 static void route(sdbs__task *task);
 
-static send_task *send_of(sdbs__task *task)
-{
-    return SDBS__OWNER(task, send_task, task);
-}
-
 static void finish(send_task *self)
 {
     sdbs_item_free(self->check.item);
     sdbs__router_dispose(&self->router);
-    sdbs__request_dispose(&self->call.request);
     sdbs__task_exit(&self->task);
 }
 
-static void leave_in_doubt(send_task *self)
+static void fail_as_uncertain(send_task *self)
 {
     sdbs_error *error = &self->task.error;
-    sdbs__time wait = SDBS__MAX(self->write->settled_at - sdbs__now(), 0);
+    sdbs__time wait = SDBS__MAX(self->write->uncertainty.settled_at - sdbs__now(), 0);
 
     sdbs__error_reword(error, error->status,
                        "domain %s is full, and the call ended (%s) before it could learn whether a "
@@ -61,10 +53,10 @@ static bool shows_the_insert(const send_task *self)
 
 static void on_checked(sdbs__task *task)
 {
-    send_task *self = send_of(task);
+    send_task *self = SDBS__STEP(task, send_task);
 
     if (sdbs__task_failed(task) && task->error.status != SDBS_ERR_NOT_FOUND) {
-        leave_in_doubt(self);
+        fail_as_uncertain(self);
         return;
     }
     if (self->check.item && shows_the_insert(self)) {
@@ -73,18 +65,18 @@ static void on_checked(sdbs__task *task)
     }
     sdbs_item_free(self->check.item);
     self->check.item = NULL;
-    self->write->uncertain = false;
+    self->write->uncertainty = (sdbs__uncertainty){0};
     sdbs__task_clear_error(task);
     route(task);
 }
 
-/* No attempt under the old tag can apply any more, so one read tells whether any did. */
+/* No attempt under the old tag can apply any more, so one read tells whether any did (R3). */
 static void on_settled(sdbs__task *task)
 {
-    send_task *self = send_of(task);
+    send_task *self = SDBS__STEP(task, send_task);
 
     if (sdbs__task_failed(task)) {
-        leave_in_doubt(self);
+        fail_as_uncertain(self);
         return;
     }
     self->check = (sdbs__read){.id = &self->write->id, .consistent = true};
@@ -107,9 +99,10 @@ static void refuse_update(send_task *self)
     self->task.error = *refusal;
 }
 
+/* Any put that is refused as full retires its tag (R1). */
 static void retire_tag(sdbs__task *task)
 {
-    send_task *self = send_of(task);
+    send_task *self = SDBS__STEP(task, send_task);
     const sdbs__shard *full = &self->router.shard;
 
     if (!sdbs__task_failed(task) &&
@@ -124,19 +117,18 @@ static void retire_tag(sdbs__task *task)
                            "domain %s is full and could not be rotated out: %s", full->place.domain,
                            task->error.message);
         finish(self);
-    } else if (self->write->uncertain) {
-        sdbs__task_sleep(task, self->write->settled_at, on_settled);
+    } else if (self->write->uncertainty.may_have_applied) {
+        sdbs__task_sleep(task, self->write->uncertainty.settled_at, on_settled);
     } else {
         route(task);
     }
 }
 
-static void on_vacancy_known(sdbs__task *task)
+static void on_emptiness_known(sdbs__task *task)
 {
-    send_task *self = send_of(task);
+    send_task *self = SDBS__STEP(task, send_task);
 
-    if (task->error.status == SDBS_ERR_EXISTS) {
-        sdbs__task_clear_error(task);
+    if (sdbs__task_catch(task, SDBS_ERR_EXISTS)) {
         retire_tag(task);
         return;
     }
@@ -164,18 +156,17 @@ static void on_full(send_task *self)
 
     /* An item that fits nowhere must not rotate through the account's whole quota. */
     if (self->refusals++ > 0)
-        sdbs__vacancy_check(&self->task, &self->router.shard.place, SDBS__LEAVE_ABSENT,
-                            on_vacancy_known);
+        sdbs__ensure_empty_domain(&self->task, &self->router.shard.place, SDBS__LEAVE_ABSENT,
+                                  on_emptiness_known);
     else
         retire_tag(&self->task);
 }
 
 static void on_answer(sdbs__task *task)
 {
-    send_task *self = send_of(task);
+    send_task *self = SDBS__STEP(task, send_task);
 
-    sdbs__write_record(self->write, &self->call.request, &self->router.lease);
-    if (sdbs__router_should_retry(&self->router, task, &self->call.request))
+    if (sdbs__router_must_reroute(&self->router, task))
         route(task);
     else if (task->error.status == SDBS_ERR_DOMAIN_FULL)
         on_full(self);
@@ -185,41 +176,29 @@ static void on_answer(sdbs__task *task)
 
 static void on_counter_read(sdbs__task *task)
 {
-    send_task *self = send_of(task);
+    send_task *self = SDBS__STEP(task, send_task);
     sdbs_table *table = self->router.table;
     const sdbs_id *id = &self->write->id;
-    uint64_t counter = 0;
+    uint64_t counter = self->counter;
 
-    if (sdbs__catalog_take_counter(&counter, &self->call, task, table->opened) == SDBS_OK) {
-        sdbs__numbers_saw(table, counter);
+    if (!sdbs__task_failed(task)) {
+        sdbs__counter_observe(table, counter);
         if (id->number >= counter)
             sdbs__error_set(&task->error, SDBS_ERR_BAD_ID,
                             "cannot put %s: the counter of table %s is only at %" PRIu64
-                            ", so a later "
-                            "insert would collide with it; use insert for new items",
+                            ", so a later insert would collide with it; use insert for new items",
                             id->text, table->opened->table, counter);
     }
     route(task);
 }
 
-static void send_request(send_task *self)
-{
-    const sdbs__write *write = self->write;
-    sdbs__request *request = &self->call.request;
-
-    sdbs__build_write(request,
-                      write->kind == SDBS__DELETE ? SDBS__DELETE_ATTRIBUTES : SDBS__PUT_ATTRIBUTES,
-                      self->router.shard.place.domain, write->id.text, write->id.length,
-                      write->pairs, write->condition ? sdbs_item_attrs(write->condition) : NULL);
-    sdbs__lease_fence(&self->router.lease, request);
-    sdbs__request_send_to(request, self->router.shard.place.location, &self->task, on_answer);
-}
-
 static void route(sdbs__task *task)
 {
-    send_task *self = send_of(task);
+    send_task *self = SDBS__STEP(task, send_task);
     sdbs__write *write = self->write;
     sdbs_table *table = self->router.table;
+    sdbs__action action =
+        write->kind == SDBS__DELETE ? SDBS__DELETE_ATTRIBUTES : SDBS__PUT_ATTRIBUTES;
 
     if (sdbs__task_failed(task)) {
         finish(self);
@@ -227,7 +206,7 @@ static void route(sdbs__task *task)
     }
     if (!sdbs__router_lease(&self->router, task, route))
         return;
-    if (write->needs_number && !sdbs__numbers_take(&write->id.number, task, table, 1, route))
+    if (write->needs_number && !sdbs__id_blocks_take(&write->id.number, task, table, 1, route))
         return;
     write->needs_number = false;
 
@@ -235,13 +214,11 @@ static void route(sdbs__task *task)
     if (!sdbs__router_locate(&self->router, task, &write->id, route))
         return;
     if (sdbs__write_is_ahead_of_counter(write, table))
-        sdbs__catalog_read_counter(&self->call, task, table->opened, on_counter_read);
-    else if (sdbs__split_phase_of_item(self->router.lease.layout, &write->id) == SDBS_SPLIT_FROZEN)
-        sdbs__hold(task, table, route);
-    else if (sdbs__journal_is_needed(write, self->router.lease.layout))
-        sdbs__journal_note(task, &self->router, &self->write, 1, route);
+        sdbs__catalog_read_counter(&self->counter, task, table->opened, on_counter_read);
+    else if (sdbs__rule_for_write(self->router.lease.layout, &write->id) == SDBS__WAIT_FOR_SWITCH)
+        sdbs__freeze_wait(task, table, route);
     else
-        send_request(self);
+        sdbs__send_journaled(task, &self->router, action, &self->write, 1, on_answer);
 }
 
 void sdbs__send_write(sdbs__task *parent, sdbs_table *table, sdbs__write *write, sdbs__step *next)

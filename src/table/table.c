@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-sdbs_table *sdbs__table_new(sdbs_client *client, sdbs__layout *layout, sdbs__time read_at)
+sdbs_table *sdbs__table_new(sdbs_client *client, const sdbs__lease *lease)
 {
     sdbs_table *table = calloc(1, sizeof(*table));
 
@@ -10,10 +10,10 @@ sdbs_table *sdbs__table_new(sdbs_client *client, sdbs__layout *layout, sdbs__tim
         return NULL;
     atomic_init(&table->references, 1);
     table->client = sdbs__client_retain(client);
-    table->opened = sdbs__layout_retain(layout);
+    table->opened = sdbs__layout_retain(lease->layout);
     table->fork_count = sdbs__fork_count();
     table->version_known_at = sdbs__now();
-    table->lease = (sdbs__lease){sdbs__layout_retain(layout), read_at};
+    table->lease = (sdbs__lease){sdbs__layout_retain(lease->layout), lease->read_at};
     return table;
 }
 
@@ -69,6 +69,6 @@ void sdbs__table_lock(sdbs_table *table)
     if (table->fork_count != sdbs__fork_count()) {
         table->fork_count = sdbs__fork_count();
         table->lease.read_at = -SDBS__NEVER;
-        table->stock = (sdbs__stock){0};
+        table->id_blocks = (sdbs__id_blocks){0};
     }
 }

@@ -5,16 +5,10 @@
 #include "client/client.h"
 #include "engine/job.h"
 #include "route/shard.h"
-#include "table/pulse.h"
+#include "table/heartbeat.h"
 
-/* A layout, and when the consistent read that returned it was sent. It holds a reference. */
-typedef struct sdbs__lease {
-    sdbs__layout *layout;
-    sdbs__time read_at;
-} sdbs__lease;
-
-/* The numbers that this process may hand out. */
-typedef struct sdbs__stock {
+/* The numbers that this process may hand out (G7). */
+typedef struct sdbs__id_blocks {
     struct sdbs__block {
         uint64_t next;
         uint64_t end;
@@ -23,12 +17,13 @@ typedef struct sdbs__stock {
     uint64_t handed_out;
     uint64_t last_block_size;
     sdbs__time fetching_until; /* a fetch ahead may be under way until then */
-} sdbs__stock;
+} sdbs__id_blocks;
 
 struct sdbs_table {
     atomic_size_t references;
     sdbs_client *client;
     sdbs__layout *opened; /* the first layout seen, for what never changes: name, identity, kind */
+    bool is_dropper;      /* so it goes on working while the table is being dropped */
 
     /* Under sdbs__table_lock(). */
     uint32_t fork_count;
@@ -36,13 +31,13 @@ struct sdbs_table {
     sdbs__lease lease;
     sdbs__time version_known_at; /* when the version of that layout was first seen */
     sdbs__time refreshing_until; /* a refresh ahead may be under way until then */
-    sdbs__stock stock;
-    uint64_t counter_seen; /* every lower number has been given out */
-    sdbs__pulse pulse;     /* of a split that holds up writes */
+    sdbs__id_blocks id_blocks;
+    uint64_t counter_seen;       /* every lower number has been given out */
+    sdbs__heartbeat_watch watch; /* of a split that holds up writes */
 };
 
 /* NULL for lack of memory. */
-sdbs_table *sdbs__table_new(sdbs_client *client, sdbs__layout *layout, sdbs__time read_at);
+sdbs_table *sdbs__table_new(sdbs_client *client, const sdbs__lease *lease);
 
 /* Undo it with sdbs_table_close(). */
 sdbs_table *sdbs__table_retain(sdbs_table *table);
@@ -52,22 +47,6 @@ sdbs__job_spec sdbs__table_job(sdbs_table *table, sdbs__step *first, size_t size
 
 /* The time limit of a job that nobody waits for. */
 #define SDBS__BACKGROUND_TIME SDBS__MS(2000)
-
-typedef struct sdbs__catalog_job {
-    sdbs__job job;
-    sdbs__catalog_call call;
-} sdbs__catalog_job;
-
-static inline sdbs__catalog_job *sdbs__job_of(sdbs__task *task)
-{
-    return (sdbs__catalog_job *)task;
-}
-
-static inline void sdbs__catalog_job_finish(sdbs__task *task)
-{
-    sdbs__request_dispose(&sdbs__job_of(task)->call.request);
-    sdbs__job_finish(task);
-}
 
 /* sdbs__lock(), after which the child of a fork finds no lease or numbers of its parent's. */
 void sdbs__table_lock(sdbs_table *table);

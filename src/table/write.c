@@ -1,11 +1,12 @@
 #include "table/write.h"
 
+#include <string.h>
+
 #include "base/attrs.h"
-#include "domain/options.h"
-#include "engine/operation.h"
+#include "base/text.h"
+#include "domain/call_options.h"
 #include "route/id.h"
-#include "table/key.h"
-#include "table/numbers.h"
+#include "table/id_blocks.h"
 
 static sdbs_status init_insert(sdbs__write *write, const sdbs_op *op,
                                const sdbs_call_options *options, sdbs_error *error)
@@ -40,7 +41,6 @@ static sdbs_status init_insert(sdbs__write *write, const sdbs_op *op,
 static sdbs_status init_change(sdbs__write *write, const sdbs_op *op,
                                const sdbs_call_options *options, sdbs_error *error)
 {
-
     sdbs_status status = sdbs__id_parse(&write->id, op->table->opened->kind, op->item,
                                         sdbs__op_item_length(op, options), error);
     if (status < 0 || (status = sdbs__options_condition(&write->condition, options, error)) < 0)
@@ -55,6 +55,54 @@ static sdbs_status init_change(sdbs__write *write, const sdbs_op *op,
     return sdbs__attrs_check_none(op->attr_count, error);
 }
 
+static sdbs_status add_key(sdbs__write *write, const char *key, sdbs_error *error)
+{
+    const char *value = sdbs_id_key(&write->id);
+    size_t count = write->pairs->attr_count;
+    sdbs_attr attrs[SDBS_MAX_PAIRS];
+
+    if (count == SDBS_MAX_PAIRS)
+        return SDBS__FAIL(error, SDBS_ERR_TOO_MANY_PAIRS,
+                          "with its key, the item would be over SimpleDB's limit of %d name-value "
+                          "pairs; spread them over several items",
+                          SDBS_MAX_PAIRS);
+    memcpy(attrs, write->pairs->attrs, count * sizeof(*attrs));
+    attrs[count] = (sdbs_attr){key, strlen(key), value, strlen(value), SDBS_PUT_REPLACE};
+
+    sdbs_item *pairs = sdbs__item_new("", 0, attrs, count + 1);
+    if (!pairs)
+        return SDBS__NO_MEMORY(error);
+    sdbs_item_free(write->pairs);
+    write->pairs = pairs;
+    return SDBS_OK;
+}
+
+/* In a table that is hashed by an attribute, every item has that, with the one value in its ID. */
+static sdbs_status enforce_key(sdbs__write *write, const char *key, sdbs_error *error)
+{
+    const sdbs_attr *given = write->pairs ? sdbs_item_find(write->pairs, key, NULL) : NULL;
+    bool single = given && !sdbs_item_find(write->pairs, key, given);
+
+    if (write->kind == SDBS__INSERT && single)
+        return sdbs__id_key_check(given->value, given->value_length, error);
+    if (write->kind == SDBS__INSERT)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "the table is hashed by \"%s\", so give each item exactly one value of "
+                          "that; case and spaces count in a name",
+                          sdbs__excerpt(key, SDBS_NUL_TERMINATED).text);
+    if (!given)
+        return write->pairs && write->kind == SDBS__PUT ? add_key(write, key, error) : SDBS_OK;
+
+    const char *value = sdbs_id_key(&write->id);
+    if (write->kind == SDBS__PUT && single &&
+        sdbs__text_equal(given->value, given->value_length, value, strlen(value)))
+        return SDBS_OK;
+    return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                      "\"%s\" is the table's key and part of the ID, so it cannot change or go; "
+                      "insert a new item and delete this one",
+                      sdbs__excerpt(key, SDBS_NUL_TERMINATED).text);
+}
+
 sdbs_status sdbs__write_init(sdbs__write *write, const sdbs_op *op,
                              const sdbs_call_options *options, sdbs_error *error)
 {
@@ -62,13 +110,13 @@ sdbs_status sdbs__write_init(sdbs__write *write, const sdbs_op *op,
     const char *key = sdbs_table_key(op->table);
     sdbs_status status = (inserts ? init_insert : init_change)(write, op, options, error);
 
-    return status < 0 || !key ? status : sdbs__key_enforce(write, key, error);
+    return status < 0 || !key ? status : enforce_key(write, key, error);
 }
 
 void sdbs__write_place(sdbs__write *write, const sdbs__layout *layout)
 {
     /* Under a second tag, an insert whose first attempt did apply would exist twice. */
-    if (write->kind != SDBS__INSERT || write->uncertain)
+    if (write->kind != SDBS__INSERT || write->uncertainty.may_have_applied)
         return;
     if (layout->kind == SDBS_TABLE_TAGGED)
         sdbs_active_list_place(&write->id, &layout->active, write->id.number);
@@ -80,24 +128,18 @@ void sdbs__write_place(sdbs__write *write, const sdbs__layout *layout)
 bool sdbs__write_is_ahead_of_counter(const sdbs__write *write, sdbs_table *table)
 {
     return write->kind == SDBS__PUT && !table->opened->own_ids &&
-           !sdbs__numbers_reached(table, write->id.number);
-}
-
-void sdbs__write_record(sdbs__write *write, const sdbs__request *request, const sdbs__lease *lease)
-{
-    if (request->uncertain) {
-        write->uncertain = true;
-        write->settled_at = SDBS__MAX(write->settled_at, sdbs__lease_settled_at(lease));
-    }
+           !sdbs__counter_has_passed(table, write->id.number);
 }
 
 const sdbs_id *sdbs__write_conclude(const sdbs__write *write, sdbs_error *outcome)
 {
     if (outcome->status >= 0)
         return &write->id;
-    if (write->uncertain)
+    /* A rotation or an abort on the way may be in doubt too, but that is not the write. */
+    outcome->may_have_applied = false;
+    if (write->uncertainty.may_have_applied)
         sdbs__error_mark_uncertain(outcome);
-    return write->uncertain || write->kind != SDBS__INSERT ? &write->id : NULL;
+    return write->uncertainty.may_have_applied || write->kind != SDBS__INSERT ? &write->id : NULL;
 }
 
 void sdbs__write_dispose(sdbs__write *write)

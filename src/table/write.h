@@ -13,11 +13,10 @@ typedef enum sdbs__write_kind {
 typedef struct sdbs__write {
     sdbs__write_kind kind;
     bool needs_number;    /* an insert that has yet to get `id.number` from the counter */
-    sdbs_id id;           /* an insert's tag is provisional unless it is `uncertain` */
+    sdbs_id id;           /* an insert's tag is provisional while no attempt may have applied */
     sdbs_item *pairs;     /* NULL to delete the whole item */
     sdbs_item *condition; /* one pair, or NULL */
-    bool uncertain;       /* an attempt may have applied, or may yet, until `settled_at` */
-    sdbs__time settled_at;
+    sdbs__uncertainty uncertainty;
     uint64_t noted_split; /* whose journal has it under `noted_round`; see journal.h */
     unsigned noted_round;
 } sdbs__write;
@@ -26,14 +25,11 @@ typedef struct sdbs__write {
 sdbs_status sdbs__write_init(sdbs__write *write, const sdbs_op *op,
                              const sdbs_call_options *options, sdbs_error *error);
 
-/* Gives an insert the ID that this layout has for it, unless it must keep the one it has. */
+/* Gives an insert the ID that this layout has for it, unless it must keep the one it has (R2). */
 void sdbs__write_place(sdbs__write *write, const sdbs__layout *layout);
 
 /* Whether this is a put under a number that the counter is not known to have given out. */
 bool sdbs__write_is_ahead_of_counter(const sdbs__write *write, sdbs_table *table);
-
-/* Takes note of a request, fenced by `lease`, that carried the write. */
-void sdbs__write_record(sdbs__write *write, const sdbs__request *request, const sdbs__lease *lease);
 
 /* Adds the write's fate to its outcome, and returns the ID to report or NULL. */
 const sdbs_id *sdbs__write_conclude(const sdbs__write *write, sdbs_error *outcome);

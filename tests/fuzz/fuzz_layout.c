@@ -2,7 +2,7 @@
 #include "base/item.h"
 #include "fuzz.h"
 #include "route/layout_codec.h"
-#include "route/split.h"
+#include "route/split_rules.h"
 
 static sdbs_item *item_of_lines(const char *text, const char *end)
 {

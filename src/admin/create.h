@@ -1,0 +1,53 @@
+/* What the ways to make a table share: opening with `create`, adopting, and giving a shape. */
+#ifndef SDBS_ADMIN_CREATE_H
+#define SDBS_ADMIN_CREATE_H
+
+#include "table/empty_domain.h"
+#include "table/lease.h"
+
+/* Sequential work on a table that has no handle yet. */
+typedef struct sdbs__creation {
+    sdbs__task task;
+    const char *table;
+    sdbs__layout *draft; /* the layout to record, or NULL */
+    sdbs__lease seen;    /* the last layout read; NULL if there was none */
+    sdbs__uncertainty uncertainty;
+} sdbs__creation;
+
+/* Whatever the first returns, end with the second. */
+sdbs_status sdbs__creation_begin(sdbs__creation *self, sdbs_client *client, const char *table,
+                                 uint32_t timeout_ms);
+sdbs_status sdbs__creation_end(sdbs__creation *self, sdbs_status status, sdbs_error **err);
+
+/* Makes `draft` the first layout of a table with these options, as yet with no identity. */
+sdbs_status sdbs__creation_draft(sdbs__creation *self, const sdbs_table_options *options);
+
+/* Reads the layout into `seen`; SDBS_ERR_NO_SUCH_TABLE if there is none. */
+sdbs_status sdbs__creation_read(sdbs__creation *self);
+
+/* SDBS_ERR_EXISTS, ending in `advice`, if the name is taken; SDBS_DONE if the draft has taken it.
+ */
+sdbs_status sdbs__creation_check_absent(sdbs__creation *self, const char *advice);
+
+/* SDBS_ERR_EXISTS if any domain of the layout holds items. */
+sdbs_status sdbs__creation_check_domains(sdbs__creation *self, const sdbs__layout *layout,
+                                         sdbs__if_absent if_absent);
+
+/* Creates the catalog if it is absent. Refuses one that the table would take for its own domain. */
+sdbs_status sdbs__creation_make_catalog(sdbs__creation *self);
+
+/* Gives the draft a new, random identity. */
+sdbs_status sdbs__creation_identify(sdbs__creation *self);
+
+/* Starts the layout's counter, unless it needs none or has one. */
+sdbs_status sdbs__creation_start_counter(sdbs__creation *self, const sdbs__layout *layout,
+                                         uint64_t next_number);
+
+/* One try at recording the draft. SDBS_ERR_CONDITION means: read the catalog, and decide again. */
+sdbs_status sdbs__creation_try_record(sdbs__creation *self);
+
+/* Records a draft whose domains are ready as a stable table, with an identity and a counter. */
+sdbs_status sdbs__creation_record_stable(sdbs__creation *self, uint64_t next_number,
+                                         const char *advice);
+
+#endif

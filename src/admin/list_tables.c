@@ -1,0 +1,60 @@
+/* The names of a catalog's tables. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/names.h"
+#include "client/client.h"
+#include "domain/actions.h"
+#include "domain/call_options.h"
+#include "sdbshard/admin.h"
+#include "table/catalog.h"
+
+static bool add_tables(sdbs_names *tables, const sdbs_page *page)
+{
+    const size_t prefix_length = strlen(SDBS__LAYOUT_PREFIX);
+
+    for (size_t i = 0; i < sdbs_page_count(page); i++) {
+        const char *name = sdbs_item_name(sdbs_page_item(page, i));
+
+        if (strncmp(name, SDBS__LAYOUT_PREFIX, prefix_length) == 0 &&
+            !sdbs__names_add(tables, name + prefix_length))
+            return false;
+    }
+    return true;
+}
+
+static sdbs_status scan_catalog(sdbs_names *tables, sdbs__task *task)
+{
+    sdbs_page *page = NULL;
+    const char *token = NULL;
+
+    do {
+        sdbs__select_names(&page, task, &task->loop->client->catalog, SDBS__MAX_PAGE_SIZE, token,
+                           SDBS__AWAITED);
+        if (sdbs__await(task) == SDBS_OK && !add_tables(tables, page))
+            (void)SDBS__NO_MEMORY(&task->error);
+    } while (!sdbs__task_failed(task) && (token = sdbs_page_next_token(page)));
+    sdbs_page_free(page);
+    sdbs__names_sort(tables);
+    sdbs__task_catch(task, SDBS_ERR_NO_SUCH_DOMAIN); /* the first table creates the catalog */
+    return task->error.status;
+}
+
+sdbs_status sdbs_table_list(sdbs_names **out, sdbs_client *client, const sdbs_call_options *options,
+                            sdbs_error **err)
+{
+    sdbs__task task;
+
+    if (!out)
+        return sdbs__report_null_argument(err);
+    *out = calloc(1, sizeof(**out));
+
+    sdbs_status status = sdbs__call_begin(&task, client, options);
+    if (status == SDBS_OK)
+        status = *out ? scan_catalog(*out, &task) : SDBS__NO_MEMORY(&task.error);
+    if (status < 0) {
+        sdbs_names_free(*out);
+        *out = NULL;
+    }
+    return sdbs__blocking_end(&task, status, err);
+}

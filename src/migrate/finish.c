@@ -1,0 +1,181 @@
+/* The two ends of a split, which any process may bring about (S5, S7). */
+#include "client/client.h"
+#include "migrate/splitter.h"
+#include "table/layout_update.h"
+
+enum {
+    WATCH_EVERY_MS = 250,
+    CHANGES_THAT_SHOW_LIFE = 2 /* one could be a dead process's last, arriving late */
+};
+
+/* It is fenced, since a later table of the same name might come to use the domain's. */
+sdbs_status sdbs__split_drop_domain(sdbs__splitter *self, const sdbs_place *place)
+{
+    while (sdbs__splitter_lease(self, 0) == SDBS_OK) {
+        sdbs__send_fenced(&self->task, self->table, &self->lease, place,
+                          (sdbs__change){SDBS__DELETE_DOMAIN}, SDBS__AWAITED);
+        if (sdbs__await(&self->task) != SDBS__LEASE_EXPIRED)
+            break;
+    }
+    return self->task.error.status;
+}
+
+static sdbs_status drop_journal_and_end(sdbs__splitter *self)
+{
+    if (sdbs__split_drop_domain(self, &self->places.journal) < 0 ||
+        sdbs__splitter_record(self, SDBS_SPLIT_NONE, 0) < 0)
+        return self->task.error.status;
+    sdbs__heartbeat_stop(&self->heartbeat);
+    return SDBS_OK;
+}
+
+sdbs_status sdbs__split_finish(sdbs__splitter *self)
+{
+    sdbs__heartbeat_start(&self->heartbeat, self->task.loop, self->table->opened);
+
+    sdbs_status status = sdbs__splitter_wait_for_leases(self);
+    if (status == SDBS_OK && (status = sdbs__purge(self)) == SDBS_OK)
+        status = drop_journal_and_end(self);
+    if (status == SDBS_ERR_ABORTED) /* after the switch, another client can only have finished it */
+        return SDBS_OK;
+    if (status < 0 && status != SDBS_ERR_NO_SUCH_TABLE)
+        sdbs__error_reword(&self->task.error, status,
+                           "domain %s is split, but still holds old copies, since %s; delete them "
+                           "with: sdbshard maintain %s",
+                           self->places.source.domain, self->task.error.message,
+                           self->table->opened->table);
+    return status;
+}
+
+/* Aborts the split if that is still possible, and tells whether it was not. */
+static sdbs_status try_to_abort(bool *has_switched, sdbs__splitter *self)
+{
+    sdbs__branch *branch = &self->split.branch;
+    sdbs__shard ignored;
+
+    sdbs__task_renew(&self->task, self->options.timeout_ms);
+    sdbs__layout_update(&self->task, self->table, sdbs__edit_to_abort, &branch->split_id,
+                        SDBS__AWAITED);
+    if (sdbs__await(&self->task) < 0 || sdbs__splitter_lease(self, 0) < 0)
+        return self->task.error.status;
+
+    const sdbs__layout *layout = self->lease.layout;
+    *has_switched = sdbs__shard_find(&ignored, layout, branch->tag, branch->split_id);
+    self->split.phase = *has_switched ? SDBS_SPLIT_SWITCHED : SDBS_SPLIT_ABORTING;
+    self->split.round = layout->split.round;
+    return SDBS_OK;
+}
+
+/* The split can never switch now, so its domains are nobody's, even if it has left the layout. */
+static sdbs_status finish_abort(sdbs__splitter *self)
+{
+    self->aborting = true;
+    sdbs__splitter_announce(self, "deleting the new domains", 0);
+    sdbs__splitter_report(self);
+    if (sdbs__split_drop_domain(self, &self->places.destination) < 0)
+        return self->task.error.status;
+    return drop_journal_and_end(self);
+}
+
+sdbs_status sdbs__split_clear(sdbs__splitter *self)
+{
+    bool has_switched = false;
+
+    if (try_to_abort(&has_switched, self) < 0)
+        return self->task.error.status;
+    return has_switched ? sdbs__split_finish(self) : finish_abort(self);
+}
+
+sdbs_status sdbs__split_give_up(sdbs__splitter *self)
+{
+    const sdbs_error cause = self->task.error;
+    bool has_switched = false;
+    sdbs_status status = try_to_abort(&has_switched, self);
+
+    if (status == SDBS_OK && has_switched)
+        return sdbs__split_finish(self);
+    if (status == SDBS_OK)
+        status = finish_abort(self);
+    if (status == SDBS_ERR_NO_SUCH_TABLE)
+        return status;
+
+    self->task.error = cause;
+    self->task.error.may_have_applied = cause.may_have_applied && status < 0;
+    if (status == SDBS_OK)
+        sdbs__error_reword(&self->task.error, cause.status,
+                           "the split of %s was aborted, and no item has moved: %s",
+                           self->places.source.domain, cause.message);
+    else
+        sdbs__error_reword(&self->task.error, cause.status,
+                           "the split of %s failed: %s; no item is lost, but clear it with: "
+                           "sdbshard split %s --abort",
+                           self->places.source.domain, cause.message, self->table->opened->table);
+    return cause.status;
+}
+
+static sdbs_status read_heartbeat(bool *dead, sdbs__heartbeat_watch *watch, sdbs__splitter *self)
+{
+    sdbs__time asked_at = sdbs__now();
+    uint64_t beat = 0;
+
+    sdbs__catalog_read_heartbeat(&beat, &self->task, self->lease.layout, SDBS__AWAITED);
+    if (sdbs__await(&self->task) == SDBS_OK)
+        *dead = sdbs__heartbeat_shows_death(watch, self->lease.layout, beat, asked_at);
+    return self->task.error.status;
+}
+
+sdbs_status sdbs__split_find_dead(sdbs__splitter *self)
+{
+    sdbs__heartbeat_watch watch = {0};
+
+    sdbs__splitter_announce(self, "checking whether an earlier split lives", 0);
+    while (sdbs__splitter_lease(self, sdbs__now()) == SDBS_OK) {
+        bool dead = false;
+
+        if (self->lease.layout->split.phase == SDBS_SPLIT_NONE)
+            return SDBS_DONE;
+        sdbs__splitter_take_over(self);
+        if (self->split.phase == SDBS_SPLIT_ABORTING || read_heartbeat(&dead, &watch, self) < 0 ||
+            dead || sdbs__splitter_report(self) < 0)
+            break;
+        if (watch.changes >= CHANGES_THAT_SHOW_LIFE)
+            return SDBS__FAIL(
+                &self->task.error, SDBS_ERR_BUSY,
+                "another process is splitting %s, and a table has one split at a time; "
+                "wait for that, or end it with: sdbshard split %s --abort",
+                self->places.source.domain, self->table->opened->table);
+        sdbs__pause(&self->task, sdbs__now() + SDBS__MS(WATCH_EVERY_MS));
+    }
+    return self->task.error.status;
+}
+
+/* A location that cannot be reached must not keep the table from its next split for good. */
+static sdbs_status leave_domains_behind(sdbs__splitter *self)
+{
+    const sdbs_error cause = self->task.error;
+    bool recorded = sdbs__splitter_record(self, SDBS_SPLIT_NONE, 0) == SDBS_OK;
+
+    self->task.error = cause;
+    if (recorded)
+        sdbs__error_reword(&self->task.error, cause.status,
+                           "the split is aborted, but delete its domains %s and %s yourself: %s",
+                           self->places.destination.domain, self->places.journal.domain,
+                           cause.message);
+    return cause.status;
+}
+
+sdbs_status sdbs_table_abort_split(sdbs_table *table, const sdbs_split_options *options,
+                                   sdbs_error **err)
+{
+    sdbs__splitter self;
+    sdbs_status status = sdbs__splitter_begin(&self, table, options);
+
+    if (status == SDBS_OK && (status = sdbs__splitter_lease(&self, sdbs__now())) == SDBS_OK &&
+        self.lease.layout->split.phase != SDBS_SPLIT_NONE) {
+        sdbs__splitter_take_over(&self);
+        status = sdbs__split_clear(&self);
+        if (status < 0 && self.aborting)
+            status = leave_domains_behind(&self);
+    }
+    return sdbs__splitter_end(&self, status, err);
+}

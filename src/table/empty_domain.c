@@ -1,0 +1,116 @@
+#include "table/empty_domain.h"
+
+#include "domain/actions.h"
+#include "engine/parallel.h"
+
+typedef struct empty_check {
+    sdbs__task task;
+    sdbs_page *page;
+    sdbs_place place;
+    sdbs__if_absent if_absent;
+    size_t creations;
+    bool at_quota;
+    sdbs_error quota_error;
+} empty_check;
+
+static void on_selected(sdbs__task *task);
+
+static void finish(empty_check *self)
+{
+    sdbs_page_free(self->page);
+    sdbs__task_exit(&self->task);
+}
+
+static void select_one_name(empty_check *self, const char *next_token)
+{
+    sdbs__select_names(&self->page, &self->task, &self->place, 1, next_token, on_selected);
+}
+
+static void on_created(sdbs__task *task)
+{
+    empty_check *self = SDBS__STEP(task, empty_check);
+
+    /* A rival may have used the last of the quota on this very domain, so look once more. */
+    self->at_quota = task->error.status == SDBS_ERR_DOMAIN_QUOTA;
+    if (self->at_quota)
+        self->quota_error = task->error;
+
+    if (sdbs__task_failed(task) && !self->at_quota)
+        finish(self);
+    else
+        select_one_name(self, NULL);
+}
+
+static void create(sdbs__task *task)
+{
+    empty_check *self = SDBS__STEP(task, empty_check);
+
+    if (sdbs__task_failed(task)) {
+        finish(self);
+        return;
+    }
+    self->creations++;
+    sdbs__send_change(task, &self->place, &(sdbs__change){SDBS__CREATE_DOMAIN}, on_created);
+}
+
+static void on_absent(empty_check *self)
+{
+    sdbs__task_clear_error(&self->task);
+    if (self->at_quota)
+        self->task.error = self->quota_error;
+
+    if (self->at_quota || self->if_absent == SDBS__LEAVE_ABSENT)
+        finish(self);
+    else if (self->creations == 0)
+        create(&self->task);
+    else /* a new domain can take a while to appear */
+        sdbs__task_back_off(&self->task, self->creations, create);
+}
+
+static void on_selected(sdbs__task *task)
+{
+    empty_check *self = SDBS__STEP(task, empty_check);
+    const sdbs_page *page = self->page;
+
+    if (task->error.status == SDBS_ERR_NO_SUCH_DOMAIN) {
+        on_absent(self);
+    } else if (!sdbs__task_failed(task) && sdbs_page_count(page) > 0) {
+        sdbs__error_set(&task->error, SDBS_ERR_EXISTS,
+                        "domain %s already holds items; move them and delete it, or use another "
+                        "table name, or make a new table of such domains with: sdbshard adopt",
+                        self->place.domain);
+        finish(self);
+    } else if (!sdbs__task_failed(task) && sdbs_page_next_token(page)) {
+        select_one_name(self, sdbs_page_next_token(page));
+    } else {
+        finish(self);
+    }
+}
+
+void sdbs__ensure_empty_domain(sdbs__task *parent, const sdbs_place *place,
+                               sdbs__if_absent if_absent, sdbs__step *next)
+{
+    empty_check *self = sdbs__task_spawn(parent, sizeof(*self), next);
+
+    if (!self)
+        return;
+    self->place = *place;
+    self->if_absent = if_absent;
+    select_one_name(self, NULL);
+}
+
+static void check_one(sdbs__worker *worker, sdbs__step *next)
+{
+    const sdbs__shard_range *range = worker->data;
+    sdbs__shard shard;
+
+    sdbs__shard_at(&shard, range->layout, range->first + worker->index);
+    sdbs__ensure_empty_domain(&worker->task, &shard.place, range->if_absent, next);
+}
+
+void sdbs__ensure_empty_domains(sdbs__task *parent, sdbs__shard_range *range, sdbs__step *next)
+{
+    static const sdbs__work work = {check_one};
+
+    sdbs__parallel(parent, range->count, &work, range, next);
+}

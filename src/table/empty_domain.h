@@ -1,0 +1,28 @@
+/* Making sure that a domain is empty before a table takes it, or deletes it as unused. */
+#ifndef SDBS_TABLE_EMPTY_DOMAIN_H
+#define SDBS_TABLE_EMPTY_DOMAIN_H
+
+#include "engine/task.h"
+#include "route/shard.h"
+
+typedef enum sdbs__if_absent {
+    SDBS__LEAVE_ABSENT,
+    SDBS__CREATE_ABSENT
+} sdbs__if_absent;
+
+/* SDBS_ERR_EXISTS if the domain holds items. A domain that this creates is usable afterwards. */
+void sdbs__ensure_empty_domain(sdbs__task *parent, const sdbs_place *place,
+                               sdbs__if_absent if_absent, sdbs__step *next);
+
+/* `count` shards from the index `first`. A tag's first domain has the tag as its index. */
+typedef struct sdbs__shard_range {
+    const sdbs__layout *layout;
+    size_t first;
+    size_t count;
+    sdbs__if_absent if_absent;
+} sdbs__shard_range;
+
+/* The same for each of those. The range is borrowed until the wait ends. */
+void sdbs__ensure_empty_domains(sdbs__task *parent, sdbs__shard_range *range, sdbs__step *next);
+
+#endif

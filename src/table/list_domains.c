@@ -1,0 +1,137 @@
+#include "table/list_domains.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "domain/actions.h"
+#include "route/split_rules.h"
+#include "table/empty_domain.h"
+
+static void add_if_named_like_ours(sdbs__domain_list *list, const sdbs__layout *layout,
+                                   const char *location, const char *domain)
+{
+    sdbs__found_domain found = {0};
+
+    if (!sdbs__branch_of_domain(&found.tag, &found.split_id, layout->table, domain) &&
+        !(sdbs__tag_of_domain(&found.tag, layout->table, domain) &&
+          strcmp(location, sdbs__tag_place(layout, found.tag).location) == 0))
+        return;
+    snprintf(found.place.domain, sizeof(found.place.domain), "%s", domain);
+    snprintf(found.place.location, sizeof(found.place.location), "%s", location);
+    sdbs__buffer_append(&list->storage, &found, sizeof(found));
+}
+
+static sdbs_status list_location(sdbs__domain_list *list, sdbs__task *task,
+                                 const sdbs__layout *layout, const char *location)
+{
+    sdbs_names *names = NULL;
+    const char *token = NULL;
+
+    do {
+        sdbs__list_domains(&names, task, location, 0, token, SDBS__AWAITED);
+        if (sdbs__await(task) < 0)
+            break;
+        for (size_t i = 0; i < sdbs_names_count(names); i++)
+            add_if_named_like_ours(list, layout, location, sdbs_names_at(names, i));
+    } while ((token = sdbs_names_next_token(names)));
+    sdbs_names_free(names);
+    return task->error.status;
+}
+
+/* Each mention of a location in the layout, then NULL. */
+static const char *location_at(const sdbs__layout *layout, size_t index)
+{
+    if (index < layout->location_count)
+        return layout->locations[index].text;
+    index -= layout->location_count;
+    if (index < layout->branch_count)
+        return layout->branches[index].location.text;
+    return index == layout->branch_count && layout->split.phase != SDBS_SPLIT_NONE
+               ? layout->split.branch.location.text
+               : NULL;
+}
+
+static int by_tag(const void *first, const void *second)
+{
+    const sdbs__found_domain *a = first;
+    const sdbs__found_domain *b = second;
+
+    return (a->tag > b->tag) - (a->tag < b->tag);
+}
+
+/* The first index at which the layout mentions the location, or the end. */
+static size_t first_mention(const sdbs__layout *layout, const char *location)
+{
+    size_t index = 0;
+
+    while (location_at(layout, index) && strcmp(location_at(layout, index), location) != 0)
+        index++;
+    return index;
+}
+
+static sdbs_status sort_by_tag(sdbs__domain_list *out, sdbs_error *error)
+{
+    if (out->storage.failed)
+        return SDBS__NO_MEMORY(error);
+    out->domains = (sdbs__found_domain *)(void *)out->storage.data;
+    out->count = out->storage.length / sizeof(*out->domains);
+    if (out->count > 0)
+        qsort(out->domains, out->count, sizeof(*out->domains), by_tag);
+    return SDBS_OK;
+}
+
+sdbs_status sdbs__list_table_domains(sdbs__domain_list *out, sdbs__task *task,
+                                     const sdbs__layout *layout)
+{
+    const char *location;
+
+    out->count = 0;
+    sdbs__buffer_clear(&out->storage);
+    for (size_t i = 0; (location = location_at(layout, i)); i++) {
+        if (first_mention(layout, location) == i && list_location(out, task, layout, location) < 0)
+            return task->error.status;
+    }
+    return sort_by_tag(out, &task->error);
+}
+
+static bool is_branch_in_use(const sdbs__found_domain *found, const sdbs__layout *layout)
+{
+    sdbs__shard shard;
+
+    /* The location is not compared: two of its names may lead to one account. */
+    return sdbs__split_is(layout, found->split_id) ||
+           (sdbs__shard_find(&shard, layout, found->tag, found->split_id) &&
+            strcmp(shard.place.domain, found->place.domain) == 0);
+}
+
+bool sdbs__is_left_by_split(const sdbs__found_domain *found, const sdbs__layout *layout)
+{
+    return found->split_id > 0 && found->split_id <= layout->version &&
+           !is_branch_in_use(found, layout);
+}
+
+sdbs_status sdbs__check_no_foreign_domains(sdbs__task *task, const sdbs__layout *layout,
+                                           const char *location)
+{
+    bool is_new = !location_at(layout, first_mention(layout, location));
+    sdbs__domain_list list = {0};
+
+    if (list_location(&list, task, layout, location) == SDBS_OK)
+        sort_by_tag(&list, &task->error);
+    for (size_t i = 0; i < list.count && !sdbs__task_failed(task); i++) {
+        const sdbs__found_domain *found = &list.domains[i];
+
+        if (found->split_id <= (is_new ? 0 : layout->version) || is_branch_in_use(found, layout))
+            continue;
+        sdbs__ensure_empty_domain(task, &found->place, SDBS__LEAVE_ABSENT, SDBS__AWAITED);
+        if (sdbs__await(task) == SDBS_ERR_EXISTS)
+            sdbs__error_set(
+                &task->error, SDBS_ERR_EXISTS,
+                "domain %s holds items and is named like a split of table %s, but is none of "
+                "its own; tables of one name cannot share an account and region",
+                found->place.domain, layout->table);
+    }
+    sdbs__buffer_dispose(&list.storage);
+    return task->error.status;
+}

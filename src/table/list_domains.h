@@ -1,0 +1,35 @@
+/* Finding the domains that exist under a table's name, at every location that it uses. */
+#ifndef SDBS_TABLE_LIST_DOMAINS_H
+#define SDBS_TABLE_LIST_DOMAINS_H
+
+#include "engine/task.h"
+#include "route/shard.h"
+
+typedef struct sdbs__found_domain {
+    sdbs_place place;
+    sdbs__tag tag;
+    uint64_t split_id; /* 0 for a tag's first domain, which counts only at that tag's location */
+} sdbs__found_domain;
+
+/* Zeroed is empty. */
+typedef struct sdbs__domain_list {
+    sdbs__found_domain *domains; /* in tag order */
+    size_t count;
+    sdbs__buffer storage; /* to dispose of */
+} sdbs__domain_list;
+
+/* Sequential code. It replaces what the list held. */
+sdbs_status sdbs__list_table_domains(sdbs__domain_list *out, sdbs__task *task,
+                                     const sdbs__layout *layout);
+
+/* Whether a split made it, and a layout that was read after the listing has no use for it (S9). */
+bool sdbs__is_left_by_split(const sdbs__found_domain *found, const sdbs__layout *layout);
+
+/*
+ * Sequential code. SDBS_ERR_EXISTS if a split to this location would lead the table to take a
+ * domain that holds items for one of its own, and so to delete it.
+ */
+sdbs_status sdbs__check_no_foreign_domains(sdbs__task *task, const sdbs__layout *layout,
+                                           const char *location);
+
+#endif
