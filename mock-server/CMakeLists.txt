@@ -7,22 +7,18 @@ set(dependencies
   PkgConfig::SDBS_MICROHTTPD_GNUTLS_JANSSON OpenSSL::Crypto SQLite::SQLite3 Threads::Threads)
 set(SDBS_MOCK_DEPENDENCIES ${dependencies} PARENT_SCOPE) # for the installed CMake package
 
-add_library(sdbshard_mock_objects OBJECT
+# The service needs no real clock, thread or socket, so the simulator runs it too.
+add_library(sdbshard_mock_service OBJECT
   src/actions.c
   src/auth.c
-  src/clock.c
   src/condition.c
-  src/connections.c
-  src/control.c
-  src/control_json.c
   src/data_file.c
+  src/dates.c
   src/db.c
   src/domains.c
   src/faults.c
-  src/http.c
   src/items.c
   src/log.c
-  src/loop.c
   src/mock.c
   src/pairs.c
   src/params.c
@@ -42,12 +38,21 @@ add_library(sdbshard_mock_objects OBJECT
   src/value_index.c
   src/writes.c
   src/xml.c)
-target_compile_definitions(sdbshard_mock_objects PRIVATE _GNU_SOURCE)
-target_include_directories(sdbshard_mock_objects PRIVATE include)
-target_link_libraries(sdbshard_mock_objects PRIVATE sdbshard_base ${dependencies})
+add_library(sdbshard_mock_platform OBJECT
+  src/clock.c
+  src/connections.c
+  src/control.c
+  src/control_json.c
+  src/http.c
+  src/loop.c)
+foreach(part sdbshard_mock_service sdbshard_mock_platform)
+  target_compile_definitions(${part} PRIVATE _GNU_SOURCE)
+  target_include_directories(${part} PRIVATE include)
+  target_link_libraries(${part} PRIVATE sdbshard_base ${dependencies})
+endforeach()
 
 sdbs_add_libraries(sdbshard_mock OUTPUT_NAME sdbshard-mock
-  OBJECTS sdbshard_base sdbshard_mock_objects
+  OBJECTS sdbshard_base sdbshard_mock_service sdbshard_mock_platform
   HEADERS ${CMAKE_CURRENT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include
   NEEDS ${dependencies})
 sdbs_add_aliases(sdbshard_mock sdbshard::mock sdbshard::mock_static)

@@ -195,4 +195,6 @@ void sdbs__mock_perform(mock_reply *reply, sdbs_mock *mock, const mock_request *
 {
     if (!check_and_run(reply, mock, request))
         sdbs__mock_reply_write_error(reply);
+    if (mock->on_performed)
+        mock->on_performed(mock, request, reply);
 }

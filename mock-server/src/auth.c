@@ -6,7 +6,7 @@
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
 
-#include "clock.h"
+#include "dates.h"
 
 enum {
     TIMESTAMP_WINDOW_MS = 15 * 60 * 1000

@@ -6,8 +6,8 @@
 
 #include <microhttpd.h>
 
-#include "clock.h"
 #include "control.h"
+#include "dates.h"
 #include "server.h"
 
 enum {
@@ -142,8 +142,7 @@ static ssize_t next_chunk(void *context, uint64_t sent, char *chunk, size_t room
 {
     const mock_reply *reply = context;
     bool truncated = reply->fault == SDBS_MOCK_FAULT_TRUNCATE;
-    size_t end = truncated ? reply->body.length / 2 : reply->body.length;
-    size_t count = SDBS__MIN(room, end - (size_t)sent);
+    size_t count = SDBS__MIN(room, reply_sent_bytes(reply) - (size_t)sent);
 
     if (count == 0)
         return truncated ? MHD_CONTENT_READER_END_WITH_ERROR : MHD_CONTENT_READER_END_OF_STREAM;
@@ -182,10 +181,7 @@ static void renew_idle_timeout(sdbs_mock *mock, struct MHD_Connection *connectio
 
 static bool send_or_cut(struct MHD_Connection *connection, mock_reply *reply)
 {
-    bool cut = reply->fault == SDBS_MOCK_FAULT_DROP_REQUEST ||
-               reply->fault == SDBS_MOCK_FAULT_DROP_REPLY || reply->fault == SDBS_MOCK_FAULT_LATE;
-
-    return !cut && !reply->body.failed && send_reply(connection, reply);
+    return !reply_is_cut(reply) && send_reply(connection, reply);
 }
 
 /* Even when cancelled, since libmicrohttpd cannot stop while a connection is suspended. */

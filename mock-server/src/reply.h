@@ -64,6 +64,20 @@ typedef struct mock_reply {
     int64_t date_ms;
 } mock_reply;
 
+/* Whether the connection is cut before any of the reply is sent. */
+static inline bool reply_is_cut(const mock_reply *reply)
+{
+    return reply->fault == SDBS_MOCK_FAULT_DROP_REQUEST ||
+           reply->fault == SDBS_MOCK_FAULT_DROP_REPLY || reply->fault == SDBS_MOCK_FAULT_LATE ||
+           reply->body.failed;
+}
+
+/* How much of the body is sent. A truncated reply's connection is cut after that. */
+static inline size_t reply_sent_bytes(const mock_reply *reply)
+{
+    return reply->fault == SDBS_MOCK_FAULT_TRUNCATE ? reply->body.length / 2 : reply->body.length;
+}
+
 /* Opens a successful reply, to whose body the action then appends its result. */
 void sdbs__mock_reply_begin(mock_reply *reply, const char *action);
 void sdbs__mock_reply_end(mock_reply *reply, const char *action);

@@ -2,6 +2,9 @@
  * A server's state. A request travels http.c (the connection), service.c (faults and the log),
  * actions.c (checks and the transaction), its action, and store.c. One for /_mock/ goes from
  * http.c to control.c instead.
+ *
+ * Only clock.c, loop.c and the HTTP front touch real time, threads or sockets. The simulator links
+ * its own in their place.
  */
 #ifndef SDBS_MOCK_SERVER_H
 #define SDBS_MOCK_SERVER_H
@@ -22,6 +25,8 @@ struct sdbs_mock {
     int64_t started_ms;
     mock_loop *loop;
     mock_settings first_settings; /* borrows its memory from `settings` */
+    /* The front may set this, to see each request that was performed, now or late. */
+    void (*on_performed)(sdbs_mock *mock, const mock_request *request, const mock_reply *reply);
 
     /* For the loop's thread alone, while that runs. */
     struct MHD_Daemon *daemon;
