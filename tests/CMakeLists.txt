@@ -57,6 +57,7 @@ function(sdbs_mark_threaded)
   set_property(TEST ${ARGN} APPEND PROPERTY LABELS threads)
 endfunction()
 
+add_subdirectory(sim)
 add_subdirectory(unit)
 add_subdirectory(integration)
 add_subdirectory(interop)

@@ -1,0 +1,73 @@
+# The library's core once more, with its assertions on in every build type.
+get_target_property(core_sources sdbshard_core SOURCES)
+list(TRANSFORM core_sources PREPEND ${PROJECT_SOURCE_DIR}/src/ REGEX "^[^/]")
+add_library(sim_core OBJECT ${core_sources})
+target_compile_options(sim_core PRIVATE -UNDEBUG)
+target_compile_definitions(sim_core PRIVATE $<TARGET_PROPERTY:sdbshard_core,COMPILE_DEFINITIONS>)
+target_link_libraries(sim_core PRIVATE sdbshard_base ${SDBS_DEPENDENCIES})
+
+# Link this in place of sdbshard and sdbshard_mock to run both on virtual time.
+add_library(sim_kernel STATIC
+  kernel/clock.c
+  kernel/fiber.c
+  kernel/http.c
+  kernel/memory.c
+  kernel/network.c
+  kernel/os.c
+  kernel/random.c
+  kernel/server_time.c
+  kernel/servers.c
+  kernel/threads.c
+  kernel/trace.c
+  $<TARGET_OBJECTS:sdbshard_base>
+  $<TARGET_OBJECTS:sim_core>
+  $<TARGET_OBJECTS:sdbshard_mock_service>)
+target_compile_definitions(sim_kernel PRIVATE _GNU_SOURCE)
+target_include_directories(sim_kernel
+  PUBLIC . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src
+         ${PROJECT_SOURCE_DIR}/mock-server/include
+  PRIVATE ${PROJECT_SOURCE_DIR}/mock-server)
+find_package(SQLite3 REQUIRED)
+pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd) # for its URL decoder
+target_link_libraries(sim_kernel PUBLIC ${SDBS_DEPENDENCIES} SQLite::SQLite3 PkgConfig::MICROHTTPD)
+
+add_library(sim_checker STATIC
+  check/check.c
+  check/history.c
+  check/outcomes.c
+  check/reads.c
+  check/timeline.c
+  check/writes.c)
+target_link_libraries(sim_checker PUBLIC sim_kernel)
+
+add_library(sim_program STATIC
+  run.c
+  workload/actor.c
+  workload/audit.c
+  workload/batches.c
+  workload/calls.c
+  workload/campaign.c
+  workload/commands.c
+  workload/director.c
+  workload/items.c
+  workload/nemesis.c
+  workload/outages.c
+  workload/plan.c
+  workload/selects.c
+  workload/totals.c
+  workload/witness.c
+  workload/world.c)
+target_link_libraries(sim_program PUBLIC sim_checker)
+
+add_executable(sdbshard_sim main.c)
+target_link_libraries(sdbshard_sim PRIVATE sim_program)
+set_target_properties(sdbshard_sim PROPERTIES OUTPUT_NAME sdbshard-sim)
+
+add_library(sim_story STATIC story.c)
+target_include_directories(sim_story PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(sim_story PUBLIC sim_checker PkgConfig::CMOCKA)
+
+sdbs_c_test(kernel sim_kernel)
+sdbs_c_test(write_checks sim_story)
+sdbs_c_test(read_checks sim_story)
+sdbs_python_test(program)

@@ -1,0 +1,122 @@
+#include "check/history.h"
+
+#include <inttypes.h>
+
+#include "check/timeline.h"
+#include "kernel/trace.h"
+
+static SIM_ARRAY(sim_op *) every_op; /* of all tables, by token */
+
+sim_history *sim_history_new(void)
+{
+    sim_history *history = SIM_NEW(sim_history);
+
+    history->drop_began_at = history->dropped_at = history->healthy_from = SIM_NO_MOMENT;
+    return history;
+}
+
+sim_item *sim_history_item(sim_history *history, const char *id)
+{
+    size_t hash = 0;
+
+    for (const char *at = id; *at; at++)
+        hash = hash * 31 + (unsigned char)*at;
+
+    sim_item **slot = &history->buckets[hash % SDBS__COUNT(history->buckets)];
+    while (*slot && strcmp((*slot)->id, id) != 0)
+        slot = &(*slot)->next_in_bucket;
+    if (!*slot) {
+        *slot = SIM_NEW(sim_item);
+        (*slot)->id = sim_keep(id);
+        SIM_PUSH(history->items, *slot);
+    }
+    return *slot;
+}
+
+bool sim_op_is_write(const sim_op *op)
+{
+    return op->kind <= SIM_DELETE_EXTRA;
+}
+
+const char *sim_op_describe(const sim_op *op)
+{
+    const char *condition = op->conditional ? sim_format(" if #%" PRIu32, op->expected) : "";
+
+    return sim_format("%s #%" PRIu32 "%s%s%s%s%s%s", op->name, op->token, op->item ? " of " : "",
+                      op->item ? op->item->id : "", condition, op->bulk_writer ? " in bulk" : "",
+                      op->settles ? " settling" : "", op->eventual ? " eventually" : "");
+}
+
+static sim_topic topic_of(const sim_op *op)
+{
+    return op->kind == SIM_COMMAND ? SIM_ADMIN : SIM_OPERATION;
+}
+
+sim_op *sim_op_begin(sim_history *history, sim_op asked)
+{
+    sim_op *op = SIM_NEW(sim_op);
+
+    *op = asked;
+    SIM_PUSH(every_op, op);
+    SIM_PUSH(history->ops, op);
+    op->history = history;
+    op->token = (sim_token)every_op.count;
+    op->thread = sim_self();
+    op->start = sim_moment_now();
+    op->end = SIM_NO_MOMENT;
+    if (op->kind == SIM_DELETE_ITEM || op->kind == SIM_DELETE_EXTRA)
+        SIM_PUSH(op->item->deletes, op);
+    sim_trace(topic_of(op), op->thread->name, "%s begins", sim_op_describe(op));
+    return op;
+}
+
+/* The digest leaves out the message, so that rewording one changes no run. */
+void sim_op_end(sim_op *op, sdbs_status status, const sdbs_error *error)
+{
+    op->completions++;
+    op->end = sim_moment_now();
+    op->status = status;
+    op->may_have_applied = sdbs_error_may_have_applied(error);
+    op->message = error ? sim_keep(sdbs_error_message(error)) : "";
+    sim_trace(topic_of(op), op->thread->name, "%s ends: %s%s", sim_op_describe(op),
+              sdbs_status_name(status), op->may_have_applied ? ", may have applied" : "");
+    if (error)
+        sim_trace(SIM_LOG, op->thread->name, "%s", op->message);
+}
+
+sim_op *sim_op_with_token(sim_token token)
+{
+    return token >= 1 && token <= every_op.count ? every_op.at[token - 1] : NULL;
+}
+
+static sim_state state_after(const sim_op *op, sim_state before)
+{
+    if (op->kind == SIM_DELETE_ITEM)
+        return (sim_state){0};
+    if (op->kind == SIM_DELETE_EXTRA)
+        return (sim_state){.value = before.value};
+    return (sim_state){.value = op->token, .extra = op->sets_extra ? op->token : before.extra};
+}
+
+void sim_op_apply(sim_op *op, sim_item *item, const sim_attempt *attempt)
+{
+    sim_state after = state_after(op, sim_item_state(item));
+
+    if (op->kind == SIM_INSERT)
+        item->rank = op->rank;
+    SIM_PUSH(item->effects, (sim_effect){sim_moment_now(), op, attempt, after});
+    SIM_PUSH(op->written, item);
+    sim_trace(SIM_OPERATION, op->thread->name, "%s #%" PRIu32 " applies: %s is now %s", op->name,
+              op->token, item->id, sim_state_describe(after));
+}
+
+sim_op *sim_item_last_delete(const sim_item *item, const sim_thread *thread, sim_moment before)
+{
+    for (size_t i = item->deletes.count; i-- > 0;) {
+        sim_op *op = item->deletes.at[i];
+
+        if (op->thread == thread && op->start < before)
+            return op;
+    }
+    return NULL;
+}

@@ -1,0 +1,155 @@
+/*
+ * What happened to one table, from its creation to its drop: what callers asked and were told, and
+ * the moments at which the servers applied their writes.
+ *
+ * Those moments are the order in which one consistent domain would have had to take the writes.
+ * So the checker need not search for an order; it tests that one.
+ */
+#ifndef SIM_HISTORY_H
+#define SIM_HISTORY_H
+
+#include "kernel/servers.h"
+#include "sdbshard/error.h"
+
+typedef struct sim_op sim_op;
+
+/* An operation's number, which no other has. A put stores its own as the value. 0 is none. */
+typedef uint32_t sim_token;
+
+/* All that can change in an item. */
+typedef struct sim_state {
+    sim_token value; /* every put sets it, so 0 means that the item is absent */
+    sim_token extra; /* some puts set it, and it can be deleted alone */
+} sim_state;
+
+/* One application of a write. */
+typedef struct sim_effect {
+    sim_moment at;
+    const sim_op *op;
+    const sim_attempt *attempt;
+    sim_state after;
+} sim_effect;
+
+enum {
+    SIM_RANKS = 40, /* few, so that sorted selects meet ties */
+    SIM_OWNERS = 20
+};
+
+typedef struct sim_item {
+    const char *id;
+    unsigned rank; /* what selects filter and sort by; every put gives the same one */
+    SIM_ARRAY(sim_effect) effects;
+    SIM_ARRAY(sim_op *) deletes;
+    struct sim_item *next_in_bucket;
+} sim_item;
+
+/* An item as a read returned it. */
+typedef struct sim_row {
+    sim_item *item;
+    sim_state state;
+    sim_moment asked_at;
+    sim_moment given_at;
+    bool malformed; /* it has attributes that no write gave it */
+} sim_row;
+
+typedef enum sim_op_kind {
+    SIM_INSERT,
+    SIM_PUT,
+    SIM_DELETE_ITEM,
+    SIM_DELETE_EXTRA,
+    SIM_GET, /* of one item or many */
+    SIM_SELECT,
+    SIM_COUNT,
+    SIM_OPEN,
+    SIM_COMMAND /* such as a split */
+} sim_op_kind;
+
+typedef enum sim_order {
+    SIM_BY_ID,
+    SIM_BY_RANK,
+    SIM_BY_RANK_DESCENDING,
+    SIM_UNORDERED
+} sim_order;
+
+/* The items that a select or count asks for. A zeroed scope is all of them. */
+typedef struct sim_scope {
+    unsigned least_rank;
+    bool has_owner;
+    unsigned owner; /* the key of a table that is hashed by one: the rank modulo SIM_OWNERS */
+} sim_scope;
+
+/* A set of failures, such as SIM_FAILURE(SDBS_ERR_BUSY) | SIM_FAILURE(SDBS_ERR_ABORTED). */
+typedef uint64_t sim_failures;
+#define SIM_FAILURE(status) (UINT64_C(1) << -(status))
+
+struct sim_op {
+    /* What was asked. */
+    sim_op_kind kind;
+    const char *name; /* of the function, for people */
+    sim_item *item;   /* of a write; an insert gets it with its ID */
+    unsigned rank;
+    bool sets_extra;
+    bool conditional;
+    sim_token expected; /* by the condition */
+    bool settles;
+    bool eventual;
+    sim_token bulk_writer; /* the same for all the writes of one, or 0 */
+    sim_scope scope;
+    sim_order order;
+    sim_failures excuses; /* those that this call may meet beside its kind's */
+
+    /* What became of it. */
+    struct sim_history *history;
+    sim_token token;
+    const sim_thread *thread;
+    sim_moment start;
+    sim_moment end;
+    unsigned completions;
+    sdbs_status status; /* a select that reached its end has SDBS_DONE */
+    bool may_have_applied;
+    const char *message;
+    SIM_ARRAY(sim_row) rows;
+    uint64_t count;
+    SIM_ARRAY(sim_item *) written; /* the item of each effect */
+};
+
+#define SIM_NO_MOMENT INT64_MAX
+
+typedef struct sim_history {
+    bool can_fill;       /* a domain may be full */
+    sim_moment lateness; /* the lease and the widest margin */
+    sim_moment drop_began_at;
+    sim_moment dropped_at;
+    sim_moment healthy_from; /* a call that starts after this meets no fault */
+
+    SIM_ARRAY(sim_op *) ops;
+    SIM_ARRAY(sim_item *) items;
+    sim_item *buckets[1024];
+} sim_history;
+
+sim_history *sim_history_new(void);
+
+/* Finds an item, or adds it. */
+sim_item *sim_history_item(sim_history *history, const char *id);
+
+/* Records that the calling thread begins a copy of this operation. */
+sim_op *sim_op_begin(sim_history *history, sim_op asked);
+
+/* The error may be NULL. */
+void sim_op_end(sim_op *op, sdbs_status status, const sdbs_error *error);
+
+/* NULL if there is none. */
+sim_op *sim_op_with_token(sim_token token);
+
+/* Records that a server applies the write to this item now. */
+void sim_op_apply(sim_op *op, sim_item *item, const sim_attempt *attempt);
+
+bool sim_op_is_write(const sim_op *op);
+
+/* Such as "put #12 of 4B if #7". */
+const char *sim_op_describe(const sim_op *op);
+
+/* The last delete of the item that this thread began before that moment, or NULL. */
+sim_op *sim_item_last_delete(const sim_item *item, const sim_thread *thread, sim_moment before);
+
+#endif

@@ -1,0 +1,52 @@
+/* Each call ends once, and fails only for a reason that was there. */
+#include "check/check.h"
+
+#define REQUEST_FAILURES                                               \
+    (SIM_FAILURE(SDBS_ERR_NETWORK) | SIM_FAILURE(SDBS_ERR_THROTTLED) | \
+     SIM_FAILURE(SDBS_ERR_TIMEOUT) | SIM_FAILURE(SDBS_ERR_BAD_REPLY) | \
+     SIM_FAILURE(SDBS_ERR_SERVICE))
+
+static sim_failures fair_failures(const sim_op *op)
+{
+    const sim_history *history = op->history;
+    sim_failures fair = op->excuses;
+
+    if (op->start < history->healthy_from)
+        fair |= REQUEST_FAILURES;
+    if (op->end > history->drop_began_at)
+        fair |= SIM_FAILURE(SDBS_ERR_NO_SUCH_TABLE);
+    if (op->conditional)
+        fair |= SIM_FAILURE(SDBS_ERR_CONDITION) | SIM_FAILURE(SDBS_ERR_UNCERTAIN);
+    if (history->can_fill &&
+        (op->kind == SIM_INSERT || op->kind == SIM_PUT || op->kind == SIM_COMMAND))
+        fair |= SIM_FAILURE(SDBS_ERR_DOMAIN_FULL);
+    if (op->kind == SIM_GET)
+        fair |= SIM_FAILURE(SDBS_ERR_NOT_FOUND);
+    if (op->kind == SIM_SELECT && op->order != SIM_BY_ID)
+        fair |= SIM_FAILURE(SDBS_ERR_STALE_CURSOR);
+    return fair;
+}
+
+static bool is_fair(const sim_op *op)
+{
+    return op->status >= 0 || (op->status > -64 && (fair_failures(op) & SIM_FAILURE(op->status)));
+}
+
+void sim_check_outcomes(sim_violations *found, const sim_history *history)
+{
+    for (size_t i = 0; i < history->ops.count; i++) {
+        const sim_op *op = history->ops.at[i];
+        const char *subject = op->item ? op->item->id : NULL;
+
+        if (op->completions == 0 && !op->thread->process->killed)
+            sim_violate(found, "unfinished call", subject, sim_moment_now(), "%s by %s never ended",
+                        sim_op_describe(op), op->thread->name);
+        else if (op->completions > 1)
+            sim_violate(found, "repeated result", subject, op->end, "%s ended %u times",
+                        sim_op_describe(op), op->completions);
+        else if (!is_fair(op))
+            sim_violate(found, "needless failure", subject, op->end, "%s by %s ended with %s: %s",
+                        sim_op_describe(op), op->thread->name, sdbs_status_name(op->status),
+                        op->message);
+    }
+}

@@ -1,0 +1,282 @@
+/*
+ * The library's http/ layer, on the simulated network. Like libcurl, it sends and reads only while
+ * its loop runs, and silently sends again if a connection that it has reused turns out to be dead.
+ */
+#include "http/http.h"
+
+#include <stdlib.h>
+
+#include "base/list.h"
+#include "kernel/network.h"
+
+enum {
+    MAX_RESENDS = 5, /* libcurl's */
+    TURN_US = 5,     /* what a look at the sockets costs, so that polling moves the clock */
+    HOOKED_POLL_MS = 1
+};
+
+typedef struct connection {
+    const sdbs__http_target *target;
+    uint64_t number;
+} connection;
+
+typedef enum phase {
+    UNSENT,
+    IN_FLIGHT,
+    ANSWERED
+} phase;
+
+typedef struct transfer {
+    sdbs__transfer shared;
+    sdbs__link link;
+    sdbs__http *http;
+    sdbs__transfer_fn *done;
+    void *data;
+    sdbs__time deadline;
+    phase phase;
+    connection connection; /* its target is NULL in a direct transfer */
+    bool reuses_connection;
+    sim_exchange *exchange;
+} transfer;
+
+struct sdbs__http {
+    sdbs__link running;
+    transfer *spare;
+    SIM_ARRAY(connection) idle_connections;
+    sim_thread *waiter;
+};
+
+static transfer *transfer_at(sdbs__link *link)
+{
+    return SDBS__OWNER(link, transfer, link);
+}
+
+bool sdbs__http_start_library(void)
+{
+    return true;
+}
+
+sdbs__http *sdbs__http_new(size_t max_connections, const sdbs_loop_hooks *hooks)
+{
+    sdbs__http *http = calloc(1, sizeof(*http));
+
+    (void)max_connections, (void)hooks;
+    if (http)
+        sdbs__list_init(&http->running);
+    return http;
+}
+
+static void free_transfer(transfer *self)
+{
+    if (!self)
+        return;
+    sdbs__buffer_dispose(&self->shared.request);
+    sdbs__buffer_dispose(&self->shared.reply);
+    free(self);
+}
+
+void sdbs__http_free(sdbs__http *http)
+{
+    if (!http)
+        return;
+    if (sdbs__http_is_busy(http))
+        sim_panic("the library freed its connections while a transfer was running");
+    free_transfer(http->spare);
+    free(http);
+}
+
+sdbs__transfer *sdbs__http_prepare(sdbs__http *http, const sdbs__http_target *target)
+{
+    if (!http->spare && !(http->spare = calloc(1, sizeof(transfer))))
+        return NULL;
+    http->spare->connection.target = target;
+    return &http->spare->shared;
+}
+
+/* The simulated network has no source of credentials, so such a transfer fails. */
+sdbs__transfer *sdbs__http_prepare_direct(sdbs__http *http, const char *method, const char *url,
+                                          char *header) /* NOLINT: the signature is the seam's */
+{
+    (void)method, (void)url, (void)header;
+    return sdbs__http_prepare(http, NULL);
+}
+
+bool sdbs__http_start(sdbs__http *http, sdbs__transfer *shared, sdbs__time time_limit,
+                      sdbs__transfer_fn *done, void *data)
+{
+    transfer *self = SDBS__OWNER(shared, transfer, shared);
+
+    http->spare = NULL;
+    self->http = http;
+    self->done = done;
+    self->data = data;
+    self->deadline = sdbs__now() + time_limit;
+    shared->date = -1;
+    sdbs__list_append(&http->running, &self->link);
+    return true;
+}
+
+bool sdbs__http_is_busy(const sdbs__http *http)
+{
+    return !sdbs__list_is_empty(&http->running);
+}
+
+static void on_answer(sim_exchange *exchange)
+{
+    transfer *self = exchange->data;
+
+    self->phase = ANSWERED;
+    sdbs__buffer_dispose(&self->shared.reply);
+    self->shared.reply = exchange->reply.body;
+    exchange->reply.body = (sdbs__buffer){0};
+    if (self->http->waiter)
+        sim_wake(self->http->waiter);
+}
+
+static bool take_idle_connection(transfer *self)
+{
+    sdbs__http *http = self->http;
+
+    for (size_t i = http->idle_connections.count; i-- > 0;) {
+        connection *idle = &http->idle_connections.at[i];
+
+        if (idle->target == self->connection.target) {
+            self->connection = *idle;
+            *idle = http->idle_connections.at[--http->idle_connections.count];
+            return true;
+        }
+    }
+    return false;
+}
+
+static void send_request(transfer *self)
+{
+    static uint64_t connection_count;
+
+    self->reuses_connection = take_idle_connection(self);
+    if (!self->reuses_connection)
+        self->connection.number = ++connection_count;
+    self->shared.sends++;
+    self->phase = IN_FLIGHT;
+    self->exchange = sim_network_send(self->connection.target->host, self->connection.number,
+                                      &self->shared.request, on_answer, self);
+}
+
+static void finish(transfer *self, sdbs__transfer_result result, const char *detail)
+{
+    if (self->phase == IN_FLIGHT)
+        self->exchange->on_end = NULL;
+    if (self->shared.http_status == 0)
+        sdbs__buffer_clear(&self->shared.reply);
+    sdbs__list_remove(&self->link);
+    self->shared.result = result;
+    self->shared.detail = detail;
+    self->done(&self->shared, self->data);
+    free_transfer(self);
+}
+
+static void read_reply(transfer *self)
+{
+    const sim_reply *reply = &self->exchange->reply;
+
+    self->shared.http_status = reply->http_status;
+    self->shared.date = reply->date;
+    self->shared.date_arrived_at = sdbs__now();
+    if (reply->truncated) {
+        finish(self, SDBS__TRANSFER_CUT_SHORT, "the connection closed with data outstanding");
+        return;
+    }
+    self->exchange->attempt.heard = true;
+    SIM_PUSH(self->http->idle_connections, self->connection);
+    finish(self, SDBS__TRANSFER_OK, "");
+}
+
+static void read_answer(transfer *self)
+{
+    if (self->exchange->reply.http_status != 0) {
+        read_reply(self);
+    } else if (self->reuses_connection && self->shared.sends <= MAX_RESENDS) {
+        send_request(self);
+    } else if (self->exchange->refused) {
+        self->shared.sends--;
+        finish(self, SDBS__TRANSFER_FAILED, "the connection was refused");
+    } else {
+        finish(self, SDBS__TRANSFER_FAILED, "the reply was empty");
+    }
+}
+
+/* When the transfer next needs its loop, unless an answer comes first. */
+static sdbs__time due_time(const transfer *self)
+{
+    return self->phase == IN_FLIGHT ? self->deadline : 0;
+}
+
+static void advance(transfer *self)
+{
+    if (!self->connection.target)
+        finish(self, SDBS__TRANSFER_FAILED, "the connection was refused");
+    else if (sdbs__now() >= self->deadline)
+        finish(self, SDBS__TRANSFER_TIMED_OUT, "the operation timed out");
+    else if (self->phase == UNSENT)
+        send_request(self);
+    else
+        read_answer(self);
+}
+
+static transfer *first_due(sdbs__http *http, sdbs__time now)
+{
+    for (sdbs__link *link = http->running.next; link != &http->running; link = link->next) {
+        if (due_time(transfer_at(link)) <= now)
+            return transfer_at(link);
+    }
+    return NULL;
+}
+
+/* A callback may start or abort any transfer, so each search starts over. */
+void sdbs__http_act(sdbs__http *http, int fd, unsigned events)
+{
+    (void)fd, (void)events;
+    for (transfer *due; (due = first_due(http, sdbs__now()));)
+        advance(due);
+}
+
+static sdbs__time earliest_due_time(const sdbs__http *http)
+{
+    sdbs__time due = SDBS__NEVER;
+
+    for (sdbs__link *link = http->running.next; link != &http->running; link = link->next)
+        due = SDBS__MIN(due, due_time(transfer_at(link)));
+    return due;
+}
+
+/* There are no sockets for hooks to watch, so a loop that has them polls. */
+sdbs__time sdbs__http_due(const sdbs__http *http)
+{
+    if (!sdbs__http_is_busy(http))
+        return SDBS__NEVER;
+    return SDBS__MIN(earliest_due_time(http), sdbs__now() + SDBS__MS(HOOKED_POLL_MS));
+}
+
+void sdbs__http_wait(sdbs__http *http, sdbs__time until)
+{
+    sim_thread *self = sim_self();
+    sdbs__time due = earliest_due_time(http);
+
+    http->waiter = self;
+    sim_wait(SDBS__MAX(sim_process_true_time(self->process, SDBS__MIN(until, due)),
+                       sim_now() + TURN_US));
+    http->waiter = NULL;
+    sdbs__http_act(http, -1, 0);
+}
+
+void sdbs__http_abort(sdbs__http *http, sdbs__transfer *shared)
+{
+    (void)http;
+    finish(SDBS__OWNER(shared, transfer, shared), SDBS__TRANSFER_ABORTED, "it was aborted");
+}
+
+void sdbs__http_abort_all(sdbs__http *http)
+{
+    while (sdbs__http_is_busy(http))
+        sdbs__http_abort(http, &transfer_at(http->running.next)->shared);
+}

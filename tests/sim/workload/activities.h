@@ -1,0 +1,37 @@
+/* What actors can do. A thread that does commands must not also write items. */
+#ifndef SIM_ACTIVITIES_H
+#define SIM_ACTIVITIES_H
+
+#include "workload/actor.h"
+
+/* calls.c: one blocking call each. */
+sim_activity_fn sim_insert;
+sim_activity_fn sim_put;
+sim_activity_fn sim_write; /* of any kind */
+sim_activity_fn sim_get;
+sim_activity_fn sim_get_many;
+
+/* batches.c: several writes at once, which may be cancelled. */
+sim_activity_fn sim_run_loop;
+sim_activity_fn sim_write_in_bulk;
+
+/* selects.c */
+sim_activity_fn sim_walk_cursor;
+sim_activity_fn sim_walk_pages;
+sim_activity_fn sim_count;
+
+/* commands.c */
+sim_activity_fn sim_create;
+sim_activity_fn sim_drop;
+sim_activity_fn sim_split;
+sim_activity_fn sim_abort_split;
+sim_activity_fn sim_maintain;
+sim_activity_fn sim_verify;
+sim_activity_fn sim_grow;
+sim_activity_fn sim_rotate;
+sim_activity_fn sim_set_margin;
+
+/* audit.c: reads the domains themselves, when nobody else is at work. */
+sim_activity_fn sim_audit;
+
+#endif

@@ -1,0 +1,56 @@
+/* A client process: some threads that share a client and a table, and do what their role lists. */
+#ifndef SIM_ACTOR_H
+#define SIM_ACTOR_H
+
+#include "workload/world.h"
+
+typedef struct sim_actor sim_actor;
+
+/* Makes some calls, and records them in the table's history. */
+typedef void sim_activity_fn(const sim_actor *actor);
+
+typedef struct sim_activity {
+    sim_activity_fn *run;
+    unsigned weight;
+} sim_activity;
+
+typedef struct sim_role {
+    const char *name;
+    const sim_activity *activities;
+    size_t activity_count;
+    sim_time think_time; /* the mean, before each activity */
+    size_t rounds;       /* activities that a thread does before it ends; 0 is no limit */
+    bool is_operator;
+    bool opens_no_table;
+    bool works_when_healthy; /* it does a few more once no fault can excuse a failure */
+} sim_role;
+
+#define SIM_ACTIVITIES(array) .activities = (array), .activity_count = SDBS__COUNT(array)
+
+struct sim_actor {
+    const sim_role *role;
+    sim_table *table;
+    sim_process *process;
+    size_t thread_count;
+    sdbs_client *client;
+    sdbs_table *handle;
+};
+
+/* It runs until the world is calm or its table is gone. The role must outlast it. */
+sim_actor *sim_actor_start(const sim_role *role, sim_table *table, size_t thread_count);
+
+bool sim_actor_has_ended(const sim_actor *actor);
+
+/* False if it has not ended by then. */
+bool sim_actor_join(const sim_actor *actor, sim_time until);
+
+/* Waits for up to twice the role's think time, divided by `haste`. */
+void sim_think(const sim_actor *actor, unsigned haste);
+
+/* Whether to give this call an odd option or an early end, with this chance if the plan allows. */
+bool sim_varies(unsigned percent);
+
+/* Records how a call ended, and frees its error. It takes `err` by address for the call to set. */
+sdbs_status sim_op_return(sim_op *op, sdbs_status status, sdbs_error **err);
+
+#endif

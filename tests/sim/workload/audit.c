@@ -1,0 +1,146 @@
+/* What the servers hold in the end, read as plain domains so that a table is no witness for itself.
+ */
+#include <openssl/evp.h>
+
+#include "workload/activities.h"
+#include "workload/items.h"
+
+enum {
+    MD5_BYTES = 16
+};
+
+static bool hash_ends_in(const char *key, const char *bits)
+{
+    unsigned char hash[EVP_MAX_MD_SIZE];
+    size_t depth = strlen(bits);
+
+    if (!EVP_Digest(key, strlen(key), hash, NULL, EVP_md5(), NULL))
+        sim_panic("OpenSSL has no MD5");
+    for (size_t i = 0; i < depth; i++) {
+        if ((hash[MD5_BYTES - 1 - i / 8] >> i % 8 & 1) != bits[depth - 1 - i] - '0')
+            return false;
+    }
+    return true;
+}
+
+/* The rule of docs/placement.md. */
+static bool owns(const sdbs_shard_info *shard, const char *id)
+{
+    const char *after_number = id + strspn(id, "0123456789");
+
+    if (world.plan.kind == SDBS_TABLE_HASHED_BY)
+        return *after_number == '@' && hash_ends_in(after_number + 1, shard->bits);
+    if (world.plan.kind == SDBS_TABLE_TAGGED && strcmp(after_number, shard->tag) != 0)
+        return false;
+    return hash_ends_in(id, shard->bits);
+}
+
+static bool is_in(const sdbs_shard_info *shard, const sim_domain *domain)
+{
+    return strcmp(shard->domain, domain->name) == 0 &&
+           strcmp(shard->location, sim_location_name(domain->location)) == 0;
+}
+
+static bool belongs_in(const sdbs_table_info *info, const sim_domain *domain, const char *id)
+{
+    for (size_t i = 0; i < info->shard_count; i++) {
+        if (is_in(info->shards[i], domain) && owns(info->shards[i], id))
+            return true;
+    }
+    return false;
+}
+
+static bool is_in_use(const sdbs_table_info *info, const sim_domain *domain)
+{
+    for (size_t i = 0; i < info->shard_count; i++) {
+        if (is_in(info->shards[i], domain))
+            return true;
+    }
+    return false;
+}
+
+static sdbs_cursor *open_domain(const sim_domain *domain)
+{
+    const sdbs_client_options *options =
+        SDBS_CLIENT_OPTIONS(.endpoint = sdbs_mock_url(world.servers[domain->location]),
+                            .access_key_id = "test", .secret_access_key = "test");
+    sdbs_client *client = NULL;
+    sdbs_cursor *cursor = NULL;
+
+    if (sdbs_client_open(&client, options, NULL) < 0 ||
+        sdbs_domain_query(&cursor, client, sim_format("select * from `%s`", domain->name),
+                          SDBS_CALL_OPTIONS(.consistency = SDBS_READ_CONSISTENT), NULL) < 0)
+        sim_panic("the audit cannot read %s", domain->name);
+    sdbs_client_close(client);
+    return cursor;
+}
+
+/* Adds the domain's items to the select, and returns how many there were. */
+static size_t read_domain(sim_op *select, const sdbs_table_info *info, const sim_domain *domain)
+{
+    sdbs_cursor *cursor = open_domain(domain);
+    const sdbs_item *item = NULL;
+    size_t count = 0;
+    sdbs_status status;
+
+    for (; (status = sdbs_cursor_next(&item, cursor, NULL)) == SDBS_OK; count++) {
+        const char *id = sdbs_item_name(item);
+
+        if (belongs_in(info, domain, id))
+            sim_note_row(select, id, item, select->start);
+        else if (is_in_use(info, domain))
+            sim_violate(&world.violations, "misplaced item", sim_keep(id), sim_moment_now(),
+                        "%s is in %s", id, domain->name);
+    }
+    if (status < 0)
+        sim_panic("the audit cannot read %s: %s", domain->name, sdbs_status_name(status));
+    sdbs_cursor_close(cursor);
+    return count;
+}
+
+static void audit_domain(sim_op *select, const sdbs_table_info *info, const sim_domain *domain)
+{
+    size_t count = read_domain(select, info, domain);
+    bool is_spare = strcmp(domain->name, sim_format(SIM_TABLE "_%s", info->next_tag)) == 0;
+
+    if (!is_in_use(info, domain) && (count > 0 || !is_spare))
+        sim_violate(&world.violations, "domain left over", domain->name, sim_moment_now(),
+                    "%s at '%s', which %s created, holds %zu items", domain->name,
+                    sim_location_name(domain->location), domain->creation->sender->name, count);
+}
+
+static void audit_layout(const sdbs_table_info *info)
+{
+    if (info->split)
+        sim_violate(&world.violations, "split left over", NULL, sim_moment_now(),
+                    "the split of %s is still %s", info->split->source,
+                    sdbs_split_phase_name(info->split->phase));
+    for (size_t i = 0; i < info->shard_count; i++) {
+        const char *domain = info->shards[i]->domain;
+
+        if (info->shards[i]->missing)
+            sim_violate(&world.violations, "missing domain", sim_keep(domain), sim_moment_now(),
+                        "the layout names %s", domain);
+    }
+}
+
+/* The checker takes all the domains' items as the answer to one select. */
+void sim_audit(const sim_actor *actor)
+{
+    sim_history *history = actor->table->history;
+    sim_op *status = sim_op_begin(history, (sim_op){SIM_COMMAND, "status"});
+    sdbs_table_info *info = NULL;
+    sdbs_error *err = NULL;
+
+    if (sim_op_return(status, sdbs_table_status(&info, actor->handle, NULL, &err), &err) < 0)
+        return;
+    audit_layout(info);
+
+    sim_op *select = sim_op_begin(history, (sim_op){SIM_SELECT, "audit", .order = SIM_UNORDERED});
+    for (size_t i = 0; i < world.domains.count; i++) {
+        if (strcmp(world.domains.at[i].name, SIM_CATALOG) != 0)
+            audit_domain(select, info, &world.domains.at[i]);
+    }
+    sim_op_end(select, SDBS_DONE, NULL);
+    sdbs_table_info_free(info);
+}

@@ -1,0 +1,99 @@
+#include "workload/campaign.h"
+
+#include <inttypes.h>
+
+#include "kernel/random.h"
+#include "kernel/trace.h"
+#include "workload/director.h"
+#include "workload/nemesis.h"
+
+/* The first of each list is in every run. */
+static const sim_activity work[] = {
+    {sim_write, 40},      {sim_insert, 5},     {sim_get, 20},
+    {sim_get_many, 2},    {sim_run_loop, 4},   {sim_write_in_bulk, 3},
+    {sim_walk_cursor, 2}, {sim_walk_pages, 1}, {sim_count, 2},
+};
+static const sim_activity splitting[] = {{sim_split, 30}, {sim_maintain, 2}};
+static const sim_activity meddling[] = {
+    {sim_split, 4}, {sim_abort_split, 2}, {sim_maintain, 3},   {sim_verify, 1},
+    {sim_grow, 1},  {sim_rotate, 2},      {sim_set_margin, 2},
+};
+
+typedef struct cast {
+    sim_role worker;
+    sim_role splitter;
+    sim_role meddler;
+    size_t worker_count;
+    size_t most_threads;
+    size_t meddler_count;
+} cast;
+
+/* Each run leaves some activities out and favours others, as the nemesis does with faults. */
+static sim_role reweigh(sim_role role)
+{
+    sim_activity *chosen = sim_alloc(role.activity_count * sizeof(*chosen));
+
+    for (size_t i = 0; i < role.activity_count; i++) {
+        chosen[i] = role.activities[i];
+        chosen[i].weight *= (unsigned)sim_between(i == 0, 3);
+    }
+    role.activities = chosen;
+    return role;
+}
+
+/* The load is set for the whole fleet, so that many processes cost little more than few. */
+static void draw_cast(cast *out)
+{
+    sim_time publish_time = sim_publish_time(&world.plan);
+    bool is_crowd = sim_percent(4);
+    int64_t load = is_crowd ? 100 : sim_scale_between(8, 48); /* activities in a publish time */
+
+    out->worker = reweigh((sim_role){"worker", SIM_ACTIVITIES(work), .works_when_healthy = true});
+    out->worker_count = (size_t)(is_crowd ? sim_between(100, 400) : sim_scale_between(2, 12));
+    out->most_threads = is_crowd ? 1 : (size_t)sim_between(1, 4);
+    out->worker.think_time =
+        publish_time * (int64_t)(out->worker_count * (1 + out->most_threads)) / (2 * load);
+
+    out->splitter = reweigh(
+        (sim_role){"splitter", SIM_ACTIVITIES(splitting), publish_time / 4, .is_operator = true});
+    out->meddler = reweigh(
+        (sim_role){"meddler", SIM_ACTIVITIES(meddling), 4 * publish_time, .is_operator = true});
+    out->meddler_count = sim_below(3);
+    sim_trace(SIM_PLAN, "load",
+              "%zu workers of up to %zu threads do %" PRId64
+              " things in a lease and margin; 1 splitter and %zu other operators",
+              out->worker_count, out->most_threads, load, out->meddler_count);
+}
+
+static sim_table *live_one_life(const cast *players, int64_t publish_times)
+{
+    sim_time publish_time = sim_publish_time(&world.plan);
+    sim_table *table = sim_create_table();
+
+    for (size_t i = 0; i < players->worker_count; i++)
+        sim_actor_start(&players->worker, table, 1 + sim_below(players->most_threads));
+    sim_sleep(sim_between(0, 2 * publish_time));
+    sim_actor_start(&players->splitter, table, 1);
+    for (size_t i = 0; i < players->meddler_count; i++)
+        sim_actor_start(&players->meddler, table, 1);
+    sim_sleep(publish_time * publish_times);
+    return table;
+}
+
+void sim_run_campaign(void)
+{
+    const sim_plan plan = sim_plan_draw();
+    cast *players = SIM_NEW(cast);
+
+    sim_world_start(&plan);
+    draw_cast(players);
+    sim_nemesis_start();
+    while (sim_percent(15) && world.violations.count == 0)
+        sim_drop_table(live_one_life(players, sim_between(0, 12)));
+
+    sim_table *table = live_one_life(players, sim_between(15, 40));
+    sim_calm_down();
+    if (sim_percent(10))
+        sim_run_command(sim_split, table);
+    sim_conclude();
+}

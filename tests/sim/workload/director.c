@@ -1,0 +1,106 @@
+#include "workload/director.h"
+
+#include "kernel/random.h"
+#include "kernel/trace.h"
+#include "workload/outages.h"
+
+enum {
+    MAX_TRIES = 100,
+    RECOVERY_S = 120,     /* by when every pause, stalled message and late request is over */
+    LONGEST_WORK_S = 3600 /* a process that needs more is stuck */
+};
+
+sim_actor *sim_command_start(sim_activity_fn *command, sim_table *table)
+{
+    sim_activity *activity = SIM_NEW(sim_activity);
+    sim_role *role = SIM_NEW(sim_role);
+
+    *activity = (sim_activity){command, 1};
+    *role = (sim_role){
+        .name = "once",
+        .activities = activity,
+        .activity_count = 1,
+        .rounds = 1,
+        .is_operator = true,
+        .opens_no_table = command == sim_create || command == sim_drop,
+    };
+    return sim_actor_start(role, table, 1);
+}
+
+static void wait_for(const sim_actor *actor, sim_time until)
+{
+    if (!sim_actor_join(actor, until))
+        sim_violate(&world.violations, "no progress", actor->process->threads.at[0]->name,
+                    sim_moment_now(), "%s is still at work after %d s", actor->process->name,
+                    LONGEST_WORK_S);
+}
+
+void sim_run_command(sim_activity_fn *command, sim_table *table)
+{
+    wait_for(sim_command_start(command, table), sim_now() + SIM_SECONDS(LONGEST_WORK_S));
+}
+
+/* Both must have ended before the next step, or a slow one would meet the next table. */
+static void try_with_rival(sim_activity_fn *command, sim_table *table, int tries)
+{
+    const sim_actor *rival = sim_varies(30) ? sim_command_start(command, table) : NULL;
+
+    sim_run_command(command, table);
+    if (rival)
+        wait_for(rival, sim_now() + SIM_SECONDS(LONGEST_WORK_S));
+    if (tries == MAX_TRIES)
+        sim_violate(&world.violations, "no progress", NULL, sim_moment_now(),
+                    "a command was tried %d times", MAX_TRIES);
+}
+
+sim_table *sim_create_table(void)
+{
+    sim_table *table = sim_table_new();
+
+    for (int tries = 1; !table->was_created && world.violations.count == 0; tries++) {
+        sim_sleep(SIM_MS(100) * (tries - 1));
+        try_with_rival(sim_create, table, tries);
+    }
+    return table;
+}
+
+void sim_drop_table(sim_table *table)
+{
+    const sim_history *history = table->history;
+
+    for (int tries = 1; history->dropped_at == SIM_NO_MOMENT && world.violations.count == 0;
+         tries++) {
+        sim_sleep(SIM_MS(100) * (tries - 1));
+        try_with_rival(sim_drop, table, tries);
+    }
+    world.totals.of[SIM_DROPS]++;
+}
+
+void sim_calm_down(void)
+{
+    sim_time healthy_from = sim_now() + SIM_SECONDS(RECOVERY_S);
+
+    sim_trace(SIM_FAULT, "main", "the faults stop");
+    world.is_calm = true;
+    world.totals.of[SIM_SIMULATED_SECONDS] = (uint64_t)(sim_now() / SIM_SECONDS(1));
+    sim_world_stop_faults();
+    sim_outages_end();
+    for (size_t i = 0; i < world.tables.count; i++)
+        world.tables.at[i]->history->healthy_from = SIM_MOMENTS(healthy_from);
+    sim_sleep(healthy_from + 1 - sim_now());
+    for (size_t i = 0; i < world.actors.count; i++)
+        wait_for(world.actors.at[i], healthy_from + SIM_SECONDS(LONGEST_WORK_S));
+}
+
+void sim_conclude(void)
+{
+    static sim_activity_fn *const commands[] = {sim_maintain, sim_verify, sim_audit};
+    sim_table *last = world.tables.at[world.tables.count - 1];
+
+    for (size_t i = 0; i < SDBS__COUNT(commands) && world.violations.count == 0; i++)
+        sim_run_command(commands[i], last);
+    for (size_t i = 0; i < world.tables.count; i++) {
+        sim_check(&world.violations, world.tables.at[i]->history);
+        world.totals.of[SIM_OPERATIONS] += world.tables.at[i]->history->ops.count;
+    }
+}

@@ -1,0 +1,217 @@
+#include "workload/items.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "check/timeline.h"
+#include "kernel/random.h"
+
+enum {
+    HOT_ITEMS = 6,
+    FEW_ITEMS = 24 /* until there are this many, every other write adds one */
+};
+
+typedef struct arguments {
+    sdbs_op op;
+    sdbs_call_options options;
+    sdbs_attr attrs[4];
+    sdbs_attr condition;
+} arguments;
+
+sim_item *sim_pick_item(const sim_table *table)
+{
+    size_t count = table->known.count;
+
+    if (count == 0)
+        return NULL;
+    if (sim_percent(30))
+        count = SDBS__MIN(count, HOT_ITEMS);
+    return table->known.at[sim_below(count)];
+}
+
+sim_op sim_draw_new_item(sim_table *table)
+{
+    sim_op op = {SIM_INSERT, "insert", .rank = (unsigned)sim_below(SIM_RANKS)};
+
+    op.sets_extra = sim_percent(50);
+    if (world.plan.kind == SDBS_TABLE_HASHED) {
+        op.kind = SIM_PUT;
+        op.name = "put";
+        op.item = sim_history_item(table->history, sim_format("k%" PRIu64, ++table->own_id_count));
+        op.item->rank = op.rank;
+        SIM_PUSH(table->known, op.item);
+    }
+    return op;
+}
+
+sim_op sim_draw_put(sim_table *table)
+{
+    sim_item *item = sim_pick_item(table);
+
+    if (!item)
+        return sim_draw_new_item(table);
+    return (sim_op){SIM_PUT, "put", item, item->rank, .sets_extra = sim_percent(30)};
+}
+
+/* The witness could not tell two deletes of one item by one thread apart. */
+static bool is_being_deleted(const sim_item *item)
+{
+    const sim_op *last = sim_item_last_delete(item, sim_self(), SIM_NO_MOMENT);
+
+    return last && last->completions == 0;
+}
+
+sim_op sim_draw_write(sim_table *table)
+{
+    if (sim_percent(table->known.count < FEW_ITEMS ? 50 : 15))
+        return sim_draw_new_item(table);
+
+    sim_op op = sim_draw_put(table);
+    if (!op.item || is_being_deleted(op.item) || sim_percent(72))
+        return op;
+    if (sim_percent(60))
+        return (sim_op){SIM_DELETE_ITEM, "delete", op.item};
+    return (sim_op){SIM_DELETE_EXTRA, "delete_attrs", op.item};
+}
+
+sim_op sim_draw_single_write(sim_table *table)
+{
+    sim_op op = sim_draw_write(table);
+
+    op.settles = sim_percent(15);
+    if (op.item && sim_percent(25)) {
+        op.conditional = true;
+        op.expected = sim_percent(85) ? sim_item_state(op.item).value : 0;
+    }
+    return op;
+}
+
+static const char *text_of_token(sim_token token)
+{
+    return token ? sim_format("%" PRIu32, token) : NULL;
+}
+
+static const char *text_of_rank(unsigned rank)
+{
+    return sim_format("%02u", rank);
+}
+
+static const char *text_of_owner(unsigned rank)
+{
+    return world.plan.kind == SDBS_TABLE_HASHED_BY ? text_of_rank(rank % SIM_OWNERS) : NULL;
+}
+
+static void add_attr(arguments *self, const char *name, const char *value)
+{
+    self->attrs[self->op.attr_count++] = (sdbs_attr)SDBS_ATTR(name, value);
+}
+
+static void add_attrs(arguments *self, const sim_op *op)
+{
+    if (op->kind == SIM_DELETE_EXTRA)
+        add_attr(self, SIM_EXTRA, NULL);
+    if (op->kind != SIM_INSERT && op->kind != SIM_PUT)
+        return;
+    add_attr(self, SIM_VALUE, text_of_token(op->token));
+    add_attr(self, SIM_RANK, text_of_rank(op->rank));
+    if (op->sets_extra)
+        add_attr(self, SIM_EXTRA, text_of_token(op->token));
+    if (op->kind == SIM_INSERT && world.plan.kind == SDBS_TABLE_HASHED_BY)
+        add_attr(self, SIM_OWNER, text_of_owner(op->rank));
+}
+
+static void add_options(arguments *self, sim_op *op)
+{
+    self->options = (sdbs_call_options){
+        .size = sizeof(self->options),
+        .consistency = op->eventual ? SDBS_READ_EVENTUAL : SDBS_READ_DEFAULT,
+        .settle = op->settles,
+    };
+    if (op->conditional) {
+        self->condition = (sdbs_attr)SDBS_ATTR(SIM_VALUE, text_of_token(op->expected));
+        self->options.condition = &self->condition;
+    }
+    if (sim_varies(8))
+        self->options.timeout_ms = (uint32_t)sim_scale_between(1, world.plan.lease_ms);
+}
+
+const sdbs_op *sim_op_arguments(sim_op *op, const sim_actor *actor)
+{
+    static const sdbs_op_kind kinds[] = {
+        [SIM_INSERT] = SDBS_OP_TABLE_INSERT,
+        [SIM_PUT] = SDBS_OP_TABLE_PUT,
+        [SIM_DELETE_ITEM] = SDBS_OP_TABLE_DELETE_ITEM,
+        [SIM_DELETE_EXTRA] = SDBS_OP_TABLE_DELETE_ATTRS,
+        [SIM_GET] = SDBS_OP_TABLE_GET,
+    };
+    arguments *self = SIM_NEW(arguments);
+
+    self->op = (sdbs_op){
+        .size = sizeof(self->op),
+        .kind = kinds[op->kind],
+        .table = actor->handle,
+        .item = op->item ? op->item->id : NULL,
+        .attrs = self->attrs,
+        .options = &self->options,
+    };
+    if (op->kind == SIM_INSERT && world.plan.own_ids) {
+        self->op.kind = SDBS_OP_TABLE_INSERT_NUMBERED;
+        self->op.number = ++actor->table->own_id_count;
+    }
+    add_attrs(self, op);
+    add_options(self, op);
+    return &self->op;
+}
+
+void sim_note_id(sim_op *op, sim_table *table, const sdbs_id *id, sdbs_status status)
+{
+    if (op->kind != SIM_INSERT || !id || id->length == 0)
+        return;
+    op->item = sim_history_item(table->history, id->text);
+    if (status == SDBS_OK)
+        SIM_PUSH(table->known, op->item);
+}
+
+static sim_token token_in(const sdbs_item *item, const char *name)
+{
+    const char *value = sdbs_item_value(item, name);
+
+    return value ? (sim_token)strtoul(value, NULL, 10) : 0;
+}
+
+static bool has_value(const sdbs_item *item, const char *name, const char *wanted)
+{
+    const char *value = sdbs_item_value(item, name);
+
+    return value && strcmp(value, wanted) == 0;
+}
+
+static bool is_well_formed(const sdbs_item *item, const sim_row *row)
+{
+    const char *owner = text_of_owner(row->item->rank);
+
+    return row->state.value && strcmp(sdbs_item_name(item), row->item->id) == 0 &&
+           has_value(item, SIM_RANK, text_of_rank(row->item->rank)) &&
+           (!owner || has_value(item, SIM_OWNER, owner)) &&
+           sdbs_item_attr_count(item) == 2U + (row->state.extra != 0) + (owner != NULL);
+}
+
+/* As on a plain domain that was made again, an eventual read may show what the old one held. */
+static sim_history *history_shown(const sim_op *op, const sdbs_item *item)
+{
+    const sim_op *writer = item ? sim_op_with_token(token_in(item, SIM_VALUE)) : NULL;
+
+    return op->eventual && writer && writer->token < op->token ? writer->history : op->history;
+}
+
+void sim_note_row(sim_op *op, const char *id, const sdbs_item *item, sim_moment asked_at)
+{
+    sim_row row = {sim_history_item(history_shown(op, item), id), .asked_at = asked_at,
+                   .given_at = sim_moment_now()};
+
+    if (item) {
+        row.state = (sim_state){token_in(item, SIM_VALUE), token_in(item, SIM_EXTRA)};
+        row.malformed = !is_well_formed(item, &row);
+    }
+    SIM_PUSH(op->rows, row);
+}

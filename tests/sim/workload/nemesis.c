@@ -1,0 +1,147 @@
+#include "workload/nemesis.h"
+
+#include <inttypes.h>
+
+#include "kernel/random.h"
+#include "kernel/trace.h"
+#include "workload/actor.h"
+#include "workload/outages.h"
+
+enum {
+    NEVER_ANSWERS_S = 40 /* longer than any attempt waits */
+};
+
+/* From a blink to long enough for a splitter to be taken for dead. */
+static sim_time draw_duration(void)
+{
+    sim_time publish_time = sim_publish_time(&world.plan);
+
+    return sim_scale_between(publish_time / 16, 4 * publish_time);
+}
+
+/* Operators are few among hundreds of workers, so they are sought apart. */
+static sim_actor *pick_victim(void)
+{
+    bool wants_operator = sim_percent(30);
+    sim_actor *victim = NULL;
+    size_t seen = 0;
+
+    for (size_t i = 0; i < world.actors.count; i++) {
+        sim_actor *actor = world.actors.at[i];
+
+        if (!sim_actor_has_ended(actor) && actor->role->is_operator == wants_operator &&
+            sim_below(++seen) == 0)
+            victim = actor;
+    }
+    return victim;
+}
+
+/* A supervisor restarts it, unless it was a command that runs once. */
+static void kill_process(void)
+{
+    const sim_actor *victim = pick_victim();
+
+    if (!victim)
+        return;
+    sim_trace(SIM_FAULT, victim->process->name, "is killed");
+    sim_process_kill(victim->process);
+    world.totals.of[SIM_KILLS]++;
+    if (victim->role->rounds == 0)
+        sim_actor_start(victim->role, victim->table, victim->thread_count);
+}
+
+static void pause_process(void)
+{
+    const sim_actor *victim = pick_victim();
+    sim_time duration = draw_duration();
+
+    if (!victim)
+        return;
+    sim_trace(SIM_FAULT, victim->process->name, "is paused for %" PRId64 " ms",
+              duration / SIM_MS(1));
+    sim_process_pause(victim->process, duration);
+    world.totals.of[SIM_PAUSES]++;
+}
+
+static void start_outage(sim_location location, const char *domain)
+{
+    sim_outage outage = {location, domain, .duration = draw_duration() / 2};
+
+    outage.kind = (sdbs_mock_fault_kind)sim_between(SDBS_MOCK_FAULT_500, SDBS_MOCK_FAULT_DELAY);
+    if (outage.kind == SDBS_MOCK_FAULT_LATE || outage.kind == SDBS_MOCK_FAULT_DELAY)
+        outage.delay = draw_duration();
+    else if (outage.kind == SDBS_MOCK_FAULT_DROP_REQUEST && sim_percent(30))
+        outage.delay = SIM_SECONDS(NEVER_ANSWERS_S);
+    sim_outage_start(outage);
+}
+
+static const sim_domain *pick_table_domain(void)
+{
+    const sim_domain *domain =
+        world.domains.count > 0 ? &world.domains.at[sim_below(world.domains.count)] : NULL;
+
+    return domain && strcmp(domain->name, SIM_CATALOG) != 0 ? domain : NULL;
+}
+
+static void break_domain(void)
+{
+    const sim_domain *domain = pick_table_domain();
+
+    if (domain)
+        start_outage(domain->location, domain->name);
+}
+
+static void break_catalog(void)
+{
+    start_outage(SIM_HOME, SIM_CATALOG);
+}
+
+static void break_location(void)
+{
+    sim_location location = (sim_location)sim_below(SIM_LOCATION_COUNT);
+
+    if (sim_percent(40))
+        sim_cut_off(location, draw_duration() / 2);
+    else
+        start_outage(location, NULL);
+}
+
+static void fill_domain(void)
+{
+    const sim_domain *domain = world.plan.fills_domains ? pick_table_domain() : NULL;
+
+    if (domain && sdbs_mock_fill_domain(world.servers[domain->location], domain->name, NULL))
+        sim_trace(SIM_FAULT, domain->location == SIM_HOME ? "home" : "far", "%s is full",
+                  domain->name);
+}
+
+static void (*const strikes[])(void) = {
+    kill_process, kill_process, pause_process, pause_process,  pause_process,
+    break_domain, break_domain, break_catalog, break_location, fill_domain,
+};
+
+/* Each run leaves some out, which reaches states that a mix of all would be unlikely to. */
+static void run_nemesis(void *data)
+{
+    void (*chosen[SDBS__COUNT(strikes)])(void);
+    size_t count = 0;
+    sim_time publish_time = sim_publish_time(&world.plan);
+    sim_time mean_gap = sim_scale_between(publish_time / 2, 4 * publish_time);
+
+    (void)data;
+    for (size_t i = 0; i < SDBS__COUNT(strikes); i++) {
+        if (sim_percent(70))
+            chosen[count++] = strikes[i];
+    }
+    while (count > 0) {
+        sim_sleep(sim_between(0, 2 * mean_gap));
+        if (world.is_calm)
+            break;
+        chosen[sim_below(count)]();
+    }
+}
+
+void sim_nemesis_start(void)
+{
+    sim_thread_start(sim_process_new("nemesis"), run_nemesis, NULL);
+}

@@ -1,0 +1,41 @@
+/* The shape of a run: its table, its servers and its clients. */
+#ifndef SIM_PLAN_H
+#define SIM_PLAN_H
+
+#include "kernel/network.h"
+#include "sdbshard/table.h"
+
+/* A zero turns a thing off, so a scenario names only what it wants. */
+typedef struct sim_plan {
+    sdbs_table_kind kind;
+    bool own_ids;
+    size_t domains;
+    bool spans_locations; /* its domains take both locations in turn */
+    uint32_t lease_ms;
+    uint32_t margin_ms;
+
+    sim_latency latency;
+    unsigned fault_per_mille; /* of the mock's random faults together */
+    int64_t late_ms;
+    int64_t stale_ms;
+    int64_t tolerance_ms;
+    int64_t page_items;
+    int64_t write_rate;
+    int64_t domain_bytes;
+    bool fills_domains; /* now and then, whatever their size */
+
+    sim_time clock_spread; /* how far off a server's or client's date may be */
+    int64_t drift_ppm;     /* the most that a client has */
+    unsigned preemption_per_mille;
+    bool varies_options; /* clients and calls get odd limits and deadlines */
+} sim_plan;
+
+/* Draws one that stays within what docs/reliability.md assumes. */
+sim_plan sim_plan_draw(void);
+
+void sim_plan_trace(const sim_plan *plan);
+
+/* The lease and the margin: how long it takes to publish a layout. */
+sim_time sim_publish_time(const sim_plan *plan);
+
+#endif

@@ -1,0 +1,29 @@
+#include "workload/totals.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const char *const names[SIM_TOTAL_COUNT] = {
+    [SIM_SPLITS_FINISHED] = "splits finished",
+    [SIM_SPLITS_ABORTED] = "splits aborted",
+    [SIM_ROTATIONS] = "rotations",
+    [SIM_DROPS] = "tables dropped",
+    [SIM_PROCESSES] = "processes",
+    [SIM_KILLS] = "kills",
+    [SIM_PAUSES] = "pauses",
+    [SIM_OUTAGES] = "outages",
+    [SIM_OPERATIONS] = "operations",
+    [SIM_SIMULATED_SECONDS] = "simulated seconds",
+};
+
+void sim_totals_add(sim_totals *sum, const sim_totals *more)
+{
+    for (int i = 0; i < SIM_TOTAL_COUNT; i++)
+        sum->of[i] += more->of[i];
+}
+
+void sim_totals_print(const sim_totals *totals)
+{
+    for (int i = 0; i < SIM_TOTAL_COUNT; i++)
+        printf("%12" PRIu64 " %s\n", totals->of[i], names[i]);
+}

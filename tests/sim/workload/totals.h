@@ -1,0 +1,28 @@
+/* What runs have done, to show how much they covered. */
+#ifndef SIM_TOTALS_H
+#define SIM_TOTALS_H
+
+#include <stdint.h>
+
+typedef enum sim_total {
+    SIM_SPLITS_FINISHED, /* of those that switched while there were faults */
+    SIM_SPLITS_ABORTED,
+    SIM_ROTATIONS,
+    SIM_DROPS,
+    SIM_PROCESSES,
+    SIM_KILLS,
+    SIM_PAUSES,
+    SIM_OUTAGES,
+    SIM_OPERATIONS,
+    SIM_SIMULATED_SECONDS,
+    SIM_TOTAL_COUNT
+} sim_total;
+
+typedef struct sim_totals {
+    uint64_t of[SIM_TOTAL_COUNT];
+} sim_totals;
+
+void sim_totals_add(sim_totals *sum, const sim_totals *more);
+void sim_totals_print(const sim_totals *totals);
+
+#endif
