@@ -195,8 +195,10 @@ void sdbs__task_cancel(sdbs__task *task)
     sdbs__timers *timers = &task->loop->timers;
 
     task->cancelled = true;
-    for (sdbs__task *child = task->child; child; child = child->sibling)
+    for (sdbs__task *child = task->child, *sibling; child; child = sibling) {
+        sibling = child->sibling; /* a child whose transfer is aborted may exit at once */
         sdbs__task_cancel(child);
+    }
     if (task->transfer)
         sdbs__http_abort(task->loop->http, task->transfer);
     else if (!sdbs__list_is_empty(&task->queued))
