@@ -88,6 +88,8 @@ sdbs_status sdbs__split_clear(sdbs__splitter *self)
 
 sdbs_status sdbs__split_give_up(sdbs__splitter *self)
 {
+    sdbs__splitter_explain_failure(self);
+
     const sdbs_error cause = self->task.error;
     bool has_switched = false;
     sdbs_status status = try_to_abort(&has_switched, self);

@@ -111,6 +111,19 @@ sdbs_status sdbs__splitter_check(sdbs__splitter *self)
     return shows(self->lease.layout, &self->split) ? SDBS_OK : fail_as_overtaken(&self->task.error);
 }
 
+void sdbs__splitter_explain_failure(sdbs__splitter *self)
+{
+    const sdbs_error cause = self->task.error;
+
+    if (cause.status != SDBS_ERR_NO_SUCH_DOMAIN)
+        return;
+    if (sdbs__splitter_lease(self, sdbs__now()) == SDBS_OK &&
+        !shows(self->lease.layout, &self->split))
+        fail_as_overtaken(&self->task.error);
+    else
+        self->task.error = cause;
+}
+
 sdbs_status sdbs__splitter_wait(sdbs__splitter *self, const char *step, sdbs__time until)
 {
     if (sdbs__now() < until) {

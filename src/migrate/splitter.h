@@ -50,6 +50,9 @@ sdbs_status sdbs__splitter_report(sdbs__splitter *self);
 /* Reports, and takes a lease. SDBS_ERR_ABORTED unless that still shows its split and phase. */
 sdbs_status sdbs__splitter_check(sdbs__splitter *self);
 
+/* Makes a missing domain SDBS_ERR_ABORTED, if it is missing because a rival has ended the split. */
+void sdbs__splitter_explain_failure(sdbs__splitter *self);
+
 /* Checks now and then until the time has come. */
 sdbs_status sdbs__splitter_wait(sdbs__splitter *self, const char *step, sdbs__time until);
 
@@ -70,9 +73,9 @@ sdbs_status sdbs__copy_half(sdbs__splitter *self);
 sdbs_status sdbs__replay(sdbs__splitter *self, unsigned round, sdbs__time *spent);
 sdbs_status sdbs__purge(sdbs__splitter *self);
 
-/* finish.c. The first is for a split that has switched, the second for any that it has taken over.
- */
+/* finish.c. Deletes the old copies and the journal of a split that has switched. */
 sdbs_status sdbs__split_finish(sdbs__splitter *self);
+/* Aborts a split that it has taken over or, if that has switched, finishes it. */
 sdbs_status sdbs__split_clear(sdbs__splitter *self);
 /* After a failure of its own split, which is in the task. Undoes what can be undone. */
 sdbs_status sdbs__split_give_up(sdbs__splitter *self);
