@@ -21,7 +21,7 @@ typedef struct sdbs_location {
 } sdbs_location;
 
 typedef enum sdbs_log_level {
-    SDBS_LOG_DEBUG = -1, /* every request */
+    SDBS_LOG_DEBUG = -1, /* every request, and every step of an operation */
     SDBS_LOG_INFO = 0,   /* a table's layout changed; a domain's writes are paced, or no longer */
     SDBS_LOG_WARNING = 1 /* a request failed, and will be sent again */
 } sdbs_log_level;
@@ -36,20 +36,28 @@ typedef struct sdbs_log_event {
 /* Any thread that uses the client may call it, several at once. It may not use the client. */
 typedef void sdbs_log_fn(const sdbs_log_event *event, void *data);
 
-typedef struct sdbs_keys_reply sdbs_keys_reply;
+typedef struct sdbs_keys_reply sdbs_credentials_reply;
 
 /*
- * Your own source of keys. It is called for the first request, and again before they expire, and
- * answers with one of the two functions below. It runs on the thread of a request, whose loop waits
- * meanwhile; several threads may be in it at once. It may not use the client.
+ * Your own source of credentials. It is called for the first request, and again before they
+ * expire, and answers with one of the two functions below. It runs on the thread of a request,
+ * whose loop waits meanwhile; several threads may be in it at once. It may not use the client.
  */
-typedef void sdbs_keys_fn(sdbs_keys_reply *reply, void *data);
+typedef void sdbs_credentials_fn(sdbs_credentials_reply *reply, void *data);
 
 /*
  * These copy their text. The token may be NULL, and an expiry of 0 is never. After a refusal the
- * client keeps any keys that are still good; without, the call fails with SDBS_ERR_CONFIG and the
- * reason. Cannot fail. Threads: only inside the callback.
+ * client keeps any credentials that are still good; without, the call fails with SDBS_ERR_CONFIG
+ * and the reason. Cannot fail. Threads: only inside the callback.
  */
+SDBS_API void sdbs_credentials_give(sdbs_credentials_reply *reply, const char *access_key_id,
+                                    const char *secret_access_key, const char *session_token,
+                                    int64_t expires_unix_s);
+SDBS_API void sdbs_credentials_refuse(sdbs_credentials_reply *reply, const char *reason);
+
+/* Other names for the same four, with the same ownership. Cannot fail. Threads: the same. */
+typedef struct sdbs_keys_reply sdbs_keys_reply;
+typedef void sdbs_keys_fn(sdbs_keys_reply *reply, void *data);
 SDBS_API void sdbs_keys_give(sdbs_keys_reply *reply, const char *access_key_id,
                              const char *secret_access_key, const char *session_token,
                              int64_t expires_unix_s);
@@ -84,7 +92,7 @@ typedef struct sdbs_client_options {
     sdbs_log_fn *log;
     sdbs_log_level log_level; /* the lowest that it gets */
     void *log_data;
-    sdbs_keys_fn *get_keys;
+    sdbs_keys_fn *get_keys; /* an sdbs_credentials_fn */
     void *keys_data;
     bool instance_role; /* if there are no other keys, take those of the EC2 instance's role */
     /* Where to ask for those. Given here, it outranks $AWS_EC2_METADATA_DISABLED. Default:

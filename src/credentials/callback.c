@@ -7,12 +7,12 @@ struct sdbs_keys_reply {
     sdbs_error *error;
 };
 
-void sdbs_keys_give(sdbs_keys_reply *reply, const char *access_key_id,
-                    const char *secret_access_key, const char *session_token,
-                    int64_t expires_unix_s)
+void sdbs_credentials_give(sdbs_credentials_reply *reply, const char *access_key_id,
+                           const char *secret_access_key, const char *session_token,
+                           int64_t expires_unix_s)
 {
     if (!access_key_id || !*access_key_id || !secret_access_key || !*secret_access_key) {
-        sdbs_keys_refuse(reply, "it gave no access key ID, or no secret");
+        sdbs_credentials_refuse(reply, "it gave no access key ID, or no secret");
         return;
     }
     sdbs__credentials_release(reply->credentials);
@@ -22,7 +22,7 @@ void sdbs_keys_give(sdbs_keys_reply *reply, const char *access_key_id,
         (void)SDBS__NO_MEMORY(reply->error);
 }
 
-void sdbs_keys_refuse(sdbs_keys_reply *reply, const char *reason)
+void sdbs_credentials_refuse(sdbs_credentials_reply *reply, const char *reason)
 {
     char printable[512];
 
@@ -33,12 +33,24 @@ void sdbs_keys_refuse(sdbs_keys_reply *reply, const char *reason)
     sdbs__error_set(reply->error, SDBS_ERR_CONFIG, "%s", printable);
 }
 
+void sdbs_keys_give(sdbs_keys_reply *reply, const char *access_key_id,
+                    const char *secret_access_key, const char *session_token,
+                    int64_t expires_unix_s)
+{
+    sdbs_credentials_give(reply, access_key_id, secret_access_key, session_token, expires_unix_s);
+}
+
+void sdbs_keys_refuse(sdbs_keys_reply *reply, const char *reason)
+{
+    sdbs_credentials_refuse(reply, reason);
+}
+
 void sdbs__fetch_from_callback(sdbs__credentials **out, sdbs__task *parent,
                                const sdbs__credential_source *source, sdbs__step *next)
 {
-    sdbs_keys_reply reply = {.error = &parent->error};
+    sdbs_credentials_reply reply = {.error = &parent->error};
 
-    sdbs_keys_refuse(&reply, "it returned without calling sdbs_keys_give()");
+    sdbs_credentials_refuse(&reply, "it returned without calling sdbs_keys_give()");
     source->callback(&reply, source->data);
     *out = reply.credentials;
     if (*out)

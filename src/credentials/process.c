@@ -1,5 +1,4 @@
-/* Credentials from a profile's credential_process. No shell runs, and the loop goes on meanwhile.
- */
+/* Credentials from a profile's credential_process. It gets no shell, and stalls no loop. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>

@@ -22,7 +22,7 @@ struct sdbs__credential_source {
     char *token;   /* for the container's endpoint, or NULL */
     char *token_file;
     bool disabled;
-    sdbs_keys_fn *callback;
+    sdbs_credentials_fn *callback;
     void *data;
 };
 

@@ -16,14 +16,14 @@ static struct {
 static sdbs_client *own;
 static char last_warning[2048];
 
-static void get_keys(sdbs_keys_reply *reply, void *data)
+static void get_keys(sdbs_credentials_reply *reply, void *data)
 {
     assert_ptr_equal(data, &source);
     source.calls++;
     if (source.secret)
-        sdbs_keys_give(reply, "renewed", source.secret, NULL, time(NULL) + source.life_s);
+        sdbs_credentials_give(reply, "renewed", source.secret, NULL, time(NULL) + source.life_s);
     else
-        sdbs_keys_refuse(reply, "the vault is sealed");
+        sdbs_credentials_refuse(reply, "the vault is sealed");
 }
 
 static void keep_warning(const sdbs_log_event *event, void *data)
