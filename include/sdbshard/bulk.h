@@ -23,7 +23,7 @@ typedef struct sdbs_bulk_result {
     const sdbs_id *id;       /* NULL for an insert that certainly stored nothing */
 } sdbs_bulk_result;
 
-/* Called exactly once for each accepted write. It may not call the writer, or block on sdbshard. */
+/* Called once for each accepted write. It may close the writer, but not use it or block. */
 typedef void sdbs_bulk_fn(const sdbs_bulk_result *result, void *data);
 
 typedef struct sdbs_bulk_options {
@@ -74,7 +74,8 @@ SDBS_API sdbs_status sdbs_bulk_flush(sdbs_bulk *bulk, sdbs_error **err);
 
 /*
  * Frees the writer. Flush first: writes that are still unfinished end with SDBS_ERR_CANCELLED.
- * Cannot fail. Threads: one at a time per writer, and not from its callback.
+ * Cannot fail. Threads: one at a time per writer. If its callback calls this, the other results
+ * come after that callback, before the writer's function that is running returns.
  */
 SDBS_API void sdbs_bulk_close(sdbs_bulk *bulk);
 

@@ -75,7 +75,7 @@ SDBS_API int sdbs_error_http_status(const sdbs_error *error);
 /* The service's request ID, or "". */
 SDBS_API const char *sdbs_error_request_id(const sdbs_error *error);
 
-/* Whether the failed write may have been stored all the same, as after a lost reply. */
+/* Whether the failed write, or change to a table, may have been made all the same. */
 SDBS_API bool sdbs_error_may_have_applied(const sdbs_error *error);
 
 /* Frees an error that no other thread is reading. Cannot fail. */

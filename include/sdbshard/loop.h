@@ -72,7 +72,7 @@ typedef struct sdbs_result {
     const sdbs_domain_info *info;
 } sdbs_result;
 
-/* A callback may submit more work. It may not make a blocking call, or run or close its loop. */
+/* A callback may submit, cancel, and close its loop. It may not run a loop or block on sdbshard. */
 typedef void sdbs_result_fn(sdbs_result *result, void *data);
 
 /*
@@ -118,7 +118,8 @@ SDBS_API size_t sdbs_loop_cancel(sdbs_loop *loop, const void *data);
 
 /*
  * Ends each unfinished operation with SDBS_ERR_CANCELLED, then frees the loop. Cannot fail.
- * Threads: one at a time per loop.
+ * Threads: one at a time per loop. If one of its callbacks calls this, the other callbacks and the
+ * last calls of the hooks come after that callback, before the function that ran the loop returns.
  */
 SDBS_API void sdbs_loop_close(sdbs_loop *loop);
 

@@ -25,8 +25,7 @@ sdbs_status sdbs__creation_draft(sdbs__creation *self, const sdbs_table_options 
 /* Reads the layout into `seen`; SDBS_ERR_NO_SUCH_TABLE if there is none. */
 sdbs_status sdbs__creation_read(sdbs__creation *self);
 
-/* SDBS_ERR_EXISTS, ending in `advice`, if the name is taken; SDBS_DONE if the draft has taken it.
- */
+/* If the name is taken, SDBS_ERR_EXISTS ending in `advice`, or SDBS_DONE if the draft took it. */
 sdbs_status sdbs__creation_check_absent(sdbs__creation *self, const char *advice);
 
 /* SDBS_ERR_EXISTS if any domain of the layout holds items. */

@@ -39,8 +39,7 @@ size_t sdbs__utf8_next(uint32_t *code_point, const char *text, size_t length);
 /* The offset of the first byte that is not valid UTF-8, or `length`. */
 size_t sdbs__utf8_valid_prefix(const char *text, size_t length);
 
-/* Copies as much as fits, with control characters and invalid bytes as \xNN. Returns false if cut.
- */
+/* Copies what fits, with control characters and invalid bytes as \xNN. False if it is cut. */
 bool sdbs__text_printable(char *out, size_t size, const char *text, size_t length);
 
 /* The start of a user's text, fit for a message: sdbs__excerpt(name, length).text */

@@ -1,5 +1,4 @@
-/* What the end of an attempt means: its error, whether to retry, and whether it may have applied.
- */
+/* What an attempt's end means: its error, whether to retry, and whether it may have applied. */
 #ifndef SDBS_CLIENT_CLASSIFY_H
 #define SDBS_CLIENT_CLASSIFY_H
 

@@ -26,8 +26,7 @@ typedef struct sdbs__rate_limit {
 /* Takes note of the service's answer to a write. */
 void sdbs__rate_limit_record(sdbs__rate_limit *limit, bool throttled, sdbs__time now);
 
-/* The next slot to write, which may be `now` or earlier. It is booked unless it is after `latest`.
- */
+/* The next time to write, which may be past. That slot is booked unless it is after `latest`. */
 sdbs__time sdbs__rate_limit_book(sdbs__rate_limit *limit, sdbs__time now, sdbs__time latest);
 
 #endif

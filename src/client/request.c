@@ -129,8 +129,7 @@ static void deliver(const sdbs__request *request, sdbs__reply *reply)
     }
 }
 
-/* Reads the reply, and keeps all that it tells: of the result, the domain and the server's clock.
- */
+/* Takes from a reply its result, the domain's counters and the server's clock. */
 static sdbs__outcome read_reply(request_task *self, const sdbs__transfer *transfer)
 {
     const sdbs__request *request = &self->request;

@@ -40,8 +40,7 @@ struct sdbs__task {
     sdbs_error error;
 };
 
-/* A step's first line: names it in the debug log, and gives the `type` that starts with the task.
- */
+/* A step's first line: names it in the debug log, and gives the struct that the task starts. */
 #define SDBS__STEP(task, type) ((type *)sdbs__task_enter(task, #type, __func__))
 void *sdbs__task_enter(sdbs__task *task, const char *type, const char *step);
 

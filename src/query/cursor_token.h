@@ -1,4 +1,4 @@
-/* A cursor's place as a URL-safe string, sealed to its table and query. */
+/* A cursor's place as a URL-safe string, tied to its table and query. */
 #ifndef SDBS_QUERY_CURSOR_TOKEN_H
 #define SDBS_QUERY_CURSOR_TOKEN_H
 
@@ -27,8 +27,7 @@ typedef struct sdbs__cursor_token {
 void sdbs__cursor_token_write(sdbs__buffer *out, const sdbs__cursor_token *cursor,
                               sdbs__span fingerprint);
 
-/* Fills a zeroed cursor; dispose of it either way. SDBS_ERR_BAD_CURSOR unless the fingerprint fits.
- */
+/* Fills a zeroed struct, to dispose of. SDBS_ERR_BAD_CURSOR unless the fingerprint matches. */
 sdbs_status sdbs__cursor_token_read(sdbs__cursor_token *out, const char *text,
                                     sdbs__span fingerprint, sdbs_error *error);
 

@@ -27,8 +27,7 @@ sdbs__plan sdbs__plan_listing(const sdbs__plan *plan);
 void sdbs__plan_print(sdbs__buffer *out, const sdbs__plan *plan, const char *domain,
                       sdbs__span after, uint64_t limit);
 
-/* What an item is merged by, borrowed from it. Of several values, the first in the query's order.
- */
+/* The item's sort key, borrowed from it. Of several values, the first in the query's order. */
 sdbs__span sdbs__plan_key(const sdbs__plan *plan, const sdbs_item *item);
 
 /* Negative if key `a` comes first in the query's order. */

@@ -231,8 +231,7 @@ static bool parse_wait(uint32_t *out, const char *text, uint32_t least)
     return true;
 }
 
-/* Parses all but the active list and the branches, and returns the first bad field or FIELD_COUNT.
- */
+/* Parses all but the active list and the tries. Returns the first bad field, or FIELD_COUNT. */
 static field parse_settings(sdbs__layout *layout, const field_texts *texts)
 {
     size_t state = index_of(text_of(texts, FIELD_STATE), state_names, SDBS__COUNT(state_names));

@@ -1,5 +1,4 @@
-/* A layout as the attributes of one catalog item. This is a stored format: see docs/placement.md.
- */
+/* A layout as the attributes of one catalog item: a stored format, in docs/placement.md. */
 #ifndef SDBS_ROUTE_LAYOUT_CODEC_H
 #define SDBS_ROUTE_LAYOUT_CODEC_H
 

@@ -44,8 +44,7 @@ char *sdbs__selection_save(const sdbs__selection *self);
 sdbs_status sdbs__selection_fail_as_stale(sdbs__selection *self, sdbs_error *error);
 void sdbs__selection_dispose(sdbs__selection *self);
 
-/* choose_streams.c. Follows the router's layout. If that means new streams, `confirmed` is cleared.
- */
+/* choose_streams.c. Follows the router's layout. New streams clear `confirmed`. */
 sdbs_status sdbs__selection_follow_layout(sdbs__selection *self, sdbs_error *error);
 void sdbs__selection_forget_streams(sdbs__selection *self);
 

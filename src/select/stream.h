@@ -1,5 +1,4 @@
-/* One domain's answer to a query: the page being read, perhaps the next, and how to ask for more.
- */
+/* One domain's answer to a query: the page being read, the next, and how to ask for more. */
 #ifndef SDBS_SELECT_STREAM_H
 #define SDBS_SELECT_STREAM_H
 

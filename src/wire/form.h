@@ -1,5 +1,4 @@
-/* A request's parameters, encoded once in the form that is both signed and sent. Zeroed is empty.
- */
+/* A request's parameters, encoded once for both signing and sending. Zeroed is empty. */
 #ifndef SDBS_WIRE_FORM_H
 #define SDBS_WIRE_FORM_H
 

@@ -9,6 +9,8 @@ foreach(topic actions text paging retries errors loop long_values
   sdbs_c_test(${topic} integration_fixture)
 endforeach()
 sdbs_c_test(backup integration_fixture)
+sdbs_c_test(closing integration_fixture)
+sdbs_c_test(layout_changes integration_fixture)
 sdbs_c_test(profiles integration_fixture)
 sdbs_c_test(keys integration_fixture unit_subject)
 
