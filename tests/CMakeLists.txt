@@ -29,9 +29,14 @@ endfunction()
 
 # sdbs_c_test(id LIBRARY...) in unit/ builds test_id.c as the test "unit.id".
 function(sdbs_c_test topic)
+  sdbs_c_test_as(${topic} test_${topic}.c ${ARGN})
+endfunction()
+
+# The same, with the source named apart from the test.
+function(sdbs_c_test_as topic source)
   get_filename_component(suite ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   set(target test_${suite}_${topic})
-  add_executable(${target} test_${topic}.c)
+  add_executable(${target} ${source})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${target} PRIVATE PkgConfig::CMOCKA ${ARGN})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

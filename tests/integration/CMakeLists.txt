@@ -1,11 +1,26 @@
-add_library(integration_fixture STATIC fixture.c random_query.c)
-target_include_directories(integration_fixture PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(integration_fixture PUBLIC
-  sdbshard sdbshard_mock PkgConfig::CMOCKA Threads::Threads)
+add_library(fixture_headers INTERFACE)
+target_include_directories(fixture_headers INTERFACE
+  ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/mock-server/include)
+target_link_libraries(fixture_headers INTERFACE PkgConfig::CMOCKA)
+add_library(fixture_objects OBJECT fixture.c random_query.c)
+target_link_libraries(fixture_objects PRIVATE fixture_headers)
 
-foreach(topic actions text paging retries errors loop long_values
-              items numbers rotation lost_replies leases lifecycle bulk
-              hashed locations select saved_cursors differential cancel pacing split_rules)
+add_library(integration_fixture STATIC real_time.c $<TARGET_OBJECTS:fixture_objects>)
+target_link_libraries(integration_fixture PUBLIC
+  fixture_headers sdbshard sdbshard_mock Threads::Threads)
+add_library(virtual_fixture STATIC virtual_time.c $<TARGET_OBJECTS:fixture_objects>)
+target_link_libraries(virtual_fixture PUBLIC fixture_headers sim_kernel)
+
+# A test that mostly waits runs on virtual time. Its twin, such as integration.leases_http, runs
+# on real time and sockets among the slow tests.
+foreach(topic retries lost_replies leases lifecycle bulk locations differential pacing split_rules)
+  sdbs_c_test(${topic} virtual_fixture)
+  sdbs_c_test_as(${topic}_http test_${topic}.c integration_fixture)
+  sdbs_mark_slow(integration.${topic}_http)
+endforeach()
+
+foreach(topic actions text paging errors loop long_values items numbers rotation hashed select
+              saved_cursors cancel)
   sdbs_c_test(${topic} integration_fixture)
 endforeach()
 sdbs_c_test(backup integration_fixture)
@@ -18,4 +33,4 @@ foreach(topic demo libuv pictures transport)
   sdbs_python_test(${topic})
 endforeach()
 
-sdbs_mark_threaded(integration.profiles integration.pacing integration.lifecycle)
+sdbs_mark_threaded(integration.profiles integration.pacing_http integration.lifecycle_http)

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 sdbs_mock *mock;
 sdbs_client *client;
@@ -120,11 +119,6 @@ void wait_for_late_requests(void)
     for (int tries = 0; tries < 3000 && has_late_request_waiting(); tries++)
         sleep_ms(20);
     assert_false(has_late_request_waiting());
-}
-
-void sleep_ms(unsigned milliseconds)
-{
-    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000L}, NULL);
 }
 
 void create_table_with(sdbs_table_options options)

@@ -61,7 +61,14 @@ const sdbs_mock_log *read_log(void);
 size_t count_requests(const char *action, const char *domain); /* NULL matches any */
 void wait_for_late_requests(void);
 
+/* A test gets these from real_time.c or virtual_time.c, as its CMakeLists.txt chooses. */
+typedef struct test_thread test_thread;
+test_thread *start_thread(void (*run)(void *data), void *data);
+void join_thread(test_thread *thread);
 void sleep_ms(unsigned milliseconds);
+
+/* Whether this thread is now doing the mock's work, and not the library's. */
+bool is_serving(void);
 
 /* These act on TABLE, which gets the shortest lease. */
 void create_table(size_t domains);

@@ -1,6 +1,4 @@
 /* Creating, listing and dropping tables. */
-#include <pthread.h>
-
 #include "fixture.h"
 
 TEST(the_planner_sizes_a_new_table_and_an_old_one_keeps_its_shape)
@@ -52,7 +50,7 @@ TEST(anyone_finishes_a_creation_that_was_cut_short)
     assert_string_equal(insert(table, "x").text, "1B");
 }
 
-static void *create_and_insert(void *status)
+static void create_and_insert(void *status)
 {
     sdbs_table *own = NULL;
 
@@ -61,18 +59,17 @@ static void *create_and_insert(void *status)
     if (own)
         *(sdbs_status *)status = sdbs_table_insert(NULL, own, PAIR("a", "x"), NULL, NULL);
     sdbs_table_close(own);
-    return NULL;
 }
 
 TEST(rival_creators_share_one_table)
 {
-    pthread_t threads[8];
+    test_thread *threads[8];
     sdbs_status statuses[COUNT(threads)];
 
     for (size_t i = 0; i < COUNT(threads); i++)
-        assert_int_equal(pthread_create(&threads[i], NULL, create_and_insert, &statuses[i]), 0);
+        threads[i] = start_thread(create_and_insert, &statuses[i]);
     for (size_t i = 0; i < COUNT(threads); i++)
-        pthread_join(threads[i], NULL);
+        join_thread(threads[i]);
     for (size_t i = 0; i < COUNT(threads); i++)
         assert_int_equal(statuses[i], SDBS_OK);
     table = open_table();

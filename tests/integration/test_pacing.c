@@ -1,5 +1,4 @@
 /* Throttled domains, and the counters and log that show them. */
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -144,31 +143,31 @@ TEST(a_throttled_domain_holds_up_no_other)
 
 static atomic_bool stopping;
 
-static void *put_in_haste(void *data)
+static void put_in_haste(void *data)
 {
+    (void)data;
     while (!stopping) {
         if (sdbs_domain_put(client, DOMAIN, "i", PAIR("a", "1"),
                             SDBS_CALL_OPTIONS(.timeout_ms = 300), NULL) < 0)
             sleep_ms(20);
     }
-    return data;
 }
 
 TEST(more_threads_than_turns_still_get_the_turns)
 {
-    pthread_t threads[24];
+    test_thread *threads[24];
     size_t accepted = 0;
 
     set_mock("write-rate=10");
     stopping = false;
     for (size_t i = 0; i < COUNT(threads); i++)
-        assert_int_equal(pthread_create(&threads[i], NULL, put_in_haste, NULL), 0);
+        threads[i] = start_thread(put_in_haste, NULL);
     sleep_ms(3000);
     sdbs_mock_clear_log(mock);
     sleep_ms(1500);
     stopping = true;
     for (size_t i = 0; i < COUNT(threads); i++)
-        pthread_join(threads[i], NULL);
+        join_thread(threads[i]);
 
     const sdbs_mock_log *log = read_log();
     for (size_t i = 0; i < log->count; i++)

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "integration/fixture.h"
+
 enum {
     MOST_LIVE_BLOCKS = 4096
 };
@@ -46,10 +48,15 @@ size_t live_block_count(void)
     return plan.live_count;
 }
 
+static bool is_watched(void)
+{
+    return plan.watching && !is_serving();
+}
+
 static bool must_fail(void)
 {
     bool fails =
-        plan.watching && (plan.count++ == plan.index || (plan.lasting && plan.failed_in_watch));
+        is_watched() && (plan.count++ == plan.index || (plan.lasting && plan.failed_in_watch));
 
     plan.failed_in_watch = plan.failed_in_watch || fails;
     return fails;
@@ -57,7 +64,7 @@ static bool must_fail(void)
 
 static void *remember(void *block)
 {
-    if (block && plan.watching) {
+    if (block && is_watched()) {
         if (plan.live_count == MOST_LIVE_BLOCKS)
             abort();
         plan.live[plan.live_count++] = block;

@@ -1,13 +1,6 @@
 #include "sweep.h"
 
-static size_t first_index, index_step = 1;
 static size_t failing_index;
-
-void share_sweeps(size_t first, size_t step)
-{
-    first_index = first;
-    index_step = step;
-}
 
 bool judge_call(sdbs_status status, sdbs_status wanted, const char *file, int line)
 {
@@ -43,11 +36,10 @@ static bool run_once(void (*scenario)(void), bool lasting)
 void sweep(void (*scenario)(void))
 {
     start_afresh();
-    for (failing_index = first_index; run_once(scenario, false); failing_index += index_step)
+    for (failing_index = 0; run_once(scenario, false); failing_index++)
         run_once(scenario, true);
     assert_true(failing_index > 0); /* or the wrappers are not linked in */
-    if (index_step == 1)
-        print_message("failed each of %zu allocations\n", failing_index);
+    print_message("failed each of %zu allocations\n", failing_index);
 }
 
 sdbs_id insert_watched(const sdbs_attr *attrs, size_t attr_count)

@@ -9,9 +9,6 @@
 #include "allocator.h"
 #include "integration/fixture.h"
 
-/* Leaves this process only every `step`th allocation, from `first` on. */
-void share_sweeps(size_t first, size_t step);
-
 void sweep(void (*scenario)(void));
 
 #define SWEEP(name)                    \

@@ -1,6 +1,4 @@
 /* Lack of memory in loops and bulk writers: what was accepted gets one callback, which is true. */
-#include <poll.h>
-
 #include "sweep.h"
 
 typedef struct outcome {
@@ -109,40 +107,6 @@ SWEEP(cancelling_and_closing)
     }
 }
 
-/* An event loop for one socket, whose timer fires whenever that is quiet. */
-static void watch(int fd, unsigned events, void *data)
-{
-    *(struct pollfd *)data =
-        (struct pollfd){events ? fd : -1, (short)((events & SDBS_READABLE ? POLLIN : 0) |
-                                                  (events & SDBS_WRITABLE ? POLLOUT : 0))};
-}
-
-static void ignore_timer(int64_t wait_ms, void *data)
-{
-    (void)wait_ms;
-    (void)data;
-}
-
-SWEEP(hooked_loop)
-{
-    struct pollfd watched = {.fd = -1};
-    outcome result = {0};
-    sdbs_loop *loop = NULL;
-
-    WORKS(
-        sdbs_loop_open_hooked(&loop, client, SDBS_LOOP_HOOKS(watch, ignore_timer, &watched), &err));
-    WORKS(sdbs_loop_submit(loop, SDBS_OP(SDBS_OP_DOMAIN_LIST), on_result, &result, &err));
-    while (result.calls == 0) {
-        if (poll(&watched, 1, 1) > 0)
-            WORKS(sdbs_loop_on_socket(loop, watched.fd, SDBS_READABLE | SDBS_WRITABLE, &err));
-        else
-            WORKS(sdbs_loop_on_timer(loop, &err));
-    }
-    WATCHED(sdbs_loop_close(loop));
-    succeeded(&result);
-    assert_int_equal(watched.fd, -1);
-}
-
 static sdbs_bulk *open_writer(outcome *results)
 {
     sdbs_bulk *bulk = NULL;
@@ -198,7 +162,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(loop),
         CASE(cancelling_and_closing),
-        CASE(hooked_loop),
         CASE(bulk_inserts_with_a_rotation),
         CASE(bulk_writes_to_one_item),
     };

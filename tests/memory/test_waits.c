@@ -1,13 +1,5 @@
-/* Lack of memory in the calls that wait for a lease or a clock. Processes share the sweeps. */
-#include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
+/* Lack of memory in the calls that wait for a lease or a clock. */
 #include "sweep.h"
-
-enum {
-    PROCESS_COUNT = 48
-};
 
 SWEEP(set)
 {
@@ -70,16 +62,6 @@ int main(void)
         CASE(verify),
         CASE(split),
     };
-    size_t passed = 0;
-    int status = 0;
 
-    for (size_t i = 0; i < PROCESS_COUNT; i++) {
-        if (fork() == 0) {
-            share_sweeps(i, PROCESS_COUNT);
-            return cmocka_run_group_tests(tests, NULL, NULL);
-        }
-    }
-    while (wait(&status) > 0)
-        passed += status == 0;
-    return passed == PROCESS_COUNT ? EXIT_SUCCESS : EXIT_FAILURE;
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

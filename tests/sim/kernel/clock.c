@@ -79,6 +79,8 @@ bool sim_fire_next(void)
     sim_event *event = event_in(1);
     sim_cancel(event);
     now = event->due;
+    sim_kernel_depth++;
     event->fire(event);
+    sim_kernel_depth--;
     return true;
 }

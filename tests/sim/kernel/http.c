@@ -18,6 +18,7 @@ enum {
 typedef struct connection {
     const sdbs__http_target *target;
     uint64_t number;
+    sim_time closes_at; /* if it stays idle */
 } connection;
 
 typedef enum phase {
@@ -37,6 +38,7 @@ typedef struct transfer {
     connection connection; /* its target is NULL in a direct transfer */
     bool reuses_connection;
     sim_exchange *exchange;
+    sdbs__buffer unread; /* the reply, as if in the socket */
 } transfer;
 
 struct sdbs__http {
@@ -72,6 +74,7 @@ static void free_transfer(transfer *self)
         return;
     sdbs__buffer_dispose(&self->shared.request);
     sdbs__buffer_dispose(&self->shared.reply);
+    sdbs__buffer_dispose(&self->unread);
     free(self);
 }
 
@@ -126,13 +129,14 @@ static void on_answer(sim_exchange *exchange)
     transfer *self = exchange->data;
 
     self->phase = ANSWERED;
-    sdbs__buffer_dispose(&self->shared.reply);
-    self->shared.reply = exchange->reply.body;
+    sdbs__buffer_dispose(&self->unread);
+    self->unread = exchange->reply.body;
     exchange->reply.body = (sdbs__buffer){0};
     if (self->http->waiter)
         sim_wake(self->http->waiter);
 }
 
+/* libcurl sees that the server has closed one, and does not send on it. */
 static bool take_idle_connection(transfer *self)
 {
     sdbs__http *http = self->http;
@@ -140,11 +144,12 @@ static bool take_idle_connection(transfer *self)
     for (size_t i = http->idle_connections.count; i-- > 0;) {
         connection *idle = &http->idle_connections.at[i];
 
-        if (idle->target == self->connection.target) {
-            self->connection = *idle;
-            *idle = http->idle_connections.at[--http->idle_connections.count];
+        if (idle->target != self->connection.target)
+            continue;
+        self->connection = *idle;
+        *idle = http->idle_connections.at[--http->idle_connections.count];
+        if (sim_now() < self->connection.closes_at)
             return true;
-        }
     }
     return false;
 }
@@ -166,8 +171,6 @@ static void finish(transfer *self, sdbs__transfer_result result, const char *det
 {
     if (self->phase == IN_FLIGHT)
         self->exchange->on_end = NULL;
-    if (self->shared.http_status == 0)
-        sdbs__buffer_clear(&self->shared.reply);
     sdbs__list_remove(&self->link);
     self->shared.result = result;
     self->shared.detail = detail;
@@ -182,13 +185,18 @@ static void read_reply(transfer *self)
     self->shared.http_status = reply->http_status;
     self->shared.date = reply->date;
     self->shared.date_arrived_at = sdbs__now();
-    if (reply->truncated) {
+    sdbs__buffer_append(&self->shared.reply, self->unread.data, self->unread.length);
+    if (self->shared.reply.failed) {
+        finish(self, SDBS__TRANSFER_NO_MEMORY, "out of memory");
+    } else if (reply->truncated) {
         finish(self, SDBS__TRANSFER_CUT_SHORT, "the connection closed with data outstanding");
-        return;
+    } else {
+        self->exchange->attempt.heard = true;
+        self->connection.closes_at =
+            reply->idle_timeout ? sim_now() + reply->idle_timeout : SIM_NEVER;
+        SIM_PUSH(self->http->idle_connections, self->connection);
+        finish(self, SDBS__TRANSFER_OK, "");
     }
-    self->exchange->attempt.heard = true;
-    SIM_PUSH(self->http->idle_connections, self->connection);
-    finish(self, SDBS__TRANSFER_OK, "");
 }
 
 static void read_answer(transfer *self)

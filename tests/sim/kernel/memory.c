@@ -13,10 +13,13 @@ typedef struct block {
 } block;
 
 static block *volatile newest;
+volatile unsigned sim_kernel_depth;
 
 void *sim_alloc(size_t size)
 {
+    sim_kernel_depth++;
     block *added = calloc(1, sizeof(*added) + size);
+    sim_kernel_depth--;
 
     if (!added)
         sim_panic("out of memory");

@@ -4,6 +4,9 @@
 
 #include "base/macros.h"
 
+/* Above 0 while the kernel or a server runs, for tests that fail only the library's allocations. */
+extern volatile unsigned sim_kernel_depth;
+
 /* Zeroed memory that lasts until the process ends. */
 void *sim_alloc(size_t size);
 #define SIM_NEW(type) ((type *)sim_alloc(sizeof(type)))

@@ -74,7 +74,9 @@ sim_exchange *sim_network_send(const char *host, uint64_t connection, const sdbs
         .host = sim_keep(host),
         .connection = connection,
     };
+    sim_kernel_depth++;
     sdbs__buffer_append(&exchange->form, form->data, form->length);
+    sim_kernel_depth--;
     if (exchange->form.failed)
         sim_panic("out of memory");
     sim_schedule(&exchange->event, sim_now() + travel_time());

@@ -180,6 +180,7 @@ sim_reply sim_server_receive(sdbs_mock *mock, sim_attempt *attempt, uint64_t con
         .date = reply.date_ms / 1000,
         .body = reply.body,
         .hold = SIM_MS(hold_ms),
+        .idle_timeout = SIM_SECONDS(mock->settings.idle_timeout_s),
     };
 }
 

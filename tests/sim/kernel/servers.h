@@ -22,7 +22,8 @@ typedef struct sim_reply {
     bool truncated;
     int64_t date; /* in seconds since 1970 */
     sdbs__buffer body;
-    sim_time hold; /* how long the server keeps it back */
+    sim_time hold;         /* how long the server keeps it back */
+    sim_time idle_timeout; /* after which the server closes the connection; 0 is never */
 } sim_reply;
 
 /* The running server whose URL has this host and port, or NULL. */
