@@ -42,6 +42,8 @@ target_link_libraries(sim_checker PUBLIC sim_kernel)
 
 add_library(sim_program STATIC
   run.c
+  scenarios/report.c
+  scenarios/scenarios.c
   workload/actor.c
   workload/audit.c
   workload/batches.c

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "run.h"
+#include "scenarios/scenarios.h"
 #include "workload/campaign.h"
 
 enum {
@@ -21,8 +22,12 @@ static sim_verdict usage(void)
           "  --trace       print every event\n"
           "  --log         add the library's debug log\n"
           "  --keep-going  go on after a seed fails\n"
-          "  --jobs N      run this many seeds at once; by default, one for each core\n",
+          "  --jobs N      run this many seeds at once; by default, one for each core\n"
+          "\n"
+          "Without a scenario, the seed chooses everything. The scenarios are:\n",
           stderr);
+    for (const sim_scenario *scenario = sim_scenarios; scenario->name; scenario++)
+        fprintf(stderr, "  %-15s %s\n", scenario->name, scenario->summary);
     return SIM_MISUSED;
 }
 
@@ -56,6 +61,13 @@ static bool parse_options(sim_batch *batch, int argc, char **argv)
 static bool parse_operands(sim_batch *batch, char **operands)
 {
     batch->seed_count = *operands ? 1 : DEFAULT_SEED_COUNT;
+    for (const sim_scenario *scenario = sim_scenarios; *operands && scenario->name; scenario++) {
+        if (strcmp(*operands, scenario->name) == 0) {
+            batch->scenario_name = *operands++;
+            batch->run = scenario->run;
+            break;
+        }
+    }
     if (*operands && !parse_number(&batch->first_seed, *operands++))
         return false;
     if (*operands && !parse_number(&batch->seed_count, *operands++))

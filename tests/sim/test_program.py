@@ -39,6 +39,11 @@ class ProgramTest(unittest.TestCase):
         self.assertEqual(simulate(SEED, "2", "--jobs", "1").stdout,
                          simulate(SEED, "2", "--jobs", "2").stdout)
 
+    def test_a_scenario_reports_and_keeps_its_promises(self):
+        done = simulate("split")
+        self.assertEqual(done.returncode, 0, done.stdout)
+        self.assertRegex(done.stdout, r"\nputs to the moving half( +[0-9.]+){5}\n")
+
     def test_bad_arguments_are_refused(self):
         for arguments in (["nonsense"], ["1", "0"], ["1", "2", "3"], ["--jobs", "0"], ["--what"]):
             with self.subTest(arguments):

@@ -7,6 +7,16 @@ enum {
     ROUNDS_AFTER_DROP = 3 /* to show that an old handle does no harm to the next table */
 };
 
+sim_role *sim_role_new(const char *name, sim_activity_fn *run)
+{
+    sim_activity *activity = SIM_NEW(sim_activity);
+    sim_role *role = SIM_NEW(sim_role);
+
+    *activity = (sim_activity){run, 1};
+    *role = (sim_role){name, activity, 1};
+    return role;
+}
+
 bool sim_varies(unsigned percent)
 {
     return world.plan.varies_options && !world.is_calm && sim_percent(percent);

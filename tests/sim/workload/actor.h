@@ -27,6 +27,9 @@ typedef struct sim_role {
 
 #define SIM_ACTIVITIES(array) .activities = (array), .activity_count = SDBS__COUNT(array)
 
+/* A role with one activity, and every other field zero. */
+sim_role *sim_role_new(const char *name, sim_activity_fn *run);
+
 struct sim_actor {
     const sim_role *role;
     sim_table *table;

@@ -12,18 +12,11 @@ enum {
 
 sim_actor *sim_command_start(sim_activity_fn *command, sim_table *table)
 {
-    sim_activity *activity = SIM_NEW(sim_activity);
-    sim_role *role = SIM_NEW(sim_role);
+    sim_role *role = sim_role_new("once", command);
 
-    *activity = (sim_activity){command, 1};
-    *role = (sim_role){
-        .name = "once",
-        .activities = activity,
-        .activity_count = 1,
-        .rounds = 1,
-        .is_operator = true,
-        .opens_no_table = command == sim_create || command == sim_drop,
-    };
+    role->rounds = 1;
+    role->is_operator = true;
+    role->opens_no_table = command == sim_create || command == sim_drop;
     return sim_actor_start(role, table, 1);
 }
 
@@ -85,8 +78,11 @@ void sim_calm_down(void)
     world.totals.of[SIM_SIMULATED_SECONDS] = (uint64_t)(sim_now() / SIM_SECONDS(1));
     sim_world_stop_faults();
     sim_outages_end();
-    for (size_t i = 0; i < world.tables.count; i++)
-        world.tables.at[i]->history->healthy_from = SIM_MOMENTS(healthy_from);
+    for (size_t i = 0; i < world.tables.count; i++) {
+        sim_history *history = world.tables.at[i]->history;
+
+        history->healthy_from = SDBS__MIN(history->healthy_from, SIM_MOMENTS(healthy_from));
+    }
     sim_sleep(healthy_from + 1 - sim_now());
     for (size_t i = 0; i < world.actors.count; i++)
         wait_for(world.actors.at[i], healthy_from + SIM_SECONDS(LONGEST_WORK_S));

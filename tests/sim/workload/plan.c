@@ -46,14 +46,14 @@ static void draw_service(sim_plan *plan)
     plan->fills_domains = sim_percent(plan->kind == SDBS_TABLE_TAGGED ? 60 : 10);
 }
 
-/* Over one lease, two clocks drift apart by a fifth of the margin at most. */
+/* Over five minutes and a lease, a client's clock drifts by a sixth of the margin at most. */
 static void draw_clients(sim_plan *plan)
 {
     static const sim_time spreads[] = {0, SIM_SECONDS(2), SIM_SECONDS(300), SIM_SECONDS(3600)};
 
     plan->clock_spread = SIM_PICK(spreads);
     if (sim_percent(60))
-        plan->drift_ppm = (int64_t)plan->margin_ms * 100000 / plan->lease_ms;
+        plan->drift_ppm = (int64_t)plan->margin_ms * 1000000 / 6 / (300000 + plan->lease_ms);
     plan->preemption_per_mille = sim_percent(50) ? (unsigned)sim_scale_between(1, 32) : 0;
     plan->varies_options = sim_percent(70);
 }

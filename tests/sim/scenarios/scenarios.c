@@ -1,0 +1,196 @@
+#include "scenarios/scenarios.h"
+
+#include <inttypes.h>
+
+#include "scenarios/report.h"
+#include "workload/director.h"
+#include "workload/outages.h"
+
+/* The default lease and margin, 20 ms for a round trip, and domains that take 25 writes a second.
+ */
+static sim_table *start_table(sdbs_table_kind kind, size_t domains)
+{
+    const sim_plan plan = {
+        .kind = kind,
+        .domains = domains,
+        .lease_ms = 10000,
+        .margin_ms = 3000,
+        .latency = {SIM_MS(9), SIM_MS(11)},
+        .write_rate = 25,
+    };
+
+    sim_world_start(&plan);
+    return sim_create_table();
+}
+
+/* Processes that each make one kind of call, `think_time` apart, and start within `ramp`. */
+static void start_fleet(sim_table *table, sim_activity_fn *call, int64_t count, sim_time think_time,
+                        sim_time ramp)
+{
+    sim_role *role = sim_role_new("worker", call);
+
+    role->think_time = think_time;
+    role->works_when_healthy = true;
+    for (int64_t i = 0; i < count; i++) {
+        sim_actor_start(role, table, 1);
+        sim_sleep(ramp / count);
+    }
+}
+
+/* About 75 writes a second, of the 200 that 8 domains take, and 100 reads. */
+static void start_mixed_fleet(sim_table *table)
+{
+    start_fleet(table, sim_insert, 50, SIM_SECONDS(1), SIM_SECONDS(10));
+    start_fleet(table, sim_get, 100, SIM_SECONDS(1), SIM_SECONDS(1));
+    sim_sleep(SIM_SECONDS(10));
+    start_fleet(table, sim_put, 25, SIM_SECONDS(1), SIM_SECONDS(1));
+}
+
+/* Lets the fleet work for a while, and reports the calls that ended meanwhile. */
+static void watch(const sim_table *table, const char *period, int seconds)
+{
+    static const sim_sample rows[] = {
+        {"inserts", SIM_INSERT}, {"puts", SIM_PUT}, {"gets", SIM_GET}};
+    sim_time from = sim_now();
+
+    sim_sleep(SIM_SECONDS(seconds));
+    for (size_t i = 0; i < SDBS__COUNT(rows); i++)
+        sim_report(table->history, (sim_sample){sim_format("%s %s", rows[i].label, period),
+                                                rows[i].kind, from, sim_now()});
+}
+
+static void finish(void)
+{
+    sim_calm_down();
+    sim_conclude();
+}
+
+static void expect_no_failure(sim_table *table)
+{
+    table->history->healthy_from = sim_moment_now();
+}
+
+static void fleet(void)
+{
+    sim_table *table = start_table(SDBS_TABLE_TAGGED, 8);
+
+    expect_no_failure(table);
+    start_mixed_fleet(table);
+    sim_report_heading();
+    watch(table, "over 60 s", 60);
+    finish();
+}
+
+static void stampede(void)
+{
+    sim_table *table = start_table(SDBS_TABLE_TAGGED, 32);
+    sim_time start = sim_now();
+
+    start_fleet(table, sim_insert, 200, SIM_MS(500), 0);
+    sim_sleep(SIM_SECONDS(90));
+    sim_report_heading();
+    for (int second = 0; second < 90; second += 30)
+        sim_report(table->history,
+                   (sim_sample){sim_format("inserts from %d to %d s", second, second + 30),
+                                SIM_INSERT, start + SIM_SECONDS(second),
+                                start + SIM_SECONDS(second + 30)});
+    finish();
+}
+
+static bool moves(const sim_op *op)
+{
+    static sdbs_trie *halves;
+
+    if (!halves && sdbs_trie_new(&halves, 2, NULL) < 0)
+        sim_panic("out of memory");
+    return sdbs_trie_find(halves, op->item->id, SDBS_NUL_TERMINATED) == 1;
+}
+
+static bool stays(const sim_op *op)
+{
+    return !moves(op);
+}
+
+static void expect_waits_within(const sim_table *table, sim_sample sample, sim_time limit)
+{
+    sim_time longest = sim_report(table->history, sample);
+
+    if (longest == 0 || longest > limit)
+        sim_violate(&world.violations, "broken promise", NULL, sim_moment_now(),
+                    "the longest of the %s took %" PRId64 " ms, of %" PRId64 " allowed",
+                    sample.label, longest / SIM_MS(1), limit / SIM_MS(1));
+}
+
+static void load_items(sim_table *table, size_t count)
+{
+    sim_role *loader = sim_role_new("loader", sim_insert);
+
+    loader->rounds = count;
+    loader->think_time = SIM_MS(40);
+    sim_actor_join(sim_actor_start(loader, table, 1), SIM_NEVER);
+}
+
+/* Writes to the moving half wait for a lease, a margin and the last replay. Nothing else waits. */
+static void split(void)
+{
+    const sim_time no_wait = SIM_SECONDS(1);
+    sim_table *table = start_table(SDBS_TABLE_HASHED, 1);
+
+    expect_no_failure(table);
+    load_items(table, 2000);
+    start_fleet(table, sim_put, 100, SIM_SECONDS(10), SIM_SECONDS(1));
+    start_fleet(table, sim_get, 20, SIM_MS(500), SIM_SECONDS(1));
+    sim_sleep(SIM_SECONDS(20));
+
+    sim_time from = sim_now();
+    sim_run_command(sim_split, table);
+
+    sim_time to = sim_now();
+    sim_report_heading();
+    sim_report(table->history, (sim_sample){"puts before", SIM_PUT, from - SIM_SECONDS(20), from});
+    expect_waits_within(table, (sim_sample){"puts to the moving half", SIM_PUT, from, to, moves},
+                        sim_publish_time(&world.plan) + 2 * no_wait);
+    expect_waits_within(table, (sim_sample){"puts to the other half", SIM_PUT, from, to, stays},
+                        no_wait);
+    expect_waits_within(table, (sim_sample){"gets", SIM_GET, from, to}, no_wait);
+    sim_report(table->history, (sim_sample){"the split", SIM_COMMAND, from, to + 1});
+    if (world.totals.of[SIM_SPLITS_FINISHED] != 1)
+        sim_violate(&world.violations, "broken promise", NULL, sim_moment_now(),
+                    "the split did not finish");
+    finish();
+}
+
+static void watch_outage(const char *domain)
+{
+    sim_table *table = start_table(SDBS_TABLE_TAGGED, 8);
+
+    start_mixed_fleet(table);
+    sim_report_heading();
+    watch(table, "before", 20);
+    sim_outage_start(
+        (sim_outage){SIM_HOME, domain, SDBS_MOCK_FAULT_500, .duration = SIM_SECONDS(90)});
+    watch(table, "in its first 10 s", 10);
+    watch(table, "in its other 80 s", 80);
+    watch(table, "for 10 s after", 10);
+    watch(table, "for 30 s more", 30);
+    finish();
+}
+
+static void catalog_outage(void)
+{
+    watch_outage(SIM_CATALOG);
+}
+
+static void dead_domain(void)
+{
+    watch_outage(SIM_TABLE "_C");
+}
+
+const sim_scenario sim_scenarios[] = {
+    {"fleet", fleet, "175 processes insert, put and get on 8 healthy domains"},
+    {"stampede", stampede, "200 processes start together, each to insert twice a second"},
+    {"split", split, "a domain of 2,000 items is split under 100 writers"},
+    {"catalog-outage", catalog_outage, "the healthy fleet, while the catalog fails for 90 s"},
+    {"dead-domain", dead_domain, "the healthy fleet, while one domain fails for 90 s"},
+    {0},
+};

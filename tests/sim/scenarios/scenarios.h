@@ -1,0 +1,14 @@
+/* Fixed runs, which report how a table fares. Their histories are checked like any other. */
+#ifndef SIM_SCENARIOS_H
+#define SIM_SCENARIOS_H
+
+typedef struct sim_scenario {
+    const char *name;
+    void (*run)(void);
+    const char *summary;
+} sim_scenario;
+
+/* The last has a NULL name. */
+extern const sim_scenario sim_scenarios[];
+
+#endif
