@@ -47,7 +47,7 @@ static const char *location_at(const sdbs__layout *layout, size_t index)
     index -= layout->location_count;
     if (index < layout->branch_count)
         return layout->branches[index].location.text;
-    return index == layout->branch_count && layout->split.phase != SDBS_SPLIT_NONE
+    return index == layout->branch_count && sdbs__is_splitting(layout)
                ? layout->split.branch.location.text
                : NULL;
 }
