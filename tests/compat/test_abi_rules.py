@@ -12,7 +12,7 @@ from abi import breaking_changes
 from old_release import OLD_SOURCE, skip_without_history
 from project import CC, run
 
-FILES = "src/table/calls.c", "src/admin/open.c"
+FILES = "src/api/calls.c", "src/admin/open.c"
 TABLE_H = "include/sdbshard/table.h"
 ERROR_H = "include/sdbshard/error.h"
 END_OF_OPTIONS = "} sdbs_table_options;"
