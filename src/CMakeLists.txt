@@ -7,7 +7,6 @@ add_library(sdbshard_base OBJECT
   base/codec_time.c
   base/error.c
   base/item.c
-  base/names.c
   base/options.c
   base/text.c
   query/lexer.c
@@ -19,7 +18,6 @@ target_link_libraries(sdbshard_base PUBLIC OpenSSL::Crypto)
 add_library(sdbshard_core OBJECT
   base/log.c
   route/active.c
-  route/capacity.c
   route/id.c
   route/layout.c
   route/layout_codec.c
@@ -31,7 +29,6 @@ add_library(sdbshard_core OBJECT
   route/tag.c
   route/trie.c
   query/cursor_token.c
-  query/inspect.c
   query/plan.c
   query/printer.c
   query/prune.c
@@ -44,7 +41,6 @@ add_library(sdbshard_core OBJECT
   config/aws_file.c
   config/ini.c
   config/profile.c
-  config/setting.c
   http/url.c
   engine/job.c
   engine/loop.c
@@ -73,7 +69,6 @@ add_library(sdbshard_core OBJECT
   domain/cursor.c
   domain/domain_op.c
   domain/query_cursor.c
-  domain/quote.c
   domain/walk.c
   table/catalog.c
   table/empty_domain.c
@@ -112,7 +107,6 @@ add_library(sdbshard_core OBJECT
   admin/adopt.c
   admin/alter.c
   admin/create.c
-  admin/create_shaped.c
   admin/drop.c
   admin/finding.c
   admin/list_tables.c

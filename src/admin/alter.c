@@ -35,16 +35,13 @@ static sdbs_status alter(sdbs_table *table, sdbs__edit_fn *edit, void *data, con
 static sdbs_status alter_active_list(sdbs_table *table, sdbs__edit_fn *edit, void *data,
                                      const sdbs_call_options *options, sdbs_error **err)
 {
-    sdbs_error error;
-
     if (!table)
         return sdbs__report_null_argument(err);
     if (table->opened->kind == SDBS_TABLE_TAGGED)
         return alter(table, edit, data, NULL, options, err);
-    return sdbs__report(SDBS__FAIL(&error, SDBS_ERR_INVALID,
-                                   "table %s is hashed, so it has no active list to change",
-                                   table->opened->table),
-                        &error, err);
+    return sdbs__report_new(err, SDBS_ERR_INVALID,
+                            "table %s is hashed, so it has no active list to change",
+                            table->opened->table);
 }
 
 sdbs_status sdbs_table_rotate(sdbs_table *table, const char *tag, const sdbs_call_options *options,
@@ -75,12 +72,9 @@ sdbs_status sdbs_table_grow(sdbs_table *table, size_t count, const sdbs_call_opt
                             sdbs_error **err)
 {
     growth wanted = {SDBS__MIN(count, SIZE_MAX / 2)};
-    sdbs_error error;
 
     if (count == 0)
-        return sdbs__report(
-            SDBS__FAIL(&error, SDBS_ERR_INVALID, "a table grows by one domain or more"), &error,
-            err);
+        return sdbs__report_new(err, SDBS_ERR_INVALID, "a table grows by one domain or more");
     return alter_active_list(table, edit_to_grow, &wanted, options, err);
 }
 
@@ -116,8 +110,7 @@ sdbs_status sdbs_table_set(sdbs_table *table, const sdbs_table_settings *setting
     if (sdbs__options_copy(&wanted.settings, sizeof(wanted.settings), settings, &error) < 0)
         return sdbs__report(error.status, &error, err);
     if (wanted.settings.margin_ms > SDBS__MAX_WAIT_MS)
-        return sdbs__report(SDBS__FAIL(&error, SDBS_ERR_INVALID, "the margin may be at most %d ms",
-                                       SDBS__MAX_WAIT_MS),
-                            &error, err);
+        return sdbs__report_new(err, SDBS_ERR_INVALID, "the margin may be at most %d ms",
+                                SDBS__MAX_WAIT_MS);
     return alter(table, edit_settings, &wanted, &wanted.wait, options, err);
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/names.h"
+#include "base/item.h"
 #include "client/client.h"
 #include "domain/actions.h"
 #include "domain/call_options.h"

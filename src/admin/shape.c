@@ -1,8 +1,14 @@
-/* Reading a table's shape. */
+/*
+ * Reading a table's shape, and creating a table of one. Its layout is recorded last, and as stable:
+ * whoever finishes a table that is "creating" knows nothing of branches or of a counter above 1.
+ */
 #include "sdbshard/shape.h"
 
 #include <stdlib.h>
 
+#include "admin/create.h"
+#include "base/options.h"
+#include "base/text.h"
 #include "client/client.h"
 #include "domain/call_options.h"
 #include "route/layout_codec.h"
@@ -89,4 +95,117 @@ void sdbs_table_shape_free(sdbs_table_shape *shape)
     sdbs__buffer_dispose(&report->locations);
     sdbs__buffer_dispose(&report->branches);
     free(report);
+}
+
+#define IF_IT_EXISTS "; use another name, or drop it first"
+
+typedef struct shaped {
+    sdbs__creation creation;
+    sdbs_table_shape shape;
+    sdbs_shape_options options;
+} shaped;
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+static sdbs_status refuse(shaped *self, const char *field, const char *text)
+{
+    return SDBS__FAIL(&self->creation.task.error, SDBS_ERR_INVALID,
+                      "no table can have this shape: its \"%s\" is \"%s\"", field,
+                      sdbs__excerpt(or_empty(text), SDBS_NUL_TERMINATED).text);
+}
+
+static sdbs_status draft_settings(shaped *self)
+{
+    const sdbs_table_shape *shape = &self->shape;
+    sdbs_table_options options = {.key = *or_empty(shape->key) ? shape->key : NULL,
+                                  .own_ids = shape->next_number == 0,
+                                  .capacity = shape->capacity,
+                                  .lease_ms = shape->lease_ms,
+                                  .margin_ms = shape->margin_ms};
+
+    if (!sdbs__kind_parse(&options.kind, or_empty(shape->kind)))
+        return refuse(self, "kind", shape->kind);
+    return sdbs__creation_draft(&self->creation, &options);
+}
+
+static sdbs_status draft_tags(shaped *self)
+{
+    sdbs_active_list *list = &self->creation.draft->active;
+
+    sdbs__active_dispose(list);
+    *list = (sdbs_active_list){0};
+
+    sdbs_status status =
+        sdbs__active_parse(list, or_empty(self->shape.active), or_empty(self->shape.next_tag),
+                           &self->creation.task.error);
+    if (status == SDBS_OK && self->creation.draft->kind != SDBS_TABLE_TAGGED &&
+        (list->count != list->next || (list->count & (list->count - 1)) != 0))
+        return refuse(self, "active", self->shape.active);
+    return status;
+}
+
+/* A branch's domain is named after a version, so the table goes on from that of its last. */
+static sdbs_status draft_branches(shaped *self)
+{
+    sdbs__layout *layout = self->creation.draft;
+
+    layout->version = INT64_MAX;
+
+    sdbs_status status = sdbs__branches_parse(layout, or_empty(self->shape.branches));
+    if (status == SDBS_ERR_INVALID)
+        return refuse(self, "branches", self->shape.branches);
+    if (status < 0)
+        return SDBS__NO_MEMORY(&self->creation.task.error);
+    layout->version =
+        layout->branch_count > 0 ? layout->branches[layout->branch_count - 1].split_id : 1;
+    return SDBS_OK;
+}
+
+static sdbs_status draft(shaped *self)
+{
+    if (draft_settings(self) < 0 || draft_tags(self) < 0 || draft_branches(self) < 0)
+        return self->creation.task.error.status;
+    if (self->options.ignore_locations) {
+        for (size_t i = 0; i < self->creation.draft->branch_count; i++)
+            self->creation.draft->branches[i].location = (sdbs__location_name){""};
+    } else if (!sdbs__locations_parse(self->creation.draft, or_empty(self->shape.locations))) {
+        return refuse(self, "locations", self->shape.locations);
+    }
+    return SDBS_OK;
+}
+
+/* Looks at every domain before it creates one, so that a refusal leaves nothing behind. */
+static sdbs_status create(shaped *self)
+{
+    if (draft(self) < 0 || sdbs__creation_check_absent(&self->creation, IF_IT_EXISTS) < 0 ||
+        sdbs__creation_check_domains(&self->creation, self->creation.draft, SDBS__LEAVE_ABSENT) <
+            0 ||
+        sdbs__creation_make_catalog(&self->creation) < 0 ||
+        sdbs__creation_check_domains(&self->creation, self->creation.draft, SDBS__CREATE_ABSENT) <
+            0)
+        return self->creation.task.error.status;
+    return sdbs__creation_record_stable(&self->creation, self->shape.next_number, IF_IT_EXISTS);
+}
+
+sdbs_status sdbs_table_create_shaped(sdbs_client *client, const char *name,
+                                     const sdbs_table_shape *shape,
+                                     const sdbs_shape_options *options, sdbs_error **err)
+{
+    shaped self = {0};
+    sdbs_error error;
+
+    if (!shape)
+        return sdbs__report_null_argument(err);
+    if (sdbs__options_copy(&self.shape, sizeof(self.shape), shape, &error) < 0 ||
+        sdbs__options_copy(&self.options, sizeof(self.options), options, &error) < 0)
+        return sdbs__report(error.status, &error, err);
+
+    sdbs_status status =
+        sdbs__creation_begin(&self.creation, client, name, self.options.timeout_ms);
+    if (status == SDBS_OK)
+        status = create(&self);
+    return sdbs__creation_end(&self.creation, status, err);
 }

@@ -1,7 +1,7 @@
 /* The blocking form of each operation: it borrows a loop, submits, and runs the loop. */
 #include "api/submit.h"
 #include "base/item.h"
-#include "query/inspect.h"
+#include "query/plan.h"
 #include "route/id.h"
 #include "table/table.h"
 

@@ -99,11 +99,11 @@ static sdbs_status begin_run(const sdbs_loop *loop, bool needs_hooks, sdbs_error
         return sdbs__report_null_argument(err);
     if (needs_hooks == (loop->hooks.set_timer != NULL))
         return sdbs__report(sdbs__loop_check_can_run(loop, &error), &error, err);
-    sdbs__error_set(&error, SDBS_ERR_MISUSE, "%s",
-                    needs_hooks ? "the loop has no hooks; use sdbs_loop_run() or sdbs_loop_poll()"
+    return sdbs__report_new(err, SDBS_ERR_MISUSE, "%s",
+                            needs_hooks
+                                ? "the loop has no hooks; use sdbs_loop_run() or sdbs_loop_poll()"
                                 : "a loop with hooks runs inside your own event loop; call "
                                   "sdbs_loop_on_socket() and sdbs_loop_on_timer() from there");
-    return sdbs__report(SDBS_ERR_MISUSE, &error, err);
 }
 
 /* A callback may have closed the loop. */

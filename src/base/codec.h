@@ -10,17 +10,14 @@ static inline sdbs_status sdbs__report_not_encoded(const char *type, const char 
                                                    const char *text, size_t length,
                                                    sdbs_error **err)
 {
-    sdbs_error error;
-
     if (!text)
-        sdbs__error_set(&error, SDBS_ERR_INVALID,
-                        "the %s to decode is NULL; check that the item has the attribute", type);
-    else
-        sdbs__error_set(&error, SDBS_ERR_INVALID,
-                        "\"%s\" is not an encoded %s, such as \"%s\"; write it with "
-                        "sdbs_encode_%s()",
-                        sdbs__excerpt(text, length).text, type, example, type);
-    return sdbs__report(SDBS_ERR_INVALID, &error, err);
+        return sdbs__report_new(err, SDBS_ERR_INVALID,
+                                "the %s to decode is NULL; check that the item has the attribute",
+                                type);
+    return sdbs__report_new(err, SDBS_ERR_INVALID,
+                            "\"%s\" is not an encoded %s, such as \"%s\"; write it with "
+                            "sdbs_encode_%s()",
+                            sdbs__excerpt(text, length).text, type, example, type);
 }
 
 #endif

@@ -78,17 +78,15 @@ static bool is_nan(uint64_t bits)
 sdbs_status sdbs_encode_double(sdbs_encoded *out, double value, sdbs_error **err)
 {
     uint64_t bits = 0;
-    sdbs_error error;
 
     if (!out)
         return sdbs__report_null_argument(err);
     out->text[0] = '\0';
     memcpy(&bits, &value, sizeof(bits));
     if (is_nan(bits))
-        return sdbs__report(SDBS__FAIL(&error, SDBS_ERR_INVALID,
-                                       "NaN has no place in the order of numbers; leave the "
-                                       "attribute out instead"),
-                            &error, err);
+        return sdbs__report_new(err, SDBS_ERR_INVALID,
+                                "NaN has no place in the order of numbers; leave the "
+                                "attribute out instead");
 
     bool below_zero = bits > SIGN_BIT; /* which -0.0 is not */
     snprintf(out->text, sizeof(out->text), "%0*" PRIx64, DOUBLE_WIDTH,

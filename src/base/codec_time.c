@@ -54,18 +54,15 @@ static bool spell_time(sdbs_encoded *out, int64_t unix_us)
 
 sdbs_status sdbs_encode_time(sdbs_encoded *out, int64_t unix_us, sdbs_error **err)
 {
-    sdbs_error error;
-
     if (!out)
         return sdbs__report_null_argument(err);
     out->text[0] = '\0';
     if (spell_time(out, unix_us))
         return SDBS_OK;
-    return sdbs__report(SDBS__FAIL(&error, SDBS_ERR_INVALID,
-                                   "the time %" PRId64 " is outside the years 1 to 9999; give it "
-                                   "in microseconds since 1970",
-                                   unix_us),
-                        &error, err);
+    return sdbs__report_new(err, SDBS_ERR_INVALID,
+                            "the time %" PRId64 " is outside the years 1 to 9999; give it "
+                            "in microseconds since 1970",
+                            unix_us);
 }
 
 /* The number in these few digits, or 0 if they are something else. */

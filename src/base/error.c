@@ -76,6 +76,17 @@ sdbs_status sdbs__report(sdbs_status status, const sdbs_error *error, sdbs_error
     return status;
 }
 
+sdbs_status sdbs__report_new(sdbs_error **out, sdbs_status status, const char *format, ...)
+{
+    sdbs_error error = {status};
+    va_list args;
+
+    va_start(args, format);
+    write_message(&error, format, args);
+    va_end(args);
+    return sdbs__report(status, &error, out);
+}
+
 sdbs_status sdbs__report_null_argument(sdbs_error **out)
 {
     sdbs_error error;

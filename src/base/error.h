@@ -43,7 +43,11 @@ void sdbs__error_mark_uncertain(sdbs_error *error);
 /* Returns `status`, first handing the user a copy of `error` if that is a failure. */
 sdbs_status sdbs__report(sdbs_status status, const sdbs_error *error, sdbs_error **out);
 
-/* sdbs__report() for the commonest fault in a call. */
+/* sdbs__report() for a fault in the call itself. */
+sdbs_status sdbs__report_new(sdbs_error **out, sdbs_status status, const char *format, ...)
+    SDBS__PRINTF(3, 4);
+
+/* The same for the commonest one. */
 sdbs_status sdbs__report_null_argument(sdbs_error **out);
 
 #endif

@@ -1,4 +1,4 @@
-/* Building items and pages. */
+/* Building results: items, pages and lists of names. */
 #ifndef SDBS_BASE_ITEM_H
 #define SDBS_BASE_ITEM_H
 
@@ -49,5 +49,15 @@ void sdbs__page_clear(sdbs_page *page);
 
 /* Adds the count in one reply to a `select count(*)`. */
 sdbs_status sdbs__add_partial_count(uint64_t *total, const sdbs_page *page, sdbs_error *error);
+
+struct sdbs_names {
+    sdbs__buffer names; /* an array of char * */
+    char *next_token;
+};
+
+/* Adds a copy; false for lack of memory. */
+bool sdbs__names_add(sdbs_names *names, const char *name);
+
+void sdbs__names_sort(sdbs_names *names);
 
 #endif

@@ -15,6 +15,14 @@ static inline size_t sdbs__text_length(const char *text, size_t length)
     return length == SDBS_NUL_TERMINATED ? strlen(text) : length;
 }
 
+/* The first that is neither NULL nor empty, or NULL. */
+static inline const char *sdbs__first_set(const char *first, const char *second)
+{
+    if (first && *first)
+        return first;
+    return second && *second ? second : NULL;
+}
+
 static inline bool sdbs__text_equal(const char *a, size_t a_length, const char *b, size_t b_length)
 {
     return a_length == b_length && (a_length == 0 || memcmp(a, b, a_length) == 0);

@@ -7,7 +7,7 @@
 #include "bulk/bulk.h"
 #include "table/freeze_wait.h"
 #include "table/journal.h"
-#include "table/send.h"
+#include "table/write.h"
 
 typedef struct batch_task {
     sdbs__task task;

@@ -3,7 +3,7 @@
 #define SDBS_CLIENT_ENDPOINT_H
 
 #include "client/server_clock.h"
-#include "config/setting.h"
+#include "config/profile.h"
 #include "credentials/cache.h"
 
 /* Only `credentials` and `clock` change after set-up. */

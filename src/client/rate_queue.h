@@ -1,7 +1,6 @@
 /*
- * Where a loop's writes to one paced domain wait their slot. They hold no connection meanwhile, so
- * they delay nothing else. Only the first has a slot booked, so a change of pace takes effect at
- * once.
+ * Where a loop's writes wait for a send slot under one domain's rate limit. They hold no connection
+ * meanwhile. Only the first has a slot booked, so a change of rate takes effect at once.
  */
 #ifndef SDBS_CLIENT_RATE_QUEUE_H
 #define SDBS_CLIENT_RATE_QUEUE_H
@@ -9,7 +8,7 @@
 #include "client/domain_stats.h"
 #include "engine/task.h"
 
-/* Whether the task may write now. If not, `next` runs at its slot, or with the failure. */
+/* Whether the task may write now. If not, `next` runs when it may, or with the failure. */
 bool sdbs__rate_queue_pass(sdbs__task *task, sdbs__domain_stats *stats, bool goes_first,
                            sdbs__step *next);
 

@@ -10,7 +10,7 @@
 #include <openssl/crypto.h>
 
 #include "base/buffer.h"
-#include "config/setting.h"
+#include "base/text.h"
 
 enum {
     MAX_FILE = 1 << 20

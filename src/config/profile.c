@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "config/setting.h"
 
 #define DEFAULT_PROFILE "default"
 
@@ -159,4 +158,22 @@ void sdbs__profile_dispose(sdbs__profile *profile)
 {
     sdbs__ini_dispose(&profile->config.file.ini);
     sdbs__ini_dispose(&profile->credentials.file.ini);
+}
+
+const char *sdbs__variable(const sdbs__sources *sources, const char *name)
+{
+    return sources->use_environment ? sdbs__first_set(getenv(name), NULL) : NULL;
+}
+
+const char *sdbs__setting(const sdbs__sources *sources, const char *option, const char *variable,
+                          const char *key)
+{
+    return sdbs__first_set(sdbs__first_set(option, sdbs__variable(sources, variable)),
+                           sdbs__profile_get(sources->profile, key));
+}
+
+bool sdbs__setting_keep(char **out, const char *text)
+{
+    *out = text ? strdup(text) : NULL;
+    return *out || !text;
 }

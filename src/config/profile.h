@@ -1,8 +1,10 @@
-/* One AWS profile: its sections in the config and credentials files. */
+/* Settings from an option, the environment or an AWS profile. An empty one counts as not set. */
 #ifndef SDBS_CONFIG_PROFILE_H
 #define SDBS_CONFIG_PROFILE_H
 
+#include "base/text.h"
 #include "config/aws_file.h"
+#include "sdbshard/client.h"
 
 typedef struct sdbs__profile_part {
     sdbs__aws_file file;
@@ -39,5 +41,23 @@ sdbs_status sdbs__profile_endpoint_url(const char **out, const sdbs__profile *pr
 
 /* Wipes it too. */
 void sdbs__profile_dispose(sdbs__profile *profile);
+
+/* Where an endpoint's settings come from. */
+typedef struct sdbs__sources {
+    const sdbs_client_options *options;
+    const sdbs__profile *profile;
+    bool use_environment;
+    bool metadata_disabled; /* the one variable that always counts */
+} sdbs__sources;
+
+/* NULL if it is not set, or if the environment is not one of the sources. */
+const char *sdbs__variable(const sdbs__sources *sources, const char *name);
+
+/* The option, or else the variable, or else the profile's key, or NULL. */
+const char *sdbs__setting(const sdbs__sources *sources, const char *option, const char *variable,
+                          const char *key);
+
+/* Copies text that may be NULL; false for lack of memory. */
+bool sdbs__setting_keep(char **out, const char *text);
 
 #endif

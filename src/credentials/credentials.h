@@ -30,4 +30,13 @@ bool sdbs__credentials_appear_in(const sdbs__credentials *credentials, const cha
 /* Frees text that holds a secret. */
 void sdbs__wipe_text(char *text);
 
+typedef enum sdbs__credentials_dialect {
+    SDBS__FROM_PROCESS,
+    SDBS__FROM_ENDPOINT
+} sdbs__credentials_dialect;
+
+/* json.c. Reads what a process or endpoint gave, if Jansson is built in. No message quotes it. */
+sdbs_status sdbs__credentials_parse(sdbs__credentials **out, const sdbs__buffer *text,
+                                    sdbs__credentials_dialect dialect, sdbs_error *error);
+
 #endif

@@ -1,4 +1,5 @@
-#include "credentials/json.h"
+/* The JSON in which processes and endpoints give credentials. */
+#include "credentials/credentials.h"
 
 #ifdef SDBS_HAVE_JANSSON
 

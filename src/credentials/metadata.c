@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "config/profile.h"
-#include "credentials/json.h"
+#include "credentials/credentials.h"
 #include "credentials/source.h"
 #include "http/url.h"
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "credentials/json.h"
+#include "credentials/credentials.h"
 #include "credentials/source.h"
 
 #define BLANKS " \t\r\n"

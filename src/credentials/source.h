@@ -2,7 +2,7 @@
 #ifndef SDBS_CREDENTIALS_SOURCE_H
 #define SDBS_CREDENTIALS_SOURCE_H
 
-#include "config/setting.h"
+#include "config/profile.h"
 #include "credentials/credentials.h"
 #include "engine/task.h"
 

@@ -59,10 +59,9 @@ sdbs_status sdbs_cursor_save(char **out, sdbs_cursor *cursor, sdbs_error **err)
     if (!out || !cursor)
         return sdbs__report_null_argument(err);
     if (!cursor->kind->save)
-        return sdbs__report(SDBS__FAIL(&error, SDBS_ERR_INVALID,
-                                       "a cursor on a plain domain cannot be saved; use the tokens "
-                                       "of sdbs_domain_select()"),
-                            &error, err);
+        return sdbs__report_new(err, SDBS_ERR_INVALID,
+                                "a cursor on a plain domain cannot be saved; use the tokens "
+                                "of sdbs_domain_select()");
     *out = cursor->kind->save(cursor);
     return *out ? SDBS_OK : sdbs__report(SDBS__NO_MEMORY(&error), &error, err);
 }

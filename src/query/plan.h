@@ -2,6 +2,7 @@
 #ifndef SDBS_QUERY_PLAN_H
 #define SDBS_QUERY_PLAN_H
 
+#include "base/error.h"
 #include "query/query.h"
 #include "sdbshard/select.h"
 
@@ -35,5 +36,7 @@ int sdbs__plan_compare(const sdbs__plan *plan, sdbs__span a, sdbs__span b);
 
 /* A copy with only what the user asked for, or NULL for lack of memory. */
 sdbs_item *sdbs__plan_project(const sdbs__plan *plan, const sdbs_item *item);
+
+sdbs_status sdbs__check_is_count(const sdbs_query *query, sdbs_error *error);
 
 #endif

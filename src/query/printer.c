@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "query/spelling.h"
+#include "sdbshard/domain.h"
 
 void sdbs__print_quoted(sdbs__buffer *out, sdbs__span text, char mark)
 {
@@ -20,6 +21,25 @@ void sdbs__print_quoted(sdbs__buffer *out, sdbs__span text, char mark)
     }
     room[used++] = mark;
     sdbs__buffer_commit(out, used);
+}
+
+static char *quote(const char *text, char mark)
+{
+    sdbs__buffer quoted = {0};
+
+    if (text)
+        sdbs__print_quoted(&quoted, (sdbs__span){text, strlen(text)}, mark);
+    return quoted.data;
+}
+
+char *sdbs_quote_value(const char *value)
+{
+    return quote(value, '\'');
+}
+
+char *sdbs_quote_name(const char *name)
+{
+    return quote(name, '`');
 }
 
 static void print_list(sdbs__buffer *out, const sdbs__span *list, size_t count, char mark,

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "route/id.h"
+#include "sdbshard/id.h"
 
 static sdbs_status reserve(sdbs_active_list *list, size_t count, sdbs_error *error)
 {
@@ -214,4 +215,16 @@ void sdbs_active_list_free(sdbs_active_list *list)
     if (list)
         sdbs__active_dispose(list);
     free(list);
+}
+
+enum {
+    DEFAULT_WRITES_PER_SECOND = 25,
+    SECONDS_PER_HOUR = 3600
+};
+
+uint64_t sdbs_plan_domains(uint64_t requests_per_hour, uint32_t writes_per_second)
+{
+    uint64_t rate = writes_per_second ? writes_per_second : DEFAULT_WRITES_PER_SECOND;
+
+    return requests_per_hour == 0 ? 1 : (requests_per_hour - 1) / (rate * SECONDS_PER_HOUR) + 1;
 }

@@ -117,7 +117,10 @@ static void add_tie(struct sdbs__ties *ties, const sdbs__plan *plan, const sdbs_
     ties->digest += key.bytes ? sdbs__hash(key.bytes, key.length) : 0;
 }
 
-/* Keys tell what came before `last`. Its ties must come as they did, unless none is left at all. */
+/*
+ * Skips the items whose keys sort before `last`, and then the ties with `last` that were delivered.
+ * Those must be the same items in the same order as before, unless all of them are gone.
+ */
 bool sdbs__stream_seek(sdbs__stream *stream, const sdbs__plan *plan, sdbs__span last)
 {
     const struct sdbs__ties *delivered = &stream->delivered_ties;

@@ -5,7 +5,7 @@
 #include "domain/call_options.h"
 #include "route/id.h"
 #include "table/read.h"
-#include "table/send.h"
+#include "table/write.h"
 
 typedef struct get_op {
     sdbs__operation operation;

@@ -1,5 +1,4 @@
-#include "table/send.h"
-
+/* Seeing one write through: numbering, routing, and rotation when its domain is full. */
 #include <inttypes.h>
 
 #include "route/split_rules.h"

@@ -36,4 +36,7 @@ const sdbs_id *sdbs__write_conclude(const sdbs__write *write, sdbs_error *outcom
 
 void sdbs__write_dispose(sdbs__write *write);
 
+/* send.c. `write` is borrowed until the wait ends. Pass the outcome to sdbs__write_conclude(). */
+void sdbs__send_write(sdbs__task *parent, sdbs_table *table, sdbs__write *write, sdbs__step *next);
+
 #endif

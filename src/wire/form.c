@@ -9,7 +9,7 @@ enum {
     BLOCK = 8 /* bytes that are tested, and mostly copied, at once */
 };
 
-/* One parameter, or a group of them, for which the common prefix stands as the name. */
+/* One parameter, or a group of them. A group is sorted by its common prefix. */
 typedef struct param {
     size_t offset;
     size_t name_length;

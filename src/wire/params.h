@@ -5,7 +5,8 @@
 #include "sdbshard/item.h"
 #include "wire/form.h"
 
-/* What a batch's items may add up to, with room left for the keys, a token and the signature. */
+/* What a batch's items may add up to, with room left for the access key, a token and the signature.
+ */
 enum {
     SDBS__ITEM_BYTES_PER_BATCH = SDBS_MAX_BATCH_BYTES - 32 * 1024
 };

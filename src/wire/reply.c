@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/item.h"
-#include "base/names.h"
 #include "base/text.h"
 
 enum {
