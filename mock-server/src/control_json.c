@@ -65,9 +65,11 @@ void sdbs__mock_json_settings(sdbs__buffer *out, const mock_settings *settings)
         if (number)
             object = with(object, about->name, json_integer(*number));
     }
-    for (int kind = SDBS_MOCK_FAULT_500; kind <= LAST_RANDOM_FAULT; kind++)
-        chances = with(chances, sdbs__mock_fault_name((sdbs_mock_fault_kind)kind),
-                       json_real(settings->fault_chances[kind]));
+    for (int kind = SDBS_MOCK_FAULT_500; kind <= LAST_FAULT; kind++) {
+        if (fault_can_be_random(kind))
+            chances = with(chances, sdbs__mock_fault_name((sdbs_mock_fault_kind)kind),
+                           json_real(settings->fault_chances[kind]));
+    }
     object = with(object, "fault", chances);
     /* A string, since few JSON readers keep all 64 bits of a number. */
     append(out, with(object, "seed", json_sprintf("%" PRIu64, settings->random.seed)));

@@ -21,6 +21,9 @@ static const char *const kind_names[] = {
     [SDBS_MOCK_FAULT_LATE] = "late",
     [SDBS_MOCK_FAULT_REPLY] = "reply",
     [SDBS_MOCK_FAULT_DELAY] = "delay",
+    [SDBS_MOCK_FAULT_SLOW] = "slow",
+    [SDBS_MOCK_FAULT_THROTTLING] = "throttling",
+    [SDBS_MOCK_FAULT_EXPIRED_TOKEN] = "expired-token",
 };
 
 const char *sdbs__mock_fault_name(sdbs_mock_fault_kind kind)
@@ -39,7 +42,7 @@ sdbs_mock_fault_kind sdbs__mock_fault_named(mock_text name)
 
 static bool check_fault(const sdbs_mock_fault *fault, sdbs_mock_error *error)
 {
-    if (fault->kind < SDBS_MOCK_FAULT_500 || fault->kind > SDBS_MOCK_FAULT_DELAY)
+    if (fault->kind < SDBS_MOCK_FAULT_500 || (int)fault->kind > LAST_FAULT)
         return BAD_ARGUMENT(error, "the fault's kind is missing or unknown");
     if (fault->kind == SDBS_MOCK_FAULT_REPLY &&
         (fault->http_status < 200 || fault->http_status > 599))
@@ -125,7 +128,7 @@ static int64_t follow_chance(mock_reply *reply, mock_settings *settings)
 {
     double roll = draw(&settings->random.state);
 
-    for (int kind = SDBS_MOCK_FAULT_500; kind <= LAST_RANDOM_FAULT; kind++) {
+    for (int kind = SDBS_MOCK_FAULT_500; kind <= LAST_FAULT; kind++) {
         roll -= settings->fault_chances[kind];
         if (roll < 0) {
             double delay_ms = draw(&settings->random.state) * (double)(settings->late_ms + 1);
@@ -141,6 +144,7 @@ int64_t sdbs__mock_choose_fault(mock_reply *reply, sdbs__link *script, mock_sett
                                 const sdbs_mock_request *request)
 {
     scripted *entry = oldest_match(script, request);
+    int64_t delay_ms = entry ? follow_script(reply, entry) : follow_chance(reply, settings);
 
-    return entry ? follow_script(reply, entry) : follow_chance(reply, settings);
+    return delay_ms + (reply->fault == SDBS_MOCK_FAULT_SLOW ? settings->slow_ms : 0);
 }

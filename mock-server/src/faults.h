@@ -6,8 +6,16 @@
 #include "reply.h"
 #include "settings.h"
 
-#define RANDOM_FAULT_NAMES "500, 503, drop-request, drop-reply, truncate or late"
-#define SCRIPTED_FAULT_NAMES "500, 503, drop-request, drop-reply, truncate, late, reply or delay"
+#define RANDOM_FAULT_NAMES \
+    "500, 503, drop-request, drop-reply, truncate, late, slow, throttling or expired-token"
+#define SCRIPTED_FAULT_NAMES "reply, delay, " RANDOM_FAULT_NAMES
+
+/* The other kinds mean nothing without the fields of a script's entry. */
+static inline bool fault_can_be_random(int kind)
+{
+    return kind != SDBS_MOCK_FAULT_NONE && kind != SDBS_MOCK_FAULT_REPLY &&
+           kind != SDBS_MOCK_FAULT_DELAY;
+}
 
 /* A static string; "" for SDBS_MOCK_FAULT_NONE. */
 const char *sdbs__mock_fault_name(sdbs_mock_fault_kind kind);

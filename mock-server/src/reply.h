@@ -10,6 +10,7 @@
 enum {
     HTTP_STATUS_DuplicateItemName = 400,
     HTTP_STATUS_ExistsAndExpectedValue = 400,
+    HTTP_STATUS_ExpiredToken = 400,
     HTTP_STATUS_FeatureDeprecated = 400,
     HTTP_STATUS_InvalidWSDLVersion = 400,
     HTTP_STATUS_IncompleteExpectedValues = 400,
@@ -33,6 +34,7 @@ enum {
     HTTP_STATUS_NoSuchDomain = 400,
     HTTP_STATUS_NoSuchVersion = 400,
     HTTP_STATUS_RequestExpired = 400,
+    HTTP_STATUS_Throttling = 400,
     HTTP_STATUS_TooManyRequestedAttributes = 400,
     HTTP_STATUS_URITooLong = 400,
     HTTP_STATUS_UnsupportedHttpVerb = 400,

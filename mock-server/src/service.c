@@ -99,6 +99,7 @@ static void act(mock_reply *reply, sdbs_mock *mock, mock_request *request, int64
     case SDBS_MOCK_FAULT_DROP_REPLY:
     case SDBS_MOCK_FAULT_TRUNCATE:
     case SDBS_MOCK_FAULT_DELAY:
+    case SDBS_MOCK_FAULT_SLOW:
         sdbs__mock_perform(reply, mock, request);
         break;
     case SDBS_MOCK_FAULT_500:
@@ -107,6 +108,14 @@ static void act(mock_reply *reply, sdbs_mock *mock, mock_request *request, int64
         break;
     case SDBS_MOCK_FAULT_503:
         (void)REFUSE(reply, ServiceUnavailable, "The service is unavailable. Try again later.");
+        sdbs__mock_reply_write_error(reply);
+        break;
+    case SDBS_MOCK_FAULT_THROTTLING:
+        (void)REFUSE(reply, Throttling, "Rate exceeded.");
+        sdbs__mock_reply_write_error(reply);
+        break;
+    case SDBS_MOCK_FAULT_EXPIRED_TOKEN:
+        (void)REFUSE(reply, ExpiredToken, "The security token in the request has expired.");
         sdbs__mock_reply_write_error(reply);
         break;
     case SDBS_MOCK_FAULT_LATE:

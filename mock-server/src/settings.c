@@ -104,7 +104,7 @@ static bool parse_fault(void *field, const setting *row, const char *value, sdbs
     mock_text name = {value, strcspn(value, "=")};
     int kind = (int)sdbs__mock_fault_named(name);
 
-    if (kind == SDBS_MOCK_FAULT_NONE || kind > LAST_RANDOM_FAULT || value[name.length] != '=')
+    if (!fault_can_be_random(kind) || value[name.length] != '=')
         return BAD_ARGUMENT(error, "%s must be %s, where KIND is " RANDOM_FAULT_NAMES,
                             row->about.name, row->about.syntax);
     return parse_probability(&chances[kind], value + name.length + 1, error);
@@ -171,6 +171,8 @@ static const setting table[] = {
      parse_seed, FIELD(random)},
     {{"late-ms", "N", "1000", "the longest delay of a random late request"},
      parse_number, FIELD(late_ms), 0, LONGEST_DELAY_MS},
+    {{"slow-ms", "N", "3000", "how much longer a slow reply is held back"},
+     parse_number, FIELD(slow_ms), 0, LONGEST_DELAY_MS},
     {{"clock-skew-ms", "N", "0", "how far ahead the server's clock runs; negative for behind"},
      parse_number, FIELD(clock_skew_ms), -TEN_YEARS_MS, TEN_YEARS_MS},
     {{"expires-tolerance-ms", "N", "0", "how long after its Expires a request still passes"},

@@ -15,7 +15,7 @@ typedef struct mock_credentials {
 } mock_credentials;
 
 enum {
-    LAST_RANDOM_FAULT = SDBS_MOCK_FAULT_LATE,
+    LAST_FAULT = SDBS_MOCK_FAULT_EXPIRED_TOKEN,
     LONGEST_DELAY_MS = 24 * 60 * 60 * 1000
 };
 
@@ -34,9 +34,10 @@ typedef struct mock_settings {
     int64_t latency_ms;
     int64_t create_ms;
     int64_t stale_ms;
-    double fault_chances[LAST_RANDOM_FAULT + 1]; /* by kind */
+    double fault_chances[LAST_FAULT + 1]; /* by kind */
     mock_random random;
     int64_t late_ms;
+    int64_t slow_ms;
     int64_t clock_skew_ms;
     int64_t expires_tolerance_ms;
     int64_t page_items;

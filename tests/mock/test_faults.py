@@ -2,6 +2,7 @@
 
 import collections
 import http.client
+import time
 import unittest
 
 from wire import MockTest
@@ -27,8 +28,15 @@ class RandomFaults(MockTest):
     def test_each_kind(self):
         for kind, outcome in [("500", "InternalError"), ("503", "ServiceUnavailable"),
                               ("drop-request", "cut"), ("drop-reply", "cut"),
-                              ("truncate", "truncated"), ("late", "cut")]:
+                              ("truncate", "truncated"), ("late", "cut"),
+                              ("throttling", "Throttling"), ("expired-token", "ExpiredToken")]:
             self.assertEqual(self.outcomes(2, "--fault", f"{kind}=1"), [outcome] * 2)
+
+    def test_a_slow_reply_is_held_back(self):
+        self.connect("--fault", "slow=1", "--slow-ms", "200")
+        start = time.monotonic()
+        self.assertEqual(self.outcome(), "ok")
+        self.assertGreater(time.monotonic() - start, 0.19)
 
     def test_zero_turns_a_fault_off(self):
         self.assertEqual(self.outcomes(5, "--fault=500=1", "--fault=500=0"), ["ok"] * 5)

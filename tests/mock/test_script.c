@@ -21,6 +21,8 @@ static void each_kind_applies_or_not(void **state)
         {"d", CUT, SDBS_MOCK_FAULT_DROP_REPLY, 200, true},
         {"e", TRUNCATED, SDBS_MOCK_FAULT_TRUNCATE, 200, true},
         {"f", 502, SDBS_MOCK_FAULT_REPLY, 502, false},
+        {"g", 400, SDBS_MOCK_FAULT_THROTTLING, 400, false},
+        {"h", 400, SDBS_MOCK_FAULT_EXPIRED_TOKEN, 400, false},
     };
     client *c = *state;
 

@@ -72,14 +72,17 @@ SDBS_API bool sdbs_mock_set_domain_bytes(sdbs_mock *mock, const char *domain, ui
 
 typedef enum sdbs_mock_fault_kind {
     SDBS_MOCK_FAULT_NONE = 0,
-    SDBS_MOCK_FAULT_500 = 1,          /* InternalError; not applied */
-    SDBS_MOCK_FAULT_503 = 2,          /* ServiceUnavailable; not applied */
-    SDBS_MOCK_FAULT_DROP_REQUEST = 3, /* the connection is cut; not applied */
-    SDBS_MOCK_FAULT_DROP_REPLY = 4,   /* applied, then the connection is cut */
-    SDBS_MOCK_FAULT_TRUNCATE = 5,     /* applied, then cut halfway through the reply */
-    SDBS_MOCK_FAULT_LATE = 6,         /* cut, then applied after `delay_ms` if not expired */
-    SDBS_MOCK_FAULT_REPLY = 7,        /* answered with `http_status` and `body`; not applied */
-    SDBS_MOCK_FAULT_DELAY = 8         /* applied, then answered as usual after `delay_ms` */
+    SDBS_MOCK_FAULT_500 = 1,           /* InternalError; not applied */
+    SDBS_MOCK_FAULT_503 = 2,           /* ServiceUnavailable; not applied */
+    SDBS_MOCK_FAULT_DROP_REQUEST = 3,  /* the connection is cut; not applied */
+    SDBS_MOCK_FAULT_DROP_REPLY = 4,    /* applied, then the connection is cut */
+    SDBS_MOCK_FAULT_TRUNCATE = 5,      /* applied, then cut halfway through the reply */
+    SDBS_MOCK_FAULT_LATE = 6,          /* cut, then applied after `delay_ms` if not expired */
+    SDBS_MOCK_FAULT_REPLY = 7,         /* answered with `http_status` and `body`; not applied */
+    SDBS_MOCK_FAULT_DELAY = 8,         /* applied, then answered as usual after `delay_ms` */
+    SDBS_MOCK_FAULT_SLOW = 9,          /* the same, after the setting "slow-ms" as well */
+    SDBS_MOCK_FAULT_THROTTLING = 10,   /* a 400 with the code Throttling; not applied */
+    SDBS_MOCK_FAULT_EXPIRED_TOKEN = 11 /* a 400 with the code ExpiredToken; not applied */
 } sdbs_mock_fault_kind;
 
 /* A fault for the next requests that match. */
