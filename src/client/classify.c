@@ -15,6 +15,9 @@ enum {
     HTTP_UNAVAILABLE = 503
 };
 
+#define RENEW_CREDENTIALS "the temporary credentials have expired, so get new ones"
+#define SLOW_DOWN "slow down, or use more domains"
+
 /* Messages from the service change, so its codes alone decide. */
 static const struct meaning {
     const char *code;
@@ -24,6 +27,9 @@ static const struct meaning {
     {"SignatureDoesNotMatch", SDBS_ERR_AUTH, "check the secret access key"},
     {"InvalidClientTokenId", SDBS_ERR_AUTH, "check the access key ID and the session token"},
     {"AuthorizationFailure", SDBS_ERR_AUTH, "allow this action in the IAM policy"},
+    {"ExpiredToken", SDBS_ERR_AUTH, RENEW_CREDENTIALS},
+    {"ExpiredTokenException", SDBS_ERR_AUTH, RENEW_CREDENTIALS},
+    {"Throttling", SDBS_ERR_THROTTLED, SLOW_DOWN},
     {"RequestExpired", SDBS_ERR_SERVICE, "check this machine's clock"},
     {"NotYetImplemented", SDBS_ERR_SERVICE, ""},
     {"NoSuchDomain", SDBS_ERR_NO_SUCH_DOMAIN, "check the domain's name and the region"},
@@ -57,7 +63,7 @@ static struct meaning meaning_of(const char *code, int http_status)
     if (http_status == HTTP_UNAUTHORIZED || http_status == HTTP_FORBIDDEN)
         return (struct meaning){code, SDBS_ERR_AUTH, "check the keys and their permissions"};
     if (http_status == HTTP_UNAVAILABLE || http_status == HTTP_TOO_MANY_REQUESTS)
-        return (struct meaning){code, SDBS_ERR_THROTTLED, "slow down, or use more domains"};
+        return (struct meaning){code, SDBS_ERR_THROTTLED, SLOW_DOWN};
     return (struct meaning){code, SDBS_ERR_SERVICE, ""};
 }
 
@@ -87,6 +93,8 @@ static sdbs__outcome classify_refusal(const sdbs__reply *reply, const sdbs__requ
     struct meaning meaning = meaning_of(code, transfer->http_status);
     sdbs__failure_kind kind = kind_of_status(transfer->http_status);
 
+    if (kind == SDBS__FINAL && meaning.status == SDBS_ERR_THROTTLED)
+        kind = SDBS__THROTTLED;
     sdbs__error_set(error, meaning.status, "%s%s%s failed with %.60s (%.300s)%s%s",
                     sdbs__action_name(asked->action), *asked->domain ? " on " : "", asked->domain,
                     code, without_secrets(&reply->message, asked), *meaning.advice ? "; " : "",

@@ -17,6 +17,51 @@ TEST(throttling_is_retried_after_a_wait)
     assert_true(log->requests[2]->time_ms > log->requests[1]->time_ms);
 }
 
+TEST(throttling_can_come_as_a_400)
+{
+    SCRIPT(.kind = SDBS_MOCK_FAULT_THROTTLING, .times = 2);
+    OK(put(NULL));
+    assert_int_equal(read_log()->requests[0]->http_status, 400);
+
+    replace_client((sdbs_client_options){.max_attempts = 2});
+    set_mock("fault=throttling=1");
+    FAILS(put(NULL), SDBS_ERR_THROTTLED, "slow down");
+    assert_false(sdbs_error_may_have_applied(err));
+}
+
+static void give_credentials(sdbs_credentials_reply *reply, void *data)
+{
+    ++*(int *)data;
+    sdbs_credentials_give(reply, KEY, SECRET, TOKEN, 0);
+}
+
+TEST(credentials_that_a_400_calls_expired_are_renewed)
+{
+    static int fetches;
+
+    sdbs_client_close(client);
+    OK(sdbs_client_open(&client,
+                        SDBS_CLIENT_OPTIONS(.endpoint = sdbs_mock_url(mock), .proxy = "",
+                                            .get_keys = give_credentials, .keys_data = &fetches),
+                        &err));
+    OK(put(NULL));
+    sleep_ms(1100); /* newer ones are not worth fetching again */
+    SCRIPT(.kind = SDBS_MOCK_FAULT_EXPIRED_TOKEN);
+    OK(put(NULL));
+    assert_int_equal(fetches, 2);
+}
+
+TEST(expired_credentials_that_cannot_be_renewed_are_named)
+{
+    SCRIPT(.kind = SDBS_MOCK_FAULT_EXPIRED_TOKEN);
+    FAILS(put(NULL), SDBS_ERR_AUTH, "credentials have expired");
+    SCRIPT(.kind = SDBS_MOCK_FAULT_REPLY, .http_status = 400,
+           .body = "<Response><Errors><Error><Code>ExpiredTokenException</Code></Error></Errors>"
+                   "</Response>");
+    FAILS(put(NULL), SDBS_ERR_AUTH, "credentials have expired");
+    assert_int_equal(read_log()->count, 2);
+}
+
 TEST(each_passing_fault_is_retried)
 {
     SCRIPT(.kind = SDBS_MOCK_FAULT_500);
@@ -108,6 +153,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(throttling_is_retried_after_a_wait),
+        CASE(throttling_can_come_as_a_400),
+        CASE(credentials_that_a_400_calls_expired_are_renewed),
+        CASE(expired_credentials_that_cannot_be_renewed_are_named),
         CASE(each_passing_fault_is_retried),
         CASE(the_deadline_ends_retries_and_names_their_cause),
         CASE(a_limit_on_attempts_is_kept),
