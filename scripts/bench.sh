@@ -27,6 +27,7 @@ run_part() {
     split) /usr/bin/python3 "$tests/bench/split.py" ;;
     queries) "$bin/query_latency" ;;
     transfers) /usr/bin/python3 "$tests/bench/transfers.py" ;;
+    trouble) /usr/bin/python3 "$tests/bench/trouble.py" ;;
     mock) "$bin/mock_bench" "$bin/sdbshard-mock" ;;
     *)
         echo "There is no benchmark \"$1\"; ./run help lists them." >&2
@@ -35,6 +36,6 @@ run_part() {
     esac
 }
 
-for part in ${2:-scaling cpu inflight queries transfers split mock}; do
+for part in ${2:-scaling cpu inflight queries transfers split trouble mock}; do
     run_part "$part"
 done

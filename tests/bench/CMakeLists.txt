@@ -19,3 +19,5 @@ endif()
 
 add_executable(split_traffic split_traffic.c)
 target_link_libraries(split_traffic PRIVATE sdbshard::sdbshard)
+
+sdbs_python_test(trouble)

@@ -42,7 +42,9 @@ target_link_libraries(sim_checker PUBLIC sim_kernel)
 
 add_library(sim_program STATIC
   run.c
+  scenarios/figure.c
   scenarios/report.c
+  scenarios/requests.c
   scenarios/scenarios.c
   workload/actor.c
   workload/audit.c

@@ -28,7 +28,7 @@ static double in_ms(sim_time time)
     return (double)time / (double)SIM_MS(1);
 }
 
-sim_time sim_report(const sim_history *history, sim_sample sample)
+sim_measures sim_measure(const sim_history *history, sim_sample sample)
 {
     SIM_ARRAY(sim_time) waits = {0};
     size_t failed = 0;
@@ -41,14 +41,26 @@ sim_time sim_report(const sim_history *history, sim_sample sample)
             failed += op->status < 0 && op->status != SDBS_ERR_NOT_FOUND;
         }
     }
-    printf("%-32s %9.1f %7zu", sample.label,
-           (double)(waits.count - failed) * 1000 / in_ms(sample.to - sample.from), failed);
-    if (waits.count == 0) {
-        printf(" %10s %10s %10s\n", "-", "-", "-");
-        return 0;
+
+    sim_measures found = {waits.count, failed,
+                          (double)(waits.count - failed) * 1000 / in_ms(sample.to - sample.from)};
+    if (waits.count > 0) {
+        qsort(waits.at, waits.count, sizeof(*waits.at), by_length);
+        found.median_ms = in_ms(waits.at[waits.count / 2]);
+        found.p99_ms = in_ms(waits.at[waits.count * 99 / 100]);
+        found.longest = waits.at[waits.count - 1];
     }
-    qsort(waits.at, waits.count, sizeof(*waits.at), by_length);
-    printf(" %10.0f %10.0f %10.0f\n", in_ms(waits.at[waits.count / 2]),
-           in_ms(waits.at[waits.count * 99 / 100]), in_ms(waits.at[waits.count - 1]));
-    return waits.at[waits.count - 1];
+    return found;
+}
+
+sim_time sim_report(const sim_history *history, sim_sample sample)
+{
+    sim_measures found = sim_measure(history, sample);
+
+    printf("%-32s %9.1f %7zu", sample.label, found.rate, found.failed);
+    if (found.calls == 0)
+        printf(" %10s %10s %10s\n", "-", "-", "-");
+    else
+        printf(" %10.0f %10.0f %10.0f\n", found.median_ms, found.p99_ms, in_ms(found.longest));
+    return found.longest;
 }

@@ -13,6 +13,18 @@ typedef struct sim_sample {
     bool (*includes)(const sim_op *op); /* or NULL for all of them */
 } sim_sample;
 
+/* The waits are 0 if no call ended. */
+typedef struct sim_measures {
+    size_t calls;
+    size_t failed;
+    double rate; /* of the calls that did not fail, a second */
+    double median_ms;
+    double p99_ms;
+    sim_time longest;
+} sim_measures;
+
+sim_measures sim_measure(const sim_history *history, sim_sample sample);
+
 void sim_report_heading(void);
 
 /* Prints a row, and returns the longest that one of the calls took. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "scenarios/report.h"
+#include "scenarios/requests.h"
 #include "workload/director.h"
 #include "workload/outages.h"
 
@@ -188,6 +189,7 @@ static void dead_domain(void)
 
 const sim_scenario sim_scenarios[] = {
     {"fleet", fleet, "175 processes insert, put and get on 8 healthy domains"},
+    {"scaling", sim_scenario_scaling, "64 threads insert as fast as 8 domains take it"},
     {"stampede", stampede, "200 processes start together, each to insert twice a second"},
     {"split", split, "a domain of 2,000 items is split under 100 writers"},
     {"catalog-outage", catalog_outage, "the healthy fleet, while the catalog fails for 90 s"},

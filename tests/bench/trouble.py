@@ -1,0 +1,54 @@
+"""How a table fares under load and in outages: each figure beside its healthy twin and its target.
+
+A case is a command that prints rows as tests/sim/scenarios/figure.c does, and fails if it misses a
+target. It is a scenario of the simulator unless it needs real sockets or a real process.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import List, NamedTuple
+
+SIMULATOR = str(Path(os.environ["SDBS_BIN_DIR"]) / "sdbshard-sim")
+HEADING = ("| Case | Figure | Healthy | In trouble | Ratio | Target |\n"
+           "|---|---|---|---|---|---|")
+
+
+class Case(NamedTuple):
+    title: str
+    command: List[str]
+
+
+class Outcome(NamedTuple):
+    rows: List[str]
+    passed: bool
+    output: str
+
+
+CASES = [
+    Case("64 threads insert into 8 domains that take 25 writes a second", [SIMULATOR, "scaling"]),
+]
+
+
+def run(case: Case) -> Outcome:
+    done = subprocess.run(case.command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    rows = [line for line in done.stdout.splitlines() if line.startswith("| ")]
+    return Outcome(rows, done.returncode == 0 and bool(rows), done.stdout)
+
+
+def main() -> int:
+    failures = []
+    print(HEADING)
+    for case in CASES:
+        outcome = run(case)
+        for index, row in enumerate(outcome.rows):
+            print(f"| {case.title} {row}" if index == 0 else f"| {row}")
+        if not outcome.passed:
+            failures.append(f"\n{' '.join(case.command)} failed:\n{outcome.output}")
+    print(*failures, end="", file=sys.stderr)
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

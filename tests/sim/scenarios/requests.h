@@ -1,0 +1,8 @@
+/* Scenarios of what one client's requests meet: rate limits, stray 503s, outages and slow replies.
+ */
+#ifndef SIM_REQUESTS_H
+#define SIM_REQUESTS_H
+
+void sim_scenario_scaling(void);
+
+#endif
