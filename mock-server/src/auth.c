@@ -80,9 +80,12 @@ static bool check_signature(const mock_request *request, EVP_MAC_CTX *signer, mo
     size_t digest_size = 0;
 
     write_string_to_sign(&text, request);
-    bool computed = !text.failed && EVP_MAC_init(signer, NULL, 0, NULL) &&
-                    EVP_MAC_update(signer, (const unsigned char *)text.data, text.length) &&
-                    EVP_MAC_final(signer, digest, &digest_size, sizeof(digest));
+
+    /* A copy, since OpenSSL before 3.0.3 cannot reset a MAC and keep its key. */
+    EVP_MAC_CTX *mac = text.failed ? NULL : EVP_MAC_CTX_dup(signer);
+    bool computed = mac && EVP_MAC_update(mac, (const unsigned char *)text.data, text.length) &&
+                    EVP_MAC_final(mac, digest, &digest_size, sizeof(digest));
+    EVP_MAC_CTX_free(mac);
     sdbs__buffer_dispose(&text);
     if (!computed)
         return REFUSE(reply, InternalError, "The server could not compute a signature.");

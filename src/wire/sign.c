@@ -33,6 +33,12 @@ static void forget_secret(sdbs__signer *signer)
     signer->secret = NULL;
 }
 
+/* Before OpenSSL 3.0.3, EVP_MAC_init() with no key succeeds and resets nothing. */
+static bool can_keep_key(void)
+{
+    return OpenSSL_version_num() >= 0x30000030;
+}
+
 /* Keeping the key saves hashing two blocks. Without memory to note it, it is just set each time. */
 static bool begin_mac(sdbs__signer *signer, const char *secret)
 {
@@ -41,7 +47,7 @@ static bool begin_mac(sdbs__signer *signer, const char *secret)
     forget_secret(signer);
     if (!EVP_MAC_init(signer->mac, (const unsigned char *)secret, strlen(secret), NULL))
         return false;
-    signer->secret = strdup(secret);
+    signer->secret = can_keep_key() ? strdup(secret) : NULL;
     return true;
 }
 
