@@ -131,9 +131,11 @@ endif()
 # The simulator links its own versions of these.
 add_library(sdbshard_platform OBJECT
   os/os.c
+  os/sigpipe.c
   http/epoll.c
   http/http.c
-  http/sockets.c)
+  http/sockets.c
+  http/trust.c)
 target_link_libraries(sdbshard_platform PRIVATE sdbshard_base ${SDBS_DEPENDENCIES})
 
 sdbs_add_libraries(sdbshard OUTPUT_NAME sdbshard

@@ -9,6 +9,7 @@
 #include "base/list.h"
 #include "base/text.h"
 #include "http/sockets.h"
+#include "http/trust.h"
 
 enum {
     MAX_POOLED_BUFFER = 256 * 1024,
@@ -19,6 +20,7 @@ struct sdbs__http {
     sdbs__sockets sockets;
     sdbs__link running;
     sdbs__link idle;
+    sdbs__trust trust; /* the part of the system's store to try first */
 };
 
 typedef struct curl_transfer {
@@ -29,6 +31,9 @@ typedef struct curl_transfer {
     struct curl_slist *headers;      /* for that target */
     struct curl_slist direct_header;
     char detail[CURL_ERROR_SIZE];
+    sdbs__time deadline;
+    sdbs__trust trust; /* that `easy` is set to */
+    bool tried_other_trust;
     sdbs__transfer_fn *done;
     void *data;
     struct {
@@ -90,6 +95,7 @@ static bool configure(curl_transfer *self, const char *url, struct curl_slist *h
     CURL *easy = self->easy;
 
     curl_easy_reset(easy);
+    self->trust = SDBS__TRUST_DEFAULT;
     curl_easy_setopt(easy, CURLOPT_PRIVATE, self);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
@@ -106,8 +112,17 @@ static bool configure(curl_transfer *self, const char *url, struct curl_slist *h
     return curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_send) == CURLE_OK &&
            curl_easy_setopt(easy, CURLOPT_URL, url) == CURLE_OK &&
            (!proxy || curl_easy_setopt(easy, CURLOPT_PROXY, proxy) == CURLE_OK) &&
-           (!ca_file || (curl_easy_setopt(easy, CURLOPT_CAINFO, ca_file) == CURLE_OK &&
-                         curl_easy_setopt(easy, CURLOPT_CAPATH, NULL) != CURLE_OUT_OF_MEMORY));
+           (!ca_file || sdbs__trust_file(easy, ca_file));
+}
+
+static bool set_trust(curl_transfer *self, sdbs__trust trust)
+{
+    if (trust == self->trust || (self->target && self->target->ca_file))
+        return true;
+    if (!sdbs__trust_system(self->easy, trust))
+        return false;
+    self->trust = trust;
+    return true;
 }
 
 static bool make_headers(curl_transfer *self, const char *host)
@@ -145,6 +160,7 @@ sdbs__http *sdbs__http_new(size_t max_connections, const sdbs_loop_hooks *hooks)
         return NULL;
     sdbs__list_init(&http->running);
     sdbs__list_init(&http->idle);
+    http->trust = sdbs__trust_first();
     if (sdbs__sockets_init(&http->sockets, max_connections, hooks))
         return http;
     sdbs__http_free(http);
@@ -199,6 +215,15 @@ sdbs__transfer *sdbs__http_prepare_direct(sdbs__http *http, const char *method, 
     return &self->transfer;
 }
 
+static bool hand_to_curl(sdbs__http *http, curl_transfer *self)
+{
+    sdbs__time time_left = SDBS__MAX(self->deadline - sdbs__now(), 0);
+
+    self->detail[0] = '\0';
+    curl_easy_setopt(self->easy, CURLOPT_TIMEOUT_MS, (long)(time_left / 1000 + 1));
+    return curl_multi_add_handle(http->sockets.multi, self->easy) == CURLM_OK;
+}
+
 bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time time_limit,
                       sdbs__transfer_fn *done, void *data)
 {
@@ -208,7 +233,8 @@ bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time tim
     sdbs__buffer_clear(&transfer->reply);
     transfer->sends = 0;
     transfer->date = -1;
-    self->detail[0] = '\0';
+    self->deadline = sdbs__now() + time_limit;
+    self->tried_other_trust = false;
     self->done = done;
     self->data = data;
 
@@ -218,8 +244,7 @@ bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time tim
         curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)transfer->request.length);
         curl_easy_setopt(easy, CURLOPT_POSTFIELDS, transfer->request.data);
     }
-    curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)(time_limit / 1000 + 1));
-    if (curl_multi_add_handle(http->sockets.multi, easy) != CURLM_OK)
+    if (!set_trust(self, http->trust) || !hand_to_curl(http, self))
         return false;
     sdbs__list_remove(&self->link);
     sdbs__list_append(&http->running, &self->link);
@@ -257,7 +282,7 @@ static void finish(sdbs__http *http, curl_transfer *self, CURLcode code)
     long http_status = 0;
 
     curl_easy_getinfo(self->easy, CURLINFO_RESPONSE_CODE, &http_status);
-    curl_multi_remove_handle(http->sockets.multi, self->easy);
+    sdbs__sockets_remove(&http->sockets, self->easy);
     sdbs__list_remove(&self->link);
     transfer->http_status = (int)http_status;
     transfer->result = transfer->reply.failed ? SDBS__TRANSFER_NO_MEMORY : result_of(code);
@@ -274,6 +299,29 @@ static void finish(sdbs__http *http, curl_transfer *self, CURLcode code)
     sdbs__list_append(&http->idle, &self->link);
 }
 
+static bool can_try_other_trust(const curl_transfer *self, CURLcode code)
+{
+    return result_of(code) == SDBS__TRANSFER_BAD_CERTIFICATE &&
+           self->trust != SDBS__TRUST_DEFAULT && !self->tried_other_trust;
+}
+
+static bool try_other_trust(sdbs__http *http, curl_transfer *self)
+{
+    sdbs__sockets_remove(&http->sockets, self->easy);
+    self->tried_other_trust = true;
+    return set_trust(self, sdbs__trust_other(self->trust)) && hand_to_curl(http, self);
+}
+
+static void on_ended(sdbs__http *http, curl_transfer *self, CURLcode code)
+{
+    if (code == CURLE_OK && self->tried_other_trust)
+        http->trust = self->trust;
+    if (!can_try_other_trust(self, code))
+        finish(http, self, code);
+    else if (!try_other_trust(http, self))
+        finish(http, self, CURLE_OUT_OF_MEMORY);
+}
+
 static void report_ended(sdbs__http *http)
 {
     int left = 0;
@@ -282,7 +330,7 @@ static void report_ended(sdbs__http *http)
         char *self = NULL;
 
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &self);
-        finish(http, (curl_transfer *)(void *)self, message->data.result);
+        on_ended(http, (curl_transfer *)(void *)self, message->data.result);
     }
 }
 

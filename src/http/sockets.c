@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "http/epoll.h"
+#include "os/sigpipe.h"
 
 enum {
     MAX_WAIT_MS = 60000,
@@ -102,6 +103,8 @@ bool sdbs__sockets_init(sdbs__sockets *sockets, size_t max_connections,
 {
     *sockets = (sdbs__sockets){
         .multi = curl_multi_init(), .hooks = hooks, .epoll_fd = -1, .curl_due = SDBS__NEVER};
+    sockets->raises_sigpipe =
+        curl_version_info(CURLVERSION_NOW)->version_num < CURL_VERSION_BITS(7, 87, 0);
     /* The room is taken now, since libcurl's callback has no way to fail one transfer. */
     if (!sockets->multi ||
         !sdbs__buffer_reserve(&sockets->watched, (FEW_SOCKETS + 1) * sizeof(struct pollfd)))
@@ -115,11 +118,33 @@ bool sdbs__sockets_init(sdbs__sockets *sockets, size_t max_connections,
     return true;
 }
 
+/* These two go around each call in which libcurl may write to a socket. */
+static sdbs__sigpipe begin_writing(const sdbs__sockets *sockets)
+{
+    return sockets->raises_sigpipe ? sdbs__sigpipe_block() : (sdbs__sigpipe){0};
+}
+
+static void end_writing(const sdbs__sockets *sockets, sdbs__sigpipe before)
+{
+    if (sockets->raises_sigpipe)
+        sdbs__sigpipe_restore(before);
+}
+
+void sdbs__sockets_remove(sdbs__sockets *sockets, CURL *easy)
+{
+    sdbs__sigpipe before = begin_writing(sockets);
+
+    curl_multi_remove_handle(sockets->multi, easy);
+    end_writing(sockets, before);
+}
+
 static void act(sdbs__sockets *sockets, curl_socket_t fd, int events)
 {
+    sdbs__sigpipe before = begin_writing(sockets);
     int running = 0;
 
     curl_multi_socket_action(sockets->multi, fd, events, &running);
+    end_writing(sockets, before);
 }
 
 static void act_on(sdbs__sockets *sockets, struct pollfd ready)
@@ -185,8 +210,11 @@ void sdbs__sockets_act(sdbs__sockets *sockets, int fd, unsigned events)
 
 void sdbs__sockets_dispose(sdbs__sockets *sockets)
 {
+    sdbs__sigpipe before = begin_writing(sockets);
+
     if (sockets->multi)
         curl_multi_cleanup(sockets->multi);
+    end_writing(sockets, before);
     if (sockets->epoll_fd >= 0)
         close(sockets->epoll_fd);
     sockets->epoll_fd = -1;

@@ -13,12 +13,16 @@ typedef struct sdbs__sockets {
     const sdbs_loop_hooks *hooks; /* or NULL */
     sdbs__buffer watched;         /* an array of struct pollfd */
     int epoll_fd;        /* -1 or, once there were many sockets, what watches the later ones */
+    bool raises_sigpipe; /* this libcurl does */
     sdbs__time curl_due; /* when libcurl wants a call even if no socket is ready */
 } sdbs__sockets;
 
 /* The struct must not move afterwards. False for lack of memory. */
 bool sdbs__sockets_init(sdbs__sockets *sockets, size_t max_connections,
                         const sdbs_loop_hooks *hooks);
+
+/* Takes a transfer from the multi handle, which may close its connection. */
+void sdbs__sockets_remove(sdbs__sockets *sockets, CURL *easy);
 
 /* Waits for a socket, for libcurl's timer or until `until`, and lets libcurl act. */
 void sdbs__sockets_wait(sdbs__sockets *sockets, sdbs__time until);

@@ -29,6 +29,11 @@ sdbs_c_test(layout_changes integration_fixture)
 sdbs_c_test(profiles integration_fixture)
 sdbs_c_test(keys integration_fixture unit_subject)
 
+add_library(fake_store MODULE fake_store.c)
+target_compile_definitions(fake_store PRIVATE _GNU_SOURCE)
+target_link_libraries(fake_store PRIVATE CURL::libcurl ${CMAKE_DL_LIBS})
+set_target_properties(fake_store PROPERTIES C_VISIBILITY_PRESET default)
+
 foreach(topic demo libuv pictures transport)
   sdbs_python_test(${topic})
 endforeach()

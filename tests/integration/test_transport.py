@@ -4,6 +4,11 @@ import contextlib
 import http.client
 import http.server
 import os
+import re
+import socket
+import socketserver
+import ssl
+import struct
 import subprocess
 import tempfile
 import threading
@@ -11,15 +16,20 @@ import unittest
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from certificates import BUNDLE_READ, fake_store, self_signed
 from mock_process import MockProcess
 
 
-def list_tables(endpoint, **variables):
+def run_tool(endpoint, *arguments, **variables):
     env = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test",
            "AWS_EC2_METADATA_DISABLED": "true", **variables}
     tool = Path(os.environ["SDBS_BIN_DIR"]) / "sdbshard"
-    return subprocess.run([tool, "--endpoint", endpoint, "tables"], env=env, text=True,
+    return subprocess.run([tool, "--endpoint", endpoint, *arguments], env=env, text=True,
                           capture_output=True, timeout=120)
+
+
+def list_tables(endpoint, **variables):
+    return run_tool(endpoint, "tables", **variables)
 
 
 class Case(unittest.TestCase):
@@ -35,20 +45,21 @@ class Case(unittest.TestCase):
         return server
 
 
-class Https(Case):
+class HttpsCase(Case):
+    def folder(self):
+        return self.enter(tempfile.TemporaryDirectory())
+
     def server(self, name):
         """Returns a mock with a self-signed certificate for the name, and that certificate."""
-        folder = self.enter(tempfile.TemporaryDirectory())
-        cert, key = f"{folder}/cert.pem", f"{folder}/key.pem"
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2",
-                        "-subj", "/CN=mock", "-addext", f"subjectAltName={name}",
-                        "-keyout", key, "-out", cert], check=True, capture_output=True)
+        cert, key = self_signed(self.folder(), name)
         return self.enter(MockProcess("--tls-cert", cert, "--tls-key", key)), cert
 
     def assert_refused(self, done):
         self.assertEqual(done.returncode, 1)
         self.assertIn("could not be verified", done.stderr)
 
+
+class Https(HttpsCase):
     def test_only_a_trusted_certificate_passes(self):
         mock, cert = self.server("IP:127.0.0.1")
         self.assertTrue(mock.url.startswith("https://"))
@@ -58,6 +69,72 @@ class Https(Case):
     def test_a_certificate_for_another_name_is_refused(self):
         mock, cert = self.server("DNS:other.invalid")
         self.assert_refused(list_tables(mock.url, AWS_CA_BUNDLE=cert))
+
+
+class SystemStore(HttpsCase):
+    """No CA file is set, as when a client reaches AWS."""
+
+    def setUp(self):
+        self.mock, self.cert = self.server("IP:127.0.0.1")
+        self.ours = Path(self.cert).read_text()
+        self.other_cert, _ = self_signed(self.folder())
+        self.other = Path(self.other_cert).read_text()
+
+    def run_with(self, bundle, directory, *arguments, **variables):
+        return run_tool(self.mock.url, *arguments, **variables,
+                        **fake_store(self.folder(), bundle, directory))
+
+    def test_the_bundle_is_not_read_for_each_connection(self):
+        run_tool(self.mock.url, "create", "wide", "--domains", "12", AWS_CA_BUNDLE=self.cert)
+        for directory in self.ours, self.other:
+            done = self.run_with(self.ours, directory, "export", "wide")
+            self.assertEqual(done.returncode, 0, done.stderr)
+            caches = int(re.findall(r"store: libcurl (\w+)", done.stderr)[0], 16) >= 0x075700
+            if directory == self.ours and "a directory" in done.stderr:
+                self.assertEqual(done.stderr.count(BUNDLE_READ), 0)
+            elif caches:
+                self.assertEqual(done.stderr.count(BUNDLE_READ), 1)
+            else:
+                self.skipTest("this libcurl has only the bundle, and cannot cache it")
+
+    def test_the_directory_alone_is_enough(self):
+        done = self.run_with(self.other, self.ours, "tables")
+        if "a directory" not in done.stderr:
+            self.skipTest("this libcurl has no directory")
+        self.assertEqual(done.returncode, 0, done.stderr)
+
+    def test_a_certificate_in_neither_is_refused(self):
+        self.assert_refused(self.run_with(self.other, self.other, "tables"))
+
+    def test_a_ca_file_replaces_both(self):
+        self.assert_refused(
+            self.run_with(self.ours, self.ours, "tables", AWS_CA_BUNDLE=self.other_cert))
+
+    def test_the_name_is_still_checked(self):
+        self.mock, cert = self.server("DNS:other.invalid")
+        trusted = Path(cert).read_text()
+        self.assert_refused(self.run_with(trusted, trusted, "tables"))
+
+
+class Resetter(socketserver.BaseRequestHandler):
+    """Resets a TLS connection when a request arrives."""
+
+    def handle(self):
+        with self.server.tls.wrap_socket(self.request, server_side=True) as connection:
+            connection.recv(1)
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+
+
+class Reset(HttpsCase):
+    def test_it_raises_no_sigpipe(self):
+        cert, key = self_signed(self.folder())
+        server = self.serve(Resetter)
+        server.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        server.tls.load_cert_chain(cert, key)
+        done = list_tables(f"https://127.0.0.1:{server.server_port}", AWS_CA_BUNDLE=cert,
+                           AWS_MAX_ATTEMPTS="3")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("got no answer", done.stderr)
 
 
 class Proxy(http.server.BaseHTTPRequestHandler):
