@@ -1,5 +1,6 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.14) # for keys that hold NUL
+find_package(Iconv REQUIRED)
 find_path(SDBS_CSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(SDBS_CSV_LIBRARY csv REQUIRED)
 
@@ -32,4 +33,5 @@ set_target_properties(sdbshard_cli PROPERTIES OUTPUT_NAME sdbshard)
 target_compile_definitions(sdbshard_cli PRIVATE _XOPEN_SOURCE=700) # for wcwidth
 target_include_directories(sdbshard_cli PRIVATE .)
 target_include_directories(sdbshard_cli SYSTEM PRIVATE ${SDBS_CSV_INCLUDE_DIR})
-target_link_libraries(sdbshard_cli PRIVATE sdbshard PkgConfig::JANSSON ${SDBS_CSV_LIBRARY})
+target_link_libraries(sdbshard_cli PRIVATE
+  sdbshard PkgConfig::JANSSON Iconv::Iconv ${SDBS_CSV_LIBRARY})

@@ -7,8 +7,8 @@ endif()
 add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL consumer/client.c consumer/with_mock.c)
 target_link_libraries(consumer_sources PRIVATE sdbshard sdbshard_mock)
 
-set(quick symbols headers docs layers layouts find_package)
-set(slow pkg_config fetch_content library_only deb clang)
+set(quick symbols headers docs layers layouts large_files find_package)
+set(slow pkg_config fetch_content library_only deb clang dependencies)
 foreach(topic ${quick} ${slow})
   sdbs_python_test(${topic})
   set_property(TEST packaging.${topic} APPEND PROPERTY ENVIRONMENT
