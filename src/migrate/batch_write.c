@@ -50,7 +50,8 @@ static void send_batch(sdbs__worker *worker, sdbs__step *next)
     /* The largest items fit a plain put, but no batch. */
     bool is_plain_put = own->count == 1 && group->action == SDBS__BATCH_PUT_ATTRIBUTES;
 
-    sdbs__send_fenced(&worker->task, splitter->table, &splitter->lease, group->place,
+    /* It comes back after each lease, so that a long stall is reported and gets a new deadline. */
+    sdbs__send_fenced(&worker->task, NULL, &splitter->lease, group->place,
                       (sdbs__change){is_plain_put ? SDBS__PUT_ATTRIBUTES : group->action,
                                      own->items, own->count, &splitter->uncertainty,
                                      .attempts = &own->attempts},
@@ -80,6 +81,8 @@ static sdbs_status send_group(batch_group *group)
             group->batches[left++] = group->batches[i];
     }
     group->count = left;
+    if (left > 0 && !sdbs__task_failed(&splitter->task))
+        sdbs__splitter_lease(splitter, splitter->lease.read_at + 1);
     return splitter->task.error.status;
 }
 

@@ -29,6 +29,7 @@ static void on_written(sdbs__task *task)
 {
     journal_task *self = SDBS__STEP(task, journal_task);
 
+    self->router->write_has_send_slot = task->error.status == SDBS__LEASE_EXPIRED;
     for (size_t i = 0; i < self->count; i++)
         sdbs__uncertainty_add(&self->writes[i]->uncertainty, self->uncertainty);
     sdbs__task_exit(task);
@@ -36,18 +37,20 @@ static void on_written(sdbs__task *task)
 
 static void send_writes(journal_task *self)
 {
+    const sdbs__router *router = self->router;
     const sdbs_item *condition = self->writes[0]->condition;
     sdbs__item_change items[SDBS_MAX_BATCH_ITEMS];
 
     for (size_t i = 0; i < self->count; i++) {
         const sdbs__write *write = self->writes[i];
 
-        assert(!needs_note(write, self->router->lease.layout));
+        assert(!needs_note(write, router->lease.layout));
         items[i] = (sdbs__item_change){write->id.text, write->id.length, write->pairs};
     }
-    sdbs__router_send(self->router, &self->task, &self->router->shard.place,
+    sdbs__send_fenced(&self->task, router->table, &router->lease, &router->shard.place,
                       (sdbs__change){self->action, items, self->count, &self->uncertainty,
-                                     condition ? condition->attrs : NULL},
+                                     condition ? condition->attrs : NULL,
+                                     .has_send_slot = router->write_has_send_slot},
                       on_written);
 }
 
@@ -65,6 +68,7 @@ static void on_noted(sdbs__task *task)
     sdbs__layout *layout = self->router->lease.layout;
     sdbs__split_places places;
 
+    self->router->note_has_send_slot = task->error.status == SDBS__LEASE_EXPIRED;
     if (sdbs__task_catch(task, SDBS_ERR_DOMAIN_FULL)) {
         sdbs__split_locate(&places, layout);
         sdbs__log(&task->loop->logger, SDBS_LOG_INFO, places.journal.domain,
@@ -87,7 +91,8 @@ static void on_noted(sdbs__task *task)
 /* One note goes as a plain put, so that a client without a bulk writer needs no further right. */
 static void send_notes(journal_task *self, sdbs__item_change *notes, size_t count)
 {
-    const sdbs__layout *layout = self->router->lease.layout;
+    const sdbs__router *router = self->router;
+    const sdbs__layout *layout = router->lease.layout;
     sdbs__action action = count > 1 ? SDBS__BATCH_PUT_ATTRIBUTES : SDBS__PUT_ATTRIBUTES;
     sdbs__split_places places;
     char round[16];
@@ -104,8 +109,10 @@ static void send_notes(journal_task *self, sdbs__item_change *notes, size_t coun
     for (size_t i = 0; i < count; i++)
         notes[i].pairs = pairs;
     sdbs__split_locate(&places, layout);
-    sdbs__router_send(self->router, &self->task, &places.journal,
-                      (sdbs__change){action, notes, count}, on_noted);
+    sdbs__send_fenced(
+        &self->task, router->table, &router->lease, &places.journal,
+        (sdbs__change){action, notes, count, .has_send_slot = router->note_has_send_slot},
+        on_noted);
     sdbs_item_free(pairs);
 }
 

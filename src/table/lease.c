@@ -203,6 +203,6 @@ static bool renew_fence(sdbs__fence *fence, sdbs__task *task, sdbs__step *retry)
 void sdbs__send_fenced(sdbs__task *task, sdbs_table *table, const sdbs__lease *lease,
                        const sdbs_place *place, sdbs__change change, sdbs__step *next)
 {
-    change.fence = renewable_fence(table, lease);
+    change.fence = table ? renewable_fence(table, lease) : sdbs__lease_fence(lease);
     sdbs__send_change(task, place, &change, next);
 }

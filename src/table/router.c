@@ -42,22 +42,12 @@ bool sdbs__router_is_later_than(sdbs__router *router, sdbs__task *task, sdbs__ti
     return false;
 }
 
-void sdbs__router_send(sdbs__router *router, sdbs__task *task, const sdbs_place *place,
-                       sdbs__change change, sdbs__step *next)
-{
-    change.has_send_slot = router->has_send_slot;
-    router->has_send_slot = false;
-    sdbs__send_fenced(task, router->table, &router->lease, place, change, next);
-}
-
 bool sdbs__router_must_reroute(sdbs__router *router, sdbs__task *task)
 {
     const sdbs__layout *layout = router->lease.layout;
 
-    if (sdbs__task_catch(task, SDBS__LEASE_EXPIRED)) {
-        router->has_send_slot = true;
+    if (sdbs__task_catch(task, SDBS__LEASE_EXPIRED))
         return true;
-    }
     if (task->error.status != SDBS_ERR_NO_SUCH_DOMAIN)
         return false;
     if (router->missing_version == layout->version) {

@@ -10,7 +10,10 @@ typedef struct sdbs__router {
     sdbs__time started_at;
     sdbs__time not_before;    /* leases read earlier will not do */
     uint64_t missing_version; /* of the layout under which a domain was missing */
-    bool has_send_slot;       /* kept, or a long queue could outlast every layout */
+    /* A write or journal note that has waited for the rate limit, only to find the layout changed,
+     * does not wait again. Otherwise it might never be sent while a split changes the layout. */
+    bool write_has_send_slot;
+    bool note_has_send_slot;
     sdbs__lease lease;
     sdbs__shard shard;
 } sdbs__router;
@@ -28,10 +31,6 @@ bool sdbs__router_find(sdbs__router *router, sdbs__task *task, const sdbs_id *id
 /* Whether the lease was read after `time` (C3). If not, `retry` must take a lease again. */
 bool sdbs__router_is_later_than(sdbs__router *router, sdbs__task *task, sdbs__time time,
                                 sdbs__step *retry);
-
-/* sdbs__send_fenced() under the router's lease. */
-void sdbs__router_send(sdbs__router *router, sdbs__task *task, const sdbs_place *place,
-                       sdbs__change change, sdbs__step *next);
 
 /*
  * Whether a newer layout may explain the task's failure (G2): an expired lease, or a missing

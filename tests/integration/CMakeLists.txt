@@ -10,6 +10,7 @@ target_link_libraries(integration_fixture PUBLIC
   fixture_headers sdbshard sdbshard_mock Threads::Threads)
 add_library(virtual_fixture STATIC virtual_time.c $<TARGET_OBJECTS:fixture_objects>)
 target_link_libraries(virtual_fixture PUBLIC fixture_headers sim_kernel)
+target_compile_definitions(virtual_fixture INTERFACE VIRTUAL_TIME)
 
 # A test that mostly waits runs on virtual time. Its twin, such as integration.leases_http, runs
 # on real time and sockets among the slow tests.
@@ -18,6 +19,8 @@ foreach(topic retries lost_replies leases lifecycle bulk locations differential 
   sdbs_c_test_as(${topic}_http test_${topic}.c integration_fixture)
   sdbs_mark_slow(integration.${topic}_http)
 endforeach()
+
+sdbs_c_test(splitter virtual_fixture)
 
 foreach(topic actions text paging errors loop long_values items numbers rotation hashed select
               saved_cursors cancel)

@@ -107,6 +107,54 @@ TEST(the_bulk_writer_notes_a_batch_in_one_request)
     assert_answer(SDBS_QUERY(ALL), "a", "x x x 42");
 }
 
+static void count_stored(sdbs_result *result, void *data)
+{
+    *(size_t *)data += result->status == SDBS_OK;
+}
+
+static uint64_t last_request_ms(void)
+{
+    const sdbs_mock_log *log = read_log();
+
+    return log->requests[log->count - 1]->time_ms;
+}
+
+/* The queue is longer than a lease, so every write finds a new round when its turn comes. */
+TEST(a_new_round_costs_a_throttled_write_no_place_in_its_queue)
+{
+    const sdbs_attr attr = SDBS_ATTR("a", "x");
+    sdbs_loop *loop = NULL;
+    size_t stored = 0;
+    unsigned round = 1;
+    char text[32];
+
+    prepare();
+    record("copying:1");
+    learn_phase();
+    set_mock("write-rate=20");
+    OK(sdbs_loop_open(&loop, client, &err));
+    for (size_t i = 0; i < 300; i++) {
+        snprintf(text, sizeof(text), "item%zu", i);
+        OK(sdbs_loop_submit(loop,
+                            SDBS_OP(SDBS_OP_TABLE_PUT, .table = table, .item = text, .attrs = &attr,
+                                    .attr_count = 1),
+                            count_stored, &stored, &err));
+    }
+    for (uint64_t round_began_ms = last_request_ms(); sdbs_loop_pending(loop) > 0;) {
+        OK(sdbs_loop_poll(loop, 100, &err));
+        if (last_request_ms() > round_began_ms + LEASE_MS + MARGIN_MS) {
+            round_began_ms = last_request_ms();
+            snprintf(text, sizeof(text), "copying:%u", ++round);
+            record(text);
+        }
+    }
+    sdbs_loop_close(loop);
+    assert_int_equal(stored, 300);
+#ifdef VIRTUAL_TIME /* at that rate they need 8 rounds, which a busy machine could not promise */
+    assert_in_range(round, 2, 10);
+#endif
+}
+
 TEST(a_full_journal_aborts_the_split_and_the_write_goes_on)
 {
     prepare();
@@ -260,6 +308,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(a_moving_write_is_noted_first_under_each_round),
         CASE(the_bulk_writer_notes_a_batch_in_one_request),
+        CASE(a_new_round_costs_a_throttled_write_no_place_in_its_queue),
         CASE(a_full_journal_aborts_the_split_and_the_write_goes_on),
         CASE(a_freeze_holds_only_moving_writes_until_the_split_is_found_dead),
         CASE(frozen_bulk_writes_hold_up_no_others_and_follow_the_switch),
