@@ -182,6 +182,8 @@ sdbs_status sdbs__creation_try_record(sdbs__creation *self)
     sdbs__catalog_add_layout(&self->task, self->draft, &self->uncertainty, SDBS__AWAITED);
 
     sdbs_status status = sdbs__await(&self->task);
+    if (status == SDBS_OK) /* so a later failure does not mean that there is no table */
+        self->uncertainty.may_have_applied = true;
     return status == SDBS__LEASE_EXPIRED ? SDBS_ERR_CONDITION : status;
 }
 

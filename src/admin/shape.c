@@ -99,25 +99,25 @@ void sdbs_table_shape_free(sdbs_table_shape *shape)
 
 #define IF_IT_EXISTS "; use another name, or drop it first"
 
-typedef struct shaped {
+typedef struct shape_creation {
     sdbs__creation creation;
     sdbs_table_shape shape;
     sdbs_shape_options options;
-} shaped;
+} shape_creation;
 
 static const char *or_empty(const char *text)
 {
     return text ? text : "";
 }
 
-static sdbs_status refuse(shaped *self, const char *field, const char *text)
+static sdbs_status refuse(shape_creation *self, const char *field, const char *text)
 {
     return SDBS__FAIL(&self->creation.task.error, SDBS_ERR_INVALID,
                       "no table can have this shape: its \"%s\" is \"%s\"", field,
                       sdbs__excerpt(or_empty(text), SDBS_NUL_TERMINATED).text);
 }
 
-static sdbs_status draft_settings(shaped *self)
+static sdbs_status draft_settings(shape_creation *self)
 {
     const sdbs_table_shape *shape = &self->shape;
     sdbs_table_options options = {.key = *or_empty(shape->key) ? shape->key : NULL,
@@ -131,7 +131,7 @@ static sdbs_status draft_settings(shaped *self)
     return sdbs__creation_draft(&self->creation, &options);
 }
 
-static sdbs_status draft_tags(shaped *self)
+static sdbs_status draft_tags(shape_creation *self)
 {
     sdbs_active_list *list = &self->creation.draft->active;
 
@@ -148,7 +148,7 @@ static sdbs_status draft_tags(shaped *self)
 }
 
 /* A branch's domain is named after a version, so the table goes on from that of its last. */
-static sdbs_status draft_branches(shaped *self)
+static sdbs_status draft_branches(shape_creation *self)
 {
     sdbs__layout *layout = self->creation.draft;
 
@@ -164,7 +164,7 @@ static sdbs_status draft_branches(shaped *self)
     return SDBS_OK;
 }
 
-static sdbs_status draft(shaped *self)
+static sdbs_status draft(shape_creation *self)
 {
     if (draft_settings(self) < 0 || draft_tags(self) < 0 || draft_branches(self) < 0)
         return self->creation.task.error.status;
@@ -178,7 +178,7 @@ static sdbs_status draft(shaped *self)
 }
 
 /* Looks at every domain before it creates one, so that a refusal leaves nothing behind. */
-static sdbs_status create(shaped *self)
+static sdbs_status create(shape_creation *self)
 {
     if (draft(self) < 0 || sdbs__creation_check_absent(&self->creation, IF_IT_EXISTS) < 0 ||
         sdbs__creation_check_domains(&self->creation, self->creation.draft, SDBS__LEAVE_ABSENT) <
@@ -194,7 +194,7 @@ sdbs_status sdbs_table_create_shaped(sdbs_client *client, const char *name,
                                      const sdbs_table_shape *shape,
                                      const sdbs_shape_options *options, sdbs_error **err)
 {
-    shaped self = {0};
+    shape_creation self = {0};
     sdbs_error error;
 
     if (!shape)

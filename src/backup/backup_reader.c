@@ -112,7 +112,7 @@ static sdbs_status check_text(sdbs__backup_reader *reader)
 
     if (line->length > MAX_LINE_BYTES)
         return REFUSE_LINE(reader,
-                           "the line is over %d bytes, more than an item can hold; put each row "
+                           "the line is over %d bytes, more than an item can hold; put each item "
                            "on a line of its own",
                            MAX_LINE_BYTES);
     if (sdbs__utf8_valid_prefix(line->data, line->length) < line->length)

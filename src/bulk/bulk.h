@@ -22,7 +22,7 @@ typedef struct sdbs__entry {
     struct sdbs__queue *queue;    /* that it counts against, or NULL */
     sdbs__link bucket;            /* while it is the last write accepted for its key */
     struct sdbs__entry *follower; /* the next write for that key */
-    sdbs__timer hold;             /* runs while an uncertain attempt might still apply */
+    sdbs__timer settle_timer;     /* runs while an uncertain attempt might still apply */
 } sdbs__entry;
 
 /* Writes that can share a batch: the same domain, and all puts or all deletes. */

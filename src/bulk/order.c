@@ -53,9 +53,9 @@ void sdbs__order_admit(sdbs__entry *entry)
     sdbs__queues_enqueue(entry);
 }
 
-static void release(sdbs__timer *hold)
+static void on_settled(sdbs__timer *settle_timer)
 {
-    sdbs__entry *entry = SDBS__OWNER(hold, sdbs__entry, hold);
+    sdbs__entry *entry = SDBS__OWNER(settle_timer, sdbs__entry, settle_timer);
 
     if (entry->follower)
         sdbs__queues_enqueue(entry->follower);
@@ -95,8 +95,8 @@ void sdbs__order_complete(sdbs__entry *entry, const sdbs_error *outcome)
     /* A lost attempt might yet land on top of the next write, even one that is still to come (G5).
      */
     if (entry->write.uncertainty.may_have_applied && !bulk->loop->closing)
-        sdbs__timer_start(&bulk->loop->timers, &entry->hold, entry->write.uncertainty.settled_at,
-                          release);
+        sdbs__timer_start(&bulk->loop->timers, &entry->settle_timer,
+                          entry->write.uncertainty.settled_at, on_settled);
     else
-        release(&entry->hold);
+        on_settled(&entry->settle_timer);
 }

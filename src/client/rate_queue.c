@@ -83,7 +83,7 @@ bool sdbs__rate_queue_pass(sdbs__task *task, sdbs__domain_stats *stats, bool goe
             refuse(task);
             return false;
         }
-        /* Without memory for a rate_queue, the write risks no more than a 503. */
+        /* Without memory for a queue, the write risks no more than a 503. */
         if (slot <= now || !(self = open_queue(task->loop, stats, slot)))
             return true;
     }

@@ -50,7 +50,8 @@ void sdbs__fetch_from_callback(sdbs__credentials **out, sdbs__task *parent,
 {
     sdbs_credentials_reply reply = {.error = &parent->error};
 
-    sdbs_credentials_refuse(&reply, "it returned without calling sdbs_keys_give()");
+    sdbs_credentials_refuse(
+        &reply, "it returned without calling sdbs_credentials_give() or sdbs_keys_give()");
     source->callback(&reply, source->data);
     *out = reply.credentials;
     if (*out)

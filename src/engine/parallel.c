@@ -18,7 +18,7 @@ static worker_pool *pool_of(const sdbs__worker *worker)
 
 static void take_next_index(sdbs__task *task)
 {
-    sdbs__worker *worker = SDBS__OWNER(task, sdbs__worker, task);
+    sdbs__worker *worker = SDBS__STEP(task, sdbs__worker);
     worker_pool *pool = pool_of(worker);
 
     if (pool->started < pool->count && !sdbs__task_failed(&pool->task)) {

@@ -8,7 +8,7 @@ enum {
     CHANGES_THAT_SHOW_LIFE = 2 /* one could be a dead process's last, arriving late */
 };
 
-/* It is fenced, since a later table of the same name might come to use the domain's. */
+/* It is fenced, since a later table of the same name might come to use the domain's name. */
 sdbs_status sdbs__split_drop_domain(sdbs__splitter *self, const sdbs_place *place)
 {
     while (sdbs__splitter_lease(self, 0) == SDBS_OK) {
@@ -101,8 +101,9 @@ sdbs_status sdbs__split_give_up(sdbs__splitter *self)
     if (status == SDBS_ERR_NO_SUCH_TABLE)
         return status;
 
+    bool is_uncertain = status < 0 && (cause.may_have_applied || self->task.error.may_have_applied);
     self->task.error = cause;
-    self->task.error.may_have_applied = cause.may_have_applied && status < 0;
+    self->task.error.may_have_applied = is_uncertain;
     if (status == SDBS_OK)
         sdbs__error_reword(&self->task.error, cause.status,
                            "the split of %s was aborted, and no item has moved: %s",
@@ -158,6 +159,7 @@ static sdbs_status leave_domains_behind(sdbs__splitter *self)
     bool recorded = sdbs__splitter_record(self, SDBS_SPLIT_NONE, 0) == SDBS_OK;
 
     self->task.error = cause;
+    self->task.error.may_have_applied = true; /* it is aborted in any case */
     if (recorded)
         sdbs__error_reword(&self->task.error, cause.status,
                            "the split is aborted, but delete its domains %s and %s yourself: %s",

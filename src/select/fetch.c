@@ -8,8 +8,8 @@
 enum {
     ITEMS_PER_ROUND = 8000, /* over all the domains; this is what bounds a cursor's memory */
     MIN_PAGE = 25,
-    /* A resumed stream asks for no more than it must pass, once that is this much, so that its
-     * token moves on. */
+    /* A resumed stream that must skip this many items asks for just those. It then gets a later
+     * token, so that the next saved cursor has fewer to skip. */
     MAX_TO_PASS = 100,
     WIDTH = 256
 };

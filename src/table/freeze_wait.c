@@ -75,6 +75,7 @@ static void read_layout(sdbs__task *task)
 
 static void sleep_first(sdbs__task *task)
 {
+    (void)SDBS__STEP(task, freeze_job);
     sdbs__task_sleep(task, sdbs__now() + SDBS__MS(POLL_MS), read_layout);
 }
 

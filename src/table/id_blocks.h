@@ -4,8 +4,7 @@
 
 #include "table/table.h"
 
-/* Takes a number that nobody else has had or will have. A new block has about `least_block` or
- * more. */
+/* Takes a number that nobody else will ever have. A new block has about `least_block` or more. */
 bool sdbs__id_blocks_take(uint64_t *out, sdbs__task *task, sdbs_table *table, uint64_t least_block,
                           sdbs__step *retry);
 

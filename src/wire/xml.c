@@ -32,7 +32,7 @@ typedef struct reader {
     const char *room_end;
 } reader;
 
-static void judge(reader *self, sdbs__xml_status status)
+static void keep_status(reader *self, sdbs__xml_status status)
 {
     if (status != SDBS__XML_OK && self->status == SDBS__XML_OK) {
         self->status = status;
@@ -67,9 +67,9 @@ static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, c
     self->text_end = self->text;
     self->base64 = says_base64(attributes, attribute_count);
     if (self->depth == SDBS__XML_MAX_DEPTH)
-        judge(self, SDBS__XML_TOO_DEEP);
+        keep_status(self, SDBS__XML_TOO_DEEP);
     else
-        judge(self, self->handler->open(self->data, self->depth++, (const char *)name));
+        keep_status(self, self->handler->open(self->data, self->depth++, (const char *)name));
 }
 
 static void on_text(void *context, const xmlChar *text, int length)
@@ -79,7 +79,7 @@ static void on_text(void *context, const xmlChar *text, int length)
     if (length < self->room_end - self->text_end)
         self->text_end = sdbs__emit_bytes(self->text_end, (const char *)text, (size_t)length);
     else
-        judge(self, SDBS__XML_REFUSED);
+        keep_status(self, SDBS__XML_REFUSED);
 }
 
 static sdbs__xml_status decode_base64(reader *self)
@@ -111,9 +111,9 @@ static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, 
 
     (void)name, (void)prefix, (void)uri;
     if (self->base64)
-        judge(self, decode_base64(self));
+        keep_status(self, decode_base64(self));
     if (self->text_end == self->room_end)
-        judge(self, SDBS__XML_REFUSED);
+        keep_status(self, SDBS__XML_REFUSED);
     if (self->status != SDBS__XML_OK)
         return;
 
@@ -121,14 +121,14 @@ static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, 
     *self->text_end++ = '\0';
     self->text = self->text_end;
     self->base64 = false;
-    judge(self, self->handler->close(self->data, --self->depth, text, length));
+    keep_status(self, self->handler->close(self->data, --self->depth, text, length));
 }
 
 static void on_doctype(void *context, const xmlChar *name, const xmlChar *public_id,
                        const xmlChar *system_id)
 {
     (void)name, (void)public_id, (void)system_id;
-    judge(context, SDBS__XML_HAS_DTD);
+    keep_status(context, SDBS__XML_HAS_DTD);
 }
 
 /* Without a handler, libxml2 would print to stderr. */
