@@ -19,7 +19,7 @@ _sdbshard_flags() {
     restore) echo "--resume --no-locations" ;;
     split) echo "--to= --replay-ms= --abort" ;;
     maintain) echo "--split-tags --dry-run" ;;
-    set) echo "--capacity= --margin-ms=" ;;
+    set) echo "--capacity= --lease-ms= --margin-ms=" ;;
     drop) echo "--yes" ;;
     esac
     echo "--endpoint= --region= --profile= --catalog= --timeout-ms= --json --text --help --version"

@@ -27,6 +27,7 @@ add_library(sdbshard_core OBJECT
   route/shard_codec.c
   route/split_rules.c
   route/tag.c
+  route/timing.c
   route/trie.c
   query/cursor_token.c
   query/plan.c
@@ -73,6 +74,7 @@ add_library(sdbshard_core OBJECT
   table/catalog.c
   table/empty_domain.c
   table/freeze_wait.c
+  table/grace.c
   table/heartbeat.c
   table/id_blocks.c
   table/item_op.c
@@ -103,7 +105,6 @@ add_library(sdbshard_core OBJECT
   migrate/finish.c
   migrate/split.c
   migrate/splitter.c
-  migrate/tolerance.c
   admin/adopt.c
   admin/alter.c
   admin/create.c

@@ -35,18 +35,27 @@ typedef struct sdbs_table_settings {
     size_t size;
     uint32_t margin_ms;
     uint64_t capacity;
+    /* A long lease rides out an outage of the catalog. Setting it makes the layout format 2. */
+    uint64_t lease_ms;
 } sdbs_table_settings;
 
 #define SDBS_TABLE_SETTINGS(...) \
     (&(sdbs_table_settings){.size = sizeof(sdbs_table_settings), __VA_ARGS__})
 
 /*
- * Changes settings, then waits for one lease and margin, which the deadline does not count, so that
- * every client has them.
- * Errors: SDBS_ERR_BUSY during a split. Threads: safe.
+ * Changes settings, then waits for the old lease and the margin, which the deadline does not count,
+ * so that every client has them. With a margin or a lease, it also measures each location's grace;
+ * one that is new is recorded, in format 2, and waited out too.
+ * Errors: SDBS_ERR_BUSY during a split; SDBS_ERR_MARGIN. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_set(sdbs_table *table, const sdbs_table_settings *settings,
                                     const sdbs_call_options *options, sdbs_error **err);
+
+/*
+ * The format of the newest layout that the handle has seen. Release 0.1 refuses a table whose
+ * format is above 1. Cannot fail. Threads: safe.
+ */
+SDBS_API unsigned sdbs_table_format(sdbs_table *table);
 
 /*
  * Makes a tagged table of the domains <name>_A, <name>_B, ... that other code has written, and

@@ -15,11 +15,11 @@ typedef enum sdbs_finding_kind {
     SDBS_FINDING_DECLINE = 4, /* a domain is nearly full, but is not to be split */
     SDBS_FINDING_BUSY = 5,    /* another process is splitting */
     SDBS_FINDING_CLEAR = 6,   /* a dead split */
-    SDBS_FINDING_DROP = 7,    /* a domain that a split left */
+    SDBS_FINDING_DROP = 7,    /* an empty domain that a split left */
 
     /* Faults that a check finds. */
     SDBS_FINDING_MISSING = 32,
-    SDBS_FINDING_LEFT_OVER = 33,
+    SDBS_FINDING_LEFT_OVER = 33, /* maintenance reports this too, for a domain that it leaves */
     SDBS_FINDING_MISPLACED = 34, /* an item that its name does not lead to */
     SDBS_FINDING_COUNTER = 35,   /* an item has a number that the counter has yet to give out */
     SDBS_FINDING_MARGIN = 36     /* the service takes writes later than the margin allows for */
@@ -53,11 +53,10 @@ typedef struct sdbs_maintain_options {
     (&(sdbs_maintain_options){.size = sizeof(sdbs_maintain_options), __VA_ARGS__})
 
 /*
- * One pass: clears a dead split and what splits have left, retires or splits the domains that are
- * nearly full, and creates the next tag's domain. Any number of hosts may run it at once.
- * After a step fails it goes on with the others, and returns the first failure.
- * Errors: those of sdbs_table_rotate() and sdbs_table_split(), but not SDBS_ERR_BUSY. Threads:
- * safe.
+ * One pass: clears a dead split and the empty domains that splits have left, retires or splits the
+ * domains that are nearly full, and creates the next tag's domain. Any number of hosts may run it
+ * at once. After a step fails it goes on with the others, and returns the first failure. Errors:
+ * those of sdbs_table_rotate() and sdbs_table_split(), but not SDBS_ERR_BUSY. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_maintain(sdbs_table *table, const sdbs_maintain_options *options,
                                          sdbs_error **err);

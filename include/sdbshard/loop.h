@@ -93,7 +93,7 @@ SDBS_API sdbs_status sdbs_loop_submit(sdbs_loop *loop, const sdbs_op *op, sdbs_r
                                       void *data, sdbs_error **err);
 
 /*
- * Runs until no work is left. Failed operations go to their callbacks, not here.
+ * Runs until every operation is over. Failed operations go to their callbacks, not here.
  * Errors: SDBS_ERR_INVALID, SDBS_ERR_MISUSE. Threads: one at a time per loop.
  */
 SDBS_API sdbs_status sdbs_loop_run(sdbs_loop *loop, sdbs_error **err);

@@ -57,9 +57,10 @@ typedef struct sdbs_split_options {
 
 /*
  * Moves half of a domain's items to a new domain, and returns when that is done: after at least
- * four times the table's lease and margin. A dead split that is in the way is cleared first. After
- * a failure the split is aborted, unless it has switched; the message says what is left to do.
- * Errors: SDBS_ERR_BUSY if another split is running; SDBS_ERR_MARGIN; SDBS_ERR_ABORTED;
+ * four times the lease and margin. In format 2 that lease is 2 s, once the table's own lease and
+ * any newly found grace have been waited out. A dead split that is in the way is cleared first.
+ * After a failure the split is aborted, unless it has switched; the message says what is left to
+ * do. Errors: SDBS_ERR_BUSY if another split is running; SDBS_ERR_MARGIN; SDBS_ERR_ABORTED;
  * SDBS_ERR_CANCELLED if the callback stopped it; SDBS_ERR_DOMAIN_FULL, SDBS_ERR_DOMAIN_QUOTA,
  * SDBS_ERR_TABLE_LIMIT. Threads: safe.
  */

@@ -5,6 +5,8 @@
 
 #include "base/attrs.h"
 #include "base/text.h"
+#include "route/timing.h"
+#include "table/grace.h"
 #include "table/layout_update.h"
 
 enum {
@@ -99,6 +101,7 @@ sdbs_status sdbs__creation_draft(sdbs__creation *self, const sdbs_table_options 
     layout->version = 1;
     layout->state = SDBS__CREATING;
     layout->lease_ms = options->lease_ms ? options->lease_ms : DEFAULT_LEASE_MS;
+    layout->own_lease_ms = layout->wait_ms = layout->lease_ms;
     layout->margin_ms = options->margin_ms ? options->margin_ms : DEFAULT_MARGIN_MS;
     layout->capacity = options->capacity ? options->capacity : DEFAULT_CAPACITY;
 
@@ -177,8 +180,19 @@ sdbs_status sdbs__creation_start_counter(sdbs__creation *self, const sdbs__layou
     return sdbs__await_unless(&self->task, SDBS_ERR_CONDITION);
 }
 
-sdbs_status sdbs__creation_try_record(sdbs__creation *self)
+sdbs_status sdbs__creation_try_record(sdbs__creation *self, sdbs__table_state state)
 {
+    sdbs__layout *draft = self->draft;
+
+    /* This write is fenced too, so the catalog's grace is needed even if no shard is there. */
+    draft->state = SDBS__CREATING;
+    if (sdbs__measure_location(&self->graces, &self->task, draft, &self->task.loop->client->catalog,
+                               draft->margin_ms) < 0 ||
+        (state == SDBS__STABLE &&
+         sdbs__measure_locations(&self->graces, &self->task, draft, draft->margin_ms) < 0) ||
+        sdbs__layout_record_graces(draft, &self->graces, &self->task.error) < 0)
+        return self->task.error.status;
+    draft->state = state;
     sdbs__catalog_add_layout(&self->task, self->draft, &self->uncertainty, SDBS__AWAITED);
 
     sdbs_status status = sdbs__await(&self->task);
@@ -193,10 +207,10 @@ sdbs_status sdbs__creation_record_stable(sdbs__creation *self, uint64_t next_num
 {
     sdbs_status status = sdbs__creation_identify(self);
 
-    self->draft->state = SDBS__STABLE;
     if (status == SDBS_OK)
         status = sdbs__creation_start_counter(self, self->draft, next_number);
-    while (status == SDBS_OK && (status = sdbs__creation_try_record(self)) == SDBS_ERR_CONDITION)
+    while (status == SDBS_OK &&
+           (status = sdbs__creation_try_record(self, SDBS__STABLE)) == SDBS_ERR_CONDITION)
         status = sdbs__creation_check_absent(self, advice);
     return SDBS__MIN(status, SDBS_OK);
 }

@@ -11,6 +11,7 @@ typedef struct sdbs__creation {
     const char *table;
     sdbs__layout *draft; /* the layout to record, or NULL */
     sdbs__lease seen;    /* the last layout read; NULL if there was none */
+    sdbs__graces graces; /* that have been measured */
     sdbs__uncertainty uncertainty;
 } sdbs__creation;
 
@@ -32,7 +33,7 @@ sdbs_status sdbs__creation_check_absent(sdbs__creation *self, const char *advice
 sdbs_status sdbs__creation_check_domains(sdbs__creation *self, const sdbs__layout *layout,
                                          sdbs__if_absent if_absent);
 
-/* Creates the catalog if it is absent. Refuses one that the table would take for its own domain. */
+/* Creates the catalog if it is absent, unless the table would take it for a domain of its own. */
 sdbs_status sdbs__creation_make_catalog(sdbs__creation *self);
 
 /* Gives the draft a new, random identity. */
@@ -42,10 +43,13 @@ sdbs_status sdbs__creation_identify(sdbs__creation *self);
 sdbs_status sdbs__creation_start_counter(sdbs__creation *self, const sdbs__layout *layout,
                                          uint64_t next_number);
 
-/* One try at recording the draft. SDBS_ERR_CONDITION means: read the catalog, and decide again. */
-sdbs_status sdbs__creation_try_record(sdbs__creation *self);
+/*
+ * One try at recording the draft, with the graces that it needs (E2). SDBS_ERR_CONDITION means:
+ * read the catalog, and decide again.
+ */
+sdbs_status sdbs__creation_try_record(sdbs__creation *self, sdbs__table_state state);
 
-/* Records a draft whose domains are ready as a stable table, with an identity and a counter. */
+/* Records a draft whose domains are ready as a stable table, with identity, counter and graces. */
 sdbs_status sdbs__creation_record_stable(sdbs__creation *self, uint64_t next_number,
                                          const char *advice);
 

@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "client/client.h"
 #include "migrate/splitter.h"
+#include "table/empty_domain.h"
 #include "table/layout_update.h"
 #include "table/list_domains.h"
 
@@ -75,6 +76,33 @@ static sdbs_status clear_dead_split(maintainer *self)
     return self->options.dry_run ? SDBS_OK : sdbs__split_clear(splitter);
 }
 
+/* A name proves nothing, so only an empty domain that the table could have made is deleted (D1). */
+static sdbs_status drop_if_unused(maintainer *self, const sdbs__found_domain *found)
+{
+    sdbs__splitter *splitter = &self->splitter;
+    const sdbs_place *place = &found->place;
+    bool is_own = sdbs__could_be_own(found, splitter->lease.layout);
+    bool has_its_tag = found->tag < splitter->lease.layout->active.next;
+
+    sdbs__task_renew(&splitter->task, self->options.timeout_ms);
+    sdbs__ensure_empty_domain(&splitter->task, place, SDBS__LEAVE_ABSENT, SDBS__AWAITED);
+
+    sdbs_status status = sdbs__await(&splitter->task);
+    if (status == SDBS_OK && is_own) {
+        sdbs__findings_add(&self->findings, SDBS_FINDING_DROP, place->domain,
+                           "delete %s, which a split left behind", place->domain);
+        status = self->options.dry_run ? SDBS_OK : sdbs__split_drop_if_empty(splitter, place);
+    }
+    if (sdbs__task_catch(&splitter->task, SDBS_ERR_EXISTS) || (status == SDBS_OK && !has_its_tag))
+        sdbs__findings_add(
+            &self->findings, SDBS_FINDING_LEFT_OVER, place->domain,
+            "leave %s, which is named like a split's domain but %s", place->domain,
+            status == SDBS_ERR_EXISTS
+                ? "holds items; if the catalog was restored or edited, they may be the table's"
+                : "has a tag that the table lacks");
+    return splitter->task.error.status;
+}
+
 /* The layout is read after the listing, so it knows of every split that was listed (S9). */
 static sdbs_status drop_leftovers(maintainer *self)
 {
@@ -86,14 +114,8 @@ static sdbs_status drop_leftovers(maintainer *self)
                                                                 splitter->lease.layout)) == SDBS_OK)
         status = sdbs__splitter_lease(splitter, sdbs__now());
     for (size_t i = 0; status == SDBS_OK && i < list.count; i++) {
-        const sdbs_place *place = &list.domains[i].place;
-
-        if (!sdbs__is_left_by_split(&list.domains[i], splitter->lease.layout))
-            continue;
-        sdbs__findings_add(&self->findings, SDBS_FINDING_DROP, place->domain,
-                           "delete %s, which a split left behind", place->domain);
-        if (!self->options.dry_run)
-            status = sdbs__split_drop_domain(splitter, place);
+        if (sdbs__is_left_by_split(&list.domains[i], splitter->lease.layout))
+            status = drop_if_unused(self, &list.domains[i]);
     }
     sdbs__buffer_dispose(&list.storage);
     return status;

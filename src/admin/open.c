@@ -1,6 +1,8 @@
 /* Opening a table, and creating it on the way. Any number of clients may do that at once (G6). */
 #include "admin/create.h"
 #include "base/options.h"
+#include "route/timing.h"
+#include "table/grace.h"
 #include "table/layout_update.h"
 
 /* Looks at the domains first, so that a refusal leaves nothing behind. */
@@ -10,25 +12,31 @@ static sdbs_status record_creation(sdbs__creation *self)
     if (sdbs__creation_check_domains(self, self->draft, SDBS__LEAVE_ABSENT) < 0 ||
         sdbs__creation_make_catalog(self) < 0 || sdbs__creation_identify(self) < 0)
         return self->task.error.status;
-    return sdbs__creation_try_record(self);
+    return sdbs__creation_try_record(self, SDBS__CREATING);
 }
 
 static sdbs_status edit_to_stable(const sdbs__edit *edit)
 {
     if (edit->next->state != SDBS__CREATING)
         return SDBS_DONE;
+
+    sdbs_status status = sdbs__layout_record_graces(edit->next, edit->data, edit->error);
     edit->next->state = SDBS__STABLE;
-    return SDBS_OK;
+    return status;
 }
 
 /* If the table has been dropped meanwhile, the next read of the catalog shows that. */
 static sdbs_status record_stable(sdbs__creation *self)
 {
-    sdbs_table *table = sdbs__table_new(self->task.loop->client, &self->seen);
+    const sdbs__layout *layout = self->seen.layout;
 
+    if (sdbs__measure_locations(&self->graces, &self->task, layout, layout->margin_ms) < 0)
+        return self->task.error.status;
+
+    sdbs_table *table = sdbs__table_new(self->task.loop->client, &self->seen);
     if (!table)
         return SDBS__NO_MEMORY(&self->task.error);
-    sdbs__layout_update(&self->task, table, edit_to_stable, NULL, SDBS__AWAITED);
+    sdbs__layout_update(&self->task, table, edit_to_stable, &self->graces, SDBS__AWAITED);
 
     sdbs_status status = sdbs__await_unless(&self->task, SDBS_ERR_NO_SUCH_TABLE);
     sdbs_table_close(table);

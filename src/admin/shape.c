@@ -42,7 +42,7 @@ static sdbs_status describe(shape_report *report, sdbs_error *error)
         .locations = sdbs__buffer_text(&report->locations),
         .branches = sdbs__buffer_text(&report->branches),
         .capacity = layout->capacity,
-        .lease_ms = layout->lease_ms,
+        .lease_ms = layout->own_lease_ms,
         .margin_ms = layout->margin_ms,
     };
     return SDBS_OK;

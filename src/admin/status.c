@@ -77,7 +77,7 @@ static sdbs_status describe(table_report *report, sdbs_error *error)
         .state = sdbs__state_name(layout->state),
         .version = layout->version,
         .own_ids = layout->own_ids,
-        .lease_ms = layout->lease_ms,
+        .lease_ms = layout->own_lease_ms,
         .margin_ms = layout->margin_ms,
         .capacity = layout->capacity,
         .active = &layout->active,

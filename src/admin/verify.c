@@ -9,10 +9,11 @@
 #include "client/client.h"
 #include "domain/walk.h"
 #include "engine/parallel.h"
-#include "migrate/tolerance.h"
 #include "route/id.h"
 #include "route/split_rules.h"
+#include "route/timing.h"
 #include "table/empty_domain.h"
+#include "table/grace.h"
 #include "table/lease.h"
 #include "table/list_domains.h"
 
@@ -22,6 +23,7 @@ typedef struct verifier {
     uint32_t timeout_ms;
     sdbs__findings findings;
     sdbs__lease lease;
+    sdbs__graces graces; /* that have been measured */
     sdbs_id highest;
 } verifier;
 
@@ -74,25 +76,30 @@ static sdbs_status check_shard(verifier *self, const sdbs__shard *shard)
     return self->task.error.status;
 }
 
-static bool is_first_at_its_location(const sdbs__layout *layout, const sdbs__shard *shard)
-{
-    for (size_t i = 0; i < shard->index; i++) {
-        sdbs__shard earlier;
-
-        sdbs__shard_at(&earlier, layout, i);
-        if (strcmp(earlier.place.location, shard->place.location) == 0)
-            return false;
-    }
-    return true;
-}
-
+/* A grace that has shrunk is no fault, since clients notice that for themselves. */
 static sdbs_status check_margin(verifier *self, const sdbs_place *place)
 {
+    const sdbs__layout *layout = self->lease.layout;
+    const char *location = place->location;
+
+    if (sdbs__grace_find(&self->graces, location))
+        return SDBS_OK;
     sdbs__task_renew(&self->task, self->timeout_ms);
-    if (sdbs__tolerance_check(&self->task, self->lease.layout, place) == SDBS_ERR_MARGIN) {
+    if (sdbs__measure_location(&self->graces, &self->task, layout, place, layout->margin_ms) ==
+        SDBS_ERR_MARGIN) {
         sdbs__findings_add(&self->findings, SDBS_FINDING_MARGIN, place->domain, "%s",
                            self->task.error.message);
+        sdbs__grace_set(&self->graces, location, 0);
         sdbs__task_clear_error(&self->task);
+    } else if (sdbs__grace_at(&self->graces, location) >
+               sdbs__grace_at(&layout->graces, location)) {
+        sdbs__findings_add(
+            &self->findings, SDBS_FINDING_MARGIN, place->domain,
+            "%s takes requests about %" PRIu32 " ms after their Expires, which the "
+            "table's margin of %" PRIu32 " ms does not cover; record that grace with: "
+            "sdbshard set %s --margin-ms %" PRIu32,
+            *location ? location : "the endpoint", sdbs__grace_at(&self->graces, location),
+            layout->margin_ms, layout->table, layout->margin_ms);
     }
     return self->task.error.status;
 }
@@ -151,10 +158,9 @@ static sdbs_status check_still_there(verifier *self, const sdbs__found_domain *f
         sdbs__findings_add(
             &self->findings, SDBS_FINDING_LEFT_OVER, place->domain,
             "%s is left over from a split%s", place->domain,
-            found->split_id <= self->lease.layout->version
-                ? "; maintain deletes it"
-                : " of another table of this name; see to its items before the table's version "
-                  "reaches that number, when maintain would delete it");
+            sdbs__could_be_own(found, self->lease.layout)
+                ? "; maintain deletes it only if it is empty"
+                : " of another table, or of this one before its catalog was restored");
     sdbs__task_catch(&self->task, SDBS_ERR_NO_SUCH_DOMAIN);
     return self->task.error.status;
 }
@@ -170,8 +176,7 @@ static sdbs_status check_leftovers(verifier *self)
     for (size_t i = 0; status == SDBS_OK && i < list.count; i++) {
         const sdbs__found_domain *found = &list.domains[i];
 
-        if (sdbs__is_left_by_split(found, self->lease.layout) ||
-            found->split_id > self->lease.layout->version)
+        if (sdbs__is_left_by_split(found, self->lease.layout))
             status = check_still_there(self, found);
         else
             status = check_unused_tag(self, found);
@@ -190,8 +195,7 @@ static sdbs_status verify(verifier *self)
         sdbs__shard shard;
 
         sdbs__shard_at(&shard, layout, i);
-        if (check_shard(self, &shard) < 0 ||
-            (is_first_at_its_location(layout, &shard) && check_margin(self, &shard.place) < 0))
+        if (check_shard(self, &shard) < 0 || check_margin(self, &shard.place) < 0)
             return self->task.error.status;
     }
     if (!layout->own_ids && check_counter(self) < 0)

@@ -2,6 +2,7 @@
 #include "api/submit.h"
 #include "base/options.h"
 #include "client/client.h"
+#include "engine/job.h"
 
 static sdbs_status open_loop(sdbs_loop **out, sdbs_client *client, const sdbs_loop_hooks *hooks,
                              sdbs_error *error)
@@ -120,7 +121,7 @@ sdbs_status sdbs_loop_run(sdbs_loop *loop, sdbs_error **err)
 
     if (!loop || status < 0)
         return status;
-    sdbs__loop_drain(loop);
+    sdbs__loop_finish(loop);
     return end_run(loop);
 }
 

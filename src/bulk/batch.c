@@ -31,6 +31,7 @@ static void finish(batch_task *self)
     while (!sdbs__list_is_empty(&self->entries))
         complete_first(self);
     self->queue->batches--;
+    self->bulk->batches--;
     sdbs__router_dispose(&self->router);
     free(self);
 }
@@ -155,6 +156,7 @@ void sdbs__batch_start(sdbs_bulk *bulk, sdbs__queue *queue)
     }
 
     queue->batches++;
+    bulk->batches++;
     sdbs__router_init(&self->router, bulk->table);
     sdbs__task_init(&self->task, bulk->loop, bulk->options.timeout_ms);
     sdbs__task_continue(&self->task, first_step(bulk, queue));

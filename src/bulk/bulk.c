@@ -120,7 +120,8 @@ static void keep_moving(sdbs_bulk *bulk)
         return;
     sdbs__queues_dispatch(bulk, SDBS__SEND_FULL);
     turn(bulk, 0);
-    while (bulk->away >= SDBS__MS(SLOW_CALLER_MS) && !sdbs__loop_only_sleeps(bulk->loop))
+    while (bulk->away >= SDBS__MS(SLOW_CALLER_MS) && bulk->batches > 0 &&
+           !sdbs__loop_only_sleeps(bulk->loop))
         turn(bulk, SDBS__NEVER);
     bulk->turned_at = bulk->clock;
 }
@@ -277,9 +278,8 @@ sdbs_status sdbs_bulk_flush(sdbs_bulk *bulk, sdbs_error **err)
         sdbs__queues_dispatch(bulk, SDBS__SEND_ALL);
         turn(bulk, SDBS__NEVER);
     }
-    if (bulk->options.settle)
-        sdbs__loop_drain(bulk->loop);
-    note_wait(bulk);
+    while (bulk->options.settle && bulk->unsettled > 0)
+        turn(bulk, SDBS__NEVER);
 
     error = bulk->first_failure;
     bulk->first_failure.status = SDBS_OK;

@@ -48,6 +48,8 @@ struct sdbs_bulk {
     uint64_t accepted;
     size_t pending;
     size_t pending_bytes;
+    size_t batches;   /* in flight */
+    size_t unsettled; /* writes that are over, but of which a lost attempt may still apply */
     sdbs_error first_failure; /* since the last flush */
 
     sdbs__link spare_entries; /* they are too large for the quick paths of malloc() */

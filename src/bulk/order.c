@@ -57,6 +57,7 @@ static void on_settled(sdbs__timer *settle_timer)
 {
     sdbs__entry *entry = SDBS__OWNER(settle_timer, sdbs__entry, settle_timer);
 
+    entry->bulk->unsettled--;
     if (entry->follower)
         sdbs__queues_enqueue(entry->follower);
     sdbs__list_remove(&entry->bucket);
@@ -92,6 +93,7 @@ void sdbs__order_complete(sdbs__entry *entry, const sdbs_error *outcome)
     report(entry, outcome);
     sdbs__write_dispose(&entry->write);
 
+    bulk->unsettled++;
     /* A lost attempt might yet land on top of the next write, even one that is still to come (G5).
      */
     if (entry->write.uncertainty.may_have_applied && !bulk->loop->closing)

@@ -112,6 +112,7 @@ struct invocation {
 
     sdbs_client *client;
     sdbs_table *table;
+    unsigned format;   /* of the table, before the command */
     sdbs_error *error; /* for main() to report */
 };
 

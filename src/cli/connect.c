@@ -17,6 +17,9 @@ bool open_client(invocation *cli)
 
 bool open_table(invocation *cli, const sdbs_table_options *options)
 {
-    return open_client(cli) && sdbs_table_open(&cli->table, cli->client, cli->operands[0], options,
-                                               &cli->error) == SDBS_OK;
+    if (!open_client(cli) ||
+        sdbs_table_open(&cli->table, cli->client, cli->operands[0], options, &cli->error) < 0)
+        return false;
+    cli->format = options && options->create ? 1 : sdbs_table_format(cli->table);
+    return true;
 }

@@ -44,6 +44,9 @@ int main(int argc, char **argv)
 
     bool ok = args_parse(&cli, argc, argv) && run(&cli);
     ok = output_flush() && ok;
+    if (cli.format > 0 && sdbs_table_format(cli.table) > cli.format)
+        report("the table's layout is now format %u, so clients of release 0.1 will refuse it",
+               sdbs_table_format(cli.table));
     if (cli.error)
         report("%s", sdbs_error_message(cli.error));
 

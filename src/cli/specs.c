@@ -170,10 +170,12 @@ const command_spec command_specs[] = {
      .details = "It reads every ID, changes nothing, and fails if it finds a fault.",
      .example = "verify users"},
 
-    {"set", cmd_set, "TABLE", 1, 1, FLAG(CAPACITY) | FLAG(MARGIN_MS),
+    {"set", cmd_set, "TABLE", 1, 1, FLAG(CAPACITY) | FLAG(LEASE_MS) | FLAG(MARGIN_MS),
      .summary = "Change a table's settings",
-     .details = "A setting that you leave out keeps its value; the defaults are create's.\n"
-                "It then waits for other clients' leases to end: 13 seconds, by default.",
+     .details =
+         "A setting that you leave out keeps its value; the defaults are create's.\n"
+         "It then waits for other clients' leases to end: 13 seconds, by default.\n"
+         "A long lease rides out an outage of the catalog, but release 0.1 cannot use the table.",
      .example = "set users --margin-ms 5000"},
 
     {"adopt", cmd_adopt, "TABLE", 1, 1,

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "client/locations.h"
 #include "config/profile.h"
+#include "engine/job.h"
 
 #define DEFAULT_CATALOG "sdbshard"
 
@@ -178,7 +179,7 @@ sdbs_status sdbs__client_borrow_loop(sdbs_loop **out, sdbs_client *client, sdbs_
 
 void sdbs__client_return_loop(sdbs_loop *loop)
 {
-    sdbs__loop_drain(loop);
+    sdbs__loop_finish(loop);
     sdbs__lock();
     sdbs__list_append(&loop->client->idle_loops, &loop->link);
     sdbs__unlock();

@@ -35,7 +35,7 @@ sdbs_loop *sdbs__client_new_loop(sdbs_client *client, const sdbs_loop_hooks *hoo
 /* A loop for one blocking call, with the connections that earlier calls left open. */
 sdbs_status sdbs__client_borrow_loop(sdbs_loop **out, sdbs_client *client, sdbs_error *error);
 
-/* Finishes whatever the call started in the background, since no other thread can. */
+/* Finishes the call's operation. A refresh that it started is left for the loop's next borrower. */
 void sdbs__client_return_loop(sdbs_loop *loop);
 
 /* Borrows a loop for sequential code. Whatever this returns, end with sdbs__blocking_end(). */

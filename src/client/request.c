@@ -75,8 +75,11 @@ static sdbs__failure_kind find_retry_reason(request_task *self, const sdbs__tran
     sdbs__fence *fence = &self->request.fence;
 
     if (fence->expires_at && strcmp(error->code, "RequestExpired") == 0) {
-        fence->send_by = 0;
-        return SDBS__EXPIRED;
+        fence->was_refused = true;
+        if (fence->send_by != SDBS__NEVER)
+            return SDBS__EXPIRED;
+        self->task.error.status = SDBS__LEASE_EXPIRED;
+        return SDBS__FINAL;
     }
     /* The code for a timestamp in the future is undocumented, so go by the Date instead. */
     if (!fence->expires_at && transfer->date >= 0 &&
@@ -159,7 +162,8 @@ static sdbs__outcome read_reply(request_task *self, const sdbs__transfer *transf
     if (!self->probing && outcome.uncertain && request->uncertainty)
         sdbs__uncertainty_add(
             request->uncertainty,
-            (sdbs__uncertainty){true, request->fence.expires_at + request->fence.margin});
+            (sdbs__uncertainty){true, request->fence.expires_at + request->fence.margin,
+                                request->fence.expires_at - request->fence.grace});
     if (!self->probing && !sdbs__task_failed(&self->task))
         deliver(request, &reply);
     sdbs__reply_clear(&reply);
@@ -213,7 +217,7 @@ static sdbs_status sign(sdbs__buffer *body, request_task *self)
     }
 
     bool is_expiry = request->fence.expires_at && !self->probing;
-    sdbs__time when = is_expiry ? request->fence.expires_at : now;
+    sdbs__time when = is_expiry ? request->fence.expires_at - request->fence.grace : now;
     self->signed_at_ms = (clock.known ? when + clock.offset : sdbs__wall_clock()) / 1000;
 
     sdbs_status status =
@@ -264,10 +268,10 @@ static bool has_good_fence(request_task *self)
 {
     sdbs__fence *fence = &self->request.fence;
 
-    if (!fence->expires_at || sdbs__now() < fence->send_by)
+    if (!fence->expires_at || (!fence->was_refused && sdbs__now() < fence->send_by))
         return true;
     if (fence->renew)
-        return fence->renew(fence, &self->task, on_fence_renewed);
+        return fence->renew(fence, &self->task, &self->request.place, on_fence_renewed);
     sdbs__error_set(&self->task.error, SDBS__LEASE_EXPIRED, "the request's lease ran out");
     sdbs__task_continue(&self->task, attempt);
     return false;

@@ -9,26 +9,33 @@
 /* The one record of whether a write's failed attempts may have applied (G4). Zeroed, none has. */
 typedef struct sdbs__uncertainty {
     bool may_have_applied;
-    sdbs__time settled_at; /* from then on, no fenced attempt can still apply (G5) */
+    sdbs__time settled_at;    /* from then on, no fenced attempt can still apply (G5) */
+    sdbs__time signed_expiry; /* the latest Expires of those attempts, on our clock */
 } sdbs__uncertainty;
 
 static inline void sdbs__uncertainty_add(sdbs__uncertainty *record, sdbs__uncertainty more)
 {
     record->may_have_applied = record->may_have_applied || more.may_have_applied;
-    record->settled_at = SDBS__MAX(record->settled_at, more.settled_at);
+    if (more.settled_at > record->settled_at) {
+        record->settled_at = more.settled_at;
+        record->signed_expiry = more.signed_expiry;
+    }
 }
 
 /* Makes the service refuse a request that comes late (G3). Zeroed, there is no fence. */
 typedef struct sdbs__fence {
     sdbs__time expires_at;
-    sdbs__time send_by; /* no attempt starts later */
+    sdbs__time
+        send_by; /* no attempt starts later; SDBS__NEVER for a probe, which is refused once */
     sdbs__time margin;
+    sdbs__time grace; /* it is signed to expire this much earlier (E1) */
+    bool was_refused; /* as expired */
 
     /* Moves the times on when they have run out, or fails with SDBS__LEASE_EXPIRED. May be NULL. */
-    bool (*renew)(struct sdbs__fence *fence, sdbs__task *task, sdbs__step *retry);
-    sdbs_table *table; /* for `renew`, as are the next two */
+    bool (*renew)(struct sdbs__fence *fence, sdbs__task *task, const sdbs_place *place,
+                  sdbs__step *retry);
+    sdbs_table *table; /* for `renew`, as is the layout's version */
     uint64_t version;
-    sdbs__time read_at;
 } sdbs__fence;
 
 /* What a request's attempts went through, for the few callers that care. */

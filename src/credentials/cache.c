@@ -9,6 +9,7 @@
 #define LAST_USE_AHEAD (30 * SECOND)
 #define LIFE_IF_EXPIRED (600 * SECOND)
 #define MAX_LIFE_S (INT64_C(10) * 365 * 24 * 3600)
+/* A blocking call finishes the fetch that it starts, so one that nobody waits for is kept short. */
 #define BACKGROUND_TIME (10 * SECOND)
 
 typedef struct credentials_job {
@@ -92,7 +93,8 @@ bool sdbs__credential_cache_take(sdbs__credentials **out, sdbs__task *task,
     if (!*out)
         sdbs__job_join(task, spec, retry);
     else if (ageing)
-        sdbs__job_start_ahead(task, spec, BACKGROUND_TIME);
+        sdbs__job_start_ahead(task, spec,
+                              SDBS__MIN(sdbs__task_deadline(task) - now, BACKGROUND_TIME));
     return *out != NULL;
 }
 

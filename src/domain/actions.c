@@ -17,18 +17,32 @@ static void add_optional(sdbs__request *request, const char *name, const char *v
         sdbs__form_add_text(&request->form, name, value);
 }
 
+static void send_listing(sdbs__request *request, sdbs__task *task, const char *location,
+                         size_t page_size, const char *next_token, sdbs__step *next)
+{
+    char number[24];
+
+    snprintf(request->place.location, sizeof(request->place.location), "%s", location);
+    snprintf(number, sizeof(number), "%zu", page_size);
+    begin_form(request);
+    add_optional(request, "MaxNumberOfDomains", page_size > 0 ? number : NULL);
+    add_optional(request, "NextToken", next_token);
+    sdbs__request_send(task, request, next);
+}
+
 void sdbs__list_domains(sdbs_names **out, sdbs__task *task, const char *location, size_t page_size,
                         const char *next_token, sdbs__step *next)
 {
-    sdbs__request request = {SDBS__LIST_DOMAINS, .names = out};
-    char number[24];
+    send_listing(&(sdbs__request){SDBS__LIST_DOMAINS, .names = out}, task, location, page_size,
+                 next_token, next);
+}
 
-    snprintf(request.place.location, sizeof(request.place.location), "%s", location);
-    snprintf(number, sizeof(number), "%zu", page_size);
-    begin_form(&request);
-    add_optional(&request, "MaxNumberOfDomains", page_size > 0 ? number : NULL);
-    add_optional(&request, "NextToken", next_token);
-    sdbs__request_send(task, &request, next);
+void sdbs__probe_location(sdbs_names **out, sdbs__task *task, const char *location,
+                          const sdbs__get *get, sdbs__step *next)
+{
+    send_listing(&(sdbs__request){SDBS__LIST_DOMAINS, .fence = get->fence, .names = out,
+                                  .attempts = get->attempts},
+                 task, location, 1, NULL, next);
 }
 
 void sdbs__domain_metadata(sdbs_domain_info *out, sdbs__task *task, const sdbs_place *place,

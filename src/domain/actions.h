@@ -35,6 +35,10 @@ typedef struct sdbs__get {
 void sdbs__get_attributes(sdbs_item **out, sdbs__task *task, const sdbs_place *place,
                           const sdbs__get *get, sdbs__step *next);
 
+/* A listing of one domain with the get's fence and attempts, to probe where there is no domain. */
+void sdbs__probe_location(sdbs_names **out, sdbs__task *task, const char *location,
+                          const sdbs__get *get, sdbs__step *next);
+
 /* The place's domain, which may be "", serves only for counters and messages. */
 void sdbs__select(sdbs_page **out, sdbs__task *task, const sdbs_place *place,
                   const char *expression, size_t length, const char *next_token, bool consistent,

@@ -3,13 +3,16 @@
 #include <assert.h>
 #include <stdlib.h>
 
-static sdbs__job *find_or_start(sdbs_loop *loop, const sdbs__job_spec *spec, sdbs__time deadline)
+static sdbs__job *find_or_start(sdbs_loop *loop, const sdbs__job_spec *spec, sdbs__time deadline,
+                                bool to_join)
 {
     for (sdbs__link *link = loop->jobs.next; link != &loop->jobs; link = link->next) {
         sdbs__job *job = SDBS__OWNER(link, sdbs__job, task.root);
+        bool is_stale =
+            job->was_left && (to_join || sdbs__now() >= sdbs__task_deadline(&job->task));
 
         if (job->spec.first == spec->first && job->spec.owner == spec->owner &&
-            job->spec.key == spec->key && !job->task.cancelled)
+            job->spec.key == spec->key && !job->task.cancelled && !is_stale)
             return job;
     }
 
@@ -28,7 +31,7 @@ static sdbs__job *find_or_start(sdbs_loop *loop, const sdbs__job_spec *spec, sdb
 
 void sdbs__job_join(sdbs__task *task, sdbs__job_spec spec, sdbs__step *next)
 {
-    sdbs__job *job = find_or_start(task->loop, &spec, sdbs__task_deadline(task));
+    sdbs__job *job = find_or_start(task->loop, &spec, sdbs__task_deadline(task), true);
 
     if (!job) {
         sdbs__task_out_of_memory(task, next);
@@ -43,8 +46,7 @@ void sdbs__job_join(sdbs__task *task, sdbs__job_spec spec, sdbs__step *next)
 
 void sdbs__job_start_ahead(const sdbs__task *task, sdbs__job_spec spec, sdbs__time time_limit)
 {
-    find_or_start(task->loop, &spec,
-                  SDBS__MIN(sdbs__task_deadline(task), sdbs__now() + time_limit));
+    find_or_start(task->loop, &spec, sdbs__now() + time_limit, false);
 }
 
 void sdbs__job_finish(sdbs__task *task)
@@ -63,4 +65,23 @@ void sdbs__job_finish(sdbs__task *task)
     if (job->spec.release)
         job->spec.release(job->spec.owner);
     free(job);
+}
+
+static bool has_job_to_finish(const sdbs_loop *loop)
+{
+    for (sdbs__link *link = loop->jobs.next; link != &loop->jobs; link = link->next) {
+        const sdbs__job *job = SDBS__OWNER(link, sdbs__job, task.root);
+
+        if (!job->spec.may_be_left || job->task.cancelled)
+            return true;
+    }
+    return false;
+}
+
+void sdbs__loop_finish(sdbs_loop *loop)
+{
+    while (loop->pending > 0 || has_job_to_finish(loop))
+        sdbs__loop_turn(loop, SDBS__NEVER);
+    for (sdbs__link *link = loop->jobs.next; link != &loop->jobs; link = link->next)
+        SDBS__OWNER(link, sdbs__job, task.root)->was_left = true;
 }

@@ -16,12 +16,14 @@ typedef struct sdbs__job_spec {
     /* If set, they keep the owner alive for as long as the job runs. */
     void (*retain)(void *owner);
     void (*release)(void *owner);
+    bool may_be_left; /* unfinished on its loop, once no operation is left there (L1) */
 } sdbs__job_spec;
 
 typedef struct sdbs__job {
     sdbs__task task;
     sdbs__job_spec spec;
     sdbs__link waiters;
+    bool was_left; /* so it may be long out of date, and nobody joins it */
 } sdbs__job;
 
 /*
@@ -30,13 +32,13 @@ typedef struct sdbs__job {
  */
 void sdbs__job_join(sdbs__task *task, sdbs__job_spec spec, sdbs__step *next);
 
-/*
- * Starts the job, if it can, with nobody waiting. A blocking call finishes the jobs that it starts,
- * so this one gets at most `time_limit`.
- */
+/* Starts the job, if it can, with nobody waiting and `time_limit` to run. */
 void sdbs__job_start_ahead(const sdbs__task *task, sdbs__job_spec spec, sdbs__time time_limit);
 
 /* The last step of a job: hands its outcome to the waiters, and frees it. */
 void sdbs__job_finish(sdbs__task *task);
+
+/* Runs the loop until its operations are over, and its jobs too but for those that may be left. */
+void sdbs__loop_finish(sdbs_loop *loop);
 
 #endif

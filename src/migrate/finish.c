@@ -1,6 +1,7 @@
 /* The two ends of a split, which any process may bring about (S5, S7). */
 #include "client/client.h"
 #include "migrate/splitter.h"
+#include "table/empty_domain.h"
 #include "table/layout_update.h"
 
 enum {
@@ -9,21 +10,77 @@ enum {
 };
 
 /* It is fenced, since a later table of the same name might come to use the domain's name. */
-sdbs_status sdbs__split_drop_domain(sdbs__splitter *self, const sdbs_place *place)
+static sdbs_status delete_domain(sdbs__splitter *self, const sdbs_place *place)
 {
-    while (sdbs__splitter_lease(self, 0) == SDBS_OK) {
-        sdbs__send_fenced(&self->task, self->table, &self->lease, place,
-                          (sdbs__change){SDBS__DELETE_DOMAIN}, SDBS__AWAITED);
-        if (sdbs__await(&self->task) != SDBS__LEASE_EXPIRED)
-            break;
-    }
+    sdbs__send_fenced(&self->task, self->table, &self->lease, place,
+                      (sdbs__change){SDBS__DELETE_DOMAIN}, SDBS__AWAITED);
+    return sdbs__await(&self->task);
+}
+
+static sdbs_status delete_if_empty(sdbs__splitter *self, const sdbs_place *place)
+{
+    sdbs__ensure_empty_domain(&self->task, place, SDBS__LEAVE_ABSENT, SDBS__AWAITED);
+    return sdbs__await(&self->task) < 0 ? self->task.error.status : delete_domain(self, place);
+}
+
+sdbs_status sdbs__split_drop_if_empty(sdbs__splitter *self, const sdbs_place *place)
+{
+    while (sdbs__splitter_lease(self, 0) == SDBS_OK &&
+           delete_if_empty(self, place) == SDBS__LEASE_EXPIRED)
+        continue;
     return self->task.error.status;
 }
 
-static sdbs_status drop_journal_and_end(sdbs__splitter *self)
+/* Whether the lease shows the split in the phase that ends it. */
+static bool is_ending(const sdbs__splitter *self)
 {
-    if (sdbs__split_drop_domain(self, &self->places.journal) < 0 ||
-        sdbs__splitter_record(self, SDBS_SPLIT_NONE, 0) < 0)
+    return sdbs__split_is(self->lease.layout, self->split.branch.split_id) &&
+           self->lease.layout->split.phase == self->split.phase;
+}
+
+/* Once the split has left the layout, its journal is deleted only if it is empty (D1). */
+static sdbs_status drop_journal(sdbs__splitter *self)
+{
+    const sdbs_place *journal = &self->places.journal;
+
+    while (sdbs__splitter_lease(self, 0) == SDBS_OK &&
+           (is_ending(self) ? delete_domain : delete_if_empty)(self, journal) ==
+               SDBS__LEASE_EXPIRED)
+        continue;
+    sdbs__task_catch(&self->task, SDBS_ERR_EXISTS);
+    return self->task.error.status;
+}
+
+/*
+ * A switch deletes the journal first. So a destination with items but no journal is in use, under a
+ * later layout than the catalog now shows (D2).
+ */
+static sdbs_status drop_destination(sdbs__splitter *self)
+{
+    const sdbs_place *destination = &self->places.destination;
+    sdbs_domain_info ignored;
+
+    while (sdbs__splitter_lease(self, 0) == SDBS_OK) {
+        sdbs__domain_metadata(&ignored, &self->task, &self->places.journal, SDBS__AWAITED);
+
+        bool has_journal = sdbs__await(&self->task) == SDBS_OK;
+        if ((!has_journal && !sdbs__task_catch(&self->task, SDBS_ERR_NO_SUCH_DOMAIN)) ||
+            (has_journal && is_ending(self) ? delete_domain : delete_if_empty)(self, destination) !=
+                SDBS__LEASE_EXPIRED)
+            break;
+    }
+    if (self->task.error.status == SDBS_ERR_EXISTS)
+        sdbs__error_set(&self->task.error, SDBS_ERR_BAD_LAYOUT,
+                        "domain %s holds items and its journal is gone, so the split had switched "
+                        "and the catalog is an older copy; nothing was deleted, so restore a later "
+                        "copy of the catalog, or add the domain to the layout's branches",
+                        destination->domain);
+    return self->task.error.status;
+}
+
+static sdbs_status end_split(sdbs__splitter *self)
+{
+    if (sdbs__splitter_record(self, SDBS_SPLIT_NONE, 0) < 0)
         return self->task.error.status;
     sdbs__heartbeat_stop(&self->heartbeat);
     return SDBS_OK;
@@ -31,11 +88,12 @@ static sdbs_status drop_journal_and_end(sdbs__splitter *self)
 
 sdbs_status sdbs__split_finish(sdbs__splitter *self)
 {
-    sdbs__heartbeat_start(&self->heartbeat, self->task.loop, self->table->opened);
+    sdbs__heartbeat_start(&self->heartbeat, self->task.loop, self->lease.layout);
 
-    sdbs_status status = sdbs__splitter_wait_for_leases(self);
-    if (status == SDBS_OK && (status = sdbs__purge(self)) == SDBS_OK)
-        status = drop_journal_and_end(self);
+    sdbs_status status = drop_journal(self);
+    if (status == SDBS_OK && (status = sdbs__splitter_wait_for_leases(self)) == SDBS_OK &&
+        (status = sdbs__purge(self)) == SDBS_OK)
+        status = end_split(self);
     if (status == SDBS_ERR_ABORTED) /* after the switch, another client can only have finished it */
         return SDBS_OK;
     if (status < 0 && status != SDBS_ERR_NO_SUCH_TABLE)
@@ -66,15 +124,14 @@ static sdbs_status try_to_abort(bool *has_switched, sdbs__splitter *self)
     return SDBS_OK;
 }
 
-/* The split can never switch now, so its domains are nobody's, even if it has left the layout. */
 static sdbs_status finish_abort(sdbs__splitter *self)
 {
     self->aborting = true;
     sdbs__splitter_announce(self, "deleting the new domains", 0);
     sdbs__splitter_report(self);
-    if (sdbs__split_drop_domain(self, &self->places.destination) < 0)
+    if (drop_destination(self) < 0 || drop_journal(self) < 0)
         return self->task.error.status;
-    return drop_journal_and_end(self);
+    return end_split(self);
 }
 
 sdbs_status sdbs__split_clear(sdbs__splitter *self)
@@ -178,7 +235,7 @@ sdbs_status sdbs_table_abort_split(sdbs_table *table, const sdbs_split_options *
         self.lease.layout->split.phase != SDBS_SPLIT_NONE) {
         sdbs__splitter_take_over(&self);
         status = sdbs__split_clear(&self);
-        if (status < 0 && self.aborting)
+        if (status < 0 && status != SDBS_ERR_BAD_LAYOUT && self.aborting)
             status = leave_domains_behind(&self);
     }
     return sdbs__splitter_end(&self, status, err);

@@ -5,9 +5,10 @@
 #include "base/text.h"
 #include "client/client.h"
 #include "migrate/splitter.h"
-#include "migrate/tolerance.h"
 #include "os/os.h"
+#include "route/timing.h"
 #include "table/empty_domain.h"
+#include "table/grace.h"
 #include "table/layout_update.h"
 #include "table/list_domains.h"
 
@@ -19,6 +20,7 @@ typedef struct claim {
     const sdbs__shard *shard;
     sdbs__split split;
     uint32_t checked_margin_ms;
+    const sdbs__graces *graces;
 } claim;
 
 static sdbs_status fail_as_busy(const sdbs__layout *layout, sdbs_error *error)
@@ -50,14 +52,19 @@ static sdbs_status edit_to_claim(const sdbs__edit *edit)
                           SDBS__MAX_BRANCHES, SDBS__MAX_LEAF_DEPTH);
     own->split.branch.split_id = next->version;
     own->split.branch.leaf = sdbs__leaf_moving(now.leaf);
-    next->split = own->split;
+    if (sdbs__layout_record_graces(next, own->graces, error) < 0)
+        return error->status;
+    sdbs__split_set(next, &own->split);
     return SDBS_OK;
 }
 
-static sdbs_status claim_split(sdbs__splitter *self, const sdbs__shard *shard, const char *location)
+static sdbs_status claim_split(sdbs__splitter *self, const sdbs__shard *shard, const char *location,
+                               const sdbs__graces *graces)
 {
-    claim own = {
-        shard, {SDBS_SPLIT_PREPARING, .branch.tag = shard->tag}, self->lease.layout->margin_ms};
+    claim own = {shard,
+                 {SDBS_SPLIT_PREPARING, .branch.tag = shard->tag},
+                 self->lease.layout->margin_ms,
+                 graces};
     sdbs__task *task = &self->task;
 
     snprintf(own.split.branch.location.text, sizeof(own.split.branch.location.text), "%s",
@@ -77,23 +84,22 @@ static sdbs_status claim_split(sdbs__splitter *self, const sdbs__shard *shard, c
     return SDBS_OK;
 }
 
-static sdbs_status check_locations(sdbs__splitter *self, const sdbs_place *source,
-                                   const char *location)
+static sdbs_status check_locations(sdbs__graces *graces, sdbs__splitter *self,
+                                   const sdbs_place *source, const char *location)
 {
-    sdbs_place other = *source;
+    sdbs_place other = {0};
 
     snprintf(other.location, sizeof(other.location), "%s", location);
     self->split = (sdbs__split){0};
     self->places = (sdbs__split_places){*source};
     sdbs__splitter_announce(self, "measuring how late the service takes a request", 0);
-    if (sdbs__splitter_lease(self, 0) < 0 || sdbs__splitter_report(self) < 0 ||
-        sdbs__tolerance_check(&self->task, self->lease.layout, source) < 0)
-        return self->task.error.status;
-    if (strcmp(location, source->location) != 0 &&
-        sdbs__tolerance_check(&self->task, self->lease.layout, &other) < 0)
+    if (sdbs__splitter_lease(self, 0) < 0 || sdbs__splitter_report(self) < 0)
         return self->task.error.status;
 
     const sdbs__layout *layout = self->lease.layout;
+    if (sdbs__measure_locations(graces, &self->task, layout, layout->margin_ms) < 0 ||
+        sdbs__measure_location(graces, &self->task, layout, &other, layout->margin_ms) < 0)
+        return self->task.error.status;
     if (sdbs__check_no_foreign_domains(&self->task, layout, location) != SDBS_ERR_EXISTS)
         return self->task.error.status;
 
@@ -108,9 +114,16 @@ static sdbs_status check_locations(sdbs__splitter *self, const sdbs_place *sourc
     return refusal.status;
 }
 
+/* It is fenced, so that a late attempt cannot bring back a domain that an abort has deleted. */
 static sdbs_status create(sdbs__splitter *self, const sdbs_place *place)
 {
-    if (sdbs__splitter_check(self) < 0)
+    do {
+        if (sdbs__splitter_check(self) < 0)
+            return self->task.error.status;
+        sdbs__send_fenced(&self->task, self->table, &self->lease, place,
+                          (sdbs__change){SDBS__CREATE_DOMAIN}, SDBS__AWAITED);
+    } while (sdbs__await(&self->task) == SDBS__LEASE_EXPIRED);
+    if (sdbs__task_failed(&self->task))
         return self->task.error.status;
     sdbs__ensure_empty_domain(&self->task, place, SDBS__CREATE_ABSENT, SDBS__AWAITED);
     return sdbs__await(&self->task);
@@ -143,6 +156,10 @@ static sdbs_status run_to_switch(sdbs__splitter *self)
 {
     sdbs__time spent = 0;
 
+    /* A long lease, or a new grace, is waited out before any write pays for the split (L3, E2). */
+    if (self->lease.layout->wait_ms > self->lease.layout->lease_ms &&
+        sdbs__splitter_wait_for_leases(self) < 0)
+        return self->task.error.status;
     sdbs__splitter_announce(self, "creating domains", 0);
     if (create(self, &self->places.destination) < 0 || create(self, &self->places.journal) < 0 ||
         publish(self, SDBS_SPLIT_COPYING, 1) < 0 || sdbs__copy_half(self) < 0 || catch_up(self) < 0)
@@ -158,11 +175,12 @@ static sdbs_status run_to_switch(sdbs__splitter *self)
 sdbs_status sdbs__split_shard(sdbs__splitter *self, const sdbs__shard *shard)
 {
     const char *location = self->options.location ? self->options.location : shard->place.location;
+    sdbs__graces graces = {0};
 
-    if (check_locations(self, &shard->place, location) < 0 ||
-        claim_split(self, shard, location) < 0)
+    if (check_locations(&graces, self, &shard->place, location) < 0 ||
+        claim_split(self, shard, location, &graces) < 0)
         return self->task.error.status;
-    sdbs__heartbeat_start(&self->heartbeat, self->task.loop, self->table->opened);
+    sdbs__heartbeat_start(&self->heartbeat, self->task.loop, self->lease.layout);
 
     sdbs_status status =
         run_to_switch(self) < 0 ? sdbs__split_give_up(self) : sdbs__split_finish(self);

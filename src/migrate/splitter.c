@@ -66,8 +66,10 @@ static int waits_to_come(const sdbs__split *split)
 static uint64_t seconds_left(const sdbs__splitter *self, sdbs__time now)
 {
     const sdbs_split_progress *step = &self->progress;
-    double left = (double)(SDBS__MAX(self->step_ends_at - now, 0) +
-                           waits_to_come(&self->split) * sdbs__publish_time(self->lease.layout));
+    const sdbs__layout *layout = self->lease.layout;
+    double left =
+        (double)(SDBS__MAX(self->step_ends_at - now, 0) +
+                 waits_to_come(&self->split) * SDBS__MS(layout->lease_ms + layout->margin_ms));
 
     if (step->items_done > 0 && step->items_done < step->items_total)
         left += (double)(now - self->step_started_at) *
@@ -137,12 +139,19 @@ sdbs_status sdbs__splitter_wait(sdbs__splitter *self, const char *step, sdbs__ti
 
 sdbs_status sdbs__splitter_wait_for_leases(sdbs__splitter *self)
 {
-    sdbs__time learned_at = sdbs__now();
-
     if (sdbs__splitter_lease(self, 0) < 0)
         return self->task.error.status;
-    return sdbs__splitter_wait(self, "waiting for leases",
-                               learned_at + sdbs__publish_time(self->lease.layout));
+
+    const sdbs__layout *layout = self->lease.layout;
+    uint64_t timing_version = layout->timing_version;
+    bool may_lower = layout->wait_ms > layout->lease_ms;
+    if (sdbs__splitter_wait(self, "waiting for leases", sdbs__now() + sdbs__publish_time(layout)) <
+            0 ||
+        !may_lower)
+        return self->task.error.status;
+    sdbs__layout_update(&self->task, self->table, sdbs__edit_to_lower_wait, &timing_version,
+                        SDBS__AWAITED);
+    return sdbs__await(&self->task);
 }
 
 typedef struct transition {
@@ -164,7 +173,7 @@ static sdbs_status edit_phase(const sdbs__edit *edit)
     if (change->to.phase == SDBS_SPLIT_SWITCHED &&
         !sdbs__layout_add_branch(next, &change->to.branch))
         return SDBS__NO_MEMORY(edit->error);
-    next->split = change->to;
+    sdbs__split_set(next, &change->to);
     return SDBS_OK;
 }
 

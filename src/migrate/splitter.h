@@ -81,8 +81,9 @@ sdbs_status sdbs__split_clear(sdbs__splitter *self);
 sdbs_status sdbs__split_give_up(sdbs__splitter *self);
 /* Watches the table's split: SDBS_DONE if there is none, SDBS_ERR_BUSY if it lives, or SDBS_OK. */
 sdbs_status sdbs__split_find_dead(sdbs__splitter *self);
-/* Deletes a domain whose name the table will never use again. */
-sdbs_status sdbs__split_drop_domain(sdbs__splitter *self, const sdbs_place *place);
+/* Deletes a domain whose name the table will never use again. SDBS_ERR_EXISTS if it has items (D1).
+ */
+sdbs_status sdbs__split_drop_if_empty(sdbs__splitter *self, const sdbs_place *place);
 
 /* split.c. SDBS_ERR_BUSY if another split runs, or has changed the shard. */
 sdbs_status sdbs__split_shard(sdbs__splitter *self, const sdbs__shard *shard);

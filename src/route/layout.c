@@ -10,6 +10,7 @@ sdbs__layout *sdbs__layout_new(const char *table)
 
     if (layout) {
         atomic_init(&layout->references, 1);
+        layout->format = 1;
         layout->location_count = 1;
         snprintf(layout->table, sizeof(layout->table), "%s", table);
     }

@@ -14,8 +14,9 @@
 enum {
     SDBS__IDENTITY_LENGTH = 32,
     SDBS__MAX_BRANCHES = 1000,
+    SDBS__MAX_GRACES = 32,
     SDBS__MIN_LEASE_MS = 2000,
-    SDBS__MAX_WAIT_MS = 3600000 /* for the lease, and for the margin */
+    SDBS__MAX_WAIT_MS = 3600000 /* for the lease, the margin and a grace */
 };
 
 typedef enum sdbs__table_state {
@@ -28,6 +29,17 @@ typedef enum sdbs__table_state {
 typedef struct sdbs__location_name {
     char text[SDBS_MAX_LOCATION_NAME + 1]; /* "" for the client's own endpoint */
 } sdbs__location_name;
+
+/* How long after its Expires a location still takes a request (E1). */
+typedef struct sdbs__grace {
+    sdbs__location_name location;
+    uint32_t ms;
+} sdbs__grace;
+
+typedef struct sdbs__graces {
+    size_t count;
+    sdbs__grace of[SDBS__MAX_GRACES];
+} sdbs__graces;
 
 /* The half that a split moved to a new domain. */
 typedef struct sdbs__branch {
@@ -48,13 +60,19 @@ typedef struct sdbs__layout {
     atomic_size_t references;
     char table[SDBS_MAX_TABLE_NAME + 1];
     char identity[SDBS__IDENTITY_LENGTH + 1];
+    unsigned format; /* 1 until something needs 2 (F1) */
     uint64_t version;
     sdbs__table_state state;
     sdbs_table_kind kind;
     char key[SDBS_MAX_TEXT_BYTES + 1];
     bool own_ids;
-    uint32_t lease_ms;
     uint32_t margin_ms;
+    /* See timing.h. In format 1 the first three are equal, and the rest zero. */
+    uint32_t lease_ms;       /* that clients take now */
+    uint32_t own_lease_ms;   /* that they take while there is no split */
+    uint32_t wait_ms;        /* the longest that anyone may still hold */
+    uint64_t timing_version; /* at which the lease or a grace last changed */
+    sdbs__graces graces;
     uint64_t capacity;
     sdbs_active_list active; /* in a hashed table, all its first domains */
     size_t location_count;   /* at least 1; tags take them in turn */

@@ -8,9 +8,10 @@
 #include "base/text.h"
 #include "route/pieces.h"
 #include "route/shard_codec.h"
+#include "route/timing.h"
 
 enum {
-    FORMAT = 1
+    MAX_FORMAT = 2
 };
 
 /* Fields with this prefix never affect routing, so a release that does not know one skips it. */
@@ -32,6 +33,11 @@ typedef enum field {
     FIELD_LOCATIONS,
     FIELD_BRANCHES,
     FIELD_SPLIT,
+    /* These are only in format 2. */
+    FIELD_OWN_LEASE,
+    FIELD_WAIT,
+    FIELD_TIMING_VERSION,
+    FIELD_GRACE,
     FIELD_COUNT
 } field;
 
@@ -53,6 +59,10 @@ static const struct {
     [FIELD_LOCATIONS] = {"locations"},
     [FIELD_BRANCHES] = {"branches", true},
     [FIELD_SPLIT] = {"split"},
+    [FIELD_OWN_LEASE] = {"own_lease_ms"},
+    [FIELD_WAIT] = {"wait_ms"},
+    [FIELD_TIMING_VERSION] = {"timing_version"},
+    [FIELD_GRACE] = {"grace_ms", true},
 };
 
 static const char *const state_names[] = {
@@ -109,7 +119,7 @@ sdbs__version_text sdbs__layout_version_text(const sdbs__layout *layout)
 
 static void print_fields(field_texts *out, const sdbs__layout *layout)
 {
-    sdbs__buffer_printf(&out->of[FIELD_FORMAT], "%d", FORMAT);
+    sdbs__buffer_printf(&out->of[FIELD_FORMAT], "%u", layout->format);
     sdbs__buffer_puts(&out->of[FIELD_VERSION], sdbs__layout_version_text(layout).text);
     sdbs__buffer_puts(&out->of[FIELD_STATE], state_names[layout->state]);
     sdbs__buffer_puts(&out->of[FIELD_KIND], kind_names[layout->kind]);
@@ -123,6 +133,12 @@ static void print_fields(field_texts *out, const sdbs__layout *layout)
     sdbs__locations_print(&out->of[FIELD_LOCATIONS], layout);
     sdbs__branches_print(&out->of[FIELD_BRANCHES], layout);
     sdbs__split_print(&out->of[FIELD_SPLIT], layout);
+    if (layout->format < 2)
+        return;
+    sdbs__buffer_printf(&out->of[FIELD_OWN_LEASE], "%" PRIu32, layout->own_lease_ms);
+    sdbs__buffer_printf(&out->of[FIELD_WAIT], "%" PRIu32, layout->wait_ms);
+    sdbs__buffer_printf(&out->of[FIELD_TIMING_VERSION], "%" PRIu64, layout->timing_version);
+    sdbs__graces_print(&out->of[FIELD_GRACE], &layout->graces);
 }
 
 sdbs_item *sdbs__layout_encode(const sdbs__layout *layout, const sdbs__layout *previous)
@@ -176,13 +192,15 @@ static bool read_field(sdbs__buffer *out, const sdbs_item *item, size_t which)
     return true;
 }
 
-static const char *unknown_field(const sdbs_item *item)
+static const char *unknown_field(const sdbs_item *item, unsigned format)
 {
+    size_t field_count = format < 2 ? FIELD_OWN_LEASE : FIELD_COUNT;
+
     for (size_t i = 0; i < item->attr_count; i++) {
         const char *name = item->attrs[i].name;
         bool known = strncmp(name, OPTIONAL_PREFIX, strlen(OPTIONAL_PREFIX)) == 0;
 
-        for (size_t which = 0; which < FIELD_COUNT; which++)
+        for (size_t which = 0; which < field_count; which++)
             known = known || strcmp(name, fields[which].name) == 0;
         if (!known)
             return name;
@@ -220,15 +238,33 @@ bool sdbs__kind_parse(sdbs_table_kind *out, const char *name)
     return kind < SDBS__COUNT(kind_names);
 }
 
-static bool parse_wait(uint32_t *out, const char *text, uint32_t least)
+static bool parse_wait(uint32_t *out, const char *text, uint32_t least, uint32_t most)
 {
     uint64_t value = 0;
 
-    if (!sdbs__parse_u64(&value, text, SDBS_NUL_TERMINATED) || value < least ||
-        value > SDBS__MAX_WAIT_MS)
+    if (!sdbs__parse_u64(&value, text, SDBS_NUL_TERMINATED) || value < least || value > most)
         return false;
     *out = (uint32_t)value;
     return true;
+}
+
+static field parse_timing(sdbs__layout *layout, const field_texts *texts)
+{
+    layout->own_lease_ms = layout->wait_ms = layout->lease_ms;
+    if (layout->format < 2)
+        return FIELD_COUNT;
+    if (!parse_wait(&layout->own_lease_ms, text_of(texts, FIELD_OWN_LEASE), SDBS__MIN_LEASE_MS,
+                    SDBS__MAX_WAIT_MS))
+        return FIELD_OWN_LEASE;
+    if (!parse_wait(&layout->wait_ms, text_of(texts, FIELD_WAIT), layout->lease_ms,
+                    2 * SDBS__MAX_WAIT_MS))
+        return FIELD_WAIT;
+    if (!sdbs__parse_u64(&layout->timing_version, text_of(texts, FIELD_TIMING_VERSION),
+                         SDBS_NUL_TERMINATED) ||
+        layout->timing_version > layout->version)
+        return FIELD_TIMING_VERSION;
+    return sdbs__graces_parse(&layout->graces, text_of(texts, FIELD_GRACE)) ? FIELD_COUNT
+                                                                            : FIELD_GRACE;
 }
 
 /* Parses all but the active list and the tries. Returns the first bad field, or FIELD_COUNT. */
@@ -252,14 +288,15 @@ static field parse_settings(sdbs__layout *layout, const field_texts *texts)
         return FIELD_LOCATIONS;
     if (!layout->own_ids && strcmp(text_of(texts, FIELD_IDS), "counter") != 0)
         return FIELD_IDS;
-    if (!parse_wait(&layout->lease_ms, text_of(texts, FIELD_LEASE), SDBS__MIN_LEASE_MS))
+    if (!parse_wait(&layout->lease_ms, text_of(texts, FIELD_LEASE), SDBS__MIN_LEASE_MS,
+                    SDBS__MAX_WAIT_MS))
         return FIELD_LEASE;
-    if (!parse_wait(&layout->margin_ms, text_of(texts, FIELD_MARGIN), 1))
+    if (!parse_wait(&layout->margin_ms, text_of(texts, FIELD_MARGIN), 1, SDBS__MAX_WAIT_MS))
         return FIELD_MARGIN;
     if (!sdbs__parse_u64(&layout->capacity, text_of(texts, FIELD_CAPACITY), SDBS_NUL_TERMINATED) ||
         layout->capacity == 0)
         return FIELD_CAPACITY;
-    return FIELD_COUNT;
+    return parse_timing(layout, texts);
 }
 
 static sdbs_status refuse(const sdbs__layout *layout, const char *name, const char *flaw,
@@ -272,19 +309,19 @@ static sdbs_status refuse(const sdbs__layout *layout, const char *name, const ch
         layout->table, sdbs__excerpt(name, SDBS_NUL_TERMINATED).text, flaw);
 }
 
-static sdbs_status check_format(const sdbs__layout *layout, const sdbs_item *item,
-                                sdbs_error *error)
+static sdbs_status parse_format(sdbs__layout *layout, const sdbs_item *item, sdbs_error *error)
 {
     const char *name = fields[FIELD_FORMAT].name;
     uint64_t format = 0;
 
     if (!sdbs__parse_u64(&format, sdbs_item_value(item, name), SDBS_NUL_TERMINATED) || format == 0)
         return refuse(layout, name, "is missing or not a format number", error);
-    if (format > FORMAT)
+    if (format > MAX_FORMAT)
         return SDBS__FAIL(error, SDBS_ERR_BAD_LAYOUT,
                           "the layout of table %s has format %" PRIu64 ", but this release reads "
                           "only up to %d; upgrade sdbshard",
-                          layout->table, format, FORMAT);
+                          layout->table, format, MAX_FORMAT);
+    layout->format = (unsigned)format;
     return SDBS_OK;
 }
 
@@ -311,8 +348,8 @@ static sdbs_status decode_tries(sdbs__layout *layout, const field_texts *texts, 
 static sdbs_status decode_into(sdbs__layout *layout, field_texts *texts, const sdbs_item *item,
                                sdbs_error *error)
 {
-    sdbs_status status = check_format(layout, item, error);
-    const char *unknown = unknown_field(item);
+    sdbs_status status = parse_format(layout, item, error);
+    const char *unknown = unknown_field(item, layout->format);
 
     if (status < 0)
         return status;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "route/id.h"
+#include "route/timing.h"
 
 const char *sdbs_split_phase_name(sdbs_split_phase phase)
 {
@@ -105,6 +106,14 @@ bool sdbs__is_old_copy(const sdbs__layout *layout, const sdbs__shard *shard, con
 {
     return phase_of_source(layout, shard) == SDBS_SPLIT_SWITCHED &&
            phase_of_item(layout, id) == SDBS_SPLIT_SWITCHED;
+}
+
+void sdbs__split_set(sdbs__layout *layout, const sdbs__split *split)
+{
+    layout->split = *split;
+    if (layout->format >= 2)
+        sdbs__layout_set_lease(layout, sdbs__is_splitting(layout) ? SDBS__MIN_LEASE_MS
+                                                                  : layout->own_lease_ms);
 }
 
 bool sdbs__split_abort(sdbs__layout *layout, uint64_t split_id)

@@ -45,6 +45,9 @@ static inline bool sdbs__split_is(const sdbs__layout *layout, uint64_t split_id)
     return sdbs__is_splitting(layout) && layout->split.branch.split_id == split_id;
 }
 
+/* Edits a layout to hold this split, or none. In format 2, a split has the shortest lease (L3). */
+void sdbs__split_set(sdbs__layout *layout, const sdbs__split *split);
+
 /* Edits a layout to abort that split (S7). False if it has switched, is aborted or is over. */
 bool sdbs__split_abort(sdbs__layout *layout, uint64_t split_id);
 

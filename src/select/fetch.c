@@ -176,7 +176,7 @@ static void start(sdbs__task *task)
         return;
     }
     if (selection->may_lack_tags)
-        sdbs__lease_refresh_ahead(task, selection->router.table);
+        sdbs__lease_start_refresh(task, selection->router.table);
     for (size_t i = 0; i < selection->stream_count; i++) {
         if (is_running_low(selection, &selection->streams[i]))
             selection->asked[count++] = &selection->streams[i];

@@ -7,10 +7,12 @@
 #include "base/text.h"
 #include "client/client.h"
 #include "route/layout_codec.h"
+#include "route/timing.h"
 
 #define HEARTBEAT_PREFIX "heartbeat:"
 #define COUNTER_FIELD "next"
 #define BEAT_FIELD "beat"
+#define MAX_FENCE SDBS__MS(10000)
 
 typedef struct item_name {
     char text[sizeof(SDBS__LAYOUT_PREFIX) + SDBS_MAX_TABLE_NAME];
@@ -113,13 +115,15 @@ static void delete_item(sdbs__task *task, item_name name, const sdbs_attr *condi
                       next);
 }
 
-sdbs__fence sdbs__lease_fence(const sdbs__lease *lease)
+sdbs__fence sdbs__lease_fence(const sdbs__lease *lease, uint32_t grace_ms)
 {
-    sdbs__time life = SDBS__MS(lease->layout->lease_ms);
+    sdbs__time now = sdbs__now();
 
-    return (sdbs__fence){.expires_at = lease->read_at + life,
-                         .send_by = lease->read_at + life / 4 * 3,
-                         .margin = SDBS__MS(lease->layout->margin_ms)};
+    return (sdbs__fence){.expires_at = SDBS__MIN(sdbs__lease_time_left(lease, 0), now + MAX_FENCE),
+                         .send_by =
+                             SDBS__MIN(sdbs__lease_time_left(lease, 1), now + MAX_FENCE / 4 * 3),
+                         .margin = SDBS__MS(lease->layout->margin_ms),
+                         .grace = SDBS__MS(grace_ms)};
 }
 
 static void decode_layout(sdbs__task *task)
@@ -166,7 +170,8 @@ void sdbs__catalog_add_layout(sdbs__task *task, sdbs__layout *layout,
     put_item(task, name_of(SDBS__LAYOUT_PREFIX, layout->table), sdbs__layout_encode(layout, NULL),
              (sdbs__change){.uncertainty = uncertainty,
                             .condition = &absent,
-                            .fence = sdbs__lease_fence(&(sdbs__lease){layout, sdbs__now()})},
+                            .fence = sdbs__lease_fence(&(sdbs__lease){layout, sdbs__now()},
+                                                       sdbs__grace_at(&layout->graces, ""))},
              next);
 }
 

@@ -24,8 +24,15 @@ static inline void sdbs__lease_release(sdbs__lease *lease)
     lease->layout = NULL;
 }
 
-/* Makes the service refuse a request once the lease is over (G3). Nothing renews this fence. */
-sdbs__fence sdbs__lease_fence(const sdbs__lease *lease);
+/* When the lease has this many quarters of its life left. It is not used in the last (G2). */
+static inline sdbs__time sdbs__lease_time_left(const sdbs__lease *lease, int quarters)
+{
+    return lease->read_at + SDBS__MS(lease->layout->lease_ms) / 4 * (4 - quarters);
+}
+
+/* Makes the service refuse a request when the lease ends (G3), or in 10 s (L1). It is not renewed.
+ */
+sdbs__fence sdbs__lease_fence(const sdbs__lease *lease, uint32_t grace_ms);
 
 /* Replaces `*out`, whose layout is NULL after a failure such as SDBS_ERR_NO_SUCH_TABLE. */
 void sdbs__catalog_read_layout(sdbs__lease *out, sdbs__task *task, const char *table,

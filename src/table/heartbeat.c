@@ -1,7 +1,5 @@
 #include "table/heartbeat.h"
 
-#include "table/lease.h"
-
 static void send_beat(sdbs__task *task);
 
 /* A beat that failed is only skipped. If they all fail, others will rightly abort the split. */
@@ -24,11 +22,11 @@ static void send_beat(sdbs__task *task)
     sdbs__catalog_write_heartbeat(task, self->layout, (uint64_t)self->beat_at, sleep_until_due);
 }
 
-void sdbs__heartbeat_start(sdbs__heartbeat *heartbeat, sdbs_loop *loop, const sdbs__layout *layout)
+void sdbs__heartbeat_start(sdbs__heartbeat *heartbeat, sdbs_loop *loop, sdbs__layout *layout)
 {
     if (heartbeat->layout)
         return;
-    heartbeat->layout = layout;
+    heartbeat->layout = sdbs__layout_retain(layout);
     sdbs__task_init(&heartbeat->task, loop, 0);
     sdbs__task_continue(&heartbeat->task, send_beat);
 }
@@ -39,6 +37,7 @@ void sdbs__heartbeat_stop(sdbs__heartbeat *heartbeat)
         return;
     sdbs__task_cancel(&heartbeat->task);
     sdbs__await(&heartbeat->task);
+    sdbs__layout_release(heartbeat->layout);
     heartbeat->layout = NULL;
 }
 
@@ -52,5 +51,6 @@ bool sdbs__heartbeat_shows_death(sdbs__heartbeat_watch *watch, const sdbs__layou
         *watch = (sdbs__heartbeat_watch){split_id, beat, is_same_split ? watch->changes + 1 : 0,
                                          sdbs__now()};
     watch->asked_at = asked_at;
-    return asked_at - watch->unchanged_since >= 2 * sdbs__publish_time(layout);
+    return asked_at - watch->unchanged_since >=
+           2 * (SDBS__MS(layout->lease_ms) + SDBS__MS(layout->margin_ms));
 }

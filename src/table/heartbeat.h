@@ -7,12 +7,13 @@
 /* A task of its own, so that it beats through every wait of the loop. Zeroed is stopped. */
 typedef struct sdbs__heartbeat {
     sdbs__task task;
-    const sdbs__layout *layout;
+    sdbs__layout *layout;
     sdbs__time beat_at;
 } sdbs__heartbeat;
 
-/* It borrows the layout. Harmless if it is beating. */
-void sdbs__heartbeat_start(sdbs__heartbeat *heartbeat, sdbs_loop *loop, const sdbs__layout *layout);
+/* The layout is one that shows the split, and so has the split's lease. Harmless if it is beating.
+ */
+void sdbs__heartbeat_start(sdbs__heartbeat *heartbeat, sdbs_loop *loop, sdbs__layout *layout);
 
 /* Sequential code. Harmless if it is stopped. */
 void sdbs__heartbeat_stop(sdbs__heartbeat *heartbeat);

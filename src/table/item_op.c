@@ -4,6 +4,7 @@
 
 #include "domain/call_options.h"
 #include "route/id.h"
+#include "table/grace.h"
 #include "table/read.h"
 #include "table/write.h"
 
@@ -90,8 +91,14 @@ static void on_sent(sdbs__task *task)
     write_op *self = SDBS__STEP(task, write_op);
 
     if (self->settle && self->write.uncertainty.may_have_applied) {
+        sdbs__layout *layout = sdbs__lease_peek(self->table);
+        sdbs__shard shard;
+
+        sdbs__shard_of(&shard, layout, &self->write.id);
+        sdbs__layout_release(layout);
         self->outcome = task->error;
-        sdbs__task_sleep(task, self->write.uncertainty.settled_at, on_settled);
+        sdbs__wait_until_settled(task, self->table, &shard.place, &self->write.uncertainty,
+                                 on_settled);
     } else {
         complete_write(self);
     }

@@ -1,6 +1,7 @@
 #include "table/layout_update.h"
 
 #include "route/split_rules.h"
+#include "route/timing.h"
 #include "table/empty_domain.h"
 
 typedef struct update_task {
@@ -85,7 +86,7 @@ static void edit_layout(sdbs__task *task)
         task->error = self->occupied_error;
     sdbs__lease_release(&self->proposed);
     if (sdbs__task_failed(task) || sdbs__layout_successor(next, current, &task->error) < 0 ||
-        self->edit(&(sdbs__edit){*next, self->data, self->uncertainty.may_have_applied,
+        self->edit(&(sdbs__edit){current, *next, self->data, self->uncertainty.may_have_applied,
                                  &task->error}) != SDBS_OK) {
         finish(self);
         return;
@@ -122,6 +123,11 @@ void sdbs__layout_update(sdbs__task *parent, sdbs_table *table, sdbs__edit_fn *e
 sdbs_status sdbs__edit_to_abort(const sdbs__edit *edit)
 {
     return sdbs__split_abort(edit->next, *(const uint64_t *)edit->data) ? SDBS_OK : SDBS_DONE;
+}
+
+sdbs_status sdbs__edit_to_lower_wait(const sdbs__edit *edit)
+{
+    return sdbs__layout_lower_wait(edit->next, *(const uint64_t *)edit->data) ? SDBS_OK : SDBS_DONE;
 }
 
 sdbs_status sdbs__edit_to_retire(const sdbs__edit *edit)

@@ -5,7 +5,8 @@
 #include "table/lease.h"
 
 typedef struct sdbs__edit {
-    sdbs__layout *next; /* the successor of a fresh layout */
+    const sdbs__layout *current; /* freshly read */
+    sdbs__layout *next;          /* its successor */
     void *data;
     bool may_have_applied; /* an earlier put of this same update */
     sdbs_error *error;
@@ -29,6 +30,9 @@ sdbs__edit_fn sdbs__edit_to_retire;
 
 /* Aborts the split whose uint64_t ID `data` points to, unless it has switched (S7). */
 sdbs__edit_fn sdbs__edit_to_abort;
+
+/* Lowers the wait after the timing version that `data` points to, a uint64_t, is published (L2). */
+sdbs__edit_fn sdbs__edit_to_lower_wait;
 
 /* Whether the handle knows the tag to be retired. The loop's tasks share one rotation. */
 bool sdbs__ensure_retired(sdbs__task *task, sdbs_table *table, sdbs__tag tag, sdbs__step *retry);

@@ -3,6 +3,18 @@
 #include <assert.h>
 #include <inttypes.h>
 
+#include "route/timing.h"
+#include "table/grace.h"
+
+#define MAX_LAYOUT_AGE SDBS__MS(5000)
+#define REFRESH_AHEAD_EVERY SDBS__MS(2000)
+
+/* Nobody waits for a refresh of the second kind, so one that hangs holds up no call. */
+enum {
+    NEEDED,
+    AHEAD
+};
+
 typedef struct lease_read {
     sdbs__task task;
     sdbs_table *table;
@@ -109,9 +121,49 @@ void sdbs__lease_read(sdbs__lease *out, sdbs__task *task, sdbs_table *table, sdb
     sdbs__catalog_read_layout(out, &self->task, table->opened->table, on_layout_read);
 }
 
+static bool is_outage(sdbs_status status)
+{
+    return status == SDBS_ERR_TIMEOUT || status == SDBS_ERR_NETWORK || status == SDBS_ERR_SERVICE ||
+           status == SDBS_ERR_THROTTLED || status == SDBS_ERR_BAD_REPLY;
+}
+
+static void explain_outage(sdbs_table *table, sdbs_error *error)
+{
+    const char *name = table->opened->table;
+
+    sdbs__table_lock(table);
+    sdbs__time slow_read = table->slow_read;
+    uint32_t lease_ms = table->lease.layout->lease_ms;
+    sdbs__unlock();
+
+    if (slow_read > 0)
+        sdbs__error_reword(
+            error, error->status,
+            "catalog %s takes %" PRId64 " ms to answer, which uses up the lease of %" PRIu32
+            " ms on table %s; lengthen that with: sdbshard set %s --lease-ms MS",
+            table->client->catalog.domain, slow_read / SDBS__MS(1), lease_ms, name, name);
+    else
+        sdbs__error_reword(error, error->status,
+                           "catalog %s did not renew the lease on table %s (a longer one rides out "
+                           "an outage: sdbshard set %s --lease-ms MS): %s",
+                           table->client->catalog.domain, name, name, error->message);
+}
+
 static void on_refreshed(sdbs__task *task)
 {
-    sdbs__lease_release(&SDBS__STEP(task, refresh_job)->lease);
+    refresh_job *self = SDBS__STEP(task, refresh_job);
+    sdbs_table *table = self->job.spec.owner;
+
+    if (is_outage(task->error.status)) {
+        explain_outage(table, &task->error);
+    } else if (!sdbs__task_failed(task) && !self->job.was_left) {
+        bool is_used_up = sdbs__now() >= sdbs__lease_time_left(&self->lease, 1);
+
+        sdbs__table_lock(table);
+        table->slow_read = is_used_up ? sdbs__now() - self->lease.read_at : 0;
+        sdbs__unlock();
+    }
+    sdbs__lease_release(&self->lease);
     sdbs__job_finish(task);
 }
 
@@ -122,10 +174,14 @@ static void refresh(sdbs__task *task)
     sdbs__lease_read(&self->lease, task, self->job.spec.owner, on_refreshed);
 }
 
-void sdbs__lease_refresh_ahead(const sdbs__task *task, sdbs_table *table)
+static sdbs__job_spec refresh_of(sdbs_table *table, uint64_t kind)
 {
-    sdbs__job_start_ahead(task, sdbs__table_job(table, refresh, sizeof(refresh_job), 0),
-                          SDBS__BACKGROUND_TIME);
+    return sdbs__table_job(table, refresh, sizeof(refresh_job), kind);
+}
+
+void sdbs__lease_start_refresh(const sdbs__task *task, sdbs_table *table)
+{
+    sdbs__job_start_ahead(task, refresh_of(table, NEEDED), REFRESH_AHEAD_EVERY);
 }
 
 bool sdbs__lease_take(sdbs__lease *lease, sdbs__task *task, sdbs_table *table,
@@ -137,25 +193,25 @@ bool sdbs__lease_take(sdbs__lease *lease, sdbs__task *task, sdbs_table *table,
 
     sdbs__table_lock(table);
     const char *fate = table->gone;
-    bool usable = !fate && held->read_at >= not_before && now < sdbs__lease_fence(held).send_by;
-    bool ageing = usable && now >= held->read_at + SDBS__MS(held->layout->lease_ms) / 2 &&
-                  now >= table->refreshing_until;
+    bool usable = !fate && held->read_at >= not_before && now < sdbs__lease_time_left(held, 1);
+    bool ageing = usable && now >= table->refreshing_until &&
+                  now >= SDBS__MIN(sdbs__lease_time_left(held, 2), held->read_at + MAX_LAYOUT_AGE);
     if (usable)
         *lease = (sdbs__lease){sdbs__layout_retain(held->layout), held->read_at};
     if (ageing)
-        table->refreshing_until = now + SDBS__BACKGROUND_TIME;
+        table->refreshing_until = now + REFRESH_AHEAD_EVERY;
     sdbs__unlock();
 
     if (fate) {
         fail_as_gone(table, fate, &task->error);
         sdbs__task_continue(task, retry);
     } else if (!usable) {
-        sdbs__job_join(task, sdbs__table_job(table, refresh, sizeof(refresh_job), 0), retry);
+        sdbs__job_join(task, refresh_of(table, NEEDED), retry);
     } else {
         sdbs__layout_release(replaced);
     }
     if (ageing)
-        sdbs__lease_refresh_ahead(task, table);
+        sdbs__job_start_ahead(task, refresh_of(table, AHEAD), SDBS__BACKGROUND_TIME);
     return usable;
 }
 
@@ -169,29 +225,40 @@ sdbs_status sdbs__lease_await(sdbs__lease *lease, sdbs__task *task, sdbs_table *
     return SDBS_OK;
 }
 
-static bool renew_fence(sdbs__fence *fence, sdbs__task *task, sdbs__step *retry);
+static bool renew_fence(sdbs__fence *fence, sdbs__task *task, const sdbs_place *place,
+                        sdbs__step *retry);
 
-static sdbs__fence renewable_fence(sdbs_table *table, const sdbs__lease *lease)
+static sdbs__fence renewable_fence(sdbs_table *table, const sdbs__lease *lease,
+                                   const sdbs_place *place)
 {
-    sdbs__fence fence = sdbs__lease_fence(lease);
+    sdbs__fence fence =
+        sdbs__lease_fence(lease, sdbs__table_grace(table, lease->layout, place->location));
 
     fence.renew = renew_fence;
     fence.table = table;
     fence.version = lease->layout->version;
-    fence.read_at = lease->read_at;
     return fence;
 }
 
-static bool renew_fence(sdbs__fence *fence, sdbs__task *task, sdbs__step *retry)
+static bool renew_fence(sdbs__fence *fence, sdbs__task *task, const sdbs_place *place,
+                        sdbs__step *retry)
 {
     sdbs__lease lease = {0};
 
-    if (!sdbs__lease_take(&lease, task, fence->table, fence->read_at + 1, retry))
+    /* A write that is refused in good time means that the grace has shrunk (E1). */
+    if (fence->was_refused && fence->grace > 0 && sdbs__now() < fence->send_by) {
+        fence->send_by = 0;
+        sdbs__remeasure_grace(task, fence->table, place, retry);
+        return false;
+    }
+    if (fence->was_refused)
+        sdbs__lease_start_refresh(task, fence->table);
+    if (!sdbs__lease_take(&lease, task, fence->table, 0, retry))
         return false;
 
     bool is_same_layout = lease.layout->version == fence->version;
     if (is_same_layout) {
-        *fence = renewable_fence(fence->table, &lease);
+        *fence = renewable_fence(fence->table, &lease, place);
     } else {
         sdbs__error_set(&task->error, SDBS__LEASE_EXPIRED, "the table's layout has changed");
         sdbs__task_continue(task, retry);
@@ -203,6 +270,8 @@ static bool renew_fence(sdbs__fence *fence, sdbs__task *task, sdbs__step *retry)
 void sdbs__send_fenced(sdbs__task *task, sdbs_table *table, const sdbs__lease *lease,
                        const sdbs_place *place, sdbs__change change, sdbs__step *next)
 {
-    change.fence = table ? renewable_fence(table, lease) : sdbs__lease_fence(lease);
+    change.fence =
+        table ? renewable_fence(table, lease, place)
+              : sdbs__lease_fence(lease, sdbs__grace_at(&lease->layout->graces, place->location));
     sdbs__send_change(task, place, &change, next);
 }

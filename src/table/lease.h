@@ -22,7 +22,7 @@ sdbs_status sdbs__lease_await(sdbs__lease *lease, sdbs__task *task, sdbs_table *
 void sdbs__lease_read(sdbs__lease *out, sdbs__task *task, sdbs_table *table, sdbs__step *next);
 
 /* Starts a refresh that a later sdbs__lease_take() on this loop can wait for. */
-void sdbs__lease_refresh_ahead(const sdbs__task *task, sdbs_table *table);
+void sdbs__lease_start_refresh(const sdbs__task *task, sdbs_table *table);
 
 /* Shares a layout that was current at some moment after its `read_at`. The highest version wins. */
 void sdbs__lease_offer(sdbs_table *table, const sdbs__lease *lease);
@@ -39,15 +39,10 @@ sdbs__layout *sdbs__lease_peek(sdbs_table *table);
 void sdbs__send_fenced(sdbs__task *task, sdbs_table *table, const sdbs__lease *lease,
                        const sdbs_place *place, sdbs__change change, sdbs__step *next);
 
-static inline sdbs__time sdbs__lease_end(const sdbs__lease *lease)
-{
-    return sdbs__lease_fence(lease).expires_at;
-}
-
-/* How long after a change is known every client acts on it, and no earlier write can apply. */
+/* How long after a change is known every client acts on it, and no earlier write can apply (L2). */
 static inline sdbs__time sdbs__publish_time(const sdbs__layout *layout)
 {
-    return SDBS__MS(layout->lease_ms) + SDBS__MS(layout->margin_ms);
+    return SDBS__MS(layout->wait_ms) + SDBS__MS(layout->margin_ms);
 }
 
 #endif

@@ -107,8 +107,7 @@ static bool is_branch_in_use(const sdbs__found_domain *found, const sdbs__layout
 
 bool sdbs__is_left_by_split(const sdbs__found_domain *found, const sdbs__layout *layout)
 {
-    return found->split_id > 0 && found->split_id <= layout->version &&
-           !is_branch_in_use(found, layout);
+    return found->split_id > 0 && !is_branch_in_use(found, layout);
 }
 
 sdbs_status sdbs__check_no_foreign_domains(sdbs__task *task, const sdbs__layout *layout,

@@ -22,8 +22,14 @@ typedef struct sdbs__domain_list {
 sdbs_status sdbs__list_table_domains(sdbs__domain_list *out, sdbs__task *task,
                                      const sdbs__layout *layout);
 
-/* Whether a split made it, and a layout that was read after the listing has no use for it (S9). */
+/* Whether it is named as a split's domain, but is not in use under a layout that was read later. */
 bool sdbs__is_left_by_split(const sdbs__found_domain *found, const sdbs__layout *layout);
+
+/* Whether a split of this table could have made it. That proves nothing (D1). */
+static inline bool sdbs__could_be_own(const sdbs__found_domain *found, const sdbs__layout *layout)
+{
+    return found->split_id <= layout->version && found->tag < layout->active.next;
+}
 
 /*
  * Sequential code. SDBS_ERR_EXISTS if a split to this location would lead the table to take a

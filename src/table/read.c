@@ -59,7 +59,7 @@ static void on_answer(sdbs__task *task)
     self->answered_at = sdbs__now();
     if (sdbs__router_must_reroute(&self->router, task))
         route(task);
-    else if (self->answered_at >= sdbs__lease_end(&self->router.lease) ||
+    else if (self->answered_at >= sdbs__lease_time_left(&self->router.lease, 0) ||
              rules_for(self).needs_later_lease)
         confirm_route(task);
     else

@@ -4,6 +4,7 @@
 #include "route/split_rules.h"
 #include "table/empty_domain.h"
 #include "table/freeze_wait.h"
+#include "table/grace.h"
 #include "table/id_blocks.h"
 #include "table/journal.h"
 #include "table/layout_update.h"
@@ -34,12 +35,18 @@ static void fail_as_uncertain(send_task *self)
     sdbs_error *error = &self->task.error;
     sdbs__time wait = SDBS__MAX(self->write->uncertainty.settled_at - sdbs__now(), 0);
 
-    sdbs__error_reword(error, error->status,
-                       "domain %s is full, and the call ended (%s) before it could learn whether a "
-                       "lost attempt stored %s there; get that ID in %" PRId64
-                       " s, and insert again only if it is absent",
-                       self->router.shard.place.domain, sdbs_status_name(error->status),
-                       self->write->id.text, wait / SDBS__MS(1000) + 1);
+    if (error->status == SDBS_ERR_MARGIN)
+        sdbs__error_reword(error, error->status,
+                           "domain %s is full, and a lost attempt may yet store %s there: %s",
+                           self->router.shard.place.domain, self->write->id.text, error->message);
+    else
+        sdbs__error_reword(
+            error, error->status,
+            "domain %s is full, and the call ended (%s) before it could learn whether a "
+            "lost attempt stored %s there; get that ID in %" PRId64
+            " s, and insert again only if it is absent",
+            self->router.shard.place.domain, sdbs_status_name(error->status), self->write->id.text,
+            wait / SDBS__MS(1000) + 1);
     finish(self);
 }
 
@@ -117,7 +124,8 @@ static void retire_tag(sdbs__task *task)
                            task->error.message);
         finish(self);
     } else if (self->write->uncertainty.may_have_applied) {
-        sdbs__task_sleep(task, self->write->uncertainty.settled_at, on_settled);
+        sdbs__wait_until_settled(task, self->router.table, &full->place, &self->write->uncertainty,
+                                 on_settled);
     } else {
         route(task);
     }

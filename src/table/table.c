@@ -9,6 +9,7 @@ sdbs_table *sdbs__table_new(sdbs_client *client, const sdbs__lease *lease)
     if (!table)
         return NULL;
     atomic_init(&table->references, 1);
+    atomic_init(&table->holds, 1);
     table->client = sdbs__client_retain(client);
     table->opened = sdbs__layout_retain(lease->layout);
     table->fork_count = sdbs__fork_count();
@@ -23,29 +24,35 @@ sdbs_table *sdbs__table_retain(sdbs_table *table)
     return table;
 }
 
+static void hold(void *table)
+{
+    atomic_fetch_add(&((sdbs_table *)table)->holds, 1);
+}
+
+static void let_go(void *data)
+{
+    sdbs_table *table = data;
+
+    if (atomic_fetch_sub(&table->holds, 1) > 1)
+        return;
+    sdbs__layout_release(table->lease.layout);
+    sdbs__layout_release(table->opened);
+    free(table);
+}
+
 void sdbs_table_close(sdbs_table *table)
 {
     if (!table || atomic_fetch_sub(&table->references, 1) > 1)
         return;
-    sdbs__layout_release(table->lease.layout);
-    sdbs__layout_release(table->opened);
-    sdbs_client_close(table->client);
-    free(table);
-}
 
-static void retain_owner(void *table)
-{
-    sdbs__table_retain(table);
-}
-
-static void release_owner(void *table)
-{
-    sdbs_table_close(table);
+    sdbs_client *client = table->client;
+    let_go(table);
+    sdbs_client_close(client);
 }
 
 sdbs__job_spec sdbs__table_job(sdbs_table *table, sdbs__step *first, size_t size, uint64_t key)
 {
-    return (sdbs__job_spec){first, size, table, key, retain_owner, release_owner};
+    return (sdbs__job_spec){first, size, table, key, hold, let_go, .may_be_left = true};
 }
 
 sdbs_table_kind sdbs_table_kind_of(const sdbs_table *table)

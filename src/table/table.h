@@ -20,7 +20,8 @@ typedef struct sdbs__id_blocks {
 } sdbs__id_blocks;
 
 struct sdbs_table {
-    atomic_size_t references;
+    atomic_size_t references; /* of users and operations; together they hold the client */
+    atomic_size_t holds;      /* on its memory: one for those, and one for each job */
     sdbs_client *client;
     sdbs__layout *opened; /* the first layout seen, for what never changes: name, identity, kind */
     bool is_dropper;      /* so it goes on working while the table is being dropped */
@@ -31,6 +32,9 @@ struct sdbs_table {
     sdbs__lease lease;
     sdbs__time version_known_at; /* when the version of that layout was first seen */
     sdbs__time refreshing_until; /* a refresh ahead may be under way until then */
+    sdbs__time slow_read;        /* how long the last refresh took, if that used up its lease */
+    sdbs__graces graces;         /* that it has measured, in place of those of `graces_version` */
+    uint64_t graces_version;
     sdbs__id_blocks id_blocks;
     uint64_t counter_seen;       /* every lower number has been given out */
     sdbs__heartbeat_watch watch; /* of a split that holds up writes */
@@ -42,11 +46,11 @@ sdbs_table *sdbs__table_new(sdbs_client *client, const sdbs__lease *lease);
 /* Undo it with sdbs_table_close(). */
 sdbs_table *sdbs__table_retain(sdbs_table *table);
 
-/* A job that keeps the table alive. */
+/* A job that keeps the table alive, but not its client: the job's loop may be the client's own. */
 sdbs__job_spec sdbs__table_job(sdbs_table *table, sdbs__step *first, size_t size, uint64_t key);
 
 /* The time limit of a job that nobody waits for. */
-#define SDBS__BACKGROUND_TIME SDBS__MS(2000)
+#define SDBS__BACKGROUND_TIME SDBS__MS(10000)
 
 /* sdbs__lock(), after which the child of a fork finds no lease or numbers of its parent's. */
 void sdbs__table_lock(sdbs_table *table);

@@ -82,11 +82,15 @@ class Split(ServerCase):
         self.fails(["split", "t", "t_A"], "no item has moved", "NumberDomainBytesExceeded")
         self.assert_untouched()
 
-    def test_a_lax_service_needs_a_wider_margin(self):
-        self.mock.control("POST", "settings", {"expires-tolerance-ms": 400})
-        err = self.fails(["split", "t", "t_A"], "margin of 100 ms")
-        self.assertRegex(err, r"about [34]\d\d ms .* sdbshard set t --margin-ms 1[3-6]00\n")
+    def test_a_lax_service_has_its_grace_recorded(self):
+        self.mock.control("POST", "settings", {"expires-tolerance-ms": 10**9})
+        self.fails(["split", "t", "t_A"], "no margin can")
         self.assert_untouched()
+
+        self.mock.control("POST", "settings", {"expires-tolerance-ms": 400})
+        self.assertIn("clients of release 0.1 will refuse it",
+                      self.run_tool("split", "t", "t_A")[1])
+        self.tool("verify", "t")
 
     def test_a_strangers_domain_is_not_taken(self):
         sdb = self.mock.boto3_client()

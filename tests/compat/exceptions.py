@@ -4,7 +4,10 @@ A case is named "FOLDER/FILE:CASE", and in Python CASE is "Class.method".
 """
 
 # These expected a result that was wrong. They still run, and must fail, so no entry goes stale.
-WRONG_RESULT: dict[str, str] = {}
+WRONG_RESULT = {
+    "cli/test_split.py:Split.test_a_lax_service_needs_a_wider_margin":
+        "expects a split to refuse a service that has a grace; it now records the grace and runs",
+}
 
 _AGES_KEYS = "ages the keys by writing to the client's private struct"
 

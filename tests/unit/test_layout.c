@@ -189,7 +189,7 @@ static void pieces_join_in_any_order_but_none_may_be_missing(void **state)
 static void a_newer_format_is_refused_before_its_fields_are_judged(void **state)
 {
     (void)state;
-    assert_refused("format", FIELDS({"format", "2"}, {"novelty", "1"}), "has format 2");
+    assert_refused("format", FIELDS({"format", "3"}, {"novelty", "1"}), "has format 3");
 }
 
 static void an_unknown_field_is_refused_unless_marked_optional(void **state)

@@ -47,6 +47,9 @@ static bool make_table(invocation *cli)
     if (made && adopts)
         made = sdbs_table_adopt(cli->client, cli->operands[0], flags[FLAG_ACTIVE].text,
                                 flags[FLAG_NEXT_NUMBER].number, &options, &cli->error) == SDBS_OK;
+    if (made && adopts) /* only to learn its format, so a failure does not matter */
+        cli->format =
+            sdbs_table_open(&cli->table, cli->client, cli->operands[0], NULL, NULL) == SDBS_OK;
     free(list);
     return made;
 }

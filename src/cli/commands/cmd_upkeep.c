@@ -133,10 +133,11 @@ bool cmd_set(invocation *cli)
 {
     const sdbs_table_settings *settings =
         SDBS_TABLE_SETTINGS(.margin_ms = (uint32_t)cli->flags[FLAG_MARGIN_MS].number,
-                            .capacity = cli->flags[FLAG_CAPACITY].number);
+                            .capacity = cli->flags[FLAG_CAPACITY].number,
+                            .lease_ms = cli->flags[FLAG_LEASE_MS].number);
 
-    if (!settings->margin_ms && !settings->capacity)
-        return usage_error(cli, "give --margin-ms, --capacity or both");
+    if (!settings->margin_ms && !settings->capacity && !settings->lease_ms)
+        return usage_error(cli, "give --lease-ms, --margin-ms, --capacity or several");
     if (!open_table(cli, NULL))
         return false;
     report("changing %s, and then waiting for other clients' leases to end", cli->operands[0]);
