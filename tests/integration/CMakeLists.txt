@@ -20,7 +20,9 @@ foreach(topic retries lost_replies leases lifecycle bulk locations differential 
   sdbs_mark_slow(integration.${topic}_http)
 endforeach()
 
-sdbs_c_test(splitter virtual_fixture)
+foreach(topic splitter grace long_leases leftovers)
+  sdbs_c_test(${topic} virtual_fixture)
+endforeach()
 
 foreach(topic actions text paging errors loop long_values items numbers rotation hashed select
               saved_cursors cancel)
