@@ -73,3 +73,5 @@ sdbs_c_test(kernel sim_kernel)
 sdbs_c_test(write_checks sim_story)
 sdbs_c_test(read_checks sim_story)
 sdbs_python_test(program)
+
+add_subdirectory(planted)

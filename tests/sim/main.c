@@ -89,6 +89,6 @@ int main(int argc, char **argv)
 
     clear_environment();
     if (!parse_options(&batch, argc, argv) || !parse_operands(&batch, argv + optind))
-        return usage();
-    return sim_run_batch(&batch);
+        return (int)usage();
+    return (int)sim_run_batch(&batch);
 }

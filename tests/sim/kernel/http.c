@@ -27,8 +27,9 @@ typedef enum phase {
     ANSWERED
 } phase;
 
-typedef struct transfer {
-    sdbs__transfer shared;
+/* A transfer, and what the library does not see of it. */
+typedef struct call {
+    sdbs__transfer transfer;
     sdbs__link link;
     sdbs__http *http;
     sdbs__transfer_fn *done;
@@ -39,18 +40,18 @@ typedef struct transfer {
     bool reuses_connection;
     sim_exchange *exchange;
     sdbs__buffer unread; /* the reply, as if in the socket */
-} transfer;
+} call;
 
 struct sdbs__http {
     sdbs__link running;
-    transfer *spare;
+    sdbs__link idle;
     SIM_ARRAY(connection) idle_connections;
     sim_thread *waiter;
 };
 
-static transfer *transfer_at(sdbs__link *link)
+static call *call_at(sdbs__link *link)
 {
-    return SDBS__OWNER(link, transfer, link);
+    return SDBS__OWNER(link, call, link);
 }
 
 bool sdbs__http_start_library(void)
@@ -63,19 +64,11 @@ sdbs__http *sdbs__http_new(size_t max_connections, const sdbs_loop_hooks *hooks)
     sdbs__http *http = calloc(1, sizeof(*http));
 
     (void)max_connections, (void)hooks;
-    if (http)
-        sdbs__list_init(&http->running);
+    if (!http)
+        return NULL;
+    sdbs__list_init(&http->running);
+    sdbs__list_init(&http->idle);
     return http;
-}
-
-static void free_transfer(transfer *self)
-{
-    if (!self)
-        return;
-    sdbs__buffer_dispose(&self->shared.request);
-    sdbs__buffer_dispose(&self->shared.reply);
-    sdbs__buffer_dispose(&self->unread);
-    free(self);
 }
 
 void sdbs__http_free(sdbs__http *http)
@@ -84,16 +77,30 @@ void sdbs__http_free(sdbs__http *http)
         return;
     if (sdbs__http_is_busy(http))
         sim_panic("the library freed its connections while a transfer was running");
-    free_transfer(http->spare);
+    while (!sdbs__list_is_empty(&http->idle)) {
+        call *self = call_at(sdbs__list_shift(&http->idle));
+
+        sdbs__buffer_dispose(&self->transfer.request);
+        sdbs__buffer_dispose(&self->transfer.reply);
+        sdbs__buffer_dispose(&self->unread);
+        free(self);
+    }
     free(http);
 }
 
 sdbs__transfer *sdbs__http_prepare(sdbs__http *http, const sdbs__http_target *target)
 {
-    if (!http->spare && !(http->spare = calloc(1, sizeof(transfer))))
-        return NULL;
-    http->spare->connection.target = target;
-    return &http->spare->shared;
+    if (sdbs__list_is_empty(&http->idle)) {
+        call *added = calloc(1, sizeof(*added));
+
+        if (!added)
+            return NULL;
+        sdbs__list_append(&http->idle, &added->link);
+    }
+
+    call *self = call_at(http->idle.previous);
+    self->connection.target = target;
+    return &self->transfer;
 }
 
 /* The simulated network has no source of credentials, so such a transfer fails. */
@@ -104,17 +111,21 @@ sdbs__transfer *sdbs__http_prepare_direct(sdbs__http *http, const char *method, 
     return sdbs__http_prepare(http, NULL);
 }
 
-bool sdbs__http_start(sdbs__http *http, sdbs__transfer *shared, sdbs__time time_limit,
+bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time time_limit,
                       sdbs__transfer_fn *done, void *data)
 {
-    transfer *self = SDBS__OWNER(shared, transfer, shared);
+    call *self = SDBS__OWNER(transfer, call, transfer);
 
-    http->spare = NULL;
     self->http = http;
     self->done = done;
     self->data = data;
     self->deadline = sdbs__now() + time_limit;
-    shared->date = -1;
+    self->phase = UNSENT;
+    transfer->sends = 0;
+    transfer->http_status = 0;
+    transfer->date = -1;
+    sdbs__buffer_clear(&transfer->reply);
+    sdbs__list_remove(&self->link);
     sdbs__list_append(&http->running, &self->link);
     return true;
 }
@@ -126,7 +137,7 @@ bool sdbs__http_is_busy(const sdbs__http *http)
 
 static void on_answer(sim_exchange *exchange)
 {
-    transfer *self = exchange->data;
+    call *self = exchange->data;
 
     self->phase = ANSWERED;
     sdbs__buffer_dispose(&self->unread);
@@ -137,7 +148,7 @@ static void on_answer(sim_exchange *exchange)
 }
 
 /* libcurl sees that the server has closed one, and does not send on it. */
-static bool take_idle_connection(transfer *self)
+static bool take_idle_connection(call *self)
 {
     sdbs__http *http = self->http;
 
@@ -154,39 +165,39 @@ static bool take_idle_connection(transfer *self)
     return false;
 }
 
-static void send_request(transfer *self)
+static void send_request(call *self)
 {
     static uint64_t connection_count;
 
     self->reuses_connection = take_idle_connection(self);
     if (!self->reuses_connection)
         self->connection.number = ++connection_count;
-    self->shared.sends++;
+    self->transfer.sends++;
     self->phase = IN_FLIGHT;
     self->exchange = sim_network_send(self->connection.target->host, self->connection.number,
-                                      &self->shared.request, on_answer, self);
+                                      &self->transfer.request, on_answer, self);
 }
 
-static void finish(transfer *self, sdbs__transfer_result result, const char *detail)
+static void finish(call *self, sdbs__transfer_result result, const char *detail)
 {
     if (self->phase == IN_FLIGHT)
         self->exchange->on_end = NULL;
     sdbs__list_remove(&self->link);
-    self->shared.result = result;
-    self->shared.detail = detail;
-    self->done(&self->shared, self->data);
-    free_transfer(self);
+    self->transfer.result = result;
+    self->transfer.detail = detail;
+    self->done(&self->transfer, self->data);
+    sdbs__list_append(&self->http->idle, &self->link);
 }
 
-static void read_reply(transfer *self)
+static void read_reply(call *self)
 {
     const sim_reply *reply = &self->exchange->reply;
 
-    self->shared.http_status = reply->http_status;
-    self->shared.date = reply->date;
-    self->shared.date_arrived_at = sdbs__now();
-    sdbs__buffer_append(&self->shared.reply, self->unread.data, self->unread.length);
-    if (self->shared.reply.failed) {
+    self->transfer.http_status = reply->http_status;
+    self->transfer.date = reply->date;
+    self->transfer.date_arrived_at = sdbs__now();
+    sdbs__buffer_append(&self->transfer.reply, self->unread.data, self->unread.length);
+    if (self->transfer.reply.failed) {
         finish(self, SDBS__TRANSFER_NO_MEMORY, "out of memory");
     } else if (reply->truncated) {
         finish(self, SDBS__TRANSFER_CUT_SHORT, "the connection closed with data outstanding");
@@ -199,14 +210,14 @@ static void read_reply(transfer *self)
     }
 }
 
-static void read_answer(transfer *self)
+static void read_answer(call *self)
 {
     if (self->exchange->reply.http_status != 0) {
         read_reply(self);
-    } else if (self->reuses_connection && self->shared.sends <= MAX_RESENDS) {
+    } else if (self->reuses_connection && self->transfer.sends <= MAX_RESENDS) {
         send_request(self);
     } else if (self->exchange->refused) {
-        self->shared.sends--;
+        self->transfer.sends--;
         finish(self, SDBS__TRANSFER_FAILED, "the connection was refused");
     } else {
         finish(self, SDBS__TRANSFER_FAILED, "the reply was empty");
@@ -214,12 +225,12 @@ static void read_answer(transfer *self)
 }
 
 /* When the transfer next needs its loop, unless an answer comes first. */
-static sdbs__time due_time(const transfer *self)
+static sdbs__time due_time(const call *self)
 {
     return self->phase == IN_FLIGHT ? self->deadline : 0;
 }
 
-static void advance(transfer *self)
+static void advance(call *self)
 {
     if (!self->connection.target)
         finish(self, SDBS__TRANSFER_FAILED, "the connection was refused");
@@ -231,11 +242,11 @@ static void advance(transfer *self)
         read_answer(self);
 }
 
-static transfer *first_due(sdbs__http *http, sdbs__time now)
+static call *first_due(sdbs__http *http, sdbs__time now)
 {
     for (sdbs__link *link = http->running.next; link != &http->running; link = link->next) {
-        if (due_time(transfer_at(link)) <= now)
-            return transfer_at(link);
+        if (due_time(call_at(link)) <= now)
+            return call_at(link);
     }
     return NULL;
 }
@@ -244,7 +255,7 @@ static transfer *first_due(sdbs__http *http, sdbs__time now)
 void sdbs__http_act(sdbs__http *http, int fd, unsigned events)
 {
     (void)fd, (void)events;
-    for (transfer *due; (due = first_due(http, sdbs__now()));)
+    for (call *due; (due = first_due(http, sdbs__now()));)
         advance(due);
 }
 
@@ -253,7 +264,7 @@ static sdbs__time earliest_due_time(const sdbs__http *http)
     sdbs__time due = SDBS__NEVER;
 
     for (sdbs__link *link = http->running.next; link != &http->running; link = link->next)
-        due = SDBS__MIN(due, due_time(transfer_at(link)));
+        due = SDBS__MIN(due, due_time(call_at(link)));
     return due;
 }
 
@@ -277,14 +288,14 @@ void sdbs__http_wait(sdbs__http *http, sdbs__time until)
     sdbs__http_act(http, -1, 0);
 }
 
-void sdbs__http_abort(sdbs__http *http, sdbs__transfer *shared)
+void sdbs__http_abort(sdbs__http *http, sdbs__transfer *transfer)
 {
     (void)http;
-    finish(SDBS__OWNER(shared, transfer, shared), SDBS__TRANSFER_ABORTED, "it was aborted");
+    finish(SDBS__OWNER(transfer, call, transfer), SDBS__TRANSFER_ABORTED, "it was aborted");
 }
 
 void sdbs__http_abort_all(sdbs__http *http)
 {
     while (sdbs__http_is_busy(http))
-        sdbs__http_abort(http, &transfer_at(http->running.next)->shared);
+        sdbs__http_abort(http, &call_at(http->running.next)->transfer);
 }

@@ -7,12 +7,12 @@ typedef struct cut_off {
     sim_time until;
 } cut_off;
 
-static sim_latency latency = {.least = 50, .most = 100}; /* as on loopback */
+static sim_latency current = {.least = 50, .most = 100}; /* as on loopback */
 static SIM_ARRAY(cut_off) cut_offs;
 
-void sim_network_set_latency(sim_latency given)
+void sim_network_set_latency(sim_latency latency)
 {
-    latency = given;
+    current = latency;
 }
 
 void sim_network_cut_off(const sdbs_mock *server, sim_time until)
@@ -31,10 +31,10 @@ static bool is_cut_off(const sdbs_mock *server)
 
 static sim_time travel_time(void)
 {
-    sim_time time = sim_between(latency.least, latency.most);
+    sim_time time = sim_between(current.least, current.most);
 
-    if (sim_per_mille(latency.stall_per_mille))
-        time += sim_between(0, latency.longest_stall);
+    if (sim_per_mille(current.stall_per_mille))
+        time += sim_between(0, current.longest_stall);
     return time;
 }
 

@@ -106,18 +106,52 @@ static void break_location(void)
         start_outage(location, NULL);
 }
 
+static void fill(sim_domain domain)
+{
+    if (sdbs_mock_fill_domain(world.servers[domain.location], domain.name, NULL))
+        sim_trace(SIM_FAULT, sim_server_name(domain.location), "%s is full", domain.name);
+}
+
 static void fill_domain(void)
 {
     const sim_domain *domain = world.plan.fills_domains ? pick_table_domain() : NULL;
 
-    if (domain && sdbs_mock_fill_domain(world.servers[domain->location], domain->name, NULL))
-        sim_trace(SIM_FAULT, domain->location == SIM_HOME ? "home" : "far", "%s is full",
-                  domain->name);
+    if (domain)
+        fill(*domain);
+}
+
+/* The hard case of rotation: a lost insert is retried on a full domain, and then finds room. */
+static void fill_domain_behind_lost_writes(void)
+{
+    const sim_domain *chosen = world.plan.fills_domains ? pick_table_domain() : NULL;
+    sim_time step = SIM_MS(world.plan.lease_ms) / 4;
+
+    if (!chosen)
+        return;
+
+    const sim_domain domain = *chosen;
+    sim_outage_start((sim_outage){domain.location, domain.name, SDBS_MOCK_FAULT_LATE,
+                                  .delay = sim_between(0, 3 * step), .duration = step});
+    sim_sleep(step);
+    fill(domain);
+    sim_sleep(sim_between(0, 2 * step));
+    if (sdbs_mock_set_domain_bytes(world.servers[domain.location], domain.name, INT64_MAX, NULL))
+        sim_trace(SIM_FAULT, sim_server_name(domain.location), "%s has room again", domain.name);
 }
 
 static void (*const strikes[])(void) = {
-    kill_process, kill_process, pause_process, pause_process,  pause_process,
-    break_domain, break_domain, break_catalog, break_location, fill_domain,
+    kill_process,
+    kill_process,
+    pause_process,
+    pause_process,
+    pause_process,
+    break_domain,
+    break_domain,
+    break_catalog,
+    break_location,
+    fill_domain,
+    fill_domain_behind_lost_writes,
+    fill_domain_behind_lost_writes,
 };
 
 /* Each run leaves some out, which reaches states that a mix of all would be unlikely to. */

@@ -35,11 +35,6 @@ static void on_end(sim_event *event)
     }
 }
 
-static const char *who(sim_location location)
-{
-    return location == SIM_HOME ? "home" : "far";
-}
-
 void sim_outage_start(sim_outage outage)
 {
     static const char *const symptoms[] = {
@@ -59,16 +54,17 @@ void sim_outage_start(sim_outage outage)
     sim_schedule(&added->end, sim_now() + outage.duration);
     script(&outage);
     world.totals.of[SIM_OUTAGES]++;
-    sim_trace(SIM_FAULT, who(outage.location), "for %" PRId64 " ms, %s %s after %" PRId64 " ms",
-              outage.duration / SIM_MS(1), outage.domain ? outage.domain : "every domain",
-              symptoms[outage.kind], outage.delay / SIM_MS(1));
+    sim_trace(SIM_FAULT, sim_server_name(outage.location),
+              "for %" PRId64 " ms, %s %s after %" PRId64 " ms", outage.duration / SIM_MS(1),
+              outage.domain ? outage.domain : "every domain", symptoms[outage.kind],
+              outage.delay / SIM_MS(1));
 }
 
 void sim_cut_off(sim_location location, sim_time duration)
 {
     sim_network_cut_off(world.servers[location], sim_now() + duration);
     world.totals.of[SIM_OUTAGES]++;
-    sim_trace(SIM_FAULT, who(location), "for %" PRId64 " ms, it refuses connections",
+    sim_trace(SIM_FAULT, sim_server_name(location), "for %" PRId64 " ms, it refuses connections",
               duration / SIM_MS(1));
 }
 

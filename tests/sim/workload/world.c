@@ -15,6 +15,11 @@ const char *sim_location_name(sim_location location)
     return location == SIM_FAR ? "far" : "";
 }
 
+const char *sim_server_name(sim_location location)
+{
+    return location == SIM_FAR ? "far" : "home";
+}
+
 void sim_set(sim_location location, const char *setting)
 {
     sdbs_mock_error error;
@@ -63,7 +68,7 @@ static void configure_server(sim_location location)
     plan_number(&said, location, "write-rate", plan->write_rate);
     plan_number(&said, location, "domain-bytes", plan->domain_bytes);
     plan_faults(&said, location);
-    sim_trace(SIM_PLAN, location == SIM_HOME ? "home" : "far", "%s", sdbs__buffer_text(&said));
+    sim_trace(SIM_PLAN, sim_server_name(location), "%s", sdbs__buffer_text(&said));
     sdbs__buffer_dispose(&said);
 }
 

@@ -16,8 +16,9 @@ typedef enum sim_location {
     SIM_LOCATION_COUNT
 } sim_location;
 
-/* As the library spells it: "" or "far". */
+/* As the library spells it, "" or "far", and as the trace does. */
 const char *sim_location_name(sim_location location);
+const char *sim_server_name(sim_location location);
 
 /* One life of the table. After a drop, its name goes to the next. */
 typedef struct sim_table {

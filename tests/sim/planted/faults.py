@@ -1,0 +1,49 @@
+"""Mistakes that the simulator must catch. Each replaces some text in a copy of one file of src/."""
+
+from typing import NamedTuple
+
+
+class Fault(NamedTuple):
+    name: str
+    path: str
+    old: str  # which must occur exactly once
+    new: str
+
+
+FAULTS = [
+    Fault("no_journal", "route/split_rules.c",
+          "return SDBS__JOURNAL_FIRST;", "return SDBS__WRITE_DIRECTLY;"),
+    Fault("no_freeze", "route/split_rules.c",
+          "return SDBS__WAIT_FOR_SWITCH;", "return SDBS__JOURNAL_FIRST;"),
+    # The reads that measure the service's tolerance have no margin, and keep their Expires.
+    Fault("no_expires", "client/request.c",
+          "bool is_expiry = ", "bool is_expiry = request->fence.margin == 0 && "),
+    Fault("no_wait_after_publishing", "migrate/split.c",
+          "return sdbs__splitter_wait_for_leases(self);", "return SDBS_OK;"),
+    Fault("eventual_select_in_splitter", "domain/walk.c", "token, true,", "token, false,"),
+    Fault("eventual_get_in_splitter", "migrate/copy.c",
+          ".consistent = true", ".consistent = false"),
+    Fault("replay_deletes_nothing", "migrate/copy.c",
+          "if (walk_round(self, round, delete_copies, spent) < 0)", "if (false)"),
+    Fault("splitter_ignores_lost_writes", "migrate/batch_write.c",
+          "self->uncertainty.settled_at);", "0);"),
+    Fault("insert_changes_its_id", "table/write.c",
+          "write->kind != SDBS__INSERT || write->uncertainty.may_have_applied)",
+          "write->kind != SDBS__INSERT)"),
+    Fault("insert_checks_too_soon", "table/send.c",
+          "self->write->uncertainty.settled_at, on_settled", "0, on_settled"),
+    Fault("late_answer_is_trusted", "table/read.c",
+          "self->answered_at >= sdbs__lease_end(&self->router.lease) ||", ""),
+    Fault("drop_does_not_wait", "admin/drop.c", "sleep_until(self, sdbs__now() + wait)", "SDBS_OK"),
+    Fault("silent_resend_counts_as_certain", "client/classify.c",
+          "outcome.uncertain || transfer->sends > 1", "outcome.uncertain"),
+    Fault("lost_counter_race_grants_numbers", "table/id_blocks.c",
+          "if (task->error.status == SDBS_ERR_CONDITION) {",
+          "if (sdbs__task_catch(task, SDBS_ERR_CONDITION) && false) {"),
+    Fault("bulk_writer_does_not_hold_an_item", "bulk/order.c",
+          "if (entry->write.uncertainty.may_have_applied &&", "if (false &&"),
+    Fault("frozen_source_is_trusted", "route/split_rules.c",
+          ".needs_later_lease = phase == SDBS_SPLIT_FROZEN};", "};"),
+    Fault("count_includes_old_copies", "route/split_rules.c",
+          ".has_old_copies = phase == SDBS_SPLIT_SWITCHED,", ""),
+]
