@@ -15,7 +15,7 @@ FAULTS = [
           "return SDBS__JOURNAL_FIRST;", "return SDBS__WRITE_DIRECTLY;"),
     Fault("no_freeze", "route/split_rules.c",
           "return SDBS__WAIT_FOR_SWITCH;", "return SDBS__JOURNAL_FIRST;"),
-    # The reads that measure the service's tolerance have no margin, and keep their Expires.
+    # The reads that measure the service's grace have no margin, and keep their Expires.
     Fault("no_expires", "client/request.c",
           "bool is_expiry = ", "bool is_expiry = request->fence.margin == 0 && "),
     Fault("no_wait_after_publishing", "migrate/split.c",
@@ -30,10 +30,11 @@ FAULTS = [
     Fault("insert_changes_its_id", "table/write.c",
           "write->kind != SDBS__INSERT || write->uncertainty.may_have_applied)",
           "write->kind != SDBS__INSERT)"),
-    Fault("insert_checks_too_soon", "table/send.c",
-          "self->write->uncertainty.settled_at, on_settled", "0, on_settled"),
+    Fault("insert_checks_too_soon", "table/grace.c",
+          "sdbs__task_sleep(&self->task, uncertainty->settled_at, probe_if_settled);",
+          "sdbs__task_exit(&self->task);"),
     Fault("late_answer_is_trusted", "table/read.c",
-          "self->answered_at >= sdbs__lease_end(&self->router.lease) ||", ""),
+          "self->answered_at >= sdbs__lease_time_left(&self->router.lease, 0) ||", ""),
     Fault("drop_does_not_wait", "admin/drop.c", "sleep_until(self, sdbs__now() + wait)", "SDBS_OK"),
     Fault("silent_resend_counts_as_certain", "client/classify.c",
           "outcome.uncertain || transfer->sends > 1", "outcome.uncertain"),
