@@ -1,5 +1,6 @@
 #include "base/item.h"
 #include "route/layout_codec.h"
+#include "route/timing.h"
 #include "support/testing.h"
 
 #define IDENTITY "0123456789abcdef0123456789abcdef"
@@ -121,6 +122,43 @@ static void format_1_is_what_is_written(void **state)
     sdbs__layout_release(layout);
 }
 
+#define TIMING(own, wait, version, grace)                                                          \
+    FIELDS({"format", "2"}, {"own_lease_ms", own}, {"wait_ms", wait}, {"timing_version", version}, \
+           {"grace_ms", grace})
+
+static void format_2_opens_and_is_written_alike(void **state)
+{
+    const field *timing = TIMING("600000", "900000", "6", "1/1:.=899700,eu=0");
+    sdbs__layout *layout = opened("format", timing);
+    sdbs_item *item = sdbs__layout_encode(layout, NULL);
+
+    (void)state;
+    assert_int_equal(layout->lease_ms, 10000);
+    assert_int_equal(layout->own_lease_ms, 600000);
+    assert_int_equal(layout->wait_ms, 900000);
+    assert_int_equal(sdbs__grace_at(&layout->graces, ""), 899700);
+    assert_int_equal(sdbs__grace_at(&layout->graces, "us"), 0);
+    for (; timing->name; timing++)
+        assert_string_equal(sdbs_item_value(item, timing->name), timing->value);
+    sdbs_item_free(item);
+    sdbs__layout_release(layout);
+}
+
+static void timing_that_could_break_the_fence_is_refused(void **state)
+{
+    static const char *const graces[] = {"1/1:.",       "1/1:=1",        "1/1:.=",    "1/1:.=1,",
+                                         "1/1:.=1,.=2", "1/1:.=3600001", "1/1:a b=1", "2/2:.=1"};
+
+    (void)state;
+    assert_refused(NULL, FIELDS({"wait_ms", "10000"}), "\"wait_ms\" is unknown");
+    assert_refused("format", FIELDS({"format", "2"}), "own_lease_ms");
+    assert_refused("format", TIMING("1999", "10000", "0", "1/1:"), "own_lease_ms");
+    assert_refused("format", TIMING("2000", "9999", "0", "1/1:"), "wait_ms");
+    assert_refused("format", TIMING("2000", "10000", "8", "1/1:"), "timing_version");
+    for (size_t i = 0; i < COUNT(graces); i++)
+        assert_refused("format", TIMING("2000", "10000", "7", graces[i]), "grace_ms");
+}
+
 static void assert_round_trip(size_t tags)
 {
     sdbs__layout *layout = opened(NULL, NULL);
@@ -231,6 +269,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(format_1_opens),
         cmocka_unit_test(the_other_words_of_format_1_open),
+        cmocka_unit_test(format_2_opens_and_is_written_alike),
+        cmocka_unit_test(timing_that_could_break_the_fence_is_refused),
         cmocka_unit_test(format_1_is_what_is_written),
         cmocka_unit_test(the_longest_lists_fit_one_item),
         cmocka_unit_test(a_change_replaces_only_its_own_fields),

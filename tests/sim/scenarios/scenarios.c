@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "scenarios/figure.h"
 #include "scenarios/report.h"
 #include "scenarios/requests.h"
 #include "workload/director.h"
@@ -182,6 +183,77 @@ static void catalog_outage(void)
     watch_outage(SIM_CATALOG);
 }
 
+/* The calls of each kind that the fleet gets done in a second. */
+static void measure_fleet(double rates[3], const sim_table *table, int seconds)
+{
+    static const sim_op_kind kinds[] = {SIM_GET, SIM_PUT, SIM_INSERT};
+    sim_time from = sim_now();
+
+    sim_sleep(SIM_SECONDS(seconds));
+    for (size_t i = 0; i < SDBS__COUNT(kinds); i++)
+        rates[i] =
+            sim_measure(table->history, (sim_sample){.kind = kinds[i], from, sim_now()}).rate;
+}
+
+static void set_long_lease(const sim_actor *actor)
+{
+    sim_table_allow_for(actor->table, 600000, 0);
+    if (sdbs_table_set(actor->handle, SDBS_TABLE_SETTINGS(.lease_ms = 600000), NULL, NULL) < 0)
+        sim_panic("the lease could not be set");
+}
+
+static void long_lease(void)
+{
+    static const char *const labels[] = {"Gets a second", "Puts a second", "Inserts a second"};
+    sim_table *table = start_table(SDBS_TABLE_TAGGED, 8);
+    double healthy[SDBS__COUNT(labels)];
+    double troubled[SDBS__COUNT(labels)];
+
+    expect_no_failure(table);
+    sim_run_command(set_long_lease, table);
+    start_mixed_fleet(table);
+    measure_fleet(healthy, table, 60);
+    sim_outage_start(
+        (sim_outage){SIM_HOME, SIM_CATALOG, SDBS_MOCK_FAULT_500, .duration = SIM_SECONDS(301)});
+    measure_fleet(troubled, table, 300);
+    for (size_t i = 0; i < SDBS__COUNT(labels); i++)
+        sim_figure_report(
+            (sim_figure){labels[i], healthy[i], troubled[i], SIM_AT_LEAST_TIMES, 0.95});
+    finish();
+}
+
+static void split_first_domain(const sim_actor *actor)
+{
+    if (sdbs_table_split(actor->handle, "A", NULL, NULL) < 0)
+        sim_panic("the split failed");
+}
+
+static double longest_put_in_a_split(sim_table *table)
+{
+    sim_time from = sim_now();
+
+    sim_run_command(split_first_domain, table);
+    return (double)sim_measure(table->history, (sim_sample){.kind = SIM_PUT, from, sim_now()})
+               .longest /
+           1e6;
+}
+
+static void long_lease_split(void)
+{
+    sim_table *table = start_table(SDBS_TABLE_HASHED, 1);
+
+    expect_no_failure(table);
+    load_items(table, 500);
+    start_fleet(table, sim_put, 20, SIM_SECONDS(2), SIM_SECONDS(1));
+
+    double with_default_lease = longest_put_in_a_split(table);
+    sim_run_command(set_long_lease, table);
+    sim_figure_report((sim_figure){"Longest put in seconds, against the default lease in format 1",
+                                   with_default_lease, longest_put_in_a_split(table), SIM_AT_MOST,
+                                   6});
+    finish();
+}
+
 static void dead_domain(void)
 {
     watch_outage(SIM_TABLE "_C");
@@ -193,6 +265,8 @@ const sim_scenario sim_scenarios[] = {
     {"stampede", stampede, "200 processes start together, each to insert twice a second"},
     {"split", split, "a domain of 2,000 items is split under 100 writers"},
     {"catalog-outage", catalog_outage, "the healthy fleet, while the catalog fails for 90 s"},
+    {"long-lease", long_lease, "that fleet with a 10-minute lease, while the catalog fails"},
+    {"long-lease-split", long_lease_split, "a domain is split under writers who have that lease"},
     {"dead-domain", dead_domain, "the healthy fleet, while one domain fails for 90 s"},
     {0},
 };

@@ -30,6 +30,7 @@ sim_activity_fn sim_verify;
 sim_activity_fn sim_grow;
 sim_activity_fn sim_rotate;
 sim_activity_fn sim_set_margin;
+sim_activity_fn sim_set_lease;
 
 /* audit.c: reads the domains themselves, when nobody else is at work. */
 sim_activity_fn sim_audit;

@@ -103,7 +103,7 @@ static void audit_domain(sim_op *select, const sdbs_table_info *info, const sim_
     size_t count = read_domain(select, info, domain);
     bool is_spare = strcmp(domain->name, sim_format(SIM_TABLE "_%s", info->next_tag)) == 0;
 
-    if (!is_in_use(info, domain) && (count > 0 || !is_spare))
+    if (!is_in_use(info, domain) && (count > 0 ? !domain->is_left_to_the_operator : !is_spare))
         sim_violate(&world.violations, "domain left over", domain->name, sim_moment_now(),
                     "%s at '%s', which %s created, holds %zu items", domain->name,
                     sim_location_name(domain->location), domain->creation->sender->name, count);
@@ -136,11 +136,19 @@ void sim_audit(const sim_actor *actor)
         return;
     audit_layout(info);
 
+    bool lacks_foreign_domain = actor->table->has_foreign_domain;
     sim_op *select = sim_op_begin(history, (sim_op){SIM_SELECT, "audit", .order = SIM_UNORDERED});
     for (size_t i = 0; i < world.domains.count; i++) {
-        if (strcmp(world.domains.at[i].name, SIM_CATALOG) != 0)
-            audit_domain(select, info, &world.domains.at[i]);
+        const sim_domain *domain = &world.domains.at[i];
+
+        if (strcmp(domain->name, SIM_FOREIGN) == 0)
+            lacks_foreign_domain = false;
+        else if (strcmp(domain->name, SIM_CATALOG) != 0)
+            audit_domain(select, info, domain);
     }
+    if (lacks_foreign_domain)
+        sim_violate(&world.violations, "foreign domain deleted", SIM_FOREIGN, sim_moment_now(),
+                    "%s held an item that was not the table's", SIM_FOREIGN);
     sim_op_end(select, SDBS_DONE, NULL);
     sdbs_table_info_free(info);
 }

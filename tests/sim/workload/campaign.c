@@ -16,7 +16,7 @@ static const sim_activity work[] = {
 static const sim_activity splitting[] = {{sim_split, 30}, {sim_maintain, 2}};
 static const sim_activity meddling[] = {
     {sim_split, 4}, {sim_abort_split, 2}, {sim_maintain, 3},   {sim_verify, 1},
-    {sim_grow, 1},  {sim_rotate, 2},      {sim_set_margin, 2},
+    {sim_grow, 1},  {sim_rotate, 2},      {sim_set_margin, 2}, {sim_set_lease, 2},
 };
 
 typedef struct cast {
@@ -70,6 +70,10 @@ static sim_table *live_one_life(const cast *players, int64_t publish_times)
     sim_time publish_time = sim_publish_time(&world.plan);
     sim_table *table = sim_create_table();
 
+    if (sim_percent(30))
+        sim_add_foreign_domain(table);
+    if (sim_percent(25))
+        sim_run_command(sim_set_lease, table);
     for (size_t i = 0; i < players->worker_count; i++)
         sim_actor_start(&players->worker, table, 1 + sim_below(players->most_threads));
     sim_sleep(sim_between(0, 2 * publish_time));

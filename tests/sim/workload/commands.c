@@ -167,14 +167,25 @@ void sim_rotate(const sim_actor *actor)
 /* The servers' tolerance and the clients' drift fit the plan's margin, so none is lower. */
 void sim_set_margin(const sim_actor *actor)
 {
-    sim_history *history = actor->table->history;
     uint32_t margin_ms = world.plan.margin_ms + (uint32_t)sim_below(1000);
     sim_op *op =
         begin(actor, sim_format("set margin %" PRIu32, margin_ms), SIM_FAILURE(SDBS_ERR_BUSY));
     const sdbs_table_settings *settings = SDBS_TABLE_SETTINGS(.margin_ms = margin_ms);
     sdbs_error *err = NULL;
 
-    history->lateness =
-        SDBS__MAX(history->lateness, SIM_MOMENTS(SIM_MS(world.plan.lease_ms + margin_ms)));
+    sim_table_allow_for(actor->table, 0, margin_ms);
+    sim_op_return(op, sdbs_table_set(actor->handle, settings, NULL, &err), &err);
+}
+
+void sim_set_lease(const sim_actor *actor)
+{
+    uint32_t lease_ms =
+        (uint32_t)sim_scale_between(2000, 8 * sim_publish_time(&world.plan) / SIM_MS(1));
+    sim_op *op =
+        begin(actor, sim_format("set lease %" PRIu32, lease_ms), SIM_FAILURE(SDBS_ERR_BUSY));
+    const sdbs_table_settings *settings = SDBS_TABLE_SETTINGS(.lease_ms = lease_ms);
+    sdbs_error *err = NULL;
+
+    sim_table_allow_for(actor->table, lease_ms, 0);
     sim_op_return(op, sdbs_table_set(actor->handle, settings, NULL, &err), &err);
 }

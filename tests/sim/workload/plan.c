@@ -39,6 +39,9 @@ static void draw_service(sim_plan *plan)
     plan->late_ms = sim_scale_between(publish_time / 4, 3 * publish_time) / SIM_MS(1);
     plan->stale_ms = sim_percent(40) ? sim_between(0, 3 * publish_time) / SIM_MS(1) : 0;
     plan->tolerance_ms = sim_percent(50) ? sim_between(0, plan->margin_ms * 7 / 10) : 0;
+    /* A grace is measured to within a few round trips, which only the default margin covers. */
+    if (plan->margin_ms == 3000 && sim_percent(40))
+        plan->tolerance_ms = sim_scale_between(3000, 900000);
     plan->page_items = sim_percent(40) ? sim_between(5, 30) : 0;
     plan->write_rate = sim_percent(20) ? sim_between(5, 25) : 0;
     if (sim_percent(plan->kind == SDBS_TABLE_TAGGED ? 50 : 10))

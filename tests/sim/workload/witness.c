@@ -66,6 +66,37 @@ static void count_split(const char *split)
         total = NULL;
 }
 
+static bool is_aborting_on_request(const sim_thread *thread)
+{
+    const sim_history *history = world.tables.at[world.tables.count - 1]->history;
+
+    for (size_t i = history->ops.count; i-- > 0;) {
+        if (history->ops.at[i]->thread == thread)
+            return strcmp(history->ops.at[i]->name, "abort_split") == 0;
+    }
+    return false;
+}
+
+/* Only abort_split may end a split whose domains still exist. Its error tells the operator so. */
+static void note_domains_left(const char *split, const sim_thread *sender)
+{
+    static const char *destination; /* of the split that is aborting */
+
+    for (size_t i = 0; destination && *split == '\0' && i < world.domains.count; i++) {
+        sim_domain *domain = &world.domains.at[i];
+
+        if (strcmp(domain->name, destination) == 0 ||
+            strcmp(domain->name, sim_format("%s.log", destination)) == 0)
+            domain->is_left_to_the_operator = is_aborting_on_request(sender);
+    }
+    destination = NULL;
+    if (starts_with(split, "aborting:")) {
+        const char *branch = strrchr(split, ':') + 1;
+
+        destination = sim_keep(sim_format(SIM_TABLE "_%.*s", (int)strcspn(branch, "="), branch));
+    }
+}
+
 /* Creating or growing a table changes the number of active tags, and a rotation does not. */
 static void count_rotation(const char *active, bool is_new)
 {
@@ -80,7 +111,8 @@ static void count_rotation(const char *active, bool is_new)
 
 static void note_layout(const sim_request *request)
 {
-    static const char *const fields[] = {"state", "active", "split", "branches", "margin_ms"};
+    static const char *const fields[] = {"state",     "active",   "split",   "branches",
+                                         "margin_ms", "lease_ms", "wait_ms", "grace_ms"};
     const char *version = sim_request_value(request, 0, "version");
     const char *split = sim_request_value(request, 0, "split");
     const char *active = sim_request_value(request, 0, "active");
@@ -96,8 +128,10 @@ static void note_layout(const sim_request *request)
               version && strchr(version, ':') ? strchr(version, ':') + 1 : "?",
               sdbs__buffer_text(&changes));
     sdbs__buffer_dispose(&changes);
-    if (split)
+    if (split) {
         count_split(split);
+        note_domains_left(split, request->attempt->sender);
+    }
     if (active)
         count_rotation(active, sim_request_value(request, 0, "kind") != NULL);
 }

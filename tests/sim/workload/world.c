@@ -112,13 +112,33 @@ void sim_world_stop_faults(void)
     }
 }
 
+/* However long the lease, a write expires within ten seconds (L1). */
+void sim_table_allow_for(sim_table *table, uint32_t lease_ms, uint32_t margin_ms)
+{
+    table->longest_lease_ms = SDBS__MAX(table->longest_lease_ms, lease_ms);
+    table->widest_margin_ms = SDBS__MAX(table->widest_margin_ms, margin_ms);
+    table->history->lateness =
+        SIM_MOMENTS(SIM_MS(SDBS__MIN(table->longest_lease_ms, 10000) + table->widest_margin_ms));
+}
+
+void sim_add_foreign_domain(sim_table *table)
+{
+    const sdbs_attr attr = SDBS_ATTR("owner", "another");
+    sdbs_client *client = sim_client_open((sdbs_client_options){0});
+
+    table->has_foreign_domain =
+        sdbs_domain_create(client, SIM_FOREIGN, NULL, NULL) == SDBS_OK &&
+        sdbs_domain_put(client, SIM_FOREIGN, "theirs", &attr, 1, NULL, NULL) == SDBS_OK;
+    sdbs_client_close(client);
+}
+
 sim_table *sim_table_new(void)
 {
     sim_table *table = SIM_NEW(sim_table);
 
     table->history = sim_history_new();
     table->history->can_fill = world.plan.domain_bytes > 0 || world.plan.fills_domains;
-    table->history->lateness = SIM_MOMENTS(sim_publish_time(&world.plan));
+    sim_table_allow_for(table, world.plan.lease_ms, world.plan.margin_ms);
     SIM_PUSH(world.tables, table);
     return table;
 }

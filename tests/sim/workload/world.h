@@ -9,6 +9,7 @@
 
 #define SIM_CATALOG "sdbshard"
 #define SIM_TABLE "t"
+#define SIM_FOREIGN SIM_TABLE "_A.1" /* no split begins at version 1 */
 
 typedef enum sim_location {
     SIM_HOME, /* the clients' own endpoint, which has the catalog */
@@ -26,12 +27,16 @@ typedef struct sim_table {
     SIM_ARRAY(sim_item *) known; /* the items whose IDs a caller has been told, or has chosen */
     uint64_t own_id_count;
     bool was_created;
+    bool has_foreign_domain;
+    uint32_t longest_lease_ms; /* that anyone has tried to set */
+    uint32_t widest_margin_ms;
 } sim_table;
 
 typedef struct sim_domain {
     sim_location location;
     const char *name;
     const sim_attempt *creation;
+    bool is_left_to_the_operator; /* by an abort that could not reach it */
 } sim_domain;
 
 typedef struct sim_world {
@@ -59,6 +64,12 @@ void sim_set(sim_location location, const char *setting);
 
 /* Starts a history, for a table that is about to be created. */
 sim_table *sim_table_new(void);
+
+/* Allows for a lease and a margin that the table may come to have; 0 is no change. */
+void sim_table_allow_for(sim_table *table, uint32_t lease_ms, uint32_t margin_ms);
+
+/* Makes SIM_FOREIGN, with one item. It is not the table's, but a drop deletes it. */
+void sim_add_foreign_domain(sim_table *table);
 
 /* With a clock as the plan allows. */
 sim_process *sim_client_process(const char *role);
