@@ -121,24 +121,27 @@ TEST(a_lost_write_still_expires_within_ten_seconds)
     assert_in_table("1", "a=1");
 }
 
-static void split(void *is_over)
+static bool split_is_over;
+
+static void split(void *data)
 {
+    (void)data;
     assert_int_equal(sdbs_table_split(table, "A", NULL, NULL), SDBS_OK);
-    *(bool *)is_over = true;
+    split_is_over = true;
 }
 
 TEST(a_split_holds_writes_for_six_seconds_at_most)
 {
-    bool is_over = false;
     sim_time longest = 0;
 
     prepare();
 
-    test_thread *splitter = start_thread(split, &is_over);
-    for (; !is_over; sleep_ms(100)) {
+    test_thread *splitter = start_thread(split, NULL);
+    while (!split_is_over) {
         sim_time took = put_once();
 
         longest = took > longest ? took : longest;
+        sleep_ms(100);
     }
     join_thread(splitter);
     assert_in_range(longest, SIM_SECONDS(3), SIM_SECONDS(6));
