@@ -61,6 +61,7 @@ add_library(sdbshard_core OBJECT
   client/domain_stats.c
   client/endpoint.c
   client/locations.c
+  client/noise.c
   client/rate_limit.c
   client/rate_queue.c
   client/request.c

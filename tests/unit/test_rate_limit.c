@@ -120,6 +120,53 @@ static void throttles_at_random_do_not_choke_it(void **state)
     }
 }
 
+static void noise_alone_leaves_it_unpaced(void **state)
+{
+    (void)state;
+    for (unsigned percent = 1; percent <= 31; percent += 10) {
+        world self = start(1e6);
+        double healthy = run(&self, 5);
+
+        self.noise_percent = percent;
+        assert_true(run(&self, 30) > 0.95 * healthy * (100 - percent) / 100);
+        assert_true(self.clients[0].pace.rate <= 0);
+    }
+}
+
+static void it_finds_a_limit_through_noise(void **state)
+{
+    (void)state;
+    for (unsigned percent = 1; percent <= 5; percent += 2) {
+        world self = start(25);
+
+        self.noise_percent = percent;
+        run(&self, 30);
+        assert_true(run(&self, 120) >= 0.85 * self.limit);
+        assert_true(self.throttled < self.accepted / 8);
+    }
+}
+
+static void an_outage_leaves_the_rate_as_it_was(void **state)
+{
+    static const double limits[] = {70, 1e6};
+
+    (void)state;
+    for (size_t i = 0; i < COUNT(limits); i++) {
+        world self = start(limits[i]);
+
+        run(&self, 30);
+        double normal = run(&self, 10);
+
+        /* It begins in the middle of a round. */
+        self.now += SDBS__MS(500);
+        run(&self, 1);
+        self.noise_percent = 100;
+        run(&self, 20);
+        self.noise_percent = 0;
+        assert_true(run(&self, 2) >= 0.85 * normal);
+    }
+}
+
 static void a_stray_throttle_starts_no_pacing(void **state)
 {
     sdbs__rate_limit pace = {0};
@@ -156,6 +203,9 @@ int main(void)
         cmocka_unit_test(it_follows_a_limit_that_changes),
         cmocka_unit_test(latecomers_get_their_share),
         cmocka_unit_test(throttles_at_random_do_not_choke_it),
+        cmocka_unit_test(noise_alone_leaves_it_unpaced),
+        cmocka_unit_test(it_finds_a_limit_through_noise),
+        cmocka_unit_test(an_outage_leaves_the_rate_as_it_was),
         cmocka_unit_test(a_stray_throttle_starts_no_pacing),
         cmocka_unit_test(it_is_forgotten_when_idle_or_unneeded),
     };
