@@ -65,6 +65,8 @@ add_library(sdbshard_core OBJECT
   client/rate_limit.c
   client/rate_queue.c
   client/request.c
+  client/retry.c
+  client/retry_budget.c
   client/server_clock.c
   domain/actions.c
   domain/call_options.c

@@ -66,6 +66,8 @@ void sdbs__domain_stats_record(sdbs__domain_stats *stats, const sdbs__logger *lo
     sdbs__lock();
     double rate_before = stats->logged_rate;
     count(stats, attempt);
+    if (attempt->answered)
+        sdbs__retry_budget_earn(&stats->retry_budget);
     if (attempt->is_rate_limited)
         sdbs__rate_limit_record(&stats->rate_limit, attempt->throttled, sdbs__now());
     double rate = stats->logged_rate = stats->rate_limit.rate;

@@ -1,15 +1,16 @@
-/* What a client knows of each domain that it has used: its counters and its rate limit. */
+/* What a client knows of each domain that it has used: its counters, rate limit and budget. */
 #ifndef SDBS_CLIENT_DOMAIN_STATS_H
 #define SDBS_CLIENT_DOMAIN_STATS_H
 
 #include "base/log.h"
 #include "client/rate_limit.h"
+#include "client/retry_budget.h"
 #include "http/http.h"
 #include "sdbshard/stats.h"
 #include "sdbshard/table.h"
 #include "wire/action.h"
 
-/* It lasts as long as the client. Use its counters and rate limit under sdbs__lock(). */
+/* It lasts as long as the client. Use all but its place under sdbs__lock(). */
 typedef struct sdbs__domain_stats {
     struct sdbs__domain_stats *next; /* in its bucket */
     sdbs_place place;
@@ -17,6 +18,7 @@ typedef struct sdbs__domain_stats {
     uint64_t box_usage;
     sdbs__rate_limit rate_limit;
     double logged_rate; /* at its last answer */
+    sdbs__retry_budget retry_budget;
 } sdbs__domain_stats;
 
 /* Zeroed is empty. */
@@ -37,10 +39,11 @@ typedef struct sdbs__attempt_report {
     uint64_t box_usage;
     bool is_retry;
     bool throttled;
+    bool answered; /* by the service, with a result or a refusal that is no fault of its own */
     bool is_rate_limited; /* so its answer tells of the domain's limit */
 } sdbs__attempt_report;
 
-/* Counts the attempt, adjusts the rate limit, and logs both. */
+/* Counts the attempt, adjusts the rate limit and the retry budget, and logs. */
 void sdbs__domain_stats_record(sdbs__domain_stats *stats, const sdbs__logger *logger,
                                const sdbs__attempt_report *attempt);
 

@@ -7,18 +7,12 @@
 #include "client/classify.h"
 #include "client/locations.h"
 #include "client/rate_queue.h"
+#include "client/retry.h"
 
 enum {
     /* A refusal with the server's clock this far from the signed time is blamed on our clock. */
     SUSPECT_SKEW_MS = 5 * 60 * 1000,
     KEPT_FOR_SENDING_MS = 1000
-};
-
-/* How many attempts may fail in each way, unless the client sets one limit for all. */
-static const size_t max_attempts_by_kind[SDBS__FAILURE_KINDS] = {
-    [SDBS__FINAL] = 1,      [SDBS__SKEWED] = 2,           [SDBS__OLD_CREDENTIALS] = 2,
-    [SDBS__EXPIRED] = 8,    [SDBS__TOO_SLOW] = 3,         [SDBS__UNLIKELY] = 8,
-    [SDBS__TRANSIENT] = 20, [SDBS__THROTTLED] = SIZE_MAX,
 };
 
 typedef struct request_task {
@@ -32,7 +26,7 @@ typedef struct request_task {
     int64_t signed_at_ms;
 
     sdbs__attempts attempts;
-    size_t failures[SDBS__FAILURE_KINDS];
+    sdbs__tries tries;
     sdbs_error last_failure;
 } request_task;
 
@@ -95,14 +89,12 @@ static sdbs__failure_kind find_retry_reason(request_task *self, const sdbs__tran
 static void retry_or_finish(request_task *self, sdbs__failure_kind kind)
 {
     sdbs__task *task = &self->task;
-    size_t max_attempts = task->loop->client->max_attempts;
-    bool gives_up = ++self->failures[kind] >= max_attempts_by_kind[kind];
+    bool gives_up =
+        !sdbs__retry_count_failure(&self->tries, kind, task->loop->client->max_attempts);
 
     self->attempts.failed++;
     self->attempts.throttled = self->attempts.throttled || kind == SDBS__THROTTLED;
     self->last_failure = task->error;
-    if (max_attempts && kind > SDBS__EXPIRED)
-        gives_up = self->attempts.failed >= max_attempts;
 
     if (gives_up) {
         finish(self);
@@ -110,7 +102,7 @@ static void retry_or_finish(request_task *self, sdbs__failure_kind kind)
     }
     sdbs__log(&task->loop->logger, SDBS_LOG_WARNING, self->request.place.domain,
               "trying again after attempt %zu: %s", self->attempts.failed, task->error.message);
-    sdbs__task_back_off(task, self->attempts.failed, attempt);
+    sdbs__retry_wait(task, &self->tries, self->stats, attempt);
 }
 
 /* Swaps the reply's result for the caller's earlier one. */
@@ -152,6 +144,7 @@ static sdbs__outcome read_reply(request_task *self, const sdbs__transfer *transf
         &(sdbs__attempt_report){asked.action, transfer, sdbs__now() - self->attempts.sent_at,
                                 reply.box_usage, .is_retry = self->attempts.failed > 0,
                                 .throttled = outcome.kind == SDBS__THROTTLED,
+                                .answered = outcome.from_service && outcome.kind == SDBS__FINAL,
                                 .is_rate_limited = is_rate_limited(self) && !self->probing});
     if (outcome.from_service && transfer->date >= 0) {
         sdbs__lock();
@@ -336,7 +329,8 @@ static void attempt(sdbs__task *task)
 
     if (sdbs__task_failed(task)) {
         finish(self);
-    } else if (!take_send_slot(self)) {
+    } else if (!sdbs__retry_pay(task, &self->tries, self->stats, attempt) ||
+               !take_send_slot(self)) {
         return;
     } else if (loop->free_connections == 0) {
         sdbs__task_queue(task, &loop->connection_waiters, on_connection);

@@ -90,6 +90,51 @@ TEST(a_limit_on_attempts_is_kept)
     assert_int_equal(read_log()->count, 3);
 }
 
+enum {
+    CALLERS = 50
+};
+
+static void put_once(void *data)
+{
+    *(sdbs_status *)data = sdbs_domain_put(client, DOMAIN, "i", PAIR("a", "1"), NULL, NULL);
+}
+
+TEST(callers_share_a_budget_of_retries_which_spares_other_domains)
+{
+    test_thread *threads[CALLERS];
+    sdbs_status statuses[CALLERS];
+
+    OK(sdbs_domain_create(client, "other", NULL, &err));
+    SCRIPT(.kind = SDBS_MOCK_FAULT_503, .domain = DOMAIN, .times = SIZE_MAX);
+    for (size_t i = 0; i < CALLERS; i++)
+        threads[i] = start_thread(put_once, &statuses[i]);
+    sleep_ms(6000);
+    assert_in_range(count_requests("PutAttributes", DOMAIN), 3 * CALLERS, 4 * CALLERS);
+
+    SCRIPT(.kind = SDBS_MOCK_FAULT_500, .domain = "other", .times = 5);
+    OK(sdbs_domain_put(client, "other", "i", PAIR("a", "1"), SDBS_CALL_OPTIONS(.timeout_ms = 1400),
+                       &err));
+
+    sdbs_mock_clear_script(mock);
+    for (size_t i = 0; i < CALLERS; i++) {
+        join_thread(threads[i]);
+        assert_int_equal(statuses[i], SDBS_OK);
+    }
+}
+
+TEST(a_call_whose_tries_are_skipped_still_makes_its_last)
+{
+    SCRIPT(.kind = SDBS_MOCK_FAULT_503, .times = SIZE_MAX);
+    FAILS(put(SDBS_CALL_OPTIONS(.timeout_ms = 20000)), SDBS_ERR_TIMEOUT, "ServiceUnavailable");
+
+    /* Of its eight tries, the first three and the last are free. */
+    sdbs_mock_clear_script(mock);
+    sdbs_mock_clear_log(mock);
+    SCRIPT(.kind = SDBS_MOCK_FAULT_REPLY, .http_status = 200, .body = "?", .times = SIZE_MAX);
+    FAILS(put(NULL), SDBS_ERR_BAD_REPLY, "");
+    assert_in_range(read_log()->count, 4, 7);
+}
+
 TEST(a_lost_reply_is_never_a_false_conflict)
 {
     SCRIPT(.kind = SDBS_MOCK_FAULT_DROP_REPLY);
@@ -159,6 +204,8 @@ int main(void)
         CASE(each_passing_fault_is_retried),
         CASE(the_deadline_ends_retries_and_names_their_cause),
         CASE(a_limit_on_attempts_is_kept),
+        CASE(callers_share_a_budget_of_retries_which_spares_other_domains),
+        CASE(a_call_whose_tries_are_skipped_still_makes_its_last),
         CASE(a_lost_reply_is_never_a_false_conflict),
         CASE(nor_is_it_on_a_new_connection),
         CASE(a_conflict_after_throttling_is_still_a_conflict),

@@ -4,5 +4,7 @@
 #define SIM_REQUESTS_H
 
 void sim_scenario_scaling(void);
+void sim_scenario_random_503s(void);
+void sim_scenario_total_outage(void);
 
 #endif
