@@ -16,6 +16,7 @@ set_target_properties(split_worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT
 
 sdbs_python_test(checker)
 sdbs_python_test(splits)
-set_tests_properties(faults.splits PROPERTIES TIMEOUT 1800 PROCESSORS 2)
+# It is the longest test, so ctest should start it first.
+set_tests_properties(faults.splits PROPERTIES TIMEOUT 1800 PROCESSORS 2 COST 30)
 
 sdbs_mark_threaded(faults.inserts faults.splits)
