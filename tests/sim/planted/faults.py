@@ -44,6 +44,9 @@ FAULTS = [
           "if (entry->write.uncertainty.may_have_applied &&", "if (false &&"),
     Fault("frozen_source_is_trusted", "route/split_rules.c",
           ".needs_later_lease = phase == SDBS_SPLIT_FROZEN};", "};"),
+    Fault("held_writers_never_abort", "table/freeze_wait.c", "if (dead)", "if (false)"),
+    Fault("maintain_leaves_a_dead_split", "admin/maintain.c",
+          "sdbs__split_clear(splitter)", "SDBS_OK"),
     Fault("count_includes_old_copies", "route/split_rules.c",
           ".has_old_copies = phase == SDBS_SPLIT_SWITCHED,", ""),
 ]

@@ -92,6 +92,8 @@ void sim_run_campaign(void)
         sim_drop_table(live_one_life(players, sim_between(0, 12)));
 
     sim_table *table = live_one_life(players, sim_between(15, 40));
+    if (sim_percent(50))
+        sim_kill_operators();
     sim_calm_down();
     if (sim_percent(10))
         sim_run_command(sim_split, table);

@@ -36,6 +36,23 @@ static sim_actor *pick_victim(void)
     return victim;
 }
 
+static void kill_actor(const sim_actor *victim)
+{
+    sim_trace(SIM_FAULT, victim->process->name, "is killed");
+    sim_process_kill(victim->process);
+    world.totals.of[SIM_KILLS]++;
+}
+
+void sim_kill_operators(void)
+{
+    for (size_t i = 0; i < world.actors.count; i++) {
+        const sim_actor *actor = world.actors.at[i];
+
+        if (actor->role->is_operator && !sim_actor_has_ended(actor))
+            kill_actor(actor);
+    }
+}
+
 /* A supervisor restarts it, unless it was a command that runs once. */
 static void kill_process(void)
 {
@@ -43,9 +60,7 @@ static void kill_process(void)
 
     if (!victim)
         return;
-    sim_trace(SIM_FAULT, victim->process->name, "is killed");
-    sim_process_kill(victim->process);
-    world.totals.of[SIM_KILLS]++;
+    kill_actor(victim);
     if (victim->role->rounds == 0)
         sim_actor_start(victim->role, victim->table, victim->thread_count);
 }

@@ -5,4 +5,7 @@
 /* Starts a thread that strikes at random until the world is calm. */
 void sim_nemesis_start(void);
 
+/* Nothing restarts them, so writers and the last `maintain` must cope with the split they leave. */
+void sim_kill_operators(void);
+
 #endif
