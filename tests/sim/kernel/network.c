@@ -79,6 +79,6 @@ sim_exchange *sim_network_send(const char *host, uint64_t connection, const sdbs
     sim_kernel_depth--;
     if (exchange->form.failed)
         sim_panic("out of memory");
-    sim_schedule(&exchange->event, sim_now() + travel_time());
+    sim_schedule(&exchange->event, sim_now() + sim_self()->process->request_delay + travel_time());
     return exchange;
 }

@@ -20,6 +20,7 @@ typedef struct sim_process {
     unsigned preemption_per_mille; /* the chance that a thread is held up as it takes a lock */
 
     sim_time paused_until;
+    sim_time request_delay; /* added to the travel time of the requests that it sends now */
     bool killed;
     SIM_ARRAY(sim_thread *) threads;
 } sim_process;

@@ -17,24 +17,27 @@ def simulate(program, *arguments):
     return subprocess.run([program, *map(str, arguments)], text=True, capture_output=True)
 
 
+def violations(program):
+    """The seed and first violation of each run that has one. A crash does not count."""
+    seed = 1
+    while seed <= SEEDS:
+        output = simulate(program, seed, SEEDS + 1 - seed).stdout
+        for failed, message in dict(reversed(VIOLATION.findall(output))).items():
+            yield failed, message, output
+        ran = re.search(r"^(\d+) seeds from", output, re.MULTILINE)
+        seed += int(ran[1]) if ran else 1
+
+
 class PlantedTest(unittest.TestCase):
     def catch(self, fault):
-        """A crash or a failed assertion does not count: the checker must see the harm."""
+        """A seed that fails without the fault too says nothing about it."""
         with tempfile.TemporaryDirectory() as folder:
-            program = plant.build(fault, Path(folder))
-            seed = 1
-            while seed <= SEEDS:
-                output = simulate(program, seed, SEEDS + 1 - seed).stdout
-                found = VIOLATION.search(output)
-                if found:
-                    break
-                ran = re.search(r"^(\d+) seeds from", output, re.MULTILINE)
-                seed += int(ran[1]) if ran else 1
-        self.assertTrue(found, f"{SEEDS} seeds show no violation")
-        self.assertIn(f"./run sim {found[1]} --trace", output)
-        self.assertEqual(simulate(plant.BUILD / "bin/sdbshard-sim", found[1]).returncode, 0,
-                         f"seed {found[1]} fails without the fault too")
-        print(f"\n{fault.name}: seed {found[1]}: {found[2]}", flush=True)
+            for seed, message, output in violations(plant.build(fault, Path(folder))):
+                if simulate(plant.BUILD / "bin/sdbshard-sim", seed).returncode == 0:
+                    self.assertIn(f"./run sim {seed} --trace", output)
+                    print(f"\n{fault.name}: seed {seed}: {message}", flush=True)
+                    return
+        self.fail(f"{SEEDS} seeds show no violation")
 
 
 for planted in FAULTS:

@@ -4,7 +4,7 @@
 
 #include "kernel/random.h"
 #include "kernel/trace.h"
-#include "workload/actor.h"
+#include "workload/director.h"
 #include "workload/outages.h"
 
 enum {
@@ -76,6 +76,29 @@ static void pause_process(void)
               duration / SIM_MS(1));
     sim_process_pause(victim->process, duration);
     world.totals.of[SIM_PAUSES]++;
+}
+
+static void set_workers_delay(sim_time delay)
+{
+    for (size_t i = 0; i < world.actors.count; i++) {
+        if (!world.actors.at[i]->role->is_operator)
+            world.actors.at[i]->process->request_delay = delay;
+    }
+}
+
+/* Requests under a good lease arrive when the layout has moved on by a phase or two. */
+static void delay_workers_requests(void)
+{
+    sim_time publish_time = sim_publish_time(&world.plan);
+    sim_time delay = sim_between(publish_time, 4 * publish_time);
+    sim_time duration = publish_time / 4;
+
+    sim_trace(SIM_FAULT, "network",
+              "for %" PRId64 " ms, workers' requests take %" PRId64 " ms more",
+              duration / SIM_MS(1), delay / SIM_MS(1));
+    set_workers_delay(delay);
+    sim_sleep(duration);
+    set_workers_delay(0);
 }
 
 static void start_outage(sim_location location, const char *domain)
@@ -154,6 +177,24 @@ static void fill_domain_behind_lost_writes(void)
         sim_trace(SIM_FAULT, sim_server_name(domain.location), "%s has room again", domain.name);
 }
 
+/* An insert that has applied unheard is then routed by an active list that has changed. */
+static void grow_behind_lost_replies(void)
+{
+    sim_table *table = world.tables.at[world.tables.count - 1];
+
+    if (world.plan.kind != SDBS_TABLE_TAGGED || !table->was_created)
+        return;
+    for (size_t i = 0; i < world.domains.count; i++) {
+        const sim_domain *domain = &world.domains.at[i];
+
+        if (strcmp(domain->name, SIM_CATALOG) != 0 && !strchr(domain->name, '.'))
+            sim_outage_start((sim_outage){domain->location, domain->name,
+                                          SDBS_MOCK_FAULT_DROP_REPLY,
+                                          .duration = SIM_MS(world.plan.lease_ms)});
+    }
+    sim_command_start(sim_grow, table);
+}
+
 static void (*const strikes[])(void) = {
     kill_process,
     kill_process,
@@ -162,6 +203,9 @@ static void (*const strikes[])(void) = {
     pause_process,
     break_domain,
     break_domain,
+    delay_workers_requests,
+    delay_workers_requests,
+    grow_behind_lost_replies,
     break_catalog,
     break_location,
     fill_domain,
