@@ -57,6 +57,9 @@ FAULTS = [
     Fault("leftover_is_known_by_its_name", "table/empty_domain.c",
           "sdbs_page_count(page) > 0",
           "sdbs_page_count(page) > 0 && !strchr(self->place.domain, '.')"),
+    Fault("held_writers_never_abort", "table/freeze_wait.c", "if (dead)", "if (false)"),
+    Fault("maintain_leaves_a_dead_split", "admin/maintain.c",
+          "sdbs__split_clear(splitter)", "SDBS_OK"),
     Fault("count_includes_old_copies", "route/split_rules.c",
           ".has_old_copies = phase == SDBS_SPLIT_SWITCHED,", ""),
 ]
