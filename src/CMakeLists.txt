@@ -138,6 +138,7 @@ add_library(sdbshard_platform OBJECT
   os/sigpipe.c
   http/epoll.c
   http/http.c
+  http/lookup.c
   http/sockets.c
   http/trust.c)
 target_link_libraries(sdbshard_platform PRIVATE sdbshard_base ${SDBS_DEPENDENCIES})

@@ -1,6 +1,7 @@
 #include "http/http.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -8,6 +9,7 @@
 #include "base/emit.h"
 #include "base/list.h"
 #include "base/text.h"
+#include "http/lookup.h"
 #include "http/sockets.h"
 #include "http/trust.h"
 
@@ -20,8 +22,15 @@ struct sdbs__http {
     sdbs__sockets sockets;
     sdbs__link running;
     sdbs__link idle;
+    sdbs__link lookups;
     sdbs__trust trust; /* the part of the system's store to try first */
 };
+
+typedef enum name_state {
+    NAME_ASSUMED, /* to be in libcurl's cache, or not needed */
+    NAME_MISSING,
+    NAME_FOUND
+} name_state;
 
 typedef struct curl_transfer {
     sdbs__transfer transfer;
@@ -34,6 +43,8 @@ typedef struct curl_transfer {
     sdbs__time deadline;
     sdbs__trust trust; /* that `easy` is set to */
     bool tried_other_trust;
+    name_state name;
+    const sdbs__lookup *lookup; /* that it waits for, outside libcurl; or NULL */
     sdbs__transfer_fn *done;
     void *data;
     struct {
@@ -82,6 +93,18 @@ static int on_send(void *data, const char *remote_ip, const char *local_ip, int 
     return CURL_PREREQFUNC_OK;
 }
 
+/* Refusing ends the transfer, which starts again after a look-up that it shares with others. */
+static int on_resolve(void *resolver, void *reserved, void *data)
+{
+    curl_transfer *self = data;
+
+    (void)resolver, (void)reserved;
+    if (self->name == NAME_FOUND)
+        return 0;
+    self->name = NAME_MISSING;
+    return 1;
+}
+
 static int on_new_socket(void *data, curl_socket_t fd, curlsocktype purpose)
 {
     (void)data, (void)purpose;
@@ -108,6 +131,11 @@ static bool configure(curl_transfer *self, const char *url, struct curl_slist *h
     curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, self);
     curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, on_new_socket);
+    if (sdbs__lookups_can_be_shared())
+        curl_easy_setopt(easy, CURLOPT_RESOLVER_START_FUNCTION, on_resolve);
+    else
+        sdbs__lookup_do_not_join(easy);
+    curl_easy_setopt(easy, CURLOPT_RESOLVER_START_DATA, self);
     curl_easy_setopt(easy, CURLOPT_PREREQDATA, self);
     return curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_send) == CURLE_OK &&
            curl_easy_setopt(easy, CURLOPT_URL, url) == CURLE_OK &&
@@ -160,6 +188,7 @@ sdbs__http *sdbs__http_new(size_t max_connections, const sdbs_loop_hooks *hooks)
         return NULL;
     sdbs__list_init(&http->running);
     sdbs__list_init(&http->idle);
+    sdbs__list_init(&http->lookups);
     http->trust = sdbs__trust_first();
     if (sdbs__sockets_init(&http->sockets, max_connections, hooks))
         return http;
@@ -221,7 +250,7 @@ static bool hand_to_curl(sdbs__http *http, curl_transfer *self)
 
     self->detail[0] = '\0';
     curl_easy_setopt(self->easy, CURLOPT_TIMEOUT_MS, (long)(time_left / 1000 + 1));
-    return curl_multi_add_handle(http->sockets.multi, self->easy) == CURLM_OK;
+    return sdbs__sockets_add(&http->sockets, self->easy);
 }
 
 bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time time_limit,
@@ -235,6 +264,7 @@ bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time tim
     transfer->date = -1;
     self->deadline = sdbs__now() + time_limit;
     self->tried_other_trust = false;
+    self->name = NAME_ASSUMED;
     self->done = done;
     self->data = data;
 
@@ -284,6 +314,7 @@ static void finish(sdbs__http *http, curl_transfer *self, CURLcode code)
     curl_easy_getinfo(self->easy, CURLINFO_RESPONSE_CODE, &http_status);
     sdbs__sockets_remove(&http->sockets, self->easy);
     sdbs__list_remove(&self->link);
+    self->lookup = NULL;
     transfer->http_status = (int)http_status;
     transfer->result = transfer->reply.failed ? SDBS__TRANSFER_NO_MEMORY : result_of(code);
     transfer->detail = has_safe_detail ? self->detail : curl_easy_strerror(code);
@@ -312,14 +343,68 @@ static bool try_other_trust(sdbs__http *http, curl_transfer *self)
     return set_trust(self, sdbs__trust_other(self->trust)) && hand_to_curl(http, self);
 }
 
-static void on_ended(sdbs__http *http, curl_transfer *self, CURLcode code)
+static bool wait_for_lookup(sdbs__http *http, curl_transfer *self)
 {
+    sdbs__sockets_remove(&http->sockets, self->easy);
+    self->lookup = sdbs__lookup_for(&http->lookups, &http->sockets, self->easy);
+    return self->lookup != NULL;
+}
+
+static void on_transfer_ended(sdbs__http *http, curl_transfer *self, CURLcode code)
+{
+    bool has_memory = true;
+
     if (code == CURLE_OK && self->tried_other_trust)
         http->trust = self->trust;
-    if (!can_try_other_trust(self, code))
+    if (self->name == NAME_MISSING)
+        has_memory = wait_for_lookup(http, self);
+    else if (can_try_other_trust(self, code))
+        has_memory = try_other_trust(http, self);
+    else
         finish(http, self, code);
-    else if (!try_other_trust(http, self))
+    if (!has_memory)
         finish(http, self, CURLE_OUT_OF_MEMORY);
+}
+
+/* Of the transfers that wait for this look-up, or with NULL for any, the one to time out first. */
+static curl_transfer *first_waiter(const sdbs__http *http, const sdbs__lookup *lookup)
+{
+    curl_transfer *first = NULL;
+
+    if (sdbs__list_is_empty(&http->lookups))
+        return NULL;
+    for (sdbs__link *link = http->running.next; link != &http->running; link = link->next) {
+        curl_transfer *self = transfer_at(link);
+
+        if (self->lookup && (!lookup || self->lookup == lookup) &&
+            (!first || self->deadline < first->deadline))
+            first = self;
+    }
+    return first;
+}
+
+/* A callback may start or abort any transfer, so each search starts over. */
+static void on_lookup_ended(sdbs__http *http, sdbs__lookup *lookup, CURLcode code)
+{
+    for (curl_transfer *self; (self = first_waiter(http, lookup));) {
+        self->lookup = NULL;
+        self->name = NAME_FOUND;
+        if (!sdbs__lookup_succeeded(code)) {
+            memcpy(self->detail, lookup->detail, sizeof(self->detail));
+            finish(http, self, code);
+        } else if (!hand_to_curl(http, self)) {
+            finish(http, self, CURLE_OUT_OF_MEMORY);
+        }
+    }
+    sdbs__lookup_free(lookup, &http->sockets);
+}
+
+static void time_out_waiters(sdbs__http *http)
+{
+    for (curl_transfer *self; (self = first_waiter(http, NULL)) && self->deadline <= sdbs__now();) {
+        snprintf(self->detail, sizeof(self->detail), "DNS has not answered");
+        finish(http, self, CURLE_OPERATION_TIMEDOUT);
+    }
 }
 
 static void report_ended(sdbs__http *http)
@@ -330,8 +415,13 @@ static void report_ended(sdbs__http *http)
         char *self = NULL;
 
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &self);
-        on_ended(http, (curl_transfer *)(void *)self, message->data.result);
+        if (self)
+            on_transfer_ended(http, (curl_transfer *)(void *)self, message->data.result);
+        else
+            on_lookup_ended(http, sdbs__lookup_find(&http->lookups, message->easy_handle),
+                            message->data.result);
     }
+    time_out_waiters(http);
 }
 
 bool sdbs__http_is_busy(const sdbs__http *http)
@@ -341,7 +431,7 @@ bool sdbs__http_is_busy(const sdbs__http *http)
 
 void sdbs__http_wait(sdbs__http *http, sdbs__time until)
 {
-    sdbs__sockets_wait(&http->sockets, until);
+    sdbs__sockets_wait(&http->sockets, SDBS__MIN(until, sdbs__http_due(http)));
     report_ended(http);
 }
 
@@ -353,7 +443,9 @@ void sdbs__http_act(sdbs__http *http, int fd, unsigned events)
 
 sdbs__time sdbs__http_due(const sdbs__http *http)
 {
-    return http->sockets.curl_due;
+    const curl_transfer *waiter = first_waiter(http, NULL);
+
+    return SDBS__MIN(http->sockets.curl_due, waiter ? waiter->deadline : SDBS__NEVER);
 }
 
 void sdbs__http_abort(sdbs__http *http, sdbs__transfer *transfer)
@@ -378,6 +470,7 @@ void sdbs__http_free(sdbs__http *http)
         sdbs__buffer_dispose(&self->transfer.reply);
         free(self);
     }
+    sdbs__lookups_abandon(&http->lookups, &http->sockets);
     sdbs__sockets_dispose(&http->sockets);
     free(http);
 }

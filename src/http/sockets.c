@@ -130,6 +130,11 @@ static void end_writing(const sdbs__sockets *sockets, sdbs__sigpipe before)
         sdbs__sigpipe_restore(before);
 }
 
+bool sdbs__sockets_add(sdbs__sockets *sockets, CURL *easy)
+{
+    return curl_multi_add_handle(sockets->multi, easy) == CURLM_OK;
+}
+
 void sdbs__sockets_remove(sdbs__sockets *sockets, CURL *easy)
 {
     sdbs__sigpipe before = begin_writing(sockets);

@@ -21,7 +21,10 @@ typedef struct sdbs__sockets {
 bool sdbs__sockets_init(sdbs__sockets *sockets, size_t max_connections,
                         const sdbs_loop_hooks *hooks);
 
-/* Takes a transfer from the multi handle, which may close its connection. */
+/* False for lack of memory. */
+bool sdbs__sockets_add(sdbs__sockets *sockets, CURL *easy);
+
+/* Harmless if it was not added. */
 void sdbs__sockets_remove(sdbs__sockets *sockets, CURL *easy);
 
 /* Waits for a socket, for libcurl's timer or until `until`, and lets libcurl act. */

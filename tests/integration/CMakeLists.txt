@@ -34,6 +34,10 @@ sdbs_c_test(layout_changes integration_fixture)
 sdbs_c_test(profiles integration_fixture)
 sdbs_c_test(keys integration_fixture unit_subject)
 
+sdbs_c_test(lookups integration_fixture CURL::libcurl)
+set_target_properties(test_integration_lookups PROPERTIES # for its getaddrinfo()
+  ENABLE_EXPORTS ON C_VISIBILITY_PRESET default)
+
 add_library(fake_store MODULE fake_store.c)
 target_compile_definitions(fake_store PRIVATE _GNU_SOURCE)
 target_link_libraries(fake_store PRIVATE CURL::libcurl ${CMAKE_DL_LIBS})

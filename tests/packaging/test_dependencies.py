@@ -11,7 +11,7 @@ from project import CMAKE, SOURCE, run
 from user_case import UserCase
 
 TESTS = ["unit.sign", "unit.sign_vectors", "integration.actions", "integration.errors",
-         "integration.cancel", "integration.lost_replies_http"]
+         "integration.cancel", "integration.lookups", "integration.lost_replies_http"]
 TOOL_TESTS = ["integration.transport"]
 TOOL_TARGETS = ["sdbshard_cli", "sdbshard_mock_program", "fake_store"]
 
@@ -23,13 +23,16 @@ def oldest(package: str) -> str:
 
 
 class Dependencies(UserCase):
-    def check(self, *packages: str) -> None:
-        prefix, build = self.folder / "prefix", self.folder / "build"
+    def fetch(self, name: str, *packages: str) -> Path:
+        prefix = self.folder / name
         run("micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels",
             "--channel", "conda-forge", *packages)
         for package in "libcurl", "openssl":
             print(*(path.stem for path in prefix.glob(f"conda-meta/{package}-*")), file=sys.stderr)
+        return prefix
 
+    def check(self, *packages: str) -> None:
+        prefix, build = self.fetch("prefix", *packages), self.folder / "build"
         # Its headers come before the system's, as they do in /usr/local.
         run(CMAKE, "-S", SOURCE, "-B", build, "-DCMAKE_BUILD_TYPE=None", "-DSDBS_WERROR=ON",
             f"-DCURL_ROOT={prefix}", f"-DOPENSSL_ROOT_DIR={prefix}", f"-DIconv_ROOT={prefix}",
@@ -47,6 +50,9 @@ class Dependencies(UserCase):
 
     def test_newest_with_iconv_as_a_library_of_its_own(self):
         self.check("libcurl", "openssl=3", "libiconv")
+        # This one remembers a look-up that was refused.
+        run(self.folder / "build/tests/test_integration_lookups",
+            env={"LD_LIBRARY_PATH": str(self.fetch("8.16", "libcurl=8.16") / "lib")})
 
 
 if __name__ == "__main__":
