@@ -47,6 +47,7 @@ add_library(sdbshard_core OBJECT
   engine/loop.c
   engine/operation.c
   engine/parallel.c
+  engine/socket_budget.c
   engine/task.c
   engine/timer.c
   credentials/cache.c
@@ -58,6 +59,7 @@ add_library(sdbshard_core OBJECT
   credentials/process.c
   client/classify.c
   client/client.c
+  client/connections.c
   client/domain_stats.c
   client/endpoint.c
   client/locations.c
@@ -136,6 +138,7 @@ endif()
 add_library(sdbshard_platform OBJECT
   os/os.c
   os/sigpipe.c
+  http/descriptors.c
   http/epoll.c
   http/http.c
   http/lookup.c

@@ -17,8 +17,19 @@ enum {
     DEFAULT_TIMEOUT_MS = 60000,
     DEFAULT_ATTEMPT_TIMEOUT_MS = 30000,
     DEFAULT_MAX_CONNECTIONS = 512,
-    MAX_CONNECTIONS = 65536
+    MAX_CONNECTIONS = 65536,
+    DEFAULT_MAX_SOCKETS = 4096,
+    /* Of the usual 1,024 descriptors, this leaves room for one loop's 512 connections. */
+    PERCENT_OF_DESCRIPTORS = 60
 };
+
+static size_t default_max_sockets(size_t max_connections)
+{
+    uint64_t affordable = (uint64_t)sdbs__descriptor_limit() * PERCENT_OF_DESCRIPTORS / 100;
+    size_t wanted = SDBS__MAX(max_connections + SDBS__HTTP_OWN_SOCKETS, DEFAULT_MAX_SOCKETS);
+
+    return (size_t)SDBS__MIN(wanted, affordable);
+}
 
 static sdbs_status find_max_attempts(size_t *out, const sdbs__sources *sources, sdbs_error *error)
 {
@@ -85,6 +96,8 @@ static sdbs_status configure(sdbs_client *client, const sdbs_client_options *giv
     client->max_connections = options.max_connections
                                   ? SDBS__MIN(options.max_connections, MAX_CONNECTIONS)
                                   : DEFAULT_MAX_CONNECTIONS;
+    client->sockets.most =
+        options.max_sockets ? options.max_sockets : default_max_sockets(client->max_connections);
     if ((status = sdbs__aws_paths_init(&client->aws_paths, error)) < 0 ||
         (status = apply_aws_settings(client, &options, error)) < 0)
         return status;
@@ -152,7 +165,7 @@ const char *sdbs_client_endpoint(const sdbs_client *client)
 
 sdbs_loop *sdbs__client_new_loop(sdbs_client *client, const sdbs_loop_hooks *hooks)
 {
-    sdbs_loop *loop = sdbs__loop_new(client->max_connections, hooks);
+    sdbs_loop *loop = sdbs__loop_new(&client->sockets, hooks);
 
     if (loop) {
         loop->client = client;
@@ -180,9 +193,23 @@ sdbs_status sdbs__client_borrow_loop(sdbs_loop **out, sdbs_client *client, sdbs_
 void sdbs__client_return_loop(sdbs_loop *loop)
 {
     sdbs__loop_finish(loop);
+    loop->pooled_at = sdbs__now();
     sdbs__lock();
+    sdbs__socket_claim_rest(&loop->sockets);
     sdbs__list_append(&loop->client->idle_loops, &loop->link);
     sdbs__unlock();
+}
+
+sdbs_loop *sdbs__client_evict_loop(sdbs_client *client, bool needs_sockets, sdbs__time now)
+{
+    if (sdbs__list_is_empty(&client->idle_loops))
+        return NULL;
+
+    sdbs_loop *loop = SDBS__OWNER(client->idle_loops.next, sdbs_loop, link);
+    if (!needs_sockets && now - loop->pooled_at < SDBS__MS(SDBS__MAX_IDLE_SECONDS * 1000))
+        return NULL;
+    sdbs__list_remove(&loop->link);
+    return loop;
 }
 
 sdbs_status sdbs__blocking_begin(sdbs__task *task, sdbs_client *client, uint32_t timeout_ms)

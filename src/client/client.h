@@ -21,7 +21,8 @@ struct sdbs_client {
     size_t max_connections;
     sdbs__logger logger;
     /* Under sdbs__lock(). */
-    sdbs__link idle_loops;
+    sdbs__link idle_loops; /* the longest idle first */
+    sdbs__socket_budget sockets;
     sdbs__link locations;
     sdbs__stats_map stats;
 };
@@ -37,6 +38,12 @@ sdbs_status sdbs__client_borrow_loop(sdbs_loop **out, sdbs_client *client, sdbs_
 
 /* Finishes the call's operation. A refresh that it started is left for the loop's next borrower. */
 void sdbs__client_return_loop(sdbs_loop *loop);
+
+/*
+ * Takes the longest idle loop from the pool, for the caller to free, if it has been idle too long
+ * or its sockets are needed. Otherwise NULL. The caller holds sdbs__lock().
+ */
+sdbs_loop *sdbs__client_evict_loop(sdbs_client *client, bool needs_sockets, sdbs__time now);
 
 /* Borrows a loop for sequential code. Whatever this returns, end with sdbs__blocking_end(). */
 sdbs_status sdbs__blocking_begin(sdbs__task *task, sdbs_client *client, uint32_t timeout_ms);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "client/classify.h"
+#include "client/connections.h"
 #include "client/locations.h"
 #include "client/rate_queue.h"
 #include "client/retry.h"
@@ -48,12 +49,6 @@ static void finish(request_task *self)
     sdbs__credentials_release(self->credentials);
     sdbs__form_dispose(&self->request.form);
     sdbs__task_exit(&self->task);
-}
-
-static void release_connection(sdbs_loop *loop)
-{
-    if (!sdbs__task_resume_first(&loop->connection_waiters))
-        loop->free_connections++;
 }
 
 static bool is_rate_limited(const request_task *self)
@@ -170,7 +165,7 @@ static void on_reply(const sdbs__transfer *transfer, void *data)
 
     task->transfer = NULL;
     self->request.has_send_slot = self->probing;
-    release_connection(task->loop);
+    sdbs__connection_release(task->loop);
 
     sdbs__outcome outcome = read_reply(self, transfer);
     if (self->probing && outcome.from_service) {
@@ -286,7 +281,7 @@ static void on_connection(sdbs__task *task)
                                     attempt) &&
         has_good_fence(self) && start_transfer(self) == SDBS_OK)
         return;
-    release_connection(task->loop);
+    sdbs__connection_release(task->loop);
     if (sdbs__task_is_idle(task))
         finish(self);
 }
@@ -332,10 +327,9 @@ static void attempt(sdbs__task *task)
     } else if (!sdbs__retry_pay(task, &self->tries, self->stats, attempt) ||
                !take_send_slot(self)) {
         return;
-    } else if (loop->free_connections == 0) {
-        sdbs__task_queue(task, &loop->connection_waiters, on_connection);
+    } else if (!sdbs__connection_take(loop)) {
+        sdbs__connection_wait(task, on_connection);
     } else {
-        loop->free_connections--;
         on_connection(task);
     }
 }

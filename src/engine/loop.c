@@ -14,18 +14,18 @@ enum {
  */
 static sdbs__link inherited_loops = {&inherited_loops, &inherited_loops};
 
-sdbs_loop *sdbs__loop_new(size_t max_connections, const sdbs_loop_hooks *hooks)
+sdbs_loop *sdbs__loop_new(sdbs__socket_budget *budget, const sdbs_loop_hooks *hooks)
 {
     sdbs_loop *loop = calloc(1, sizeof(*loop));
 
-    if (!loop || !(loop->http = sdbs__http_new(max_connections, hooks ? &loop->hooks : NULL))) {
+    if (!loop || !(loop->http = sdbs__http_new(hooks ? &loop->hooks : NULL))) {
         free(loop);
         return NULL;
     }
     if (hooks)
         loop->hooks = *hooks;
     loop->hook_due = SDBS__NEVER;
-    loop->free_connections = max_connections;
+    loop->sockets.budget = budget;
     loop->fork_count = sdbs__fork_count();
     sdbs__list_init(&loop->operations);
     sdbs__list_init(&loop->jobs);
@@ -58,6 +58,9 @@ void sdbs__loop_free(sdbs_loop *loop)
     assert(sdbs__list_is_empty(&loop->rate_queues));
 
     sdbs__http_free(loop->http);
+    sdbs__lock();
+    sdbs__socket_claim_drop(&loop->sockets);
+    sdbs__unlock();
     set_callers_timer(loop, SDBS__NEVER);
     sdbs__signer_dispose(&loop->signer);
     sdbs__xml_parser_dispose(&loop->parser);

@@ -4,6 +4,7 @@
 
 #include "base/list.h"
 #include "base/log.h"
+#include "engine/socket_budget.h"
 #include "engine/timer.h"
 #include "http/http.h"
 #include "wire/sign.h"
@@ -27,16 +28,19 @@ struct sdbs_loop {
     sdbs_client *client;
     sdbs__logger logger;
     uint32_t timeout_ms;           /* of a task that sets none */
-    size_t free_connections;       /* how many more requests may be in flight */
+    size_t in_flight;              /* requests that have taken a connection */
     sdbs__link connection_waiters; /* tasks */
+    sdbs__timer connection_timer;
+    sdbs__socket_claim sockets;
     sdbs__link rate_queues;
     sdbs__signer signer;
     sdbs__xml_parser parser;
     sdbs__link link; /* in the client's pool */
+    sdbs__time pooled_at;
 };
 
-/* NULL for lack of memory. `hooks` may be NULL. */
-sdbs_loop *sdbs__loop_new(size_t max_connections, const sdbs_loop_hooks *hooks);
+/* NULL for lack of memory. It borrows `budget`. `hooks` may be NULL. */
+sdbs_loop *sdbs__loop_new(sdbs__socket_budget *budget, const sdbs_loop_hooks *hooks);
 
 /* Cancels its work and frees it. It must not be running. */
 void sdbs__loop_free(sdbs_loop *loop);

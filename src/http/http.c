@@ -1,14 +1,16 @@
 #include "http/http.h"
 
-#include <fcntl.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "base/emit.h"
 #include "base/list.h"
 #include "base/text.h"
+#include "http/descriptors.h"
 #include "http/lookup.h"
 #include "http/sockets.h"
 #include "http/trust.h"
@@ -23,6 +25,7 @@ struct sdbs__http {
     sdbs__link running;
     sdbs__link idle;
     sdbs__link lookups;
+    sdbs__socket_use use;
     sdbs__trust trust; /* the part of the system's store to try first */
 };
 
@@ -35,11 +38,13 @@ typedef enum name_state {
 typedef struct curl_transfer {
     sdbs__transfer transfer;
     sdbs__link link;
+    sdbs__http *http;
     CURL *easy;
     const sdbs__http_target *target; /* NULL for a direct transfer */
     struct curl_slist *headers;      /* for that target */
     struct curl_slist direct_header;
     char detail[CURL_ERROR_SIZE];
+    int socket_errno; /* of the last socket that could not be opened, or 0 */
     sdbs__time deadline;
     sdbs__trust trust; /* that `easy` is set to */
     bool tried_other_trust;
@@ -105,10 +110,24 @@ static int on_resolve(void *resolver, void *reserved, void *data)
     return 1;
 }
 
-static int on_new_socket(void *data, curl_socket_t fd, curlsocktype purpose)
+static curl_socket_t open_socket(void *data, curlsocktype purpose, struct curl_sockaddr *address)
 {
-    (void)data, (void)purpose;
-    return fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 ? CURL_SOCKOPT_OK : CURL_SOCKOPT_ERROR;
+    curl_transfer *self = data;
+    int fd = sdbs__socket_open(address->family, address->socktype, address->protocol);
+
+    (void)purpose;
+    if (fd < 0) {
+        self->socket_errno = errno;
+        return CURL_SOCKET_BAD;
+    }
+    self->http->use.open++;
+    return fd;
+}
+
+static int close_socket(void *data, curl_socket_t fd)
+{
+    ((sdbs__http *)data)->use.open--;
+    return close(fd);
 }
 
 /* libcurl's defaults already verify certificates and host names, and follow no redirect. */
@@ -130,7 +149,11 @@ static bool configure(curl_transfer *self, const char *url, struct curl_slist *h
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, self);
     curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, self);
-    curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, on_new_socket);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, self);
+    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETFUNCTION, close_socket);
+    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETDATA, self->http);
+    curl_easy_setopt(easy, CURLOPT_MAXAGE_CONN, (long)SDBS__MAX_IDLE_SECONDS);
     if (sdbs__lookups_can_be_shared())
         curl_easy_setopt(easy, CURLOPT_RESOLVER_START_FUNCTION, on_resolve);
     else
@@ -180,9 +203,9 @@ bool sdbs__http_start_library(void)
     return curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
 }
 
-sdbs__http *sdbs__http_new(size_t max_connections, const sdbs_loop_hooks *hooks)
+sdbs__http *sdbs__http_new(const sdbs_loop_hooks *hooks)
 {
-    sdbs__http *http = malloc(sizeof(*http));
+    sdbs__http *http = calloc(1, sizeof(*http));
 
     if (!http)
         return NULL;
@@ -190,10 +213,20 @@ sdbs__http *sdbs__http_new(size_t max_connections, const sdbs_loop_hooks *hooks)
     sdbs__list_init(&http->idle);
     sdbs__list_init(&http->lookups);
     http->trust = sdbs__trust_first();
-    if (sdbs__sockets_init(&http->sockets, max_connections, hooks))
+    if (sdbs__sockets_init(&http->sockets, hooks))
         return http;
     sdbs__http_free(http);
     return NULL;
+}
+
+sdbs__socket_use sdbs__http_socket_use(const sdbs__http *http)
+{
+    return http->use;
+}
+
+void sdbs__http_limit_connections(sdbs__http *http, size_t most)
+{
+    sdbs__sockets_limit(&http->sockets, most);
 }
 
 static curl_transfer *find_idle_transfer(sdbs__http *http)
@@ -206,6 +239,7 @@ static curl_transfer *find_idle_transfer(sdbs__http *http)
         free(self);
         return NULL;
     }
+    self->http = http;
     sdbs__list_append(&http->idle, &self->link);
     return self;
 }
@@ -263,6 +297,7 @@ bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time tim
     transfer->sends = 0;
     transfer->date = -1;
     self->deadline = sdbs__now() + time_limit;
+    self->socket_errno = 0;
     self->tried_other_trust = false;
     self->name = NAME_ASSUMED;
     self->done = done;
@@ -304,11 +339,23 @@ static sdbs__transfer_result result_of(CURLcode code)
     }
 }
 
+/* The resolver and the TLS library open files too, and report a shortage as their own failure. */
+static const char *find_shortage(const curl_transfer *self, CURLcode code)
+{
+    if (code == CURLE_COULDNT_CONNECT)
+        return sdbs__shortage_named_by(self->socket_errno);
+    if (code == CURLE_COULDNT_RESOLVE_HOST || code == CURLE_COULDNT_RESOLVE_PROXY ||
+        result_of(code) == SDBS__TRANSFER_BAD_CERTIFICATE)
+        return sdbs__shortage_now();
+    return NULL;
+}
+
 static void finish(sdbs__http *http, curl_transfer *self, CURLcode code)
 {
     sdbs__transfer *transfer = &self->transfer;
     /* libcurl's detail may quote a malformed proxy's URL, password and all, or a token's. */
     bool has_safe_detail = self->target && *self->detail && !strchr(self->detail, '@');
+    const char *shortage = find_shortage(self, code);
     long http_status = 0;
 
     curl_easy_getinfo(self->easy, CURLINFO_RESPONSE_CODE, &http_status);
@@ -318,6 +365,11 @@ static void finish(sdbs__http *http, curl_transfer *self, CURLcode code)
     transfer->http_status = (int)http_status;
     transfer->result = transfer->reply.failed ? SDBS__TRANSFER_NO_MEMORY : result_of(code);
     transfer->detail = has_safe_detail ? self->detail : curl_easy_strerror(code);
+    if (shortage) {
+        transfer->result = SDBS__TRANSFER_NO_DESCRIPTOR;
+        transfer->detail = shortage;
+        http->use.ran_out_at = sdbs__now();
+    }
     self->done(transfer, self->data);
 
     /* A request holds the session token, and a direct transfer's reply the credentials. */

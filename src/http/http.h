@@ -12,7 +12,9 @@
 enum {
     /* A select page holds 1 MB of data, but tiny pairs can wrap that in 30 times as much markup. */
     SDBS__MAX_REPLY_BYTES = 64 * 1024 * 1024,
-    SDBS__MAX_CREDENTIALS_BYTES = 64 * 1024
+    SDBS__MAX_CREDENTIALS_BYTES = 64 * 1024,
+    SDBS__HTTP_OWN_SOCKETS = 2, /* that libcurl keeps for each loop, besides its connections */
+    SDBS__MAX_IDLE_SECONDS = 30 /* after which a connection is closed, and not used again */
 };
 
 typedef struct sdbs__http sdbs__http;
@@ -33,6 +35,7 @@ typedef enum sdbs__transfer_result {
     SDBS__TRANSFER_TOO_LARGE,
     SDBS__TRANSFER_BAD_CERTIFICATE,
     SDBS__TRANSFER_NO_MEMORY,
+    SDBS__TRANSFER_NO_DESCRIPTOR,
     SDBS__TRANSFER_FAILED /* no connection, or it broke */
 } sdbs__transfer_result;
 
@@ -51,6 +54,11 @@ typedef struct sdbs__transfer {
     sdbs__buffer reply;
 } sdbs__transfer;
 
+typedef struct sdbs__socket_use {
+    size_t open;           /* for connections, busy or idle */
+    sdbs__time ran_out_at; /* when a transfer last failed for lack of a descriptor, or 0 */
+} sdbs__socket_use;
+
 /* The transfer returns to the pool afterwards. */
 typedef void sdbs__transfer_fn(const sdbs__transfer *transfer, void *data);
 
@@ -58,10 +66,15 @@ typedef void sdbs__transfer_fn(const sdbs__transfer *transfer, void *data);
 bool sdbs__http_start_library(void);
 
 /* NULL for lack of memory. With `hooks`, which are borrowed, the caller watches the sockets. */
-sdbs__http *sdbs__http_new(size_t max_connections, const sdbs_loop_hooks *hooks);
+sdbs__http *sdbs__http_new(const sdbs_loop_hooks *hooks);
 
 /* No transfer may be running. */
 void sdbs__http_free(sdbs__http *http);
+
+sdbs__socket_use sdbs__http_socket_use(const sdbs__http *http);
+
+/* Beyond `most`, an idle connection is closed as each transfer connects or ends. None waits. */
+void sdbs__http_limit_connections(sdbs__http *http, size_t most);
 
 /* A transfer that will POST a form, or NULL for lack of memory. It is free until it is started. */
 sdbs__transfer *sdbs__http_prepare(sdbs__http *http, const sdbs__http_target *target);

@@ -98,8 +98,7 @@ static int on_timer(CURLM *multi, long wait_ms, void *data)
     return 0;
 }
 
-bool sdbs__sockets_init(sdbs__sockets *sockets, size_t max_connections,
-                        const sdbs_loop_hooks *hooks)
+bool sdbs__sockets_init(sdbs__sockets *sockets, const sdbs_loop_hooks *hooks)
 {
     *sockets = (sdbs__sockets){
         .multi = curl_multi_init(), .hooks = hooks, .epoll_fd = -1, .curl_due = SDBS__NEVER};
@@ -113,9 +112,23 @@ bool sdbs__sockets_init(sdbs__sockets *sockets, size_t max_connections,
     curl_multi_setopt(sockets->multi, CURLMOPT_SOCKETDATA, sockets);
     curl_multi_setopt(sockets->multi, CURLMOPT_TIMERFUNCTION, on_timer);
     curl_multi_setopt(sockets->multi, CURLMOPT_TIMERDATA, sockets);
-    /* By default the cache shrinks with the number of transfers, closing good connections. */
-    curl_multi_setopt(sockets->multi, CURLMOPT_MAXCONNECTS, (long)max_connections);
     return true;
+}
+
+/* At this limit, libcurl closes an idle connection to open one. It must never have to wait. */
+static void limit_total(const sdbs__sockets *sockets)
+{
+    curl_multi_setopt(sockets->multi, CURLMOPT_MAX_TOTAL_CONNECTIONS,
+                      (long)SDBS__MAX(sockets->max_connections, sockets->transfers));
+}
+
+void sdbs__sockets_limit(sdbs__sockets *sockets, size_t max_connections)
+{
+    if (max_connections == sockets->max_connections)
+        return;
+    sockets->max_connections = max_connections;
+    curl_multi_setopt(sockets->multi, CURLMOPT_MAXCONNECTS, (long)max_connections);
+    limit_total(sockets);
 }
 
 /* These two go around each call in which libcurl may write to a socket. */
@@ -132,6 +145,8 @@ static void end_writing(const sdbs__sockets *sockets, sdbs__sigpipe before)
 
 bool sdbs__sockets_add(sdbs__sockets *sockets, CURL *easy)
 {
+    sockets->transfers++;
+    limit_total(sockets);
     return curl_multi_add_handle(sockets->multi, easy) == CURLM_OK;
 }
 
@@ -149,6 +164,7 @@ static void act(sdbs__sockets *sockets, curl_socket_t fd, int events)
     int running = 0;
 
     curl_multi_socket_action(sockets->multi, fd, events, &running);
+    sockets->transfers = (size_t)running;
     end_writing(sockets, before);
 }
 

@@ -15,11 +15,15 @@ typedef struct sdbs__sockets {
     int epoll_fd;        /* -1 or, once there were many sockets, what watches the later ones */
     bool raises_sigpipe; /* this libcurl does */
     sdbs__time curl_due; /* when libcurl wants a call even if no socket is ready */
+    size_t max_connections;
+    size_t transfers; /* no fewer than libcurl is running */
 } sdbs__sockets;
 
 /* The struct must not move afterwards. False for lack of memory. */
-bool sdbs__sockets_init(sdbs__sockets *sockets, size_t max_connections,
-                        const sdbs_loop_hooks *hooks);
+bool sdbs__sockets_init(sdbs__sockets *sockets, const sdbs_loop_hooks *hooks);
+
+/* As sdbs__http_limit_connections(). */
+void sdbs__sockets_limit(sdbs__sockets *sockets, size_t max_connections);
 
 /* False for lack of memory. */
 bool sdbs__sockets_add(sdbs__sockets *sockets, CURL *easy);

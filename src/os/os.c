@@ -1,6 +1,7 @@
 #include "os/os.h"
 
 #include <pthread.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include <openssl/rand.h>
@@ -74,6 +75,15 @@ sdbs__time sdbs__now(void)
 int64_t sdbs__wall_clock(void)
 {
     return read_clock(CLOCK_REALTIME);
+}
+
+uint32_t sdbs__descriptor_limit(void)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur > UINT32_MAX)
+        return UINT32_MAX;
+    return (uint32_t)limit.rlim_cur;
 }
 
 bool sdbs__random(void *bytes, size_t count)

@@ -1,6 +1,6 @@
 /*
- * All that the library takes from the operating system: clocks, randomness, one lock, and threads
- * and forks. The simulator links its own version of this file's functions.
+ * All that the library takes from the operating system: clocks, randomness, limits, one lock, and
+ * threads and forks. The simulator links its own version of this file's functions.
  */
 #ifndef SDBS_OS_OS_H
 #define SDBS_OS_OS_H
@@ -35,6 +35,9 @@ sdbs__time sdbs__now(void);
 
 /* Microseconds since 1970, by this machine's clock. */
 int64_t sdbs__wall_clock(void);
+
+/* How many files the process may have open. */
+uint32_t sdbs__descriptor_limit(void);
 
 /* False if the system has no source of random numbers. */
 bool sdbs__random(void *bytes, size_t count);

@@ -34,6 +34,10 @@ sdbs_c_test(layout_changes integration_fixture)
 sdbs_c_test(profiles integration_fixture)
 sdbs_c_test(keys integration_fixture unit_subject)
 
+sdbs_c_test(sockets integration_fixture)
+sdbs_mark_threaded(integration.sockets)
+sdbs_c_test(idle_loops virtual_fixture)
+
 sdbs_c_test(lookups integration_fixture CURL::libcurl)
 set_target_properties(test_integration_lookups PROPERTIES # for its getaddrinfo()
   ENABLE_EXPORTS ON C_VISIBILITY_PRESET default)

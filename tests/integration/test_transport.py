@@ -20,11 +20,11 @@ from certificates import BUNDLE_READ, fake_store, self_signed
 from mock_process import MockProcess
 
 
-def run_tool(endpoint, *arguments, **variables):
+def run_tool(endpoint, *arguments, wrapper=(), **variables):
     env = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test",
            "AWS_EC2_METADATA_DISABLED": "true", **variables}
     tool = Path(os.environ["SDBS_BIN_DIR"]) / "sdbshard"
-    return subprocess.run([tool, "--endpoint", endpoint, *arguments], env=env, text=True,
+    return subprocess.run([*wrapper, tool, "--endpoint", endpoint, *arguments], env=env, text=True,
                           capture_output=True, timeout=120)
 
 
@@ -114,6 +114,33 @@ class SystemStore(HttpsCase):
         self.mock, cert = self.server("DNS:other.invalid")
         trusted = Path(cert).read_text()
         self.assert_refused(self.run_with(trusted, trusted, "tables"))
+
+
+class FewDescriptors(HttpsCase):
+    """The program holds nearly all the descriptors that it may have."""
+
+    @staticmethod
+    def leaving(free):
+        take = f'for fd in {{{3 + free}..199}}; do eval "exec $fd</dev/null"; done'
+        return ["/bin/bash", "-c", f'ulimit -n 200; {take}; exec "$@"', "bash"]
+
+    def test_the_client_makes_do_with_the_rest(self):
+        mock = self.enter(MockProcess("--latency-ms", "50"))
+        run_tool(mock.url, "create", "wide", "--domains", "40")
+        done = run_tool(mock.url, "export", "wide", wrapper=self.leaving(16), AWS_MAX_ATTEMPTS="2")
+        self.assertEqual(done.returncode, 0, done.stderr)
+
+    def test_a_shortage_is_named_whatever_it_stops(self):
+        mock, cert = self.server("IP:127.0.0.1")
+        failures = 0
+        for free in range(1, 9):
+            done = list_tables(mock.url, wrapper=self.leaving(free), AWS_CA_BUNDLE=cert,
+                               AWS_MAX_ATTEMPTS="1")
+            if done.returncode != 0:
+                failures += 1
+                self.assertIn("too many open files (EMFILE)", done.stderr)
+                self.assertIn("ulimit -n", done.stderr)
+        self.assertIn(failures, range(2, 8))
 
 
 class Resetter(socketserver.BaseRequestHandler):

@@ -16,6 +16,7 @@ sdbs_c_test(codec unit_subject)
 sdbs_c_test(pieces unit_subject)
 sdbs_c_test(trie unit_subject)
 sdbs_c_test(rate_limit unit_subject)
+sdbs_c_test(socket_budget unit_subject)
 
 sdbs_c_test(no_jansson sdbshard_base)
 target_sources(test_unit_no_jansson PRIVATE ${PROJECT_SOURCE_DIR}/src/backup/no_jansson.c)

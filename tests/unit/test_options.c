@@ -68,7 +68,7 @@ static void a_size_that_was_never_set_is_refused(void **state)
 static void no_public_struct_ends_in_padding(void **state)
 {
     (void)state;
-    assert_ends_with(sdbs_client_options, metadata_endpoint, void *);
+    assert_ends_with(sdbs_client_options, max_sockets, size_t);
     assert_ends_with(sdbs_loop_hooks, data, void *);
     assert_ends_with(sdbs_call_options, condition, void *);
     assert_ends_with(sdbs_table_options, location_count, size_t);

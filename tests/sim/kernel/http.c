@@ -46,6 +46,8 @@ struct sdbs__http {
     sdbs__link running;
     sdbs__link idle;
     SIM_ARRAY(connection) idle_connections;
+    size_t busy_connections;
+    size_t max_connections;
     sim_thread *waiter;
 };
 
@@ -59,11 +61,11 @@ bool sdbs__http_start_library(void)
     return true;
 }
 
-sdbs__http *sdbs__http_new(size_t max_connections, const sdbs_loop_hooks *hooks)
+sdbs__http *sdbs__http_new(const sdbs_loop_hooks *hooks)
 {
     sdbs__http *http = calloc(1, sizeof(*http));
 
-    (void)max_connections, (void)hooks;
+    (void)hooks;
     if (!http)
         return NULL;
     sdbs__list_init(&http->running);
@@ -86,6 +88,23 @@ void sdbs__http_free(sdbs__http *http)
         free(self);
     }
     free(http);
+}
+
+sdbs__socket_use sdbs__http_socket_use(const sdbs__http *http)
+{
+    return (sdbs__socket_use){.open = http->busy_connections + http->idle_connections.count};
+}
+
+void sdbs__http_limit_connections(sdbs__http *http, size_t most)
+{
+    http->max_connections = most;
+}
+
+static void close_one_if_over_limit(sdbs__http *http)
+{
+    if (http->idle_connections.count > 0 &&
+        sdbs__http_socket_use(http).open > http->max_connections)
+        http->idle_connections.at[0] = http->idle_connections.at[--http->idle_connections.count];
 }
 
 sdbs__transfer *sdbs__http_prepare(sdbs__http *http, const sdbs__http_target *target)
@@ -172,6 +191,8 @@ static void send_request(call *self)
     self->reuses_connection = take_idle_connection(self);
     if (!self->reuses_connection)
         self->connection.number = ++connection_count;
+    self->http->busy_connections += self->phase == UNSENT;
+    close_one_if_over_limit(self->http);
     self->transfer.sends++;
     self->phase = IN_FLIGHT;
     self->exchange = sim_network_send(self->connection.target->host, self->connection.number,
@@ -182,6 +203,8 @@ static void finish(call *self, sdbs__transfer_result result, const char *detail)
 {
     if (self->phase == IN_FLIGHT)
         self->exchange->on_end = NULL;
+    self->http->busy_connections -= self->phase != UNSENT;
+    close_one_if_over_limit(self->http);
     sdbs__list_remove(&self->link);
     self->transfer.result = result;
     self->transfer.detail = detail;

@@ -62,6 +62,11 @@ int64_t sdbs__wall_clock(void)
     return SIM_EPOCH + process->clock_error + sim_process_clock(process) - process->uptime;
 }
 
+uint32_t sdbs__descriptor_limit(void)
+{
+    return UINT32_MAX;
+}
+
 bool sdbs__random(void *bytes, size_t count)
 {
     for (size_t i = 0; i < count; i++)
