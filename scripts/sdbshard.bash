@@ -19,6 +19,7 @@ _sdbshard_flags() {
     restore) echo "--resume --no-locations" ;;
     split) echo "--to= --replay-ms= --abort" ;;
     maintain) echo "--split-tags --dry-run" ;;
+    check) echo "--locations=" ;;
     set) echo "--capacity= --lease-ms= --margin-ms=" ;;
     drop) echo "--yes" ;;
     esac
@@ -37,7 +38,7 @@ _sdbshard_values() {
 
 _sdbshard() {
     local commands="create insert get put delete decode locate select import export backup restore
-                    status tables grow rotate split maintain verify set adopt drop"
+                    status tables grow rotate split maintain verify check set adopt drop"
     local current=${COMP_WORDS[COMP_CWORD]} command="" awaiting="" choices="" operands=0 word
 
     # Bash cuts words at "=" and ":", so those and what follows them are no words of their own.

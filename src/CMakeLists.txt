@@ -122,6 +122,15 @@ add_library(sdbshard_core OBJECT
   admin/shape.c
   admin/status.c
   admin/verify.c
+  check/answer.c
+  check/check.c
+  check/checker.c
+  check/probe_actions.c
+  check/probe_expiry.c
+  check/probe_items.c
+  check/probe_selects.c
+  check/sample.c
+  check/scratch.c
   api/calls.c
   api/loop.c)
 target_link_libraries(sdbshard_core PRIVATE sdbshard_base ${SDBS_DEPENDENCIES})

@@ -5,6 +5,7 @@
 #include "sdbshard/admin.h"
 #include "sdbshard/backup.h"
 #include "sdbshard/bulk.h"
+#include "sdbshard/check.h"
 #include "sdbshard/client.h"
 #include "sdbshard/codec.h"
 #include "sdbshard/common.h"

@@ -15,6 +15,7 @@ add_executable(sdbshard_cli
   str.c
   tempfile.c
   commands/cmd_backup.c
+  commands/cmd_check.c
   commands/cmd_import.c
   commands/cmd_item.c
   commands/cmd_select.c

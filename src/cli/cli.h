@@ -55,6 +55,7 @@ typedef enum flag_id {
     FLAG_DRY_RUN,
     FLAG_ACTIVE,
     FLAG_NEXT_NUMBER,
+    FLAG_CHECK_LOCATIONS,
     FLAG_COUNT
 } flag_id;
 
@@ -116,7 +117,7 @@ struct invocation {
     sdbs_error *error; /* for main() to report */
 };
 
-command_fn cmd_split, cmd_maintain, cmd_verify, cmd_set;
+command_fn cmd_split, cmd_maintain, cmd_verify, cmd_check, cmd_set;
 command_fn cmd_create, cmd_adopt, cmd_tables, cmd_rotate, cmd_grow, cmd_drop;
 command_fn cmd_insert, cmd_get, cmd_put, cmd_delete, cmd_decode, cmd_locate;
 command_fn cmd_select, cmd_status, cmd_import, cmd_export, cmd_backup, cmd_restore;

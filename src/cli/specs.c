@@ -72,6 +72,7 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_ACTIVE] = {"active", "A,C,D", "the active list, in its order"},
     [FLAG_NEXT_NUMBER] = {"next-number", "N", "the first number that has not been used", 1,
                           UINT64_MAX, .excludes = FLAG(OWN_IDS)},
+    [FLAG_CHECK_LOCATIONS] = {"locations", "A,B", "AWS profiles to check in turn; . is here"},
 };
 
 const command_spec command_specs[] = {
@@ -169,6 +170,12 @@ const command_spec command_specs[] = {
      .summary = "Check that every item and domain is in its place",
      .details = "It reads every ID, changes nothing, and fails if it finds a fault.",
      .example = "verify users"},
+
+    {"check", cmd_check, "[TABLE]", 0, 1, FLAG(CHECK_LOCATIONS),
+     .summary = "Try the endpoint for each thing that the library assumes",
+     .details = "It makes and deletes one scratch domain, and fails unless everything holds.\n"
+                "TABLE only starts that domain's name, so that the table's IAM policy covers it.",
+     .example = "check users"},
 
     {"set", cmd_set, "TABLE", 1, 1, FLAG(CAPACITY) | FLAG(LEASE_MS) | FLAG(MARGIN_MS),
      .summary = "Change a table's settings",

@@ -1,5 +1,5 @@
 foreach(topic split maintain verify usage tables items errors terminal export select hashed
-              import_csv import_jsonl import_stops import_oui backup manual)
+              import_csv import_jsonl import_stops import_oui backup manual check)
   sdbs_python_test(${topic})
 endforeach()
 

@@ -8,11 +8,12 @@ import unittest
 from tool_case import SECRET, ToolCase
 
 COMMANDS = ("create insert get put delete decode locate select import export backup restore "
-            "status tables grow rotate split maintain verify set adopt drop").split()
+            "status tables grow rotate split maintain verify check set adopt drop").split()
 
 MISTAKES = {
     "": "no command is given",
     "frob": 'unknown command "frob"',
+    "check --locations ,": "--locations names no location",
     "tables --frob": "unknown flag --frob",
     f"tables --secret={SECRET}": "unknown flag --secret",
     "drop t --ye": "unknown flag --ye",

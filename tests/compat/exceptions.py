@@ -7,6 +7,8 @@ A case is named "FOLDER/FILE:CASE", and in Python CASE is "Class.method".
 WRONG_RESULT = {
     "cli/test_split.py:Split.test_a_lax_service_needs_a_wider_margin":
         "expects a split to refuse a service that has a grace; it now records the grace and runs",
+    "cli/test_usage.py:Usage.test_help_lists_every_command":
+        "expects exactly the old commands; check has been added",
 }
 
 _AGES_KEYS = "ages the keys by writing to the client's private struct"
