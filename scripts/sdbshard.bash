@@ -23,7 +23,8 @@ _sdbshard_flags() {
     set) echo "--capacity= --lease-ms= --margin-ms=" ;;
     drop) echo "--yes" ;;
     esac
-    echo "--endpoint= --region= --profile= --catalog= --timeout-ms= --json --text --help --version"
+    echo "--endpoint= --region= --profile= --catalog= --timeout-ms= --no-hedging" \
+        "--json --text --help --version"
 }
 
 # Prints the usual values of a command's flag.

@@ -62,6 +62,8 @@ add_library(sdbshard_core OBJECT
   client/connections.c
   client/domain_stats.c
   client/endpoint.c
+  client/hedge.c
+  client/hedge_policy.c
   client/locations.c
   client/noise.c
   client/rate_limit.c

@@ -98,6 +98,9 @@ typedef struct sdbs_client_options {
     /* Where to ask for those. Given here, it outranks $AWS_EC2_METADATA_DISABLED. Default:
      * $AWS_EC2_METADATA_SERVICE_ENDPOINT, the profile's, or the usual address. */
     const char *metadata_endpoint;
+    /* By default a get or select whose reply is unusually late is sent a second time, for at most
+     * 4% more reads. This turns that off. */
+    bool no_hedging;
     /* For all the client's loops together; requests queue beyond it. Each loop counts two of its
      * own, and may always have one connection. Default: 4,096 or what `max_connections` needs, but
      * at most 60% of RLIMIT_NOFILE as it is when the client is opened. */

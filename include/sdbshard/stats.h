@@ -13,7 +13,7 @@ typedef struct sdbs_domain_stats {
     const char *domain;
     const char *location; /* "" for the client's own endpoint */
     uint64_t requests;
-    uint64_t retries;    /* requests that repeated a failed one */
+    uint64_t retries;    /* requests that repeated a failed one, or hedged a late one */
     uint64_t throttles;  /* requests that got a 503, a 429 or the code Throttling */
     uint64_t bytes_sent; /* in bodies */
     uint64_t bytes_received;

@@ -12,6 +12,7 @@ typedef enum flag_id {
     FLAG_PROFILE,
     FLAG_CATALOG,
     FLAG_TIMEOUT_MS,
+    FLAG_NO_HEDGING,
     FLAG_JSON,
     FLAG_TEXT,
     FLAG_HELP,

@@ -10,6 +10,7 @@ bool open_client(invocation *cli)
         .profile = cli->flags[FLAG_PROFILE].text,
         .catalog = cli->flags[FLAG_CATALOG].text,
         .timeout_ms = (uint32_t)cli->flags[FLAG_TIMEOUT_MS].number,
+        .no_hedging = cli->flags[FLAG_NO_HEDGING].given,
     };
 
     return sdbs_client_open(&cli->client, &options, &cli->error) == SDBS_OK;

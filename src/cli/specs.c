@@ -10,6 +10,7 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_CATALOG] = {"catalog", "DOMAIN", "the domain that lists tables (default: sdbshard)"},
     [FLAG_TIMEOUT_MS] = {"timeout-ms", "N", "deadline for each operation (default: 60000)", 1,
                          UINT32_MAX},
+    [FLAG_NO_HEDGING] = {"no-hedging", NULL, "do not send a read again when its reply is late"},
     [FLAG_JSON] = {"json", NULL, "print JSON lines on a terminal too"},
     [FLAG_TEXT] = {"text", NULL, "print aligned tables in a pipe too", .excludes = FLAG(JSON)},
     [FLAG_HELP] = {"help", NULL, "show help"},

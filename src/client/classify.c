@@ -54,6 +54,11 @@ static const struct meaning {
     {"InvalidParameterValue", SDBS_ERR_INVALID, ""},
 };
 
+bool sdbs__status_is_throttling(int http_status)
+{
+    return http_status == HTTP_UNAVAILABLE || http_status == HTTP_TOO_MANY_REQUESTS;
+}
+
 static struct meaning meaning_of(const char *code, int http_status)
 {
     for (size_t i = 0; i < SDBS__COUNT(meanings); i++) {
@@ -62,14 +67,14 @@ static struct meaning meaning_of(const char *code, int http_status)
     }
     if (http_status == HTTP_UNAUTHORIZED || http_status == HTTP_FORBIDDEN)
         return (struct meaning){code, SDBS_ERR_AUTH, "check the keys and their permissions"};
-    if (http_status == HTTP_UNAVAILABLE || http_status == HTTP_TOO_MANY_REQUESTS)
+    if (sdbs__status_is_throttling(http_status))
         return (struct meaning){code, SDBS_ERR_THROTTLED, SLOW_DOWN};
     return (struct meaning){code, SDBS_ERR_SERVICE, ""};
 }
 
 static sdbs__failure_kind kind_of_status(int http_status)
 {
-    if (http_status == HTTP_UNAVAILABLE || http_status == HTTP_TOO_MANY_REQUESTS)
+    if (sdbs__status_is_throttling(http_status))
         return SDBS__THROTTLED;
     if (http_status >= HTTP_FIRST_SERVER_ERROR)
         return SDBS__TRANSIENT;

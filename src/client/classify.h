@@ -34,6 +34,8 @@ typedef struct sdbs__request_summary {
     const sdbs__credentials *credentials;
 } sdbs__request_summary;
 
+bool sdbs__status_is_throttling(int http_status);
+
 /* Parses the transfer into an empty reply. `error` is touched only if the attempt failed. */
 sdbs__outcome sdbs__classify(sdbs__reply *reply, sdbs__xml_parser *parser,
                              const sdbs__request_summary *asked, const sdbs__transfer *transfer,

@@ -19,6 +19,7 @@ struct sdbs_client {
     uint32_t attempt_timeout_ms;
     size_t max_attempts; /* or 0 */
     size_t max_connections;
+    bool no_hedging;
     sdbs__logger logger;
     /* Under sdbs__lock(). */
     sdbs__link idle_loops; /* the longest idle first */

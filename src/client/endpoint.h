@@ -2,16 +2,18 @@
 #ifndef SDBS_CLIENT_ENDPOINT_H
 #define SDBS_CLIENT_ENDPOINT_H
 
+#include "client/hedge_policy.h"
 #include "client/server_clock.h"
 #include "config/profile.h"
 #include "credentials/cache.h"
 
-/* Only `credentials` and `clock` change after set-up. */
+/* Its target and path never change after set-up. */
 typedef struct sdbs__endpoint {
     sdbs__http_target target;
     char *path;
     sdbs__credential_cache credentials;
     sdbs__server_clock clock;
+    sdbs__hedge_policy hedge_policy;
 } sdbs__endpoint;
 
 /* Fills a zeroed endpoint. Dispose of it even on failure. */

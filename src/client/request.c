@@ -6,6 +6,7 @@
 
 #include "client/classify.h"
 #include "client/connections.h"
+#include "client/hedge.h"
 #include "client/locations.h"
 #include "client/rate_queue.h"
 #include "client/retry.h"
@@ -25,6 +26,7 @@ typedef struct request_task {
     sdbs__credentials *credentials; /* of the attempt under way */
     bool probing;                   /* that is a read, made only to learn the endpoint's clock */
     int64_t signed_at_ms;
+    sdbs__hedge hedge;
 
     sdbs__attempts attempts;
     sdbs__tries tries;
@@ -217,6 +219,24 @@ static sdbs_status sign(sdbs__buffer *body, request_task *self)
     return status;
 }
 
+/* A second copy of a write could apply unheard, and a fenced request's fate must be its own. */
+static bool may_hedge(const request_task *self)
+{
+    sdbs__action action = self->request.action;
+
+    return (action == SDBS__GET_ATTRIBUTES || action == SDBS__SELECT) &&
+           !self->request.fence.expires_at && !self->task.loop->client->no_hedging;
+}
+
+static bool launch(request_task *self, sdbs__transfer *transfer, sdbs__time time_limit)
+{
+    if (!may_hedge(self))
+        return sdbs__http_start(self->task.loop->http, transfer, time_limit, on_reply, self);
+    self->hedge =
+        (sdbs__hedge){&self->task, self->request.action, self->endpoint, self->stats, on_reply};
+    return sdbs__hedge_start(&self->hedge, transfer, time_limit);
+}
+
 static sdbs_status start_transfer(request_task *self)
 {
     sdbs_loop *loop = self->task.loop;
@@ -237,7 +257,7 @@ static sdbs_status start_transfer(request_task *self)
 
     sdbs__time time_left = SDBS__MAX(sdbs__task_deadline(&self->task) - self->attempts.sent_at, 0);
     sdbs__time limit = SDBS__MIN(time_left, SDBS__MS(loop->client->attempt_timeout_ms));
-    if (!sdbs__http_start(loop->http, transfer, limit, on_reply, self))
+    if (!launch(self, transfer, limit))
         return SDBS__NO_MEMORY(error);
     self->task.transfer = transfer;
     return SDBS_OK;
@@ -327,10 +347,10 @@ static void attempt(sdbs__task *task)
     } else if (!sdbs__retry_pay(task, &self->tries, self->stats, attempt) ||
                !take_send_slot(self)) {
         return;
-    } else if (!sdbs__connection_take(loop)) {
-        sdbs__connection_wait(task, on_connection);
-    } else {
+    } else if (sdbs__connection_take(loop)) {
         on_connection(task);
+    } else {
+        sdbs__connection_wait(task, on_connection);
     }
 }
 

@@ -30,6 +30,7 @@ CASES = [
     Case("64 threads insert into 8 domains that take 25 writes a second", [SIMULATOR, "scaling"]),
     Case("10% random 503s and no limit; 8 threads put to 4 domains", [SIMULATOR, "random-503s"]),
     Case("A total outage of 57 s; 200 threads put to 8 domains", [SIMULATOR, "total-outage"]),
+    Case("1% of replies are 3 s late; selects over 30 domains", [SIMULATOR, "slow-replies"]),
 ]
 
 

@@ -29,6 +29,7 @@ foreach(topic actions text paging errors loop long_values items numbers rotation
   sdbs_c_test(${topic} integration_fixture)
 endforeach()
 sdbs_c_test(check virtual_fixture)
+sdbs_c_test(hedging virtual_fixture)
 sdbs_c_test(backup integration_fixture)
 sdbs_c_test(closing integration_fixture)
 sdbs_c_test(layout_changes integration_fixture)

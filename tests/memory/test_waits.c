@@ -54,13 +54,22 @@ SWEEP(split)
     assert_int_equal(fault_count, 0);
 }
 
+/* A read that lacks the memory for a hedge goes on waiting. */
+SWEEP(hedged_get)
+{
+    sdbs_item *item = NULL;
+
+    OK(sdbs_domain_create(client, DOMAIN, NULL, &err));
+    for (int i = 0; i < 25; i++)
+        FAILS(sdbs_domain_get(&item, client, DOMAIN, "i", NULL, &err), SDBS_ERR_NOT_FOUND, "");
+    SCRIPT(.kind = SDBS_MOCK_FAULT_SLOW);
+    GIVES(sdbs_domain_get(&item, client, DOMAIN, "i", NULL, &err), SDBS_ERR_NOT_FOUND);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(set),
-        CASE(drop),
-        CASE(verify),
-        CASE(split),
+        CASE(set), CASE(drop), CASE(verify), CASE(split), CASE(hedged_get),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

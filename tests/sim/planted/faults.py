@@ -36,6 +36,8 @@ FAULTS = [
     Fault("late_answer_is_trusted", "table/read.c",
           "self->answered_at >= sdbs__lease_time_left(&self->router.lease, 0) ||", ""),
     Fault("drop_does_not_wait", "admin/drop.c", "sleep_until(self, sdbs__now() + wait)", "SDBS_OK"),
+    Fault("writes_are_hedged", "client/request.c",
+          "if (!may_hedge(self))", "if (!may_hedge(self) && self->probing)"),
     Fault("silent_resend_counts_as_certain", "client/classify.c",
           "outcome.uncertain || transfer->sends > 1", "outcome.uncertain"),
     Fault("lost_counter_race_grants_numbers", "table/id_blocks.c",

@@ -167,3 +167,33 @@ void sim_scenario_total_outage(void)
     }
     finish();
 }
+
+/* A count asks every domain once, and waits for the last of them. */
+void sim_scenario_slow_replies(void)
+{
+    sim_table *table = start_table(30, 0);
+
+    table->history->healthy_from = sim_moment_now();
+    load_items(table, 30);
+
+    const sim_actor *caller = start_callers(table, sim_count, 1, 0);
+    sim_sleep(SIM_MS(500));
+
+    sim_time from = sim_now();
+    double healthy_requests = watch_requests_per_call(caller, 3);
+    sim_measures healthy =
+        sim_measure(table->history, (sim_sample){NULL, SIM_COUNT, from, sim_now()});
+
+    sim_set(SIM_HOME, "fault=slow=0.01");
+    from = sim_now();
+    double requests = watch_requests_per_call(caller, 30);
+    sim_measures slow = sim_measure(table->history, (sim_sample){NULL, SIM_COUNT, from, sim_now()});
+
+    sim_figure_report((sim_figure){"Median, in ms", healthy.median_ms, slow.median_ms});
+    sim_figure_report((sim_figure){"99th percentile, in medians",
+                                   healthy.p99_ms / healthy.median_ms, slow.p99_ms / slow.median_ms,
+                                   SIM_AT_MOST, 4});
+    sim_figure_report(
+        (sim_figure){"Requests a select", healthy_requests, requests, SIM_AT_MOST_TIMES, 1.05});
+    finish();
+}

@@ -6,5 +6,6 @@
 void sim_scenario_scaling(void);
 void sim_scenario_random_503s(void);
 void sim_scenario_total_outage(void);
+void sim_scenario_slow_replies(void);
 
 #endif

@@ -264,6 +264,7 @@ const sim_scenario sim_scenarios[] = {
     {"scaling", sim_scenario_scaling, "64 threads insert as fast as 8 domains take it"},
     {"random-503s", sim_scenario_random_503s, "8 threads put, while 10% of requests get a 503"},
     {"total-outage", sim_scenario_total_outage, "200 threads put, while every request fails"},
+    {"slow-replies", sim_scenario_slow_replies, "counts over 30 domains, with 1% of replies late"},
     {"stampede", stampede, "200 processes start together, each to insert twice a second"},
     {"split", split, "a domain of 2,000 items is split under 100 writers"},
     {"catalog-outage", catalog_outage, "the healthy fleet, while the catalog fails for 90 s"},

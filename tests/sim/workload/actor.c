@@ -90,6 +90,7 @@ static sdbs_client_options draw_client_options(void)
         options.attempt_timeout_ms = (uint32_t)sim_between(500, 5000);
     if (sim_varies(15))
         options.max_connections = 2 + sim_below(4);
+    options.no_hedging = sim_varies(10);
     return options;
 }
 

@@ -16,7 +16,7 @@ typedef struct sim_plan {
 
     sim_latency latency;
     unsigned fault_per_mille; /* of the mock's random faults together */
-    int64_t late_ms;
+    int64_t late_ms;          /* also of a slow reply */
     int64_t stale_ms;
     int64_t tolerance_ms;
     int64_t page_items;

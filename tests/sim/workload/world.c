@@ -7,8 +7,8 @@
 
 sim_world world;
 
-static const char *const random_faults[] = {"500",        "503",      "drop-request",
-                                            "drop-reply", "truncate", "late"};
+static const char *const random_faults[] = {"500",      "503",  "drop-request", "drop-reply",
+                                            "truncate", "late", "slow",         "throttling"};
 
 const char *sim_location_name(sim_location location)
 {
@@ -64,6 +64,7 @@ static void configure_server(sim_location location)
     plan_number(&said, location, "expires-tolerance-ms", plan->tolerance_ms);
     plan_number(&said, location, "stale-ms", plan->stale_ms);
     plan_number(&said, location, "late-ms", plan->late_ms);
+    plan_number(&said, location, "slow-ms", plan->late_ms);
     plan_number(&said, location, "page-items", plan->page_items);
     plan_number(&said, location, "write-rate", plan->write_rate);
     plan_number(&said, location, "domain-bytes", plan->domain_bytes);
