@@ -3,7 +3,7 @@
 
 # Prints a command's flags, and then the global ones. One that takes a value ends in "=".
 _sdbshard_flags() {
-    local shape="--own-ids --locations= --capacity= --lease-ms= --margin-ms="
+    local shape="--own-ids --random-ids --locations= --capacity= --lease-ms= --margin-ms="
 
     case $1 in
     create) echo "$shape --domains= --requests-per-hour= --writes-per-second= --hash --hash-by=

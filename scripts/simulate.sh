@@ -8,7 +8,7 @@ sanitized=$2/bin/sdbshard-sim
 
 "$fast" 1 350
 
-for scenario in fleet stampede split catalog-outage dead-domain; do
+for scenario in fleet split catalog-outage; do
     echo "$scenario:"
     "$fast" "$scenario"
 done

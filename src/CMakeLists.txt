@@ -62,6 +62,7 @@ add_library(sdbshard_core OBJECT
   client/connections.c
   client/domain_stats.c
   client/endpoint.c
+  client/health.c
   client/hedge.c
   client/hedge_policy.c
   client/locations.c
@@ -79,7 +80,9 @@ add_library(sdbshard_core OBJECT
   domain/query_cursor.c
   domain/walk.c
   table/catalog.c
+  table/counter.c
   table/empty_domain.c
+  table/failover.c
   table/freeze_wait.c
   table/grace.c
   table/heartbeat.c
@@ -89,6 +92,7 @@ add_library(sdbshard_core OBJECT
   table/layout_update.c
   table/lease.c
   table/list_domains.c
+  table/random_ids.c
   table/read.c
   table/router.c
   table/send.c

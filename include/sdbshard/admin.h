@@ -60,10 +60,10 @@ SDBS_API unsigned sdbs_table_format(sdbs_table *table);
 /*
  * Makes a tagged table of the domains <name>_A, <name>_B, ... that other code has written, and
  * changes no item. `active` is their active list, such as "A,C,D". `next_number` starts the
- * counter, and is checked against the name of every item; it is 0 with `own_ids`. Of the options,
- * the count of domains and the kind must be unset, and the deadline is for each step. Errors:
- * SDBS_ERR_EXISTS; SDBS_ERR_NO_SUCH_DOMAIN if a tag has no domain; SDBS_ERR_INVALID if an item has
- * the next number or a higher one. Threads: safe.
+ * counter, and is checked against the name of every item; it is 0 with own or random IDs. Of the
+ * options, the count of domains and the kind must be unset, and the deadline is for each step.
+ * Errors: SDBS_ERR_EXISTS; SDBS_ERR_NO_SUCH_DOMAIN if a tag has no domain; SDBS_ERR_INVALID if an
+ * item has the next number or a higher one. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_adopt(sdbs_client *client, const char *name, const char *active,
                                       uint64_t next_number, const sdbs_table_options *options,
@@ -98,7 +98,7 @@ typedef struct sdbs_table_info {
     const char *state; /* "stable" */
     uint64_t version;  /* of the layout; each change adds one */
     bool own_ids;
-    uint64_t next_number; /* the first that the counter has not given out; 0 with `own_ids` */
+    uint64_t next_number; /* the first that the counter has not given out; 0 with no counter */
     uint32_t lease_ms;
     uint32_t margin_ms;
     uint64_t capacity;

@@ -24,7 +24,8 @@ typedef struct sdbs_table_shape {
     const char *next_tag;  /* the first never used; each tag before it has a domain */
     const char *locations; /* such as ".,eu", or "" for the client's own endpoint alone */
     const char *branches;  /* the finished splits, such as "B.7=1@eu", or "" */
-    uint64_t next_number;  /* the first that the counter has not given out; 0 with own IDs */
+    uint64_t next_number;  /* the first that the counter has not given out; 0 with no counter */
+    bool random_ids;       /* otherwise a table with no counter has own IDs */
     uint64_t capacity;
     uint32_t lease_ms;
     uint32_t margin_ms;

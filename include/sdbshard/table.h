@@ -45,6 +45,9 @@ typedef struct sdbs_table_options {
     /* Domains take these locations in turn; "" is the client's own endpoint, and the default. */
     const char *const *locations;
     size_t location_count;
+    /* Inserts take large random numbers, and so need no counter. Release 0.1 refuses the table. */
+    bool random_ids;
+    char reserved[7]; /* leave it zero */
 } sdbs_table_options;
 
 #define SDBS_TABLE_OPTIONS(...) \
@@ -73,14 +76,18 @@ SDBS_API const char *sdbs_table_key(const sdbs_table *table);
 /* Whether the table takes the caller's numbers or names. Cannot fail; thread-safe. */
 SDBS_API bool sdbs_table_has_own_ids(const sdbs_table *table);
 
+/* Whether its inserts take random numbers. Cannot fail; thread-safe. */
+SDBS_API bool sdbs_table_has_random_ids(const sdbs_table *table);
+
 /*
- * Stores a new item under the counter's next number, and writes its ID to `out` unless that is
- * NULL. A tagged table rotates a full domain out and uses another. After a failure
- * the ID is empty, unless the write may have applied: then a put to that ID completes it or,
- * if its domain is full, a get after one lease and margin tells whether it was stored.
- * Errors: SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_TABLE_LIMIT or SDBS_ERR_EXISTS if a rotation fails;
- * SDBS_ERR_DOMAIN_FULL in a hashed table, or if even an empty domain refuses the item. Threads:
- * safe.
+ * Stores a new item under a new number, and writes its ID to `out` unless that is NULL. A tagged
+ * table rotates a full domain out, and skips the numbers of one that is down. After a failure the
+ * ID is empty, unless the write may have applied: then a put to that ID completes it or, if its
+ * domain is full, a get after one lease and margin tells whether it was stored.
+ * Errors: SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_TABLE_LIMIT or SDBS_ERR_EXISTS if a rotation fails and no
+ * other domain has room; SDBS_ERR_DOMAIN_FULL in a hashed table, or if even an empty domain refuses
+ * the item.
+ * Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_insert(sdbs_id *out, sdbs_table *table, const sdbs_attr *attrs,
                                        size_t attr_count, const sdbs_call_options *options,

@@ -27,9 +27,9 @@ static sdbs_status draft(adoption *self, const char *active)
         return SDBS__FAIL(
             error, SDBS_ERR_INVALID,
             "only tagged domains can be adopted, and their count is found, not given");
-    if (options->own_ids != (self->next_number == 0))
+    if ((options->own_ids || options->random_ids) != (self->next_number == 0))
         return SDBS__FAIL(error, SDBS_ERR_INVALID,
-                          "give either the next number, which is 1 or more, or own IDs");
+                          "give either the next number, which is 1 or more, or own or random IDs");
     if (sdbs__creation_draft(&self->creation, options) < 0)
         return error->status;
     sdbs__active_dispose(&self->creation.draft->active);
@@ -116,7 +116,7 @@ static sdbs_status check_next_number(adoption *self)
 static sdbs_status adopt(adoption *self, const char *active)
 {
     if (draft(self, active) < 0 || sdbs__creation_check_absent(&self->creation, IF_IT_EXISTS) < 0 ||
-        find_tags(self) < 0 || (!self->creation.draft->own_ids && check_next_number(self) < 0) ||
+        find_tags(self) < 0 || (self->next_number > 0 && check_next_number(self) < 0) ||
         sdbs__creation_make_catalog(&self->creation) < 0)
         return self->creation.task.error.status;
     return sdbs__creation_record_stable(&self->creation, self->next_number, IF_IT_EXISTS);

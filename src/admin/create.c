@@ -10,7 +10,6 @@
 #include "table/layout_update.h"
 
 enum {
-    DEFAULT_LEASE_MS = 10000,
     DEFAULT_MARGIN_MS = 3000
 };
 #define DEFAULT_CAPACITY UINT64_C(10000000000)
@@ -41,7 +40,6 @@ static sdbs_status set_kind(sdbs__layout *layout, const sdbs_table_options *opti
     if ((unsigned)options->kind > SDBS_TABLE_HASHED_BY)
         return SDBS__FAIL(error, SDBS_ERR_INVALID, "%d is not a kind of table", (int)options->kind);
     layout->kind = options->kind;
-    layout->own_ids = options->own_ids || options->kind == SDBS_TABLE_HASHED;
     if (options->kind != SDBS_TABLE_HASHED_BY)
         return options->key ? SDBS__FAIL(error, SDBS_ERR_INVALID,
                                          "a key needs the kind SDBS_TABLE_HASHED_BY")
@@ -49,6 +47,21 @@ static sdbs_status set_kind(sdbs__layout *layout, const sdbs_table_options *opti
     if (sdbs__name_check("the key's name", options->key, key_length, error) < 0)
         return error->status;
     snprintf(layout->key, sizeof(layout->key), "%s", options->key);
+    return SDBS_OK;
+}
+
+static sdbs_status set_ids(sdbs__layout *layout, const sdbs_table_options *options,
+                           sdbs_error *error)
+{
+    layout->ids =
+        options->own_ids || options->kind == SDBS_TABLE_HASHED ? SDBS__OWN_IDS : SDBS__COUNTER_IDS;
+    if (!options->random_ids)
+        return SDBS_OK;
+    if (layout->ids == SDBS__OWN_IDS)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "a table whose IDs are yours to choose cannot have random ones");
+    layout->ids = SDBS__RANDOM_IDS;
+    layout->format = 2;
     return SDBS_OK;
 }
 
@@ -100,7 +113,7 @@ sdbs_status sdbs__creation_draft(sdbs__creation *self, const sdbs_table_options 
         return SDBS__NO_MEMORY(error);
     layout->version = 1;
     layout->state = SDBS__CREATING;
-    layout->lease_ms = options->lease_ms ? options->lease_ms : DEFAULT_LEASE_MS;
+    layout->lease_ms = options->lease_ms ? options->lease_ms : SDBS__DEFAULT_LEASE_MS;
     layout->own_lease_ms = layout->wait_ms = layout->lease_ms;
     layout->margin_ms = options->margin_ms ? options->margin_ms : DEFAULT_MARGIN_MS;
     layout->capacity = options->capacity ? options->capacity : DEFAULT_CAPACITY;
@@ -111,7 +124,8 @@ sdbs_status sdbs__creation_draft(sdbs__creation *self, const sdbs_table_options 
             error, SDBS_ERR_INVALID,
             "the lease must be at least %d ms, and neither it nor the margin over %d ms",
             SDBS__MIN_LEASE_MS, SDBS__MAX_WAIT_MS);
-    if (set_kind(layout, options, error) < 0 || set_locations(layout, options, error) < 0)
+    if (set_kind(layout, options, error) < 0 || set_ids(layout, options, error) < 0 ||
+        set_locations(layout, options, error) < 0)
         return error->status;
     return set_domains(layout, options, error);
 }
@@ -174,7 +188,7 @@ sdbs_status sdbs__creation_identify(sdbs__creation *self)
 sdbs_status sdbs__creation_start_counter(sdbs__creation *self, const sdbs__layout *layout,
                                          uint64_t next_number)
 {
-    if (layout->own_ids)
+    if (layout->ids != SDBS__COUNTER_IDS)
         return SDBS_OK;
     sdbs__catalog_write_counter(&self->task, layout, next_number, 0, SDBS__AWAITED);
     return sdbs__await_unless(&self->task, SDBS_ERR_CONDITION);

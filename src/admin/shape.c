@@ -13,6 +13,7 @@
 #include "domain/call_options.h"
 #include "route/layout_codec.h"
 #include "route/shard_codec.h"
+#include "table/counter.h"
 #include "table/lease.h"
 
 /* The public struct, followed by the storage for what it points to. */
@@ -44,6 +45,7 @@ static sdbs_status describe(shape_report *report, sdbs_error *error)
         .capacity = layout->capacity,
         .lease_ms = layout->own_lease_ms,
         .margin_ms = layout->margin_ms,
+        .random_ids = layout->ids == SDBS__RANDOM_IDS,
     };
     return SDBS_OK;
 }
@@ -58,9 +60,8 @@ static sdbs_status take_shape(sdbs_table_shape **out, sdbs__task *task, sdbs_tab
     sdbs_status status = sdbs__lease_await(&report->lease, task, table, sdbs__now());
     if (status == SDBS_OK)
         status = describe(report, &task->error);
-    if (status == SDBS_OK && !report->lease.layout->own_ids) {
-        sdbs__catalog_read_counter(&report->shape.next_number, task, report->lease.layout,
-                                   SDBS__AWAITED);
+    if (status == SDBS_OK && table->opened->ids == SDBS__COUNTER_IDS) {
+        sdbs__counter_read(&report->shape.next_number, task, table, SDBS__AWAITED);
         status = sdbs__await(task);
     }
     if (status == SDBS_OK)
@@ -121,7 +122,8 @@ static sdbs_status draft_settings(shape_creation *self)
 {
     const sdbs_table_shape *shape = &self->shape;
     sdbs_table_options options = {.key = *or_empty(shape->key) ? shape->key : NULL,
-                                  .own_ids = shape->next_number == 0,
+                                  .own_ids = shape->next_number == 0 && !shape->random_ids,
+                                  .random_ids = shape->random_ids,
                                   .capacity = shape->capacity,
                                   .lease_ms = shape->lease_ms,
                                   .margin_ms = shape->margin_ms};

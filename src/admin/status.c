@@ -7,6 +7,7 @@
 #include "engine/parallel.h"
 #include "route/layout_codec.h"
 #include "route/split_rules.h"
+#include "table/counter.h"
 #include "table/lease.h"
 
 /* Each public struct, followed by the storage for what it points to. */
@@ -76,7 +77,7 @@ static sdbs_status describe(table_report *report, sdbs_error *error)
         .key = *layout->key ? layout->key : NULL,
         .state = sdbs__state_name(layout->state),
         .version = layout->version,
-        .own_ids = layout->own_ids,
+        .own_ids = layout->ids == SDBS__OWN_IDS,
         .lease_ms = layout->own_lease_ms,
         .margin_ms = layout->margin_ms,
         .capacity = layout->capacity,
@@ -123,9 +124,8 @@ static sdbs_status inspect(table_report *report, sdbs__task *task, sdbs_table *t
 
     if (status < 0 || (status = describe(report, &task->error)) < 0)
         return status;
-    if (!report->info.own_ids) {
-        sdbs__catalog_read_counter(&report->info.next_number, task, report->lease.layout,
-                                   SDBS__AWAITED);
+    if (table->opened->ids == SDBS__COUNTER_IDS) {
+        sdbs__counter_read(&report->info.next_number, task, table, SDBS__AWAITED);
         if (sdbs__await(task) < 0)
             return task->error.status;
     }

@@ -12,6 +12,7 @@
 #include "route/id.h"
 #include "route/split_rules.h"
 #include "route/timing.h"
+#include "table/counter.h"
 #include "table/empty_domain.h"
 #include "table/grace.h"
 #include "table/lease.h"
@@ -110,7 +111,7 @@ static sdbs_status check_counter(verifier *self)
     const char *catalog = self->table->client->catalog.domain;
     uint64_t counter = 0;
 
-    sdbs__catalog_read_counter(&counter, &self->task, layout, SDBS__AWAITED);
+    sdbs__counter_read(&counter, &self->task, self->table, SDBS__AWAITED);
     if (sdbs__await(&self->task) == SDBS_OK && self->highest.number >= counter)
         sdbs__findings_add(&self->findings, SDBS_FINDING_COUNTER, catalog,
                            "\"%s\" exists, but the counter is only at %" PRIu64 ", so an insert "
@@ -198,7 +199,7 @@ static sdbs_status verify(verifier *self)
         if (check_shard(self, &shard) < 0 || check_margin(self, &shard.place) < 0)
             return self->task.error.status;
     }
-    if (!layout->own_ids && check_counter(self) < 0)
+    if (layout->ids == SDBS__COUNTER_IDS && check_counter(self) < 0)
         return self->task.error.status;
     return check_leftovers(self);
 }

@@ -173,12 +173,13 @@ static sdbs_status write_line(backup *self, json_t *json)
 /* 64-bit numbers are strings, since many JSON tools would round them. */
 static json_t *shape_to_json(const sdbs_table_shape *shape)
 {
-    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:o, s:I, s:I}", "kind", shape->kind,
-                     "key", shape->key, "active", shape->active, "next_tag", shape->next_tag,
-                     "locations", shape->locations, "branches", shape->branches, "next_number",
-                     json_sprintf("%" PRIu64, shape->next_number), "capacity",
+    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:o, s:I, s:I, s:o*}", "kind",
+                     shape->kind, "key", shape->key, "active", shape->active, "next_tag",
+                     shape->next_tag, "locations", shape->locations, "branches", shape->branches,
+                     "next_number", json_sprintf("%" PRIu64, shape->next_number), "capacity",
                      json_sprintf("%" PRIu64, shape->capacity), "lease_ms",
-                     (json_int_t)shape->lease_ms, "margin_ms", (json_int_t)shape->margin_ms);
+                     (json_int_t)shape->lease_ms, "margin_ms", (json_int_t)shape->margin_ms,
+                     "random_ids", shape->random_ids ? json_true() : NULL);
 }
 
 /* Writes a line of `fields`, which it releases, followed by the table's shape as it is now. */
@@ -216,11 +217,12 @@ static sdbs_status write_table(backup *self, const char *name)
     const sdbs_call_options *call = SDBS_CALL_OPTIONS(.timeout_ms = self->options.timeout_ms);
     sdbs_cursor *cursor = NULL;
     const sdbs_item *item;
+    int format = sdbs_table_has_random_ids(self->table) ? 2 : 1;
     sdbs_status status = report_progress(self);
 
     if (status == SDBS_OK)
-        status = write_shape(
-            self, json_pack("{s:i, s:s}", "format", SDBS__BACKUP_FORMAT, "backup_of", name), call);
+        status =
+            write_shape(self, json_pack("{s:i, s:s}", "format", format, "backup_of", name), call);
     if (status == SDBS_OK)
         status = sdbs_table_scan(&cursor, self->table, call, self->err);
     while (status == SDBS_OK && (status = sdbs_cursor_next(&item, cursor, self->err)) == SDBS_OK)

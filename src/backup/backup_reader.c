@@ -205,16 +205,19 @@ static sdbs_status unpack_end(sdbs__backup_reader *reader)
     sdbs_table_shape *shape = &reader->shape;
     json_int_t items, lease_ms, margin_ms;
     const char *next_number, *capacity;
+    int random_ids = 0;
     json_error_t error;
 
     if (json_unpack_ex(reader->json, &error, JSON_STRICT,
-                       "{s:I, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:I, s:I}", "items", &items,
-                       "kind", &shape->kind, "key", &shape->key, "active", &shape->active,
+                       "{s:I, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:I, s:I, s?b}", "items",
+                       &items, "kind", &shape->kind, "key", &shape->key, "active", &shape->active,
                        "next_tag", &shape->next_tag, "locations", &shape->locations, "branches",
                        &shape->branches, "next_number", &next_number, "capacity", &capacity,
-                       "lease_ms", &lease_ms, "margin_ms", &margin_ms) < 0)
+                       "lease_ms", &lease_ms, "margin_ms", &margin_ms, "random_ids",
+                       &random_ids) < 0)
         return damaged(reader, error.text);
     shape->size = sizeof(*shape);
+    shape->random_ids = random_ids;
     shape->lease_ms = (uint32_t)lease_ms;
     shape->margin_ms = (uint32_t)margin_ms;
     if (shape->lease_ms != lease_ms || shape->margin_ms != margin_ms ||

@@ -10,7 +10,7 @@
 #include "sdbshard/shape.h"
 
 enum {
-    SDBS__BACKUP_FORMAT = 1
+    SDBS__BACKUP_FORMAT = 2 /* the highest; a backup has the lowest that can hold its table */
 };
 
 /* Zeroed but for its first three fields, it is ready. */

@@ -92,7 +92,7 @@ static sdbs_status check_resumable(restore *self)
                             SDBS_CALL_OPTIONS(.timeout_ms = self->options.timeout_ms), &err) < 0)
         return take_error(self, &err);
     if (strcmp(now->kind, saved->kind) != 0 || strcmp(now->key, saved->key) != 0 ||
-        now->next_number != saved->next_number)
+        now->next_number != saved->next_number || now->random_ids != saved->random_ids)
         sdbs__error_set(&self->error, SDBS_ERR_EXISTS,
                         "table %s was not made from this backup, or has had inserts since; restore "
                         "under another name, or drop it",

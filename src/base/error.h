@@ -14,6 +14,9 @@
  */
 #define SDBS__LEASE_EXPIRED ((sdbs_status)-1000)
 
+/* Another such: a request that could go elsewhere has left a domain that is down (H2). */
+#define SDBS__DOMAIN_DOWN ((sdbs_status)-1001)
+
 struct sdbs_error {
     sdbs_status status;
     int http_status;

@@ -5,12 +5,10 @@
 
 #include "base/options.h"
 #include "client/client.h"
-#include "table/id_blocks.h"
 
 enum {
     PENDING_PER_DOMAIN = 300,
     MIN_DEFAULT_PENDING = 1000,
-    MIN_BLOCK = 4096,
     TURN_EVERY_MS = 1,
     SLOW_CALLER_MS = 100,
     MAX_TAGGED_ID = 20 + SDBS_MAX_TAG_LETTERS
@@ -146,14 +144,14 @@ static sdbs_status take_number(sdbs_bulk *bulk, sdbs__write *write, sdbs_error *
     sdbs__task_init_until(&task, bulk->loop, bulk->clock + SDBS__MS(bulk->options.timeout_ms));
 
     sdbs_status status = bulk->clock < bulk->lease_check_due ? SDBS_OK : check_lease(bulk, &task);
+    write->needs_number = true;
     while (status == SDBS_OK &&
-           !sdbs__id_blocks_take(&write->id.number, &task, bulk->table, MIN_BLOCK, SDBS__AWAITED)) {
+           !sdbs__write_take_number(write, &task, bulk->table, SDBS__BULK_BLOCK, SDBS__AWAITED)) {
         status = sdbs__await(&task);
         note_wait(bulk);
     }
     if (status < 0)
         *error = task.error;
-    write->needs_number = false;
     return status;
 }
 

@@ -9,7 +9,8 @@
 #include "table/write.h"
 
 enum {
-    SDBS__MAX_PENDING_BYTES = 32 * 1000 * 1000
+    SDBS__MAX_PENDING_BYTES = 32 * 1000 * 1000,
+    SDBS__BULK_BLOCK = 4096 /* the least block of numbers */
 };
 
 typedef struct sdbs__entry {
@@ -32,7 +33,9 @@ typedef struct sdbs__queue {
     size_t batches; /* in flight */
     size_t load;    /* writes that are waiting or in those batches */
     size_t load_bytes;
-    sdbs__link link; /* in the writer's list while it has entries */
+    sdbs__link link;   /* in the writer's list while it has entries */
+    sdbs_error outage; /* of a batch that its domain failed, until the domain answers again (H5) */
+    sdbs__time refused_at; /* when writes last failed unsent for that */
 } sdbs__queue;
 
 struct sdbs_bulk {

@@ -34,23 +34,47 @@ static uint64_t key_of(sdbs__write *write, const sdbs__layout *layout)
     return sdbs__hash(write->id.text, write->id.length);
 }
 
+/* The last write that was accepted for this key, or NULL. */
+static sdbs__entry *last_with_key(const sdbs_bulk *bulk, uint64_t key)
+{
+    sdbs__link *bucket = bucket_of(bulk, key);
+
+    for (sdbs__link *link = bucket->next; link != bucket; link = link->next) {
+        if (SDBS__OWNER(link, sdbs__entry, bucket)->item_key == key)
+            return SDBS__OWNER(link, sdbs__entry, bucket);
+    }
+    return NULL;
+}
+
 void sdbs__order_admit(sdbs__entry *entry)
 {
     entry->item_key = key_of(&entry->write, entry->bulk->table->opened);
 
-    sdbs__link *bucket = bucket_of(entry->bulk, entry->item_key);
+    sdbs__entry *earlier = last_with_key(entry->bulk, entry->item_key);
 
-    sdbs__list_append(bucket, &entry->bucket);
-    for (sdbs__link *link = bucket->next; link != &entry->bucket; link = link->next) {
-        sdbs__entry *earlier = SDBS__OWNER(link, sdbs__entry, bucket);
-
-        if (earlier->item_key == entry->item_key) {
-            earlier->follower = entry;
-            sdbs__list_remove(&earlier->bucket);
-            return;
-        }
+    sdbs__list_append(bucket_of(entry->bulk, entry->item_key), &entry->bucket);
+    if (earlier) {
+        earlier->follower = entry;
+        sdbs__list_remove(&earlier->bucket);
+    } else {
+        sdbs__queues_enqueue(entry);
     }
-    sdbs__queues_enqueue(entry);
+}
+
+/* An insert that has skipped to another number must hold back the writes to that one (G5). */
+static void follow_number(sdbs__entry *entry)
+{
+    uint64_t number = entry->write.id.number;
+
+    if (!sdbs__write_chooses_domain(&entry->write, entry->bulk->table) || entry->item_key == number)
+        return;
+    if (entry->follower)
+        sdbs__queues_enqueue(entry->follower);
+    entry->follower = NULL;
+    entry->item_key = number;
+    sdbs__list_remove(&entry->bucket);
+    if (!last_with_key(entry->bulk, number))
+        sdbs__list_append(bucket_of(entry->bulk, number), &entry->bucket);
 }
 
 static void on_settled(sdbs__timer *settle_timer)
@@ -90,6 +114,7 @@ void sdbs__order_complete(sdbs__entry *entry, const sdbs_error *outcome)
     sdbs__queue_leave(entry);
     bulk->pending--;
     bulk->pending_bytes -= entry->bytes;
+    follow_number(entry);
     report(entry, outcome);
     sdbs__write_dispose(&entry->write);
 

@@ -22,6 +22,7 @@ typedef enum flag_id {
     FLAG_REQUESTS_PER_HOUR,
     FLAG_WRITES_PER_SECOND,
     FLAG_OWN_IDS,
+    FLAG_RANDOM_IDS,
     FLAG_HASH,
     FLAG_HASH_BY,
     FLAG_LOCATIONS,

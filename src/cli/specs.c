@@ -23,6 +23,8 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_WRITES_PER_SECOND] = {"writes-per-second", "N",
                                 "what that plan allows one domain (default: 25)", 1, UINT32_MAX},
     [FLAG_OWN_IDS] = {"own-ids", NULL, "you choose each item's number, not a counter"},
+    [FLAG_RANDOM_IDS] = {"random-ids", NULL, "give items random numbers, which need no counter",
+                         .excludes = FLAG(OWN_IDS) | FLAG(HASH)},
     [FLAG_HASH] = {"hash", NULL, "place items by the hash of IDs that you choose",
                    .excludes = FLAG(HASH_BY) | FLAG(OWN_IDS)},
     [FLAG_HASH_BY] = {"hash-by", "NAME", "place items by the hash of this attribute"},
@@ -72,15 +74,15 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_DRY_RUN] = {"dry-run", NULL, "say what would be done, and change nothing"},
     [FLAG_ACTIVE] = {"active", "A,C,D", "the active list, in its order"},
     [FLAG_NEXT_NUMBER] = {"next-number", "N", "the first number that has not been used", 1,
-                          UINT64_MAX, .excludes = FLAG(OWN_IDS)},
+                          UINT64_MAX, .excludes = FLAG(OWN_IDS) | FLAG(RANDOM_IDS)},
     [FLAG_CHECK_LOCATIONS] = {"locations", "A,B", "AWS profiles to check in turn; . is here"},
 };
 
 const command_spec command_specs[] = {
     {"create", cmd_create, "TABLE", 1, 1,
      FLAG(DOMAINS) | FLAG(REQUESTS_PER_HOUR) | FLAG(WRITES_PER_SECOND) | FLAG(OWN_IDS) |
-         FLAG(HASH) | FLAG(HASH_BY) | FLAG(LOCATIONS) | FLAG(CAPACITY) | FLAG(LEASE_MS) |
-         FLAG(MARGIN_MS) | FLAG(IF_TABLE_ABSENT),
+         FLAG(RANDOM_IDS) | FLAG(HASH) | FLAG(HASH_BY) | FLAG(LOCATIONS) | FLAG(CAPACITY) |
+         FLAG(LEASE_MS) | FLAG(MARGIN_MS) | FLAG(IF_TABLE_ABSENT),
      .summary = "Create a table",
      .details = "Its domains are TABLE_A, TABLE_B and so on. It fails if the table exists.",
      .example = "create users --requests-per-hour 270000"},
@@ -187,8 +189,8 @@ const command_spec command_specs[] = {
      .example = "set users --margin-ms 5000"},
 
     {"adopt", cmd_adopt, "TABLE", 1, 1,
-     FLAG(ACTIVE) | FLAG(NEXT_NUMBER) | FLAG(OWN_IDS) | FLAG(LOCATIONS) | FLAG(CAPACITY) |
-         FLAG(LEASE_MS) | FLAG(MARGIN_MS),
+     FLAG(ACTIVE) | FLAG(NEXT_NUMBER) | FLAG(OWN_IDS) | FLAG(RANDOM_IDS) | FLAG(LOCATIONS) |
+         FLAG(CAPACITY) | FLAG(LEASE_MS) | FLAG(MARGIN_MS),
      .summary = "Make a table of domains that other code has written",
      .details = "They are TABLE_A, TABLE_B and so on, and no item is changed.\n"
                 "Stop the other code's inserts first, or it will use the counter's numbers.",

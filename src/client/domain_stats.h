@@ -3,6 +3,7 @@
 #define SDBS_CLIENT_DOMAIN_STATS_H
 
 #include "base/log.h"
+#include "client/health.h"
 #include "client/rate_limit.h"
 #include "client/retry_budget.h"
 #include "http/http.h"
@@ -16,6 +17,7 @@ typedef struct sdbs__domain_stats {
     sdbs_place place;
     sdbs_domain_stats counters; /* but for the fields that a snapshot fills in */
     uint64_t box_usage;
+    sdbs__health health;
     sdbs__rate_limit rate_limit;
     double logged_rate; /* at its last answer */
     sdbs__retry_budget retry_budget;

@@ -59,6 +59,48 @@ static bool is_rate_limited(const request_task *self)
            *self->stats->place.domain;
 }
 
+/* Health is about what an insert needs of a domain (H1). */
+static bool tells_of_health(const request_task *self)
+{
+    return (sdbs__action_writes_items(self->request.action) || self->request.may_leave) &&
+           *self->stats->place.domain;
+}
+
+static void note_health(const request_task *self, const sdbs__transfer *transfer,
+                        sdbs__outcome outcome)
+{
+    sdbs__action action = self->request.action;
+    sdbs__answer answer = SDBS__ANSWER_OTHER;
+
+    if (!tells_of_health(self) || transfer->result == SDBS__TRANSFER_ABORTED ||
+        self->task.error.status == SDBS_ERR_NO_MEMORY)
+        return;
+    if (outcome.kind == SDBS__THROTTLED)
+        answer = SDBS__ANSWER_THROTTLED;
+    else if (!outcome.from_service || outcome.kind != SDBS__FINAL)
+        answer = SDBS__ANSWER_NONE;
+    else if (!sdbs__task_failed(&self->task) &&
+             (action == SDBS__PUT_ATTRIBUTES || action == SDBS__BATCH_PUT_ATTRIBUTES))
+        answer = SDBS__ANSWER_STORED;
+    sdbs__health_note_answer(&self->stats->health, answer, self->attempts.sent_at, sdbs__now());
+}
+
+/* Fails the task, and says so, if the request is better off in another domain (H2). */
+static bool must_leave(request_task *self)
+{
+    const sdbs__request *request = &self->request;
+
+    if (!request->may_leave || (request->uncertainty && request->uncertainty->may_have_applied))
+        return false;
+
+    const sdbs__health health = sdbs__health_read(&self->stats->health);
+    if (!sdbs__health_is_down(&health, sdbs__now()))
+        return false;
+    sdbs__error_set(&self->task.error, SDBS__DOMAIN_DOWN, "domain %s is down",
+                    request->place.domain);
+    return true;
+}
+
 /* A refusal that looks final may come from a lease, a clock or credentials that can be renewed. */
 static sdbs__failure_kind find_retry_reason(request_task *self, const sdbs__transfer *transfer)
 {
@@ -93,7 +135,8 @@ static void retry_or_finish(request_task *self, sdbs__failure_kind kind)
     self->attempts.throttled = self->attempts.throttled || kind == SDBS__THROTTLED;
     self->last_failure = task->error;
 
-    if (gives_up) {
+    if (gives_up || self->request.is_sent_once ||
+        (kind == SDBS__THROTTLED && self->request.goes_stale)) {
         finish(self);
         return;
     }
@@ -143,6 +186,7 @@ static sdbs__outcome read_reply(request_task *self, const sdbs__transfer *transf
                                 .throttled = outcome.kind == SDBS__THROTTLED,
                                 .answered = outcome.from_service && outcome.kind == SDBS__FINAL,
                                 .is_rate_limited = is_rate_limited(self) && !self->probing});
+    note_health(self, transfer, outcome);
     if (outcome.from_service && transfer->date >= 0) {
         sdbs__lock();
         sdbs__server_clock_observe(&self->endpoint->clock, transfer->date, self->attempts.sent_at,
@@ -260,6 +304,8 @@ static sdbs_status start_transfer(request_task *self)
     if (!launch(self, transfer, limit))
         return SDBS__NO_MEMORY(error);
     self->task.transfer = transfer;
+    if (tells_of_health(self))
+        sdbs__health_note_sent(&self->stats->health, self->attempts.sent_at);
     return SDBS_OK;
 }
 
@@ -342,7 +388,7 @@ static void attempt(sdbs__task *task)
     request_task *self = SDBS__STEP(task, request_task);
     sdbs_loop *loop = task->loop;
 
-    if (sdbs__task_failed(task)) {
+    if (sdbs__task_failed(task) || must_leave(self)) {
         finish(self);
     } else if (!sdbs__retry_pay(task, &self->tries, self->stats, attempt) ||
                !take_send_slot(self)) {

@@ -54,6 +54,9 @@ typedef struct sdbs__request {
     sdbs__fence fence;
     bool skips_rate_limit;
     bool has_send_slot; /* it has already waited its turn under the rate limit */
+    bool is_sent_once;
+    bool goes_stale; /* its condition will not last, so after a 503 the caller should read again */
+    bool may_leave;  /* while it is certain, it ends as SDBS__DOMAIN_DOWN if its domain is down */
 
     /* Where the result goes, in place of an earlier one, which is freed. A failure leaves that. */
     sdbs_item **item;

@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <stdio.h>
 
+#include "query/printer.h"
+
 static void begin_form(sdbs__request *request)
 {
     sdbs__form_add_text(&request->form, "Action", sdbs__action_name(request->action));
@@ -70,17 +72,41 @@ void sdbs__get_attributes(sdbs_item **out, sdbs__task *task, const sdbs_place *p
     sdbs__request_send(task, &request, next);
 }
 
+static void send_select(sdbs__request *request, sdbs__task *task, const char *expression,
+                        size_t length, const char *next_token, bool consistent, sdbs__step *next)
+{
+    begin_form(request);
+    sdbs__form_add(&request->form, "SelectExpression", expression, length);
+    add_optional(request, "NextToken", next_token);
+    add_optional(request, "ConsistentRead", consistent ? "true" : NULL);
+    sdbs__request_send(task, request, next);
+}
+
 void sdbs__select(sdbs_page **out, sdbs__task *task, const sdbs_place *place,
                   const char *expression, size_t length, const char *next_token, bool consistent,
                   sdbs__step *next)
 {
-    sdbs__request request = {SDBS__SELECT, *place, .page = out};
+    send_select(&(sdbs__request){SDBS__SELECT, *place, .page = out}, task, expression, length,
+                next_token, consistent, next);
+}
 
-    begin_form(&request);
-    sdbs__form_add(&request.form, "SelectExpression", expression, length);
-    add_optional(&request, "NextToken", next_token);
-    add_optional(&request, "ConsistentRead", consistent ? "true" : NULL);
-    sdbs__request_send(task, &request, next);
+void sdbs__select_among(sdbs_page **out, sdbs__task *task, const sdbs_place *place,
+                        const sdbs__item_change *items, size_t count, const char *next_token,
+                        bool may_leave, sdbs__step *next)
+{
+    sdbs__buffer text = {0};
+
+    sdbs__buffer_printf(&text, "select itemName() from `%s` where itemName() in (", place->domain);
+    for (size_t i = 0; i < count; i++) {
+        sdbs__print_quoted(&text, (sdbs__span){items[i].name, items[i].name_length}, '\'');
+        sdbs__buffer_puts(&text, i + 1 < count ? "," : ")");
+    }
+    if (text.failed)
+        sdbs__task_out_of_memory(task, next);
+    else
+        send_select(&(sdbs__request){SDBS__SELECT, *place, .may_leave = may_leave, .page = out},
+                    task, text.data, text.length, next_token, true, next);
+    sdbs__buffer_dispose(&text);
 }
 
 void sdbs__select_names(sdbs_page **out, sdbs__task *task, const sdbs_place *place,
@@ -114,6 +140,9 @@ void sdbs__send_change(sdbs__task *task, const sdbs_place *place, const sdbs__ch
                              *place,
                              .fence = change->fence,
                              .skips_rate_limit = change->skips_rate_limit,
+                             .goes_stale = change->goes_stale,
+                             .is_sent_once = change->is_sent_once,
+                             .may_leave = change->may_leave,
                              .has_send_slot = change->has_send_slot,
                              .uncertainty = change->uncertainty,
                              .attempts = change->attempts};

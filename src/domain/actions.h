@@ -54,6 +54,12 @@ typedef struct sdbs__item_change {
     const sdbs_item *pairs; /* NULL to delete the whole item */
 } sdbs__item_change;
 
+/* A consistent select of those of the items' names that exist. For `may_leave`, see sdbs__request.
+ */
+void sdbs__select_among(sdbs_page **out, sdbs__task *task, const sdbs_place *place,
+                        const sdbs__item_change *items, size_t count, const char *next_token,
+                        bool may_leave, sdbs__step *next);
+
 /* Any of the six actions that write. */
 typedef struct sdbs__change {
     sdbs__action action;
@@ -62,8 +68,11 @@ typedef struct sdbs__change {
     sdbs__uncertainty *uncertainty; /* NULL only if it is harmless for a lost attempt to apply */
     const sdbs_attr *condition;     /* or NULL */
     sdbs__fence fence;
-    bool skips_rate_limit;
-    bool has_send_slot;       /* it waited its turn before it was routed again */
+    bool skips_rate_limit; /* sdbs__request explains this and the next four */
+    bool has_send_slot;
+    bool is_sent_once;
+    bool goes_stale;
+    bool may_leave;
     sdbs__attempts *attempts; /* or NULL */
 } sdbs__change;
 

@@ -11,6 +11,8 @@ enum {
 
 static const char *failure_name(const sdbs__task *task)
 {
+    if (task->error.status == SDBS__DOMAIN_DOWN)
+        return "leaving a domain that is down";
     return task->error.status == SDBS__LEASE_EXPIRED ? "the end of its lease"
                                                      : sdbs_status_name(task->error.status);
 }

@@ -16,6 +16,7 @@ enum {
     SDBS__MAX_BRANCHES = 1000,
     SDBS__MAX_GRACES = 32,
     SDBS__MIN_LEASE_MS = 2000,
+    SDBS__DEFAULT_LEASE_MS = 10000,
     SDBS__MAX_WAIT_MS = 3600000 /* for the lease, the margin and a grace */
 };
 
@@ -25,6 +26,13 @@ typedef enum sdbs__table_state {
     SDBS__DROPPING,
     SDBS__ABANDONING /* dropping a table that was never stable, so any items are not its own */
 } sdbs__table_state;
+
+/* Where an insert's number comes from. */
+typedef enum sdbs__id_source {
+    SDBS__COUNTER_IDS,
+    SDBS__OWN_IDS,
+    SDBS__RANDOM_IDS /* needs format 2 */
+} sdbs__id_source;
 
 typedef struct sdbs__location_name {
     char text[SDBS_MAX_LOCATION_NAME + 1]; /* "" for the client's own endpoint */
@@ -65,7 +73,7 @@ typedef struct sdbs__layout {
     sdbs__table_state state;
     sdbs_table_kind kind;
     char key[SDBS_MAX_TEXT_BYTES + 1];
-    bool own_ids;
+    sdbs__id_source ids;
     uint32_t margin_ms;
     /* See timing.h. In format 1 the first three are equal, and the rest zero. */
     uint32_t lease_ms;       /* that clients take now */
@@ -97,6 +105,12 @@ bool sdbs__layout_add_branch(sdbs__layout *layout, const sdbs__branch *branch);
 
 bool sdbs__layout_same_table(const sdbs__layout *a, const sdbs__layout *b);
 bool sdbs__layout_is_dropping(const sdbs__layout *layout);
+
+/* A lease above the default was chosen to ride out outages of the catalog (L4). */
+static inline bool sdbs__layout_has_long_lease(const sdbs__layout *layout)
+{
+    return layout->own_lease_ms > SDBS__DEFAULT_LEASE_MS;
+}
 
 /* Fails with SDBS_ERR_NO_SUCH_TAG, saying which tags there are. */
 sdbs_status sdbs__layout_no_such_tag(const sdbs__layout *layout, sdbs__tag tag, sdbs_error *error);

@@ -72,6 +72,12 @@ static const char *const state_names[] = {
     [SDBS__ABANDONING] = "abandoning",
 };
 
+static const char *const id_source_names[] = {
+    [SDBS__COUNTER_IDS] = "counter",
+    [SDBS__OWN_IDS] = "own",
+    [SDBS__RANDOM_IDS] = "random",
+};
+
 static const char *const kind_names[] = {
     [SDBS_TABLE_TAGGED] = "tagged",
     [SDBS_TABLE_HASHED] = "hashed",
@@ -123,7 +129,7 @@ static void print_fields(field_texts *out, const sdbs__layout *layout)
     sdbs__buffer_puts(&out->of[FIELD_VERSION], sdbs__layout_version_text(layout).text);
     sdbs__buffer_puts(&out->of[FIELD_STATE], state_names[layout->state]);
     sdbs__buffer_puts(&out->of[FIELD_KIND], kind_names[layout->kind]);
-    sdbs__buffer_puts(&out->of[FIELD_IDS], layout->own_ids ? "own" : "counter");
+    sdbs__buffer_puts(&out->of[FIELD_IDS], id_source_names[layout->ids]);
     sdbs__buffer_printf(&out->of[FIELD_LEASE], "%" PRIu32, layout->lease_ms);
     sdbs__buffer_printf(&out->of[FIELD_MARGIN], "%" PRIu32, layout->margin_ms);
     sdbs__buffer_printf(&out->of[FIELD_CAPACITY], "%" PRIu64, layout->capacity);
@@ -271,10 +277,11 @@ static field parse_timing(sdbs__layout *layout, const field_texts *texts)
 static field parse_settings(sdbs__layout *layout, const field_texts *texts)
 {
     size_t state = index_of(text_of(texts, FIELD_STATE), state_names, SDBS__COUNT(state_names));
+    size_t ids = index_of(text_of(texts, FIELD_IDS), id_source_names, SDBS__COUNT(id_source_names));
 
     layout->state = (sdbs__table_state)state;
     snprintf(layout->key, sizeof(layout->key), "%s", text_of(texts, FIELD_KEY));
-    layout->own_ids = strcmp(text_of(texts, FIELD_IDS), "own") == 0;
+    layout->ids = (sdbs__id_source)ids;
 
     if (!parse_version(layout, text_of(texts, FIELD_VERSION)))
         return FIELD_VERSION;
@@ -286,7 +293,7 @@ static field parse_settings(sdbs__layout *layout, const field_texts *texts)
         return FIELD_KEY;
     if (!sdbs__locations_parse(layout, text_of(texts, FIELD_LOCATIONS)))
         return FIELD_LOCATIONS;
-    if (!layout->own_ids && strcmp(text_of(texts, FIELD_IDS), "counter") != 0)
+    if (ids == SDBS__COUNT(id_source_names) || (ids == SDBS__RANDOM_IDS && layout->format < 2))
         return FIELD_IDS;
     if (!parse_wait(&layout->lease_ms, text_of(texts, FIELD_LEASE), SDBS__MIN_LEASE_MS,
                     SDBS__MAX_WAIT_MS))

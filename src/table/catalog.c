@@ -96,13 +96,12 @@ static void put_item(sdbs__task *task, item_name name, sdbs_item *pairs, sdbs__c
 }
 
 static void put_number(sdbs__task *task, item_name name, const char *field_name, uint64_t number,
-                       const sdbs_attr *condition, sdbs__step *next)
+                       sdbs__change change, sdbs__step *next)
 {
     const number_text value = text_of(number);
     const sdbs_attr pair = field(field_name, value.text);
 
-    put_item(task, name, sdbs__item_new("", 0, &pair, 1), (sdbs__change){.condition = condition},
-             next);
+    put_item(task, name, sdbs__item_new("", 0, &pair, 1), change, next);
 }
 
 static void delete_item(sdbs__task *task, item_name name, const sdbs_attr *condition,
@@ -214,7 +213,7 @@ void sdbs__catalog_write_counter(sdbs__task *task, const sdbs__layout *layout, u
     const sdbs_attr condition = field(COUNTER_FIELD, previous ? expected.text : NULL);
 
     put_number(task, name_of(SDBS__COUNTER_PREFIX, layout->identity), COUNTER_FIELD, value,
-               &condition, next);
+               (sdbs__change){.condition = &condition, .goes_stale = previous > 0}, next);
 }
 
 void sdbs__catalog_remove_counter(sdbs__task *task, const sdbs__layout *layout, sdbs__step *next)
@@ -243,7 +242,8 @@ void sdbs__catalog_read_heartbeat(uint64_t *out, sdbs__task *task, const sdbs__l
 void sdbs__catalog_write_heartbeat(sdbs__task *task, const sdbs__layout *layout, uint64_t beat,
                                    sdbs__step *next)
 {
-    put_number(task, name_of(HEARTBEAT_PREFIX, layout->identity), BEAT_FIELD, beat, NULL, next);
+    put_number(task, name_of(HEARTBEAT_PREFIX, layout->identity), BEAT_FIELD, beat,
+               (sdbs__change){0}, next);
 }
 
 void sdbs__catalog_remove_heartbeat(sdbs__task *task, const sdbs__layout *layout, sdbs__step *next)

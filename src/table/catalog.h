@@ -56,7 +56,10 @@ void sdbs__catalog_remove_layout(sdbs__task *task, const sdbs__layout *layout, s
 void sdbs__catalog_read_counter(uint64_t *out, sdbs__task *task, const sdbs__layout *layout,
                                 sdbs__step *next);
 
-/* SDBS_ERR_CONDITION unless the counter is still at `previous` or, if that is 0, absent. */
+/*
+ * SDBS_ERR_CONDITION unless the counter is still at `previous` or, if that is 0, absent. A change
+ * that is throttled is not sent again, since `previous` is probably stale by then.
+ */
 void sdbs__catalog_write_counter(sdbs__task *task, const sdbs__layout *layout, uint64_t value,
                                  uint64_t previous, sdbs__step *next);
 

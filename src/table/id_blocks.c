@@ -2,35 +2,28 @@
 
 #include <string.h>
 
+#include "table/counter.h"
+
 enum {
     GROWTH = 8,
     MAX_BLOCK = 1 << 20,
-    MIN_FETCHED_AHEAD = 256
+    MIN_FETCHED_AHEAD = 256,
+    MIN_CONTENDED_BLOCK = 256,
+    LEASE_MS_PER_NUMBER = 5, /* so 25 a second are still in hand when the next block is fetched */
+    FIRST_BACKOFF_MS = 50,
+    MAX_BACKOFF_MS = 3200,
+    HTTP_UNAVAILABLE = 503
 };
 
 /* Its key is the least size of the block. */
 typedef struct reserve_job {
     sdbs__job job;
     struct sdbs__block block;
-    size_t tries;
+    size_t tries; /* that were throttled, or lost to a rival */
+    size_t throttles;
 } reserve_job;
 
 static void reserve(sdbs__task *task);
-
-bool sdbs__counter_has_passed(sdbs_table *table, uint64_t number)
-{
-    sdbs__table_lock(table);
-    bool reached = number < table->counter_seen;
-    sdbs__unlock();
-    return reached;
-}
-
-void sdbs__counter_observe(sdbs_table *table, uint64_t counter)
-{
-    sdbs__table_lock(table);
-    table->counter_seen = SDBS__MAX(table->counter_seen, counter);
-    sdbs__unlock();
-}
 
 /*
  * One number at first, so that one-shot processes leave no gaps. Later sizes are jittered: with a
@@ -39,7 +32,12 @@ void sdbs__counter_observe(sdbs_table *table, uint64_t counter)
 static uint64_t next_block_size(sdbs_table *table, uint64_t least)
 {
     sdbs__table_lock(table);
+    const sdbs__layout *layout = table->lease.layout;
     uint64_t size = SDBS__MIN(table->id_blocks.handed_out, MAX_BLOCK / GROWTH) * GROWTH;
+
+    /* The numbers must last as long as the lease (L4), but format 1 promises that first one. */
+    if (sdbs__layout_has_long_lease(layout) && (size > 0 || layout->format >= 2))
+        size = SDBS__MAX(size, layout->own_lease_ms / LEASE_MS_PER_NUMBER);
     sdbs__unlock();
 
     size = SDBS__MAX(size, least);
@@ -60,18 +58,52 @@ static void add_block(sdbs_table *table, struct sdbs__block block)
     sdbs__unlock();
 }
 
+/* More domains are the usual cure for throttling, and would not help here. */
+static void finish(reserve_job *self)
+{
+    const sdbs_table *table = self->job.spec.owner;
+    sdbs_error *error = &self->job.task.error;
+
+    if (error->status == SDBS_ERR_THROTTLED ||
+        (error->status == SDBS_ERR_TIMEOUT &&
+         (self->tries > 0 || error->http_status == HTTP_UNAVAILABLE)))
+        sdbs__error_reword(error, error->status,
+                           "%sthe counter of table %s, in the catalog %s, is %s; keep the table "
+                           "open between inserts, or use one created with --random-ids",
+                           error->status == SDBS_ERR_TIMEOUT ? "out of time: " : "",
+                           table->opened->table, table->client->catalog.domain,
+                           self->throttles > 0 || error->http_status == HTTP_UNAVAILABLE
+                               ? "being throttled"
+                               : "wanted by too many processes at once");
+    sdbs__job_finish(&self->job.task);
+}
+
+/* Only one rival wins in each round trip, so a crowd must spread out further than retries do. */
+static void back_off(reserve_job *self)
+{
+    uint64_t most_ms = FIRST_BACKOFF_MS;
+
+    for (size_t i = 1; i < self->tries && most_ms < MAX_BACKOFF_MS; i++)
+        most_ms *= 2;
+    sdbs__task_sleep(&self->job.task, sdbs__now() + SDBS__MS(sdbs__jitter(0, most_ms)), reserve);
+}
+
 /* Only a 200 grants the block: after a lost reply, the new value might be a rival's. */
 static void on_counter_written(sdbs__task *task)
 {
     reserve_job *self = SDBS__STEP(task, reserve_job);
+    sdbs_status status = task->error.status;
+    bool may_retry =
+        status == SDBS_ERR_THROTTLED && ++self->throttles != task->loop->client->max_attempts;
 
-    if (task->error.status == SDBS_ERR_CONDITION) {
-        sdbs__task_back_off(task, ++self->tries, reserve);
+    if (status == SDBS_ERR_CONDITION || may_retry) {
+        self->tries++;
+        back_off(self);
         return;
     }
-    if (!sdbs__task_failed(task))
+    if (status == SDBS_OK)
         add_block(self->job.spec.owner, self->block);
-    sdbs__job_finish(task);
+    finish(self);
 }
 
 static void on_counter_read(sdbs__task *task)
@@ -85,11 +117,14 @@ static void on_counter_read(sdbs__task *task)
                         "table %s has used all its numbers; use another table",
                         table->opened->table);
     if (sdbs__task_failed(task)) {
-        sdbs__job_finish(task);
+        finish(self);
         return;
     }
 
-    uint64_t size = next_block_size(table, self->job.spec.key);
+    /* A process that had to fight for the counter should not need it again soon. */
+    uint64_t least = SDBS__MAX(self->job.spec.key, self->tries > 1 ? MIN_CONTENDED_BLOCK : 0);
+    uint64_t size = next_block_size(table, least);
+
     self->block.end = counter + SDBS__MIN(size, UINT64_MAX - counter);
     sdbs__catalog_write_counter(task, table->opened, self->block.end, counter, on_counter_written);
 }
@@ -109,9 +144,9 @@ static void reserve(sdbs__task *task)
     sdbs_table *table = self->job.spec.owner;
 
     if (sdbs__task_failed(task) || (self->tries > 0 && has_block(table)))
-        sdbs__job_finish(task);
+        finish(self);
     else
-        sdbs__catalog_read_counter(&self->block.next, task, table->opened, on_counter_read);
+        sdbs__counter_read(&self->block.next, task, table, on_counter_read);
 }
 
 static bool take_from_blocks(uint64_t *out, sdbs__id_blocks *reserved)

@@ -50,6 +50,7 @@ static void send_writes(journal_task *self)
     sdbs__send_fenced(&self->task, router->table, &router->lease, &router->shard.place,
                       (sdbs__change){self->action, items, self->count, &self->uncertainty,
                                      condition ? condition->attrs : NULL,
+                                     .may_leave = router->may_leave,
                                      .has_send_slot = router->write_has_send_slot},
                       on_written);
 }

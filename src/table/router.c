@@ -46,7 +46,7 @@ bool sdbs__router_must_reroute(sdbs__router *router, sdbs__task *task)
 {
     const sdbs__layout *layout = router->lease.layout;
 
-    if (sdbs__task_catch(task, SDBS__LEASE_EXPIRED))
+    if (sdbs__task_catch(task, SDBS__LEASE_EXPIRED) || sdbs__task_catch(task, SDBS__DOMAIN_DOWN))
         return true;
     if (task->error.status != SDBS_ERR_NO_SUCH_DOMAIN)
         return false;

@@ -14,6 +14,7 @@ typedef struct sdbs__router {
      * does not wait again. Otherwise it might never be sent while a split changes the layout. */
     bool write_has_send_slot;
     bool note_has_send_slot;
+    bool may_leave; /* its writes can all go elsewhere if the domain is down (H2) */
     sdbs__lease lease;
     sdbs__shard shard;
 } sdbs__router;
@@ -34,7 +35,8 @@ bool sdbs__router_is_later_than(sdbs__router *router, sdbs__task *task, sdbs__ti
 
 /*
  * Whether a newer layout may explain the task's failure (G2): an expired lease, or a missing
- * domain. If so, this clears the failure, and the router's next lease is a newer one.
+ * domain. If so, this clears the failure, and the router's next lease is a newer one. It also
+ * clears that of a write which has left a domain that is down.
  */
 bool sdbs__router_must_reroute(sdbs__router *router, sdbs__task *task);
 

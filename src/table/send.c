@@ -2,12 +2,14 @@
 #include <inttypes.h>
 
 #include "route/split_rules.h"
+#include "table/counter.h"
 #include "table/empty_domain.h"
+#include "table/failover.h"
 #include "table/freeze_wait.h"
 #include "table/grace.h"
-#include "table/id_blocks.h"
 #include "table/journal.h"
 #include "table/layout_update.h"
+#include "table/random_ids.h"
 #include "table/read.h"
 #include "table/router.h"
 
@@ -15,10 +17,12 @@ typedef struct send_task {
     sdbs__task task;
     sdbs__router router;
     sdbs__write *write;
-    uint64_t counter;
     size_t refusals; /* as full */
     sdbs_error refusal;
+    sdbs__time rotation_began_at;
+    bool has_other_domain; /* to go to if that rotation fails */
     sdbs__read check;
+    sdbs__watchdog watchdog;
 } send_task;
 
 static void route(sdbs__task *task);
@@ -53,7 +57,7 @@ static void fail_as_uncertain(send_task *self)
 /* Under the caller's own numbers, the item that was found might be an older one. */
 static bool shows_the_insert(const send_task *self)
 {
-    return !self->router.table->opened->own_ids ||
+    return self->router.table->opened->ids != SDBS__OWN_IDS ||
            sdbs__item_includes(self->check.item, self->write->pairs);
 }
 
@@ -105,6 +109,38 @@ static void refuse_update(send_task *self)
     self->task.error = *refusal;
 }
 
+/* The insert goes on to another domain, unless a lost attempt has stored it in this one. */
+static void leave_full_domain(send_task *self)
+{
+    sdbs__task *task = &self->task;
+
+    if (self->write->uncertainty.may_have_applied)
+        sdbs__wait_until_settled(task, self->router.table, &self->router.shard.place,
+                                 &self->write->uncertainty, on_settled);
+    else
+        route(task);
+}
+
+static void on_rotation_failed(send_task *self)
+{
+    sdbs_error *error = &self->task.error;
+    const char *domain = self->router.shard.place.domain;
+    bool is_own_fault = error->status == SDBS_ERR_CANCELLED || error->status == SDBS_ERR_NO_MEMORY;
+
+    sdbs__error_reword(error, error->status, "domain %s is full and could not be rotated out: %s",
+                       domain, error->message);
+    if (!is_own_fault)
+        sdbs__failover_note_failed_rotation(&self->router, sdbs__now() - self->rotation_began_at);
+    if (is_own_fault || !self->has_other_domain) {
+        finish(self);
+        return;
+    }
+    sdbs__log(&self->task.loop->logger, SDBS_LOG_WARNING, domain,
+              "inserts go to other domains, since %s", error->message);
+    sdbs__task_clear_error(&self->task);
+    leave_full_domain(self);
+}
+
 /* Any put that is refused as full retires its tag (R1). */
 static void retire_tag(sdbs__task *task)
 {
@@ -115,20 +151,33 @@ static void retire_tag(sdbs__task *task)
         !sdbs__ensure_retired(task, self->router.table, full->tag, retire_tag))
         return;
 
+    task->deadline = task->parent->deadline;
     if (self->write->kind != SDBS__INSERT) {
         refuse_update(self);
         finish(self);
     } else if (sdbs__task_failed(task)) {
-        sdbs__error_reword(&task->error, task->error.status,
-                           "domain %s is full and could not be rotated out: %s", full->place.domain,
-                           task->error.message);
-        finish(self);
-    } else if (self->write->uncertainty.may_have_applied) {
-        sdbs__wait_until_settled(task, self->router.table, &full->place, &self->write->uncertainty,
-                                 on_settled);
+        on_rotation_failed(self);
     } else {
-        route(task);
+        leave_full_domain(self);
     }
+}
+
+/* An insert that has somewhere else to go spends little time on a rotation (H4). */
+static void start_rotation(send_task *self)
+{
+    sdbs__task *task = &self->task;
+    sdbs__time now = self->rotation_began_at = sdbs__now();
+    sdbs__time left = SDBS__MAX(sdbs__task_deadline(task) - now, 0);
+
+    self->has_other_domain = sdbs__write_chooses_domain(self->write, self->router.table) &&
+                             sdbs__failover_is_possible(&self->router);
+    if (self->has_other_domain && !sdbs__failover_claim_rotation(&self->router)) {
+        leave_full_domain(self);
+        return;
+    }
+    if (self->has_other_domain)
+        task->deadline -= left - SDBS__MIN(left / 2, SDBS__ROTATION_WAIT);
+    retire_tag(task);
 }
 
 static void on_emptiness_known(sdbs__task *task)
@@ -136,7 +185,7 @@ static void on_emptiness_known(sdbs__task *task)
     send_task *self = SDBS__STEP(task, send_task);
 
     if (sdbs__task_catch(task, SDBS_ERR_EXISTS)) {
-        retire_tag(task);
+        start_rotation(self);
         return;
     }
     if (!sdbs__task_failed(task)) {
@@ -166,14 +215,31 @@ static void on_full(send_task *self)
         sdbs__ensure_empty_domain(&self->task, &self->router.shard.place, SDBS__LEAVE_ABSENT,
                                   on_emptiness_known);
     else
-        retire_tag(&self->task);
+        start_rotation(self);
+}
+
+/* An insert that never left, as when a connection cannot be made, can still go elsewhere. */
+static void on_domain_dead(send_task *self)
+{
+    if (self->write->uncertainty.may_have_applied) {
+        sdbs__error_set(&self->task.error, SDBS_ERR_NETWORK,
+                        "domain %s has stopped answering while others have not, so the insert of "
+                        "%s did not wait for it; a put to that ID completes it later",
+                        self->router.shard.place.domain, self->write->id.text);
+        finish(self);
+    } else {
+        sdbs__task_clear_error(&self->task);
+        route(&self->task);
+    }
 }
 
 static void on_answer(sdbs__task *task)
 {
     send_task *self = SDBS__STEP(task, send_task);
 
-    if (sdbs__router_must_reroute(&self->router, task))
+    if (sdbs__watchdog_stop(&self->watchdog))
+        on_domain_dead(self);
+    else if (sdbs__router_must_reroute(&self->router, task))
         route(task);
     else if (task->error.status == SDBS_ERR_DOMAIN_FULL)
         on_full(self);
@@ -181,51 +247,68 @@ static void on_answer(sdbs__task *task)
         finish(self);
 }
 
-static void on_counter_read(sdbs__task *task)
+static void on_free_checked(sdbs__task *task)
 {
     send_task *self = SDBS__STEP(task, send_task);
-    sdbs_table *table = self->router.table;
-    const sdbs_id *id = &self->write->id;
-    uint64_t counter = self->counter;
 
-    if (!sdbs__task_failed(task)) {
-        sdbs__counter_observe(table, counter);
-        if (id->number >= counter)
-            sdbs__error_set(&task->error, SDBS_ERR_BAD_ID,
-                            "cannot put %s: the counter of table %s is only at %" PRIu64
-                            ", so a later insert would collide with it; use insert for new items",
-                            id->text, table->opened->table, counter);
-    }
+    if (sdbs__watchdog_stop(&self->watchdog))
+        sdbs__task_clear_error(task);
+    else
+        sdbs__router_must_reroute(&self->router, task);
     route(task);
+}
+
+static void send_to_shard(send_task *self)
+{
+    sdbs__router *router = &self->router;
+    const sdbs__write *write = self->write;
+    bool has_choice =
+        sdbs__write_chooses_domain(write, router->table) && sdbs__failover_is_possible(router);
+
+    router->may_leave = has_choice && sdbs__write_can_skip(write, router->table);
+    if (has_choice && !write->settles)
+        sdbs__watchdog_start(&self->watchdog, &self->task, router);
+    if (sdbs__needs_free_check(&self->write, 1, router->table))
+        sdbs__check_free(&self->task, router, &self->write, 1, on_free_checked);
+    else
+        sdbs__send_journaled(&self->task, router,
+                             write->kind == SDBS__DELETE ? SDBS__DELETE_ATTRIBUTES
+                                                         : SDBS__PUT_ATTRIBUTES,
+                             &self->write, 1, on_answer);
+}
+
+static void skip_to_another_number(send_task *self)
+{
+    self->write->needs_number = true;
+    sdbs__task_sleep(&self->task, sdbs__now(), route);
 }
 
 static void route(sdbs__task *task)
 {
     send_task *self = SDBS__STEP(task, send_task);
+    sdbs__router *router = &self->router;
     sdbs__write *write = self->write;
-    sdbs_table *table = self->router.table;
-    sdbs__action action =
-        write->kind == SDBS__DELETE ? SDBS__DELETE_ATTRIBUTES : SDBS__PUT_ATTRIBUTES;
+    sdbs_table *table = router->table;
 
     if (sdbs__task_failed(task)) {
         finish(self);
         return;
     }
-    if (!sdbs__router_lease(&self->router, task, route))
+    if (!sdbs__router_lease(router, task, route) ||
+        !sdbs__write_take_number(write, task, table, 1, route))
         return;
-    if (write->needs_number && !sdbs__id_blocks_take(&write->id.number, task, table, 1, route))
-        return;
-    write->needs_number = false;
 
-    sdbs__write_place(write, self->router.lease.layout);
-    if (!sdbs__router_locate(&self->router, task, &write->id, route))
+    sdbs__write_place(write, router->lease.layout);
+    if (!sdbs__router_locate(router, task, &write->id, route))
         return;
-    if (sdbs__write_is_ahead_of_counter(write, table))
-        sdbs__catalog_read_counter(&self->counter, task, table->opened, on_counter_read);
-    else if (sdbs__rule_for_write(self->router.lease.layout, &write->id) == SDBS__WAIT_FOR_SWITCH)
+    if (sdbs__write_can_skip(write, table) && sdbs__failover_is_due(router, task))
+        skip_to_another_number(self);
+    else if (sdbs__write_is_ahead_of_counter(write, table))
+        sdbs__counter_check(task, table, &write->id, route);
+    else if (sdbs__rule_for_write(router->lease.layout, &write->id) == SDBS__WAIT_FOR_SWITCH)
         sdbs__freeze_wait(task, table, route);
     else
-        sdbs__send_journaled(task, &self->router, action, &self->write, 1, on_answer);
+        send_to_shard(self);
 }
 
 void sdbs__send_write(sdbs__task *parent, sdbs_table *table, sdbs__write *write, sdbs__step *next)

@@ -67,7 +67,12 @@ const char *sdbs_table_key(const sdbs_table *table)
 
 bool sdbs_table_has_own_ids(const sdbs_table *table)
 {
-    return table->opened->own_ids;
+    return table->opened->ids == SDBS__OWN_IDS;
+}
+
+bool sdbs_table_has_random_ids(const sdbs_table *table)
+{
+    return table->opened->ids == SDBS__RANDOM_IDS;
 }
 
 void sdbs__table_lock(sdbs_table *table)

@@ -6,7 +6,9 @@
 #include "base/text.h"
 #include "domain/call_options.h"
 #include "route/id.h"
+#include "table/counter.h"
 #include "table/id_blocks.h"
+#include "table/random_ids.h"
 
 static sdbs_status init_insert(sdbs__write *write, const sdbs_op *op,
                                const sdbs_call_options *options, sdbs_error *error)
@@ -18,13 +20,13 @@ static sdbs_status init_insert(sdbs__write *write, const sdbs_op *op,
         return SDBS__FAIL(error, SDBS_ERR_INVALID,
                           "table %s is hashed by item name, so choose the name and use a put",
                           layout->table);
-    if (numbered && !layout->own_ids)
-        return SDBS__FAIL(
-            error, SDBS_ERR_INVALID,
-            "table %s takes its numbers from a counter, so an insert cannot bring one; "
-            "leave it out, or create a table with own IDs",
-            layout->table);
-    if (!numbered && layout->own_ids)
+    if (numbered && layout->ids != SDBS__OWN_IDS)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "table %s takes its numbers %s, so an insert cannot bring one; "
+                          "leave it out, or create a table with own IDs",
+                          layout->table,
+                          layout->ids == SDBS__RANDOM_IDS ? "at random" : "from a counter");
+    if (!numbered && layout->ids == SDBS__OWN_IDS)
         return SDBS__FAIL(error, SDBS_ERR_INVALID,
                           "table %s was created with own IDs, so an insert must bring its number",
                           layout->table);
@@ -33,6 +35,7 @@ static sdbs_status init_insert(sdbs__write *write, const sdbs_op *op,
 
     write->kind = SDBS__INSERT;
     write->needs_number = !numbered;
+    write->settles = options->settle;
     write->id.number = op->number;
     /* Adding would cost the service less, but a late attempt would give a name a second value. */
     return sdbs__attrs_for_put(&write->pairs, op->attrs, op->attr_count, SDBS_PUT_REPLACE, error);
@@ -113,21 +116,50 @@ sdbs_status sdbs__write_init(sdbs__write *write, const sdbs_op *op,
     return status < 0 || !key ? status : enforce_key(write, key, error);
 }
 
+bool sdbs__write_take_number(sdbs__write *write, sdbs__task *task, sdbs_table *table,
+                             uint64_t least_block, sdbs__step *retry)
+{
+    if (!write->needs_number)
+        return true;
+    write->is_free = false;
+    write->needs_number =
+        table->opened->ids == SDBS__RANDOM_IDS
+            ? !sdbs__random_number_take(&write->id.number, task, retry)
+            : !sdbs__id_blocks_take(&write->id.number, task, table, least_block, retry);
+    return !write->needs_number;
+}
+
+bool sdbs__write_chooses_domain(const sdbs__write *write, const sdbs_table *table)
+{
+    return write->kind == SDBS__INSERT && table->opened->kind == SDBS_TABLE_TAGGED &&
+           table->opened->ids != SDBS__OWN_IDS;
+}
+
+bool sdbs__write_can_skip(const sdbs__write *write, const sdbs_table *table)
+{
+    return sdbs__write_chooses_domain(write, table) && !write->uncertainty.may_have_applied;
+}
+
 void sdbs__write_place(sdbs__write *write, const sdbs__layout *layout)
 {
     /* Under a second tag, an insert whose first attempt did apply would exist twice. */
     if (write->kind != SDBS__INSERT || write->uncertainty.may_have_applied)
         return;
-    if (layout->kind == SDBS_TABLE_TAGGED)
-        sdbs_active_list_place(&write->id, &layout->active, write->id.number);
-    else
+    if (layout->kind != SDBS_TABLE_TAGGED) {
         sdbs__id_make_keyed(&write->id, write->id.number,
                             sdbs_item_value(write->pairs, layout->key));
+        return;
+    }
+
+    sdbs__tag checked = write->is_free ? sdbs__id_tag(&write->id) : 0;
+
+    sdbs_active_list_place(&write->id, &layout->active, write->id.number);
+    write->is_free = write->is_free && sdbs__id_tag(&write->id) == checked;
 }
 
 bool sdbs__write_is_ahead_of_counter(const sdbs__write *write, sdbs_table *table)
 {
-    return write->kind == SDBS__PUT && !table->opened->own_ids &&
+    return write->kind == SDBS__PUT && table->opened->ids == SDBS__COUNTER_IDS &&
            !sdbs__counter_has_passed(table, write->id.number);
 }
 

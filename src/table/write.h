@@ -12,7 +12,9 @@ typedef enum sdbs__write_kind {
 
 typedef struct sdbs__write {
     sdbs__write_kind kind;
-    bool needs_number;    /* an insert that has yet to get `id.number` from the counter */
+    bool needs_number;    /* an insert that has yet to get its `id.number` */
+    bool is_free;         /* no item had this insert's random ID when it was looked for */
+    bool settles;         /* its caller would rather wait than be left in doubt */
     sdbs_id id;           /* an insert's tag is provisional while no attempt may have applied */
     sdbs_item *pairs;     /* NULL to delete the whole item */
     sdbs_item *condition; /* one pair, or NULL */
@@ -24,6 +26,16 @@ typedef struct sdbs__write {
 /* Checks and copies a table write into a zeroed struct. Dispose of it even on failure. */
 sdbs_status sdbs__write_init(sdbs__write *write, const sdbs_op *op,
                              const sdbs_call_options *options, sdbs_error *error);
+
+/* Gives an insert a number if it needs one. `least_block` is as for sdbs__id_blocks_take(). */
+bool sdbs__write_take_number(sdbs__write *write, sdbs__task *task, sdbs_table *table,
+                             uint64_t least_block, sdbs__step *retry);
+
+/* Whether this is an insert whose domain follows from a number that the library chooses. */
+bool sdbs__write_chooses_domain(const sdbs__write *write, const sdbs_table *table);
+
+/* Whether it is also free to take another number, since no attempt may have applied (H2). */
+bool sdbs__write_can_skip(const sdbs__write *write, const sdbs_table *table);
 
 /* Gives an insert the ID that this layout has for it, unless it must keep the one it has (R2). */
 void sdbs__write_place(sdbs__write *write, const sdbs__layout *layout);

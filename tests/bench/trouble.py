@@ -29,6 +29,16 @@ class Outcome(NamedTuple):
 CASES = [
     Case("64 threads insert into 8 domains that take 25 writes a second", [SIMULATOR, "scaling"]),
     Case("10% random 503s and no limit; 8 threads put to 4 domains", [SIMULATOR, "random-503s"]),
+    Case("200 processes start together on 32 domains, each to insert twice a second",
+         [SIMULATOR, "stampede"]),
+    Case("400 one-shot inserts at once, against 50 in turn", [SIMULATOR, "one-shots"]),
+    Case("400 one-shot inserts at once, with random IDs", [SIMULATOR, "random-ids"]),
+    Case("1 of 8 domains fails; 8 threads insert", [SIMULATOR, "dead-domain"]),
+    Case("1 of 8 domains never answers a bulk writer whose deadline is 5 s",
+         [SIMULATOR, "bulk-outage"]),
+    Case("A domain is full, and cannot be rotated out", [SIMULATOR, "no-rotation"]),
+    Case("The catalog fails for 5 minutes of a 10-minute lease", [SIMULATOR, "long-lease"]),
+    Case("A split under that lease", [SIMULATOR, "long-lease-split"]),
     Case("A total outage of 57 s; 200 threads put to 8 domains", [SIMULATOR, "total-outage"]),
     Case("1% of replies are 3 s late; selects over 30 domains", [SIMULATOR, "slow-replies"]),
 ]

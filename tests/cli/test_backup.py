@@ -25,7 +25,7 @@ REFUSED = [
     ("two backups", TAGGED * 2, "line 7: the backup is damaged: more follows"),
     ("a broken line", TAGGED.replace(FIRST, FIRST[9:]), "line 2: the backup is damaged"),
     ("a number", TAGGED.replace('["Ada"]', "[1]"), "line 4: the backup is damaged"),
-    ("newer", TAGGED.replace('"format":1', '"format":2'), "format 2, but this release"),
+    ("newer", TAGGED.replace('"format":1', '"format":3'), "format 3, but this release"),
     ("an unknown field", TAGGED.replace('{"items"', '{"x":1,"items"'), "line 6"),
     ("no such kind", TAGGED.replace('"tagged"', '"round"'), '"kind" is "round"'),
     ("no such leaf", TAGGED.replace("B.3=1", "B.3=11"), '"branches" is "B.3=11"'),
@@ -93,6 +93,16 @@ class Backup(ServerCase):
         self.assertEqual((saver.wait(), json.loads(header)["active"]), (0, "A"))
         self.tool("restore", "u", "b")
         self.assertEqual(self.insert("u", "a=1"), f"{int(late[:-1]) + 1}B")
+
+    def test_random_ids_stay_random(self):
+        self.tool("create", "t", "--random-ids", "--domains", "2")
+        first = self.insert("t", "a=1")
+        saved = self.tool("backup", "t")
+        self.assertEqual(json.loads(saved.splitlines()[0])["format"], 2)
+        self.tool("restore", "u", self.write("b", saved))
+        self.assertEqual(json.loads(self.tool("get", "u", first))["attributes"], {"a": ["1"]})
+        self.assertRegex(self.insert("u", "a=2"), r"^\d{19}[AB]$")
+        self.assertIn("Next number: random", self.tool("status", "u", "--text"))
 
     def test_a_split_table_keeps_its_leaves(self):
         sample = str(SAMPLES / "hashed.backup")

@@ -92,13 +92,13 @@ class ImportStops(ServerCase):
         self.assertEqual([path.name for path in self.folder.iterdir()], ["in.csv"])
 
     def test_refused_writes_stop_it_and_never_shift_the_ids(self):
-        self.fill_domain("t_B")  # and the account has no room for another
-        out, err = self.import_rows(20_000)
+        self.fill_domain("t_B")  # the other two fill up later, and no fourth can be made
+        out, err = self.import_rows(60_000)
         self.assertEqual(self.check_account(out, err), {"stored", "not stored"})
         self.assertIn("NumberDomainsExceeded", err)
         header, *left = self.rest(err).read_text().split()
         self.assertEqual(header, "row")
-        self.assertEqual(sorted(self.stored_rows() + list(map(int, left))), list(range(1, 20_001)))
+        self.assertEqual(sorted(self.stored_rows() + list(map(int, left))), list(range(1, 60_001)))
         self.assertIn(f"not stored: any row after line {len(out.splitlines()) + 1}\n", err)
 
     def test_lost_replies_are_reported_with_their_ids(self):

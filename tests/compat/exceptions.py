@@ -9,6 +9,10 @@ WRONG_RESULT = {
         "expects a split to refuse a service that has a grace; it now records the grace and runs",
     "cli/test_usage.py:Usage.test_help_lists_every_command":
         "expects exactly the old commands; check has been added",
+    "cli/test_import_stops.py:ImportStops.test_refused_writes_stop_it_and_never_shift_the_ids":
+        "expects inserts to fail at the quota; they now go on in the domains that have room",
+    "cli/test_backup.py:Backup.test_a_bad_file_is_refused_and_changes_nothing":
+        "expects backup format 2 to be unknown",
 }
 
 _AGES_KEYS = "ages the keys by writing to the client's private struct"

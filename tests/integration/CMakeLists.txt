@@ -20,7 +20,7 @@ foreach(topic retries lost_replies leases lifecycle bulk locations differential 
   sdbs_mark_slow(integration.${topic}_http)
 endforeach()
 
-foreach(topic splitter grace long_leases leftovers)
+foreach(topic splitter grace long_leases leftovers hedging failover random_ids check)
   sdbs_c_test(${topic} virtual_fixture)
 endforeach()
 
@@ -28,8 +28,6 @@ foreach(topic actions text paging errors loop long_values items numbers rotation
               saved_cursors cancel)
   sdbs_c_test(${topic} integration_fixture)
 endforeach()
-sdbs_c_test(check virtual_fixture)
-sdbs_c_test(hedging virtual_fixture)
 sdbs_c_test(backup integration_fixture)
 sdbs_c_test(closing integration_fixture)
 sdbs_c_test(layout_changes integration_fixture)

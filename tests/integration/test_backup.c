@@ -118,7 +118,7 @@ TEST(a_bad_backup_changes_nothing)
         {"", "b.jsonl does not start with a backup's header"},
         {"\x1F\x8B\x08", "unpack it if it is compressed"},
         {"\xFF\xFE{", "b.jsonl, line 1: this is UTF-16"},
-        {"{\"format\":2,\"backup_of\":\"t\"}\n", "format 2, but this release reads only up to 1"},
+        {"{\"format\":3,\"backup_of\":\"t\"}\n", "format 3, but this release reads only up to 2"},
         {"{\"format\":0,\"backup_of\":\"t\"}\n", "not a format number"},
         {HEADER "\n" ITEM("1B") "\n", "stops after 1 item,"},
         {HEADER "\n{\"id\":", "stops after 0 items"},

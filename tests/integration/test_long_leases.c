@@ -70,6 +70,25 @@ TEST(no_call_waits_for_a_catalog_that_fails_or_hangs)
     assert_false(sdbs_error_may_have_applied(err));
 }
 
+TEST(inserts_and_puts_to_other_handles_items_need_no_catalog)
+{
+    create_table(2);
+    set_lease(LONG_LEASE_MS);
+    insert(table, "1");
+
+    sdbs_table *other = open_table();
+    const sdbs_id theirs = insert(other, "1");
+    sdbs_table_close(other);
+
+    SCRIPT(.kind = SDBS_MOCK_FAULT_500, .domain = CATALOG, .times = SIZE_MAX);
+    for (int i = 0; i < 1000; i++, sleep_ms(100))
+        insert(table, "1");
+    OK(sdbs_table_put(table, theirs.text, PAIR("a", "2"), NULL, &err));
+    sdbs_mock_clear_script(mock);
+    FAILS(sdbs_table_put(table, "9999999A", PAIR("a", "2"), NULL, &err), SDBS_ERR_BAD_ID,
+          "a later insert would collide");
+}
+
 TEST(a_slow_catalog_renews_the_lease_between_calls)
 {
     prepare();
@@ -208,6 +227,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(no_call_waits_for_a_catalog_that_fails_or_hangs),
+        CASE(inserts_and_puts_to_other_handles_items_need_no_catalog),
         CASE(a_slow_catalog_renews_the_lease_between_calls),
         CASE(a_loop_does_not_wait_for_the_refresh_either),
         CASE(the_layout_is_still_read_every_five_seconds),

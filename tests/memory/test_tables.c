@@ -41,6 +41,13 @@ SWEEP(own_numbers)
     assert_in_table("7A", "a=1");
 }
 
+SWEEP(random_numbers)
+{
+    create_table_with((sdbs_table_options){.random_ids = true});
+    assert_in_table(insert_watched(PAIR("a", "1")).text, "a=1");
+    assert_int_equal(table_item_count(), 1);
+}
+
 SWEEP(hashed_items)
 {
     create_table_with((sdbs_table_options){.kind = SDBS_TABLE_HASHED, .domains = 2});
@@ -106,6 +113,7 @@ int main(void)
         CASE(create_and_open),
         CASE(tagged_items),
         CASE(own_numbers),
+        CASE(random_numbers),
         CASE(hashed_items),
         CASE(keyed_items),
         CASE(rotation_of_a_full_domain),

@@ -43,9 +43,11 @@ target_link_libraries(sim_checker PUBLIC sim_kernel)
 add_library(sim_program STATIC
   run.c
   scenarios/figure.c
+  scenarios/inserts.c
   scenarios/report.c
   scenarios/requests.c
   scenarios/scenarios.c
+  scenarios/stage.c
   workload/actor.c
   workload/audit.c
   workload/batches.c

@@ -82,7 +82,7 @@ static void format_1_opens(void **state)
     assert_string_equal(layout->identity, IDENTITY);
     assert_int_equal(layout->version, 7);
     assert_int_equal(layout->state, SDBS__STABLE);
-    assert_false(layout->own_ids);
+    assert_int_equal(layout->ids, SDBS__COUNTER_IDS);
     assert_int_equal(layout->lease_ms, 10000);
     assert_int_equal(layout->margin_ms, 3000);
     assert_int_equal(layout->capacity, 10000000000);
@@ -100,7 +100,7 @@ static void the_other_words_of_format_1_open(void **state)
     sdbs__layout *layout = opened("ids", FIELDS({"ids", "own"}));
 
     (void)state;
-    assert_true(layout->own_ids);
+    assert_int_equal(layout->ids, SDBS__OWN_IDS);
     sdbs__layout_release(layout);
     for (size_t i = 0; i < COUNT(names); i++) {
         layout = opened("state", FIELDS({"state", names[i]}));

@@ -75,7 +75,7 @@ static void print_json(const sdbs_table_info *info)
     json_object_set_new(status, "bytes", number_to_json(sum.bytes));
     json_object_set_new(status, "own_ids", json_boolean(info->own_ids));
     json_object_set_new(status, "next_number",
-                        info->own_ids ? json_null() : number_to_json(info->next_number));
+                        info->next_number ? number_to_json(info->next_number) : json_null());
     json_object_set_new(status, "next_tag", json_string(info->next_tag));
     json_object_set_new(status, "capacity", number_to_json(info->capacity));
     json_object_set_new(status, "lease_ms", number_to_json(info->lease_ms));
@@ -190,6 +190,8 @@ static void print_summary(const sdbs_table_info *info)
     }
     if (info->own_ids)
         printf("Next number: yours to choose\n");
+    else if (info->next_number == 0)
+        printf("Next number: random\n");
     else
         printf("Next number: %" PRIu64 "\n", info->next_number);
 }

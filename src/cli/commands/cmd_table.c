@@ -35,6 +35,7 @@ static bool make_table(invocation *cli)
         .kind = kind_from(flags),
         .key = flags[FLAG_HASH_BY].text,
         .locations = names,
+        .random_ids = flags[FLAG_RANDOM_IDS].given,
     };
 
     for (char *name = strtok_r(list, ", ", &rest);
@@ -65,8 +66,10 @@ bool cmd_adopt(invocation *cli)
 {
     const flag_value *flags = cli->flags;
 
-    if (!flags[FLAG_ACTIVE].given || !(flags[FLAG_NEXT_NUMBER].given || flags[FLAG_OWN_IDS].given))
-        return usage_error(cli, "adopt needs --active, and either --next-number or --own-ids");
+    if (!flags[FLAG_ACTIVE].given || !(flags[FLAG_NEXT_NUMBER].given || flags[FLAG_OWN_IDS].given ||
+                                       flags[FLAG_RANDOM_IDS].given))
+        return usage_error(
+            cli, "adopt needs --active, and either --next-number or --own-ids or --random-ids");
     return make_table(cli);
 }
 

@@ -1,28 +1,12 @@
 #include "scenarios/requests.h"
 
 #include "scenarios/figure.h"
-#include "scenarios/report.h"
-#include "workload/director.h"
+#include "scenarios/stage.h"
 #include "workload/outages.h"
 
-enum {
-    WRITE_RATE = 25
-};
-
-/* The default lease and margin, and 20 ms for a round trip. */
 static sim_table *start_table(size_t domains, int64_t write_rate)
 {
-    const sim_plan plan = {
-        .kind = SDBS_TABLE_TAGGED,
-        .domains = domains,
-        .lease_ms = 10000,
-        .margin_ms = 3000,
-        .latency = {SIM_MS(9), SIM_MS(11)},
-        .write_rate = write_rate,
-    };
-
-    sim_world_start(&plan);
-    return sim_create_table();
+    return sim_stage_table((sim_plan){.domains = domains, .write_rate = write_rate});
 }
 
 /* One process, whose threads share a client. */
@@ -33,15 +17,6 @@ static sim_actor *start_callers(sim_table *table, sim_activity_fn *call, size_t 
 
     role->think_time = think_time;
     return sim_actor_start(role, table, threads);
-}
-
-/* Lets the callers work for a while, and measures the calls that ended meanwhile. */
-static sim_measures watch(const sim_table *table, sim_op_kind kind, int seconds)
-{
-    sim_time from = sim_now();
-
-    sim_sleep(SIM_SECONDS(seconds));
-    return sim_measure(table->history, (sim_sample){.kind = kind, from, sim_now()});
 }
 
 static void load_items(sim_table *table, size_t count)
@@ -72,70 +47,53 @@ static double watch_recovery(const sim_table *table, sim_op_kind kind, double no
     return (double)(recovered_at - from) / (double)SIM_SECONDS(1);
 }
 
-static void finish(void)
-{
-    sim_calm_down();
-    sim_conclude();
-}
-
 void sim_scenario_scaling(void)
 {
     const size_t domains = 8;
-    const double limit = (double)(domains * WRITE_RATE);
-    sim_table *table = start_table(domains, WRITE_RATE);
+    const double limit = (double)(domains * SIM_WRITE_RATE);
+    sim_table *table = start_table(domains, SIM_WRITE_RATE);
 
-    table->history->healthy_from = sim_moment_now();
+    sim_expect_no_failure(table);
     start_callers(table, sim_insert, 8 * domains, 0);
     sim_sleep(SIM_SECONDS(10));
     sim_figure_report((sim_figure){"Inserts a second, against the limit", limit,
-                                   watch(table, SIM_INSERT, 20).rate, SIM_AT_LEAST_TIMES, 0.95});
+                                   sim_watch(table, SIM_INSERT, 20).rate, SIM_AT_LEAST_TIMES,
+                                   0.95});
     sim_set(SIM_HOME, "fault=503=0.05");
     sim_figure_report((sim_figure){"The same, with 5% random 503s", limit,
-                                   watch(table, SIM_INSERT, 40).rate, SIM_AT_LEAST_TIMES, 0.85});
-    finish();
+                                   sim_watch(table, SIM_INSERT, 40).rate, SIM_AT_LEAST_TIMES,
+                                   0.85});
+    sim_stage_finish();
 }
 
 void sim_scenario_random_503s(void)
 {
     sim_table *table = start_table(4, 0);
 
-    table->history->healthy_from = sim_moment_now();
+    sim_expect_no_failure(table);
     load_items(table, 200);
     start_callers(table, sim_put, 8, 0);
     sim_sleep(SIM_SECONDS(1));
 
-    double healthy = watch(table, SIM_PUT, 3).rate;
+    double healthy = sim_watch(table, SIM_PUT, 3).rate;
     sim_set(SIM_HOME, "fault=503=0.1");
-    sim_figure_report((sim_figure){"Puts a second", healthy, watch(table, SIM_PUT, 20).rate,
+    sim_figure_report((sim_figure){"Puts a second", healthy, sim_watch(table, SIM_PUT, 20).rate,
                                    SIM_AT_LEAST_TIMES, 0.8});
     sim_set(SIM_HOME, "fault=503=0");
     sim_figure_report((sim_figure){"Seconds to recover", 0,
                                    watch_recovery(table, SIM_PUT, healthy, 8), SIM_AT_MOST, 5});
-    finish();
-}
-
-static uint64_t count_requests(const sim_actor *actor)
-{
-    sdbs_stats *stats = NULL;
-    uint64_t requests = 0;
-
-    if (sdbs_client_stats(&stats, actor->client, NULL) < 0)
-        sim_panic("out of memory");
-    for (size_t i = 0; i < sdbs_stats_count(stats); i++)
-        requests += sdbs_stats_at(stats, i)->requests;
-    sdbs_stats_free(stats);
-    return requests;
+    sim_stage_finish();
 }
 
 /* Lets the callers work for a while, and gives their requests for each call that they began. */
 static double watch_requests_per_call(const sim_actor *callers, int seconds)
 {
     const sim_history *history = callers->table->history;
-    uint64_t requests_before = count_requests(callers);
+    uint64_t requests_before = sim_count_requests(callers);
     size_t calls_before = history->ops.count;
 
     sim_sleep(SIM_SECONDS(seconds));
-    return (double)(count_requests(callers) - requests_before) /
+    return (double)(sim_count_requests(callers) - requests_before) /
            (double)(history->ops.count - calls_before);
 }
 
@@ -154,7 +112,7 @@ void sim_scenario_total_outage(void)
     const sim_actor *callers = start_callers(table, sim_put, 200, SIM_MS(250));
     sim_sleep(SIM_SECONDS(1));
 
-    double normal = watch(table, SIM_PUT, 2).rate;
+    double normal = sim_watch(table, SIM_PUT, 2).rate;
     double healthy = watch_requests_per_call(callers, 2);
     for (size_t i = 0; i < SDBS__COUNT(outages); i++) {
         sim_outage_start(
@@ -165,7 +123,7 @@ void sim_scenario_total_outage(void)
         sim_figure_report((sim_figure){"Seconds to recover", 0,
                                        watch_recovery(table, SIM_PUT, normal, 6), SIM_AT_MOST, 3});
     }
-    finish();
+    sim_stage_finish();
 }
 
 /* A count asks every domain once, and waits for the last of them. */
@@ -173,7 +131,7 @@ void sim_scenario_slow_replies(void)
 {
     sim_table *table = start_table(30, 0);
 
-    table->history->healthy_from = sim_moment_now();
+    sim_expect_no_failure(table);
     load_items(table, 30);
 
     const sim_actor *caller = start_callers(table, sim_count, 1, 0);
@@ -195,5 +153,5 @@ void sim_scenario_slow_replies(void)
                                    SIM_AT_MOST, 4});
     sim_figure_report(
         (sim_figure){"Requests a select", healthy_requests, requests, SIM_AT_MOST_TIMES, 1.05});
-    finish();
+    sim_stage_finish();
 }

@@ -3,26 +3,15 @@
 #include <inttypes.h>
 
 #include "scenarios/figure.h"
-#include "scenarios/report.h"
+#include "scenarios/inserts.h"
 #include "scenarios/requests.h"
-#include "workload/director.h"
+#include "scenarios/stage.h"
 #include "workload/outages.h"
 
-/* The default lease and margin, 20 ms for a round trip, and domains that take 25 writes a second.
- */
 static sim_table *start_table(sdbs_table_kind kind, size_t domains)
 {
-    const sim_plan plan = {
-        .kind = kind,
-        .domains = domains,
-        .lease_ms = 10000,
-        .margin_ms = 3000,
-        .latency = {SIM_MS(9), SIM_MS(11)},
-        .write_rate = 25,
-    };
-
-    sim_world_start(&plan);
-    return sim_create_table();
+    return sim_stage_table(
+        (sim_plan){.kind = kind, .domains = domains, .write_rate = SIM_WRITE_RATE});
 }
 
 /* Processes that each make one kind of call, `think_time` apart, and start within `ramp`. */
@@ -61,42 +50,15 @@ static void watch(const sim_table *table, const char *period, int seconds)
                                                 rows[i].kind, from, sim_now()});
 }
 
-static void finish(void)
-{
-    sim_calm_down();
-    sim_conclude();
-}
-
-static void expect_no_failure(sim_table *table)
-{
-    table->history->healthy_from = sim_moment_now();
-}
-
 static void fleet(void)
 {
     sim_table *table = start_table(SDBS_TABLE_TAGGED, 8);
 
-    expect_no_failure(table);
+    sim_expect_no_failure(table);
     start_mixed_fleet(table);
     sim_report_heading();
     watch(table, "over 60 s", 60);
-    finish();
-}
-
-static void stampede(void)
-{
-    sim_table *table = start_table(SDBS_TABLE_TAGGED, 32);
-    sim_time start = sim_now();
-
-    start_fleet(table, sim_insert, 200, SIM_MS(500), 0);
-    sim_sleep(SIM_SECONDS(90));
-    sim_report_heading();
-    for (int second = 0; second < 90; second += 30)
-        sim_report(table->history,
-                   (sim_sample){sim_format("inserts from %d to %d s", second, second + 30),
-                                SIM_INSERT, start + SIM_SECONDS(second),
-                                start + SIM_SECONDS(second + 30)});
-    finish();
+    sim_stage_finish();
 }
 
 static bool moves(const sim_op *op)
@@ -138,7 +100,7 @@ static void split(void)
     const sim_time no_wait = SIM_SECONDS(1);
     sim_table *table = start_table(SDBS_TABLE_HASHED, 1);
 
-    expect_no_failure(table);
+    sim_expect_no_failure(table);
     load_items(table, 2000);
     start_fleet(table, sim_put, 100, SIM_SECONDS(10), SIM_SECONDS(1));
     start_fleet(table, sim_get, 20, SIM_MS(500), SIM_SECONDS(1));
@@ -159,10 +121,10 @@ static void split(void)
     if (world.totals.of[SIM_SPLITS_FINISHED] != 1)
         sim_violate(&world.violations, "broken promise", NULL, sim_moment_now(),
                     "the split did not finish");
-    finish();
+    sim_stage_finish();
 }
 
-static void watch_outage(const char *domain)
+static void catalog_outage(void)
 {
     sim_table *table = start_table(SDBS_TABLE_TAGGED, 8);
 
@@ -170,17 +132,12 @@ static void watch_outage(const char *domain)
     sim_report_heading();
     watch(table, "before", 20);
     sim_outage_start(
-        (sim_outage){SIM_HOME, domain, SDBS_MOCK_FAULT_500, .duration = SIM_SECONDS(90)});
+        (sim_outage){SIM_HOME, SIM_CATALOG, SDBS_MOCK_FAULT_500, .duration = SIM_SECONDS(90)});
     watch(table, "in its first 10 s", 10);
     watch(table, "in its other 80 s", 80);
     watch(table, "for 10 s after", 10);
     watch(table, "for 30 s more", 30);
-    finish();
-}
-
-static void catalog_outage(void)
-{
-    watch_outage(SIM_CATALOG);
+    sim_stage_finish();
 }
 
 /* The calls of each kind that the fleet gets done in a second. */
@@ -209,7 +166,7 @@ static void long_lease(void)
     double healthy[SDBS__COUNT(labels)];
     double troubled[SDBS__COUNT(labels)];
 
-    expect_no_failure(table);
+    sim_expect_no_failure(table);
     sim_run_command(set_long_lease, table);
     start_mixed_fleet(table);
     measure_fleet(healthy, table, 60);
@@ -219,7 +176,7 @@ static void long_lease(void)
     for (size_t i = 0; i < SDBS__COUNT(labels); i++)
         sim_figure_report(
             (sim_figure){labels[i], healthy[i], troubled[i], SIM_AT_LEAST_TIMES, 0.95});
-    finish();
+    sim_stage_finish();
 }
 
 static void split_first_domain(const sim_actor *actor)
@@ -242,7 +199,7 @@ static void long_lease_split(void)
 {
     sim_table *table = start_table(SDBS_TABLE_HASHED, 1);
 
-    expect_no_failure(table);
+    sim_expect_no_failure(table);
     load_items(table, 500);
     start_fleet(table, sim_put, 20, SIM_SECONDS(2), SIM_SECONDS(1));
 
@@ -251,12 +208,7 @@ static void long_lease_split(void)
     sim_figure_report((sim_figure){"Longest put in seconds, against the default lease in format 1",
                                    with_default_lease, longest_put_in_a_split(table), SIM_AT_MOST,
                                    6});
-    finish();
-}
-
-static void dead_domain(void)
-{
-    watch_outage(SIM_TABLE "_C");
+    sim_stage_finish();
 }
 
 const sim_scenario sim_scenarios[] = {
@@ -265,11 +217,15 @@ const sim_scenario sim_scenarios[] = {
     {"random-503s", sim_scenario_random_503s, "8 threads put, while 10% of requests get a 503"},
     {"total-outage", sim_scenario_total_outage, "200 threads put, while every request fails"},
     {"slow-replies", sim_scenario_slow_replies, "counts over 30 domains, with 1% of replies late"},
-    {"stampede", stampede, "200 processes start together, each to insert twice a second"},
     {"split", split, "a domain of 2,000 items is split under 100 writers"},
     {"catalog-outage", catalog_outage, "the healthy fleet, while the catalog fails for 90 s"},
     {"long-lease", long_lease, "that fleet with a 10-minute lease, while the catalog fails"},
     {"long-lease-split", long_lease_split, "a domain is split under writers who have that lease"},
-    {"dead-domain", dead_domain, "the healthy fleet, while one domain fails for 90 s"},
+    {"stampede", sim_scenario_stampede, "200 processes all need the counter at once"},
+    {"one-shots", sim_scenario_one_shots, "400 processes make one insert each, at once"},
+    {"random-ids", sim_scenario_random_ids, "those processes, on a table with random IDs"},
+    {"dead-domain", sim_scenario_dead_domain, "one of 8 domains fails inserts in four ways"},
+    {"bulk-outage", sim_scenario_bulk_outage, "a bulk writer loses one of 8 domains"},
+    {"no-rotation", sim_scenario_no_rotation, "a domain is full, and cannot be rotated out"},
     {0},
 };

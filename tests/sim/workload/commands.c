@@ -25,6 +25,7 @@ void sim_create(const sim_actor *actor)
         .size = sizeof(options),
         .create = true,
         .own_ids = plan->own_ids,
+        .random_ids = plan->random_ids,
         .lease_ms = plan->lease_ms,
         .margin_ms = plan->margin_ms,
         .domains = plan->domains,

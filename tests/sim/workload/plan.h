@@ -9,6 +9,7 @@
 typedef struct sim_plan {
     sdbs_table_kind kind;
     bool own_ids;
+    bool random_ids;
     size_t domains;
     bool spans_locations; /* its domains take both locations in turn */
     uint32_t lease_ms;
