@@ -9,9 +9,6 @@
 #include "table/grace.h"
 #include "table/layout_update.h"
 
-enum {
-    DEFAULT_MARGIN_MS = 3000
-};
 #define DEFAULT_CAPACITY UINT64_C(10000000000)
 
 sdbs_status sdbs__creation_begin(sdbs__creation *self, sdbs_client *client, const char *table,
@@ -115,7 +112,7 @@ sdbs_status sdbs__creation_draft(sdbs__creation *self, const sdbs_table_options 
     layout->state = SDBS__CREATING;
     layout->lease_ms = options->lease_ms ? options->lease_ms : SDBS__DEFAULT_LEASE_MS;
     layout->own_lease_ms = layout->wait_ms = layout->lease_ms;
-    layout->margin_ms = options->margin_ms ? options->margin_ms : DEFAULT_MARGIN_MS;
+    layout->margin_ms = options->margin_ms ? options->margin_ms : SDBS__DEFAULT_MARGIN_MS;
     layout->capacity = options->capacity ? options->capacity : DEFAULT_CAPACITY;
 
     if (layout->lease_ms < SDBS__MIN_LEASE_MS || layout->lease_ms > SDBS__MAX_WAIT_MS ||

@@ -7,7 +7,6 @@
 #include "table/grace.h"
 
 enum {
-    MARGIN_MS = 3000,  /* a table's default */
     IN_TIME_MS = 5000, /* half the default lease, which is what a write usually has left at least */
 };
 
@@ -70,9 +69,10 @@ static sdbs_status is_taken_in_time(sdbs__checker *self, sdbs__action action)
 static sdbs_status is_refused_late(sdbs__checker *self, sdbs__action action)
 {
     sdbs__task_renew(&self->task, self->options.timeout_ms);
-    if (send_fenced(self, action, fence_in(self, -MARGIN_MS)) == SDBS_OK)
+    if (send_fenced(self, action, fence_in(self, -SDBS__DEFAULT_MARGIN_MS)) == SDBS_OK)
         return sdbs__checker_refute(self, "%s was taken %" PRIu32 " ms after its Expires",
-                                    sdbs__action_name(action), self->grace_ms + MARGIN_MS);
+                                    sdbs__action_name(action),
+                                    self->grace_ms + SDBS__DEFAULT_MARGIN_MS);
     sdbs__task_catch(&self->task, SDBS__LEASE_EXPIRED);
     return self->task.error.status;
 }
@@ -87,7 +87,7 @@ static sdbs_status date_tells_the_time(sdbs__checker *self, const void *data)
 
 static sdbs_status grace_is_bounded(sdbs__checker *self, const void *data)
 {
-    const sdbs__grace_query query = {self->scratch, MARGIN_MS};
+    const sdbs__grace_query query = {self->scratch, SDBS__DEFAULT_MARGIN_MS};
 
     (void)data;
     if (!self->clock_holds)

@@ -17,6 +17,7 @@ enum {
     SDBS__MAX_GRACES = 32,
     SDBS__MIN_LEASE_MS = 2000,
     SDBS__DEFAULT_LEASE_MS = 10000,
+    SDBS__DEFAULT_MARGIN_MS = 3000,
     SDBS__MAX_WAIT_MS = 3600000 /* for the lease, the margin and a grace */
 };
 

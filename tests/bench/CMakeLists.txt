@@ -21,3 +21,5 @@ add_executable(split_traffic split_traffic.c)
 target_link_libraries(split_traffic PRIVATE sdbshard::sdbshard)
 
 sdbs_python_test(trouble)
+sdbs_python_test(trouble_with_grace)
+sdbs_mark_slow(bench.trouble_with_grace)

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "run.h"
 #include "scenarios/scenarios.h"
+#include "scenarios/stage.h"
 #include "workload/campaign.h"
 
 enum {
@@ -17,12 +18,13 @@ enum {
 
 static sim_verdict usage(void)
 {
-    fputs("usage: ./run sim [SCENARIO] [SEED [COUNT]] [--trace] [--log] [--keep-going] [--jobs N]\n"
+    fputs("usage: ./run sim [SCENARIO] [SEED [COUNT]] [FLAG]...\n"
           "\n"
           "  --trace       print every event\n"
           "  --log         add the library's debug log\n"
           "  --keep-going  go on after a seed fails\n"
           "  --jobs N      run this many seeds at once; by default, one for each core\n"
+          "  --grace-ms N  in a scenario, servers take a request this long after its Expires\n"
           "\n"
           "Without a scenario, the seed chooses everything. The scenarios are:\n",
           stderr);
@@ -39,16 +41,15 @@ static bool parse_number(uint64_t *out, const char *text)
 static bool parse_options(sim_batch *batch, int argc, char **argv)
 {
     static const struct option options[] = {
-        {"trace", no_argument, NULL, 't'},
-        {"log", no_argument, NULL, 'l'},
-        {"keep-going", no_argument, NULL, 'k'},
-        {"jobs", required_argument, NULL, 'j'},
-        {0},
+        {"trace", no_argument, NULL, 't'},          {"log", no_argument, NULL, 'l'},
+        {"keep-going", no_argument, NULL, 'k'},     {"jobs", required_argument, NULL, 'j'},
+        {"grace-ms", required_argument, NULL, 'g'}, {0},
     };
     uint64_t jobs = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
 
     for (int letter; (letter = getopt_long(argc, argv, "", options, NULL)) != -1;) {
-        if (letter == '?' || (letter == 'j' && !parse_number(&jobs, optarg)))
+        if (letter == '?' || (letter == 'j' && !parse_number(&jobs, optarg)) ||
+            (letter == 'g' && !parse_number(&sim_stage_grace_ms, optarg)))
             return false;
         batch->traces |= letter == 't';
         batch->logs |= letter == 'l';

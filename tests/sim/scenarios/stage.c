@@ -1,7 +1,10 @@
 #include "scenarios/stage.h"
 
+uint64_t sim_stage_grace_ms;
+
 sim_table *sim_stage_table(sim_plan plan)
 {
+    plan.tolerance_ms = (int64_t)sim_stage_grace_ms;
     plan.lease_ms = 10000;
     plan.margin_ms = 3000;
     plan.latency = (sim_latency){SIM_MS(9), SIM_MS(11)};

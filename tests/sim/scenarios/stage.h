@@ -9,6 +9,9 @@ enum {
     SIM_WRITE_RATE = 25
 };
 
+/* Of every server in a scenario. The flag --grace-ms sets it. */
+extern uint64_t sim_stage_grace_ms;
+
 /* Adds the default lease and margin, and 20 ms for a round trip, and creates the table. */
 sim_table *sim_stage_table(sim_plan plan);
 
