@@ -104,6 +104,7 @@ add_library(sdbshard_core OBJECT
   select/get_many.c
   select/merge.c
   select/page_op.c
+  select/rations.c
   select/selection.c
   select/stream.c
   select/table_cursor.c

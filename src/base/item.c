@@ -17,12 +17,21 @@ static const char *copy_text(char **room, const char *text, size_t length)
     return copy;
 }
 
+static size_t size_for(size_t name_length, size_t attr_count, size_t text_size)
+{
+    return sizeof(sdbs_item) + attr_count * sizeof(sdbs_attr) + text_size + name_length + 1;
+}
+
+size_t sdbs__item_size(const sdbs_item *item)
+{
+    return size_for(item->name_length, item->attr_count, item->text_size);
+}
+
 /* All but the pairs and their text. */
 static sdbs_item *allocate(const char *name, size_t name_length, size_t attr_count,
                            size_t text_size)
 {
-    sdbs_item *item =
-        malloc(sizeof(sdbs_item) + attr_count * sizeof(sdbs_attr) + text_size + name_length + 1);
+    sdbs_item *item = malloc(size_for(name_length, attr_count, text_size));
 
     if (!item)
         return NULL;

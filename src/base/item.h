@@ -33,6 +33,9 @@ typedef struct sdbs__item_parts {
 sdbs_item *sdbs__item_assemble(const sdbs__item_parts *parts);
 sdbs_item *sdbs__item_copy(const sdbs_item *item);
 
+/* The bytes of its allocation. */
+size_t sdbs__item_size(const sdbs_item *item);
+
 /* Whether `item` holds every pair of `part`. */
 bool sdbs__item_includes(const sdbs_item *item, const sdbs_item *part);
 

@@ -158,6 +158,8 @@ static sdbs__outcome classify_transport(const sdbs__request_summary *asked,
     case SDBS__TRANSFER_NO_MEMORY:
         (void)SDBS__NO_MEMORY(error);
         return outcome;
+    case SDBS__TRANSFER_OVER_CAP:
+        return outcome;
     case SDBS__TRANSFER_TOO_LARGE:
         sdbs__error_set(error, SDBS_ERR_BAD_REPLY,
                         "the reply from %s is over the limit of %d bytes; check the endpoint", url,

@@ -43,7 +43,8 @@ static void on_end(const sdbs__transfer *transfer, void *data)
         count_extra(self, transfer, latency);
         return;
     }
-    if (rival && !succeeded && transfer->result != SDBS__TRANSFER_ABORTED) {
+    if (rival && !succeeded && transfer->result != SDBS__TRANSFER_ABORTED &&
+        transfer->result != SDBS__TRANSFER_OVER_CAP) {
         task->transfer = rival;
         count_extra(self, transfer, latency);
         return;
@@ -71,6 +72,7 @@ static bool send_copy(sdbs__hedge *self, sdbs__time now)
     if (!copy)
         return false;
     copy->expects_large_reply = first->expects_large_reply;
+    copy->reply_cap = first->reply_cap;
     sdbs__buffer_clear(&copy->request);
     sdbs__buffer_append(&copy->request, first->request.data, first->request.length);
     if (copy->request.failed ||

@@ -290,6 +290,7 @@ static sdbs_status start_transfer(request_task *self)
     if (!transfer)
         return SDBS__NO_MEMORY(error);
     transfer->expects_large_reply = self->request.action == SDBS__SELECT;
+    transfer->reply_cap = self->request.reply_cap;
     if (sign(&transfer->request, self) < 0)
         return error->status;
     if (sdbs__action_is_batch(self->request.action) &&

@@ -52,6 +52,7 @@ typedef struct sdbs__request {
     const char *item_name; /* of a get; borrowed */
     size_t item_name_length;
     sdbs__fence fence;
+    sdbs__reply_cap *reply_cap; /* or NULL; a reply over it succeeds, with no result */
     bool skips_rate_limit;
     bool has_send_slot; /* it has already waited its turn under the rate limit */
     bool is_sent_once;

@@ -90,6 +90,14 @@ void sdbs__select(sdbs_page **out, sdbs__task *task, const sdbs_place *place,
                 next_token, consistent, next);
 }
 
+void sdbs__select_capped(sdbs_page **out, sdbs__task *task, const sdbs_place *place,
+                         const char *expression, size_t length, const char *next_token,
+                         bool consistent, sdbs__reply_cap *cap, sdbs__step *next)
+{
+    send_select(&(sdbs__request){SDBS__SELECT, *place, .reply_cap = cap, .page = out}, task,
+                expression, length, next_token, consistent, next);
+}
+
 void sdbs__select_among(sdbs_page **out, sdbs__task *task, const sdbs_place *place,
                         const sdbs__item_change *items, size_t count, const char *next_token,
                         bool may_leave, sdbs__step *next)

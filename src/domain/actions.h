@@ -44,6 +44,11 @@ void sdbs__select(sdbs_page **out, sdbs__task *task, const sdbs_place *place,
                   const char *expression, size_t length, const char *next_token, bool consistent,
                   sdbs__step *next);
 
+/* The same, but a reply that is over `cap`, which may be NULL, gives a NULL page and no error. */
+void sdbs__select_capped(sdbs_page **out, sdbs__task *task, const sdbs_place *place,
+                         const char *expression, size_t length, const char *next_token,
+                         bool consistent, sdbs__reply_cap *cap, sdbs__step *next);
+
 /* A consistent select of a domain's item names, in no order. */
 void sdbs__select_names(sdbs_page **out, sdbs__task *task, const sdbs_place *place,
                         size_t page_size, const char *next_token, sdbs__step *next);

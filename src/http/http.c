@@ -17,6 +17,7 @@
 
 enum {
     MAX_POOLED_BUFFER = 256 * 1024,
+    MAX_GUESSED_REPLY = 1024 * 1024,
     SMALL_READ = 2 * 1024 /* libcurl gives each transfer in flight a buffer of this size */
 };
 
@@ -26,7 +27,8 @@ struct sdbs__http {
     sdbs__link idle;
     sdbs__link lookups;
     sdbs__socket_use use;
-    sdbs__trust trust; /* the part of the system's store to try first */
+    size_t last_large_reply; /* the length of the last that took several reads */
+    sdbs__trust trust;       /* the part of the system's store to try first */
 };
 
 typedef enum name_state {
@@ -48,6 +50,7 @@ typedef struct curl_transfer {
     sdbs__time deadline;
     sdbs__trust trust; /* that `easy` is set to */
     bool tried_other_trust;
+    bool is_over_cap;
     name_state name;
     const sdbs__lookup *lookup; /* that it waits for, outside libcurl; or NULL */
     sdbs__transfer_fn *done;
@@ -58,6 +61,15 @@ typedef struct curl_transfer {
     } last_date; /* it changes once a second, and is slow to parse */
 } curl_transfer;
 
+/* Large replies come in runs. Doubling up to each would leave the heap full of holes. */
+static void make_room(sdbs__buffer *reply, size_t more, size_t last_large_reply)
+{
+    size_t length = reply->length + more;
+
+    if (length >= reply->capacity && length > CURL_MAX_WRITE_SIZE && length < last_large_reply)
+        sdbs__buffer_reserve(reply, last_large_reply + SMALL_READ - reply->length);
+}
+
 static size_t on_body(const char *bytes, size_t size, size_t count, void *data)
 {
     curl_transfer *self = data;
@@ -65,8 +77,10 @@ static size_t on_body(const char *bytes, size_t size, size_t count, void *data)
     size_t most = self->target ? (size_t)SDBS__MAX_REPLY_BYTES : SDBS__MAX_CREDENTIALS_BYTES;
     size_t length = size * count;
 
-    if (length > most - reply->length)
+    self->is_over_cap = !sdbs__reply_cap_take(self->transfer.reply_cap, reply->length, length);
+    if (self->is_over_cap || length > most - reply->length)
         return 0;
+    make_room(reply, length, self->http->last_large_reply);
     sdbs__buffer_append(reply, bytes, length);
     return reply->failed ? 0 : length;
 }
@@ -231,8 +245,10 @@ void sdbs__http_limit_connections(sdbs__http *http, size_t most)
 
 static curl_transfer *find_idle_transfer(sdbs__http *http)
 {
-    if (!sdbs__list_is_empty(&http->idle))
+    if (!sdbs__list_is_empty(&http->idle)) {
+        transfer_at(http->idle.previous)->transfer.reply_cap = NULL;
         return transfer_at(http->idle.previous);
+    }
 
     curl_transfer *self = calloc(1, sizeof(*self));
     if (!self || !(self->easy = curl_easy_init())) {
@@ -299,6 +315,7 @@ bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time tim
     self->deadline = sdbs__now() + time_limit;
     self->socket_errno = 0;
     self->tried_other_trust = false;
+    self->is_over_cap = false;
     self->name = NAME_ASSUMED;
     self->done = done;
     self->data = data;
@@ -365,11 +382,15 @@ static void finish(sdbs__http *http, curl_transfer *self, CURLcode code)
     transfer->http_status = (int)http_status;
     transfer->result = transfer->reply.failed ? SDBS__TRANSFER_NO_MEMORY : result_of(code);
     transfer->detail = has_safe_detail ? self->detail : curl_easy_strerror(code);
+    if (self->is_over_cap && transfer->result == SDBS__TRANSFER_TOO_LARGE)
+        transfer->result = SDBS__TRANSFER_OVER_CAP;
     if (shortage) {
         transfer->result = SDBS__TRANSFER_NO_DESCRIPTOR;
         transfer->detail = shortage;
         http->use.ran_out_at = sdbs__now();
     }
+    if (code == CURLE_OK && transfer->reply.length > CURL_MAX_WRITE_SIZE)
+        http->last_large_reply = SDBS__MIN(transfer->reply.length, MAX_GUESSED_REPLY);
     self->done(transfer, self->data);
 
     /* A request holds the session token, and a direct transfer's reply the credentials. */
@@ -377,7 +398,7 @@ static void finish(sdbs__http *http, curl_transfer *self, CURLcode code)
         sdbs__buffer_wipe(&transfer->request);
     if (!self->target)
         sdbs__buffer_wipe(&transfer->reply);
-    else if (transfer->reply.capacity > MAX_POOLED_BUFFER)
+    else if (self->is_over_cap || transfer->reply.capacity > MAX_POOLED_BUFFER)
         sdbs__buffer_dispose(&transfer->reply);
     sdbs__list_append(&http->idle, &self->link);
 }

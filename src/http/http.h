@@ -6,6 +6,7 @@
 #define SDBS_HTTP_HTTP_H
 
 #include "base/buffer.h"
+#include "http/reply_cap.h"
 #include "os/os.h"
 #include "sdbshard/loop.h"
 
@@ -33,6 +34,7 @@ typedef enum sdbs__transfer_result {
     SDBS__TRANSFER_TIMED_OUT,
     SDBS__TRANSFER_CUT_SHORT,
     SDBS__TRANSFER_TOO_LARGE,
+    SDBS__TRANSFER_OVER_CAP,
     SDBS__TRANSFER_BAD_CERTIFICATE,
     SDBS__TRANSFER_NO_MEMORY,
     SDBS__TRANSFER_NO_DESCRIPTOR,
@@ -44,6 +46,7 @@ typedef struct sdbs__transfer {
     /* The caller sets these before the start. */
     sdbs__buffer request;
     bool expects_large_reply;
+    sdbs__reply_cap *reply_cap; /* NULL unless it is set */
 
     sdbs__transfer_result result;
     const char *detail; /* of a failure; it holds no secret */

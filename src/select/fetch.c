@@ -6,51 +6,17 @@
 #include "select/selection.h"
 
 enum {
-    ITEMS_PER_ROUND = 8000, /* over all the domains; this is what bounds a cursor's memory */
-    MIN_PAGE = 25,
-    /* A resumed stream that must skip this many items asks for just those. It then gets a later
-     * token, so that the next saved cursor has fewer to skip. */
-    MAX_TO_PASS = 100,
-    WIDTH = 256
+    WIDTH = 256,
+    WIDTH_FOR_LARGE_ITEMS = 32 /* each is in memory twice as it arrives */
 };
 
 typedef struct round_task {
     sdbs__task task;
     sdbs__selection *selection;
+    sdbs__rations rations;
     sdbs__buffer expression;
     sdbs__time answered_at;
 } round_task;
-
-static size_t usual_page(const sdbs__selection *selection)
-{
-    return SDBS__MIN(selection->page_size
-                         ? selection->page_size
-                         : SDBS__MAX(ITEMS_PER_ROUND / selection->stream_count, MIN_PAGE),
-                     SDBS__MAX_PAGE_SIZE);
-}
-
-/* Streams drain at much the same pace, so topping up early saves each a round of its own. */
-static bool is_running_low(const sdbs__selection *selection, const sdbs__stream *stream)
-{
-    size_t held = sdbs__stream_held(stream);
-
-    return !stream->exhausted && !stream->ahead.page && held <= usual_page(selection) / 2 &&
-           held < sdbs__selection_room(selection);
-}
-
-static uint64_t limit_for(const sdbs__selection *selection, const sdbs__stream *stream)
-{
-    uint64_t room = sdbs__selection_room(selection) - sdbs__stream_held(stream);
-
-    if (stream->lists_names)
-        return SDBS__MAX_PAGE_SIZE;
-    /* A count's limit may be of any size, but what the service does with a huge one is unknown. */
-    if (sdbs__selection_counts(selection))
-        return room <= INT32_MAX ? room : 0;
-    if (stream->to_pass >= MAX_TO_PASS)
-        return SDBS__MIN(stream->to_pass, SDBS__MAX_PAGE_SIZE);
-    return SDBS__MIN(stream->to_pass + SDBS__MIN(room, usual_page(selection)), SDBS__MAX_PAGE_SIZE);
-}
 
 static const sdbs__plan *plan_for(const sdbs__selection *selection, const sdbs__stream *stream)
 {
@@ -70,17 +36,28 @@ static void ask(sdbs__worker *worker, sdbs__step *next)
     sdbs__stream *stream = selection->asked[worker->index];
     const sdbs_place *place = &stream->shard.place;
     sdbs__span after = {stream->after, stream->after_length};
+    uint64_t limit = sdbs__selection_limit(selection, stream);
+    bool can_ask_for_less = limit > 1 && !sdbs__selection_counts(selection);
 
     sdbs__buffer_clear(&self->expression);
-    sdbs__plan_print(&self->expression, plan_for(selection, stream), place->domain, after,
-                     limit_for(selection, stream));
+    sdbs__plan_print(&self->expression, plan_for(selection, stream), place->domain, after, limit);
     if (self->expression.failed)
         sdbs__task_out_of_memory(&worker->task, next);
     else
-        sdbs__select(&stream->unconfirmed, &worker->task, place, self->expression.data,
-                     self->expression.length, stream->token,
-                     selection->consistent || rules_for(selection, stream).must_be_consistent,
-                     next);
+        sdbs__select_capped(&stream->unconfirmed, &worker->task, place, self->expression.data,
+                            self->expression.length, stream->token,
+                            selection->consistent ||
+                                rules_for(selection, stream).must_be_consistent,
+                            can_ask_for_less ? &self->rations.cap : NULL, next);
+}
+
+static void on_answer(sdbs__worker *worker)
+{
+    const sdbs__selection *selection = ((round_task *)worker->data)->selection;
+    sdbs__stream *stream = selection->asked[worker->index];
+
+    if (!sdbs__task_failed(&worker->task) && !stream->unconfirmed)
+        sdbs__selection_expect_large_items(selection, stream);
 }
 
 static void finish(round_task *self)
@@ -164,10 +141,10 @@ static void on_replies(sdbs__task *task)
 
 static void start(sdbs__task *task)
 {
-    static const sdbs__work work = {ask, .width = WIDTH};
+    static const sdbs__work wide = {ask, on_answer, WIDTH};
+    static const sdbs__work narrow = {ask, on_answer, WIDTH_FOR_LARGE_ITEMS};
     round_task *self = SDBS__STEP(task, round_task);
     sdbs__selection *selection = self->selection;
-    size_t count = 0;
 
     if (!sdbs__task_failed(task) && !sdbs__router_lease(&selection->router, task, start))
         return;
@@ -177,11 +154,9 @@ static void start(sdbs__task *task)
     }
     if (selection->may_lack_tags)
         sdbs__lease_start_refresh(task, selection->router.table);
-    for (size_t i = 0; i < selection->stream_count; i++) {
-        if (is_running_low(selection, &selection->streams[i]))
-            selection->asked[count++] = &selection->streams[i];
-    }
-    sdbs__parallel(task, count, &work, self, on_replies);
+    self->rations = sdbs__selection_ration(selection);
+    sdbs__parallel(task, self->rations.count, self->rations.has_large_items ? &narrow : &wide, self,
+                   on_replies);
 }
 
 void sdbs__selection_fetch(sdbs__selection *self, sdbs__task *parent, sdbs__step *next)

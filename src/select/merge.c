@@ -41,6 +41,24 @@ static sdbs__stream *heap_pop(sdbs__selection *self)
     return top;
 }
 
+void sdbs__selection_sort_heap(sdbs__selection *self)
+{
+    size_t count = self->heap_count;
+
+    while (self->heap_count > 0) {
+        sdbs__stream *first = heap_pop(self);
+
+        self->heap[self->heap_count] = first;
+    }
+    for (size_t i = 0; i < count / 2; i++) {
+        sdbs__stream *last = self->heap[i];
+
+        self->heap[i] = self->heap[count - 1 - i];
+        self->heap[count - 1 - i] = last;
+    }
+    self->heap_count = count;
+}
+
 /* The service has been seen to return an item twice. In name order, the two are neighbours. */
 static const sdbs_item *head_of(const sdbs__selection *self, sdbs__stream *stream)
 {

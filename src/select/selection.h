@@ -1,6 +1,7 @@
 /*
  * A query under way on a table. choose_streams.c chooses a stream for each domain that can hold a
- * match, fetch.c fills the streams in parallel rounds, and merge.c yields their items in order.
+ * match, fetch.c fills the streams in parallel rounds as far as rations.c allows, and merge.c
+ * yields their items in order.
  */
 #ifndef SDBS_SELECT_SELECTION_H
 #define SDBS_SELECT_SELECTION_H
@@ -54,6 +55,21 @@ sdbs_status sdbs__selection_next(const sdbs_item **out, sdbs__selection *self, s
 sdbs_item *sdbs__selection_keep(sdbs__selection *self, const sdbs_item *item);
 /* Whether it is known, without a fetch, that no item is left. */
 bool sdbs__selection_is_over(const sdbs__selection *self);
+/* Puts `heap` wholly in the query's order, in which it is still a heap. */
+void sdbs__selection_sort_heap(sdbs__selection *self);
+
+typedef struct sdbs__rations {
+    size_t count; /* of the streams in `asked` */
+    bool has_large_items;
+    sdbs__reply_cap cap;
+} sdbs__rations;
+
+/* rations.c. Chooses the streams of the next round. */
+sdbs__rations sdbs__selection_ration(sdbs__selection *self);
+/* The `limit` of a stream's next request, or 0 for none. */
+uint64_t sdbs__selection_limit(const sdbs__selection *self, const sdbs__stream *stream);
+/* For a stream whose reply was over the cap. Its next request is for one item. */
+void sdbs__selection_expect_large_items(const sdbs__selection *self, sdbs__stream *stream);
 
 /* fetch.c. One round; after a failure nothing has changed. */
 void sdbs__selection_fetch(sdbs__selection *self, sdbs__task *parent, sdbs__step *next);

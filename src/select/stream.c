@@ -6,7 +6,8 @@
 #include "base/item.h"
 
 enum {
-    KEY_START_BYTES = 64
+    KEY_START_BYTES = 64,
+    MAX_GROWTH = 4 /* from page to page, as a few small items say little of the next */
 };
 
 static void drop_unowned(sdbs_page *page, const sdbs__shard *shard, const sdbs__layout *layout)
@@ -35,6 +36,15 @@ bool sdbs__stream_go_on_after(sdbs__stream *stream, sdbs__span last)
     return true;
 }
 
+static size_t bytes_of(const sdbs_page *page)
+{
+    size_t bytes = 0;
+
+    for (size_t i = 0; i < sdbs_page_count(page); i++)
+        bytes += sdbs__item_size(sdbs_page_item(page, i));
+    return bytes;
+}
+
 bool sdbs__stream_accept(sdbs__stream *stream, const sdbs__plan *plan, const sdbs__layout *layout)
 {
     sdbs_page *page = stream->unconfirmed;
@@ -45,7 +55,10 @@ bool sdbs__stream_accept(sdbs__stream *stream, const sdbs__plan *plan, const sdb
         !sdbs__stream_go_on_after(stream, sdbs__plan_key(plan, sdbs_page_item(page, count - 1))))
         return false;
     stream->unconfirmed = NULL;
-    stream->ahead = (sdbs__held_page){page, stream->token};
+    stream->ahead = (sdbs__held_page){page, stream->token, bytes_of(page)};
+    if (count > 0)
+        stream->item_bytes =
+            SDBS__MAX(stream->ahead.bytes / count, stream->item_bytes / MAX_GROWTH);
     stream->exhausted = !page->next_token;
     stream->to_pass -= SDBS__MIN(stream->to_pass, count);
     stream->token = NULL;

@@ -9,6 +9,7 @@
 typedef struct sdbs__held_page {
     sdbs_page *page; /* or NULL */
     char *token;     /* that asked for it, or NULL */
+    size_t bytes;    /* of its items */
 } sdbs__held_page;
 
 /* Zeroed, with its shard set, it is at the start. */
@@ -25,6 +26,7 @@ typedef struct sdbs__stream {
     char *token;
     char *after; /* the last name received, if the query runs by name */
     size_t after_length;
+    size_t item_bytes;      /* to expect of each item; 0 at first */
     sdbs_page *unconfirmed; /* its reply, until a lease shows that the domain still owns it */
 
     /* While a resumed stream passes over what was delivered before it was saved. */

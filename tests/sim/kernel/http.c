@@ -119,6 +119,7 @@ sdbs__transfer *sdbs__http_prepare(sdbs__http *http, const sdbs__http_target *ta
 
     call *self = call_at(http->idle.previous);
     self->connection.target = target;
+    self->transfer.reply_cap = NULL;
     return &self->transfer;
 }
 
@@ -222,6 +223,8 @@ static void read_reply(call *self)
     sdbs__buffer_append(&self->transfer.reply, self->unread.data, self->unread.length);
     if (self->transfer.reply.failed) {
         finish(self, SDBS__TRANSFER_NO_MEMORY, "out of memory");
+    } else if (!sdbs__reply_cap_take(self->transfer.reply_cap, 0, self->unread.length)) {
+        finish(self, SDBS__TRANSFER_OVER_CAP, "the reply was not wanted");
     } else if (reply->truncated) {
         finish(self, SDBS__TRANSFER_CUT_SHORT, "the connection closed with data outstanding");
     } else {
