@@ -17,6 +17,9 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux) # for epoll
   target_link_libraries(client_sdbshard PRIVATE sdbshard::sdbshard)
 endif()
 
+add_executable(crowd_client crowd_client.c)
+target_link_libraries(crowd_client PRIVATE sdbshard::sdbshard Threads::Threads)
+
 add_executable(split_traffic split_traffic.c)
 target_link_libraries(split_traffic PRIVATE sdbshard::sdbshard)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import List, NamedTuple
 
 SIMULATOR = str(Path(os.environ["SDBS_BIN_DIR"]) / "sdbshard-sim")
+STRAIN = [sys.executable, str(Path(__file__).with_name("strain.py"))]
 HEADING = ("| Case | Figure | Healthy | In trouble | Ratio | Target |\n"
            "|---|---|---|---|---|---|")
 
@@ -41,6 +42,9 @@ CASES = [
     Case("A split under that lease", [SIMULATOR, "long-lease-split"]),
     Case("A total outage of 57 s; 200 threads put to 8 domains", [SIMULATOR, "total-outage"]),
     Case("1% of replies are 3 s late; selects over 30 domains", [SIMULATOR, "slow-replies"]),
+    Case("64 threads select over 30 domains with `ulimit -n 1024`", [*STRAIN, "sockets"]),
+    Case("Export of 256 KB items from 120 domains", [*STRAIN, "export"]),
+    Case("512 inserts at once over TLS, with no CA file", [*STRAIN, "certificates"]),
 ]
 
 
