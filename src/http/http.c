@@ -460,14 +460,13 @@ static curl_transfer *first_waiter(const sdbs__http *http, const sdbs__lookup *l
 static void on_lookup_ended(sdbs__http *http, sdbs__lookup *lookup, CURLcode code)
 {
     for (curl_transfer *self; (self = first_waiter(http, lookup));) {
+        memcpy(self->detail, self->lookup->detail, sizeof(self->detail));
         self->lookup = NULL;
         self->name = NAME_FOUND;
-        if (!sdbs__lookup_succeeded(code)) {
-            memcpy(self->detail, lookup->detail, sizeof(self->detail));
+        if (!sdbs__lookup_succeeded(code))
             finish(http, self, code);
-        } else if (!hand_to_curl(http, self)) {
+        else if (!hand_to_curl(http, self))
             finish(http, self, CURLE_OUT_OF_MEMORY);
-        }
     }
     sdbs__lookup_free(lookup, &http->sockets);
 }
