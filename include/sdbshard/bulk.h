@@ -43,7 +43,8 @@ typedef struct sdbs_bulk_options {
 
 /*
  * Makes a writer, without contacting the service. Close it with sdbs_bulk_close().
- * Errors: SDBS_ERR_INVALID, SDBS_ERR_NO_MEMORY. Threads: safe.
+ * Errors: SDBS_ERR_INVALID, SDBS_ERR_NO_MEMORY; SDBS_ERR_NETWORK for lack of descriptors.
+ * Threads: safe.
  */
 SDBS_API sdbs_status sdbs_bulk_open(sdbs_bulk **out, sdbs_table *table,
                                     const sdbs_bulk_options *options, sdbs_error **err);

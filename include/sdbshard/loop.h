@@ -78,7 +78,8 @@ typedef void sdbs_result_fn(sdbs_result *result, void *data);
 /*
  * Makes a loop with connections of its own. Close it with sdbs_loop_close(). It does not carry
  * over a fork: there the child can only close it, and gets no callbacks.
- * Errors: SDBS_ERR_INVALID, SDBS_ERR_NO_MEMORY. Threads: safe.
+ * Errors: SDBS_ERR_INVALID, SDBS_ERR_NO_MEMORY; SDBS_ERR_NETWORK for lack of descriptors.
+ * Threads: safe.
  */
 SDBS_API sdbs_status sdbs_loop_open(sdbs_loop **out, sdbs_client *client, sdbs_error **err);
 

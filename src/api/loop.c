@@ -9,8 +9,8 @@ static sdbs_status open_loop(sdbs_loop **out, sdbs_client *client, const sdbs_lo
 {
     if (!out || !client || (hooks && (!hooks->watch || !hooks->set_timer)))
         return SDBS__NULL_ARGUMENT(error);
-    if (!(*out = sdbs__client_new_loop(client, hooks)))
-        return SDBS__NO_MEMORY(error);
+    if (sdbs__client_new_loop(out, client, hooks, error) < 0)
+        return error->status;
     sdbs__client_retain(client);
     return SDBS_OK;
 }

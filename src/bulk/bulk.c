@@ -28,8 +28,9 @@ static sdbs_status set_up(sdbs_bulk *bulk, const sdbs_bulk_options *options, sdb
         sdbs__layout_release(layout);
     }
     bulk->clock = sdbs__now();
-    bulk->loop = sdbs__client_new_loop(bulk->table->client, NULL);
-    return bulk->loop && sdbs__order_init(bulk) ? SDBS_OK : SDBS__NO_MEMORY(error);
+    if (sdbs__client_new_loop(&bulk->loop, bulk->table->client, NULL, error) < 0)
+        return error->status;
+    return sdbs__order_init(bulk) ? SDBS_OK : SDBS__NO_MEMORY(error);
 }
 
 sdbs_status sdbs_bulk_open(sdbs_bulk **out, sdbs_table *table, const sdbs_bulk_options *options,

@@ -173,9 +173,8 @@ static sdbs__outcome classify_transport(const sdbs__request_summary *asked,
         return outcome;
     case SDBS__TRANSFER_NO_DESCRIPTOR:
         sdbs__error_set(error, SDBS_ERR_NETWORK,
-                        "cannot open a connection to %s, as %s; raise the limit on open files "
-                        "(ulimit -n), or close some",
-                        url, detail);
+                        "cannot open a connection to %s, as %s; " SDBS__SHORTAGE_ADVICE, url,
+                        detail);
         outcome.kind = SDBS__UNLIKELY;
         return outcome;
     default:

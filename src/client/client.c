@@ -164,16 +164,23 @@ const char *sdbs_client_endpoint(const sdbs_client *client)
     return client->endpoint.target.url;
 }
 
-sdbs_loop *sdbs__client_new_loop(sdbs_client *client, const sdbs_loop_hooks *hooks)
+sdbs_status sdbs__client_new_loop(sdbs_loop **out, sdbs_client *client,
+                                  const sdbs_loop_hooks *hooks, sdbs_error *error)
 {
-    sdbs_loop *loop = sdbs__loop_new(&client->sockets, hooks);
+    sdbs_loop *loop = *out = sdbs__loop_new(&client->sockets, hooks);
 
-    if (loop) {
-        loop->client = client;
-        loop->logger = client->logger;
-        loop->timeout_ms = client->timeout_ms;
+    if (!loop) {
+        const char *shortage = sdbs__http_shortage();
+
+        return shortage
+                   ? SDBS__FAIL(error, SDBS_ERR_NETWORK,
+                                "libcurl cannot start, as %s; " SDBS__SHORTAGE_ADVICE, shortage)
+                   : SDBS__NO_MEMORY(error);
     }
-    return loop;
+    loop->client = client;
+    loop->logger = client->logger;
+    loop->timeout_ms = client->timeout_ms;
+    return SDBS_OK;
 }
 
 sdbs_status sdbs__client_borrow_loop(sdbs_loop **out, sdbs_client *client, sdbs_error *error)
@@ -186,9 +193,7 @@ sdbs_status sdbs__client_borrow_loop(sdbs_loop **out, sdbs_client *client, sdbs_
         return status;
     while ((*out = take_idle_loop(client)) && sdbs__loop_is_inherited(*out))
         sdbs__loop_free(*out);
-    if (!*out)
-        *out = sdbs__client_new_loop(client, NULL);
-    return *out ? SDBS_OK : SDBS__NO_MEMORY(error);
+    return *out ? SDBS_OK : sdbs__client_new_loop(out, client, NULL, error);
 }
 
 void sdbs__client_return_loop(sdbs_loop *loop)

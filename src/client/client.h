@@ -31,8 +31,9 @@ struct sdbs_client {
 /* Undo it with sdbs_client_close(). */
 sdbs_client *sdbs__client_retain(sdbs_client *client);
 
-/* NULL for lack of memory. The loop takes no hold on the client. `hooks` may be NULL. */
-sdbs_loop *sdbs__client_new_loop(sdbs_client *client, const sdbs_loop_hooks *hooks);
+/* The loop takes no hold on the client. `hooks` may be NULL. */
+sdbs_status sdbs__client_new_loop(sdbs_loop **out, sdbs_client *client,
+                                  const sdbs_loop_hooks *hooks, sdbs_error *error);
 
 /* A loop for one blocking call, with the connections that earlier calls left open. */
 sdbs_status sdbs__client_borrow_loop(sdbs_loop **out, sdbs_client *client, sdbs_error *error);

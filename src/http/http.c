@@ -217,6 +217,11 @@ bool sdbs__http_start_library(void)
     return curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
 }
 
+const char *sdbs__http_shortage(void)
+{
+    return sdbs__shortage_now();
+}
+
 sdbs__http *sdbs__http_new(const sdbs_loop_hooks *hooks)
 {
     sdbs__http *http = calloc(1, sizeof(*http));

@@ -68,7 +68,14 @@ typedef void sdbs__transfer_fn(const sdbs__transfer *transfer, void *data);
 /* Once for the process, before any other of these. */
 bool sdbs__http_start_library(void);
 
-/* NULL for lack of memory. With `hooks`, which are borrowed, the caller watches the sockets. */
+/* Says so, as a clause, if the process is out of descriptors. Otherwise NULL. */
+const char *sdbs__http_shortage(void);
+#define SDBS__SHORTAGE_ADVICE "raise the limit on open files (ulimit -n), or close some"
+
+/*
+ * NULL for lack of memory or, with some versions of libcurl, of descriptors. With `hooks`, which
+ * are borrowed, the caller watches the sockets.
+ */
 sdbs__http *sdbs__http_new(const sdbs_loop_hooks *hooks);
 
 /* No transfer may be running. */

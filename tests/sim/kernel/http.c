@@ -61,6 +61,11 @@ bool sdbs__http_start_library(void)
     return true;
 }
 
+const char *sdbs__http_shortage(void)
+{
+    return NULL;
+}
+
 sdbs__http *sdbs__http_new(const sdbs_loop_hooks *hooks)
 {
     sdbs__http *http = calloc(1, sizeof(*http));
