@@ -2,6 +2,7 @@
 #include <curl/curl.h>
 #include <netdb.h>
 #include <netinet/in.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,6 +31,8 @@ int getaddrinfo(const char *name, const char *service, const struct addrinfo *hi
 {
     if (hints->ai_family == AF_INET6)
         return EAI_NONAME;
+    /* libcurl 8.16 cancels the thread, which would then count as held for ever. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &(int){0});
     held++;
     started++;
     for (int waited = 0; is_holding && waited < PATIENCE_MS; waited++)
@@ -66,12 +69,18 @@ static void reach_mock_as(const char *name, bool holds)
     is_holding = holds;
 }
 
-static void assert_one_lookup(void)
+/* http/lookup.h explains the exception. */
+static bool shares_lookups(void)
 {
     unsigned version = curl_version_info(CURLVERSION_NOW)->version_num;
 
-    if (version < CURL_VERSION_BITS(8, 15, 0) || version >= CURL_VERSION_BITS(8, 17, 0))
-        assert_int_equal(started, 1); /* http/lookup.h explains the exception */
+    return version < CURL_VERSION_BITS(8, 15, 0) || version >= CURL_VERSION_BITS(8, 17, 0);
+}
+
+static void assert_one_lookup(void)
+{
+    if (shares_lookups())
+        assert_int_equal(started, 1);
 }
 
 static void let_lookups_end(void)
@@ -90,12 +99,14 @@ static sdbs_status put(uint32_t timeout_ms)
 /* Under load, a deadline may pass before the look-up has begun. */
 static void time_out_in_a_lookup(void)
 {
+    const char *cause = shares_lookups() ? "DNS has not answered" : "Resolving timed out";
+
     do {
         forget_error();
         assert_true(put(50) < 0);
         assert_false(sdbs_error_may_have_applied(err));
         assert_true(started == 0 || held > 0);
-    } while (started == 0 || !strstr(sdbs_error_message(err), "DNS has not answered"));
+    } while (started == 0 || !strstr(sdbs_error_message(err), cause));
 }
 
 static void keep_status(sdbs_result *result, void *data)
