@@ -129,6 +129,7 @@ static void end_round(sdbs__rate_limit *limit, sdbs__time now)
         judge_round(limit, (double)(now - limit->round_start) / (double)SECOND);
     else
         limit->failed_rounds++;
+    limit->was_refused = limit->accepted == 0;
     start_round(limit, now);
 }
 
@@ -159,9 +160,12 @@ void sdbs__rate_limit_record(sdbs__rate_limit *limit, bool throttled, sdbs__time
     if (!throttled && limit->failed_rounds >= ROUNDS_OF_AN_OUTAGE)
         end_outage(limit, now);
 
-    /* What a domain takes before its first 503 may be a burst, so that is left out of the yield. */
+    /*
+     * What a domain takes before its first 503 may be a burst, so that is left out of the yield.
+     * But not twice running, or writes that come only in bursts would never be paced.
+     */
     bool is_first_503 = throttled && limit->throttled == 0 && limit->rate <= 0 &&
-                        !sdbs__rate_limit_is_only_noise(limit);
+                        !limit->was_refused && !sdbs__rate_limit_is_only_noise(limit);
     if (!limit->round_start || is_first_503)
         start_round(limit, now);
     if (throttled) {

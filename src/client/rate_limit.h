@@ -27,6 +27,7 @@ typedef struct sdbs__rate_limit {
     /* Runs of rounds, up to the last. */
     unsigned clean_rounds;  /* with no 503 */
     unsigned failed_rounds; /* with nothing else */
+    bool was_refused;       /* all through the last round */
     unsigned calm_rounds;   /* with no cut */
     unsigned cut_rounds;
 

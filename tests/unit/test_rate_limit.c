@@ -196,6 +196,18 @@ static void it_is_forgotten_when_idle_or_unneeded(void **state)
     assert_true(self.clients[0].pace.rate <= 0);
 }
 
+static void writes_that_come_only_in_bursts_are_paced(void **state)
+{
+    sdbs__rate_limit pace = {0};
+
+    (void)state;
+    for (int burst = 1; burst <= 3; burst++) {
+        for (int write = 0; write < 20; write++)
+            sdbs__rate_limit_record(&pace, write >= 10, SDBS__MS(1500) * burst);
+    }
+    assert_true(pace.rate > 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -207,6 +219,7 @@ int main(void)
         cmocka_unit_test(it_finds_a_limit_through_noise),
         cmocka_unit_test(an_outage_leaves_the_rate_as_it_was),
         cmocka_unit_test(a_stray_throttle_starts_no_pacing),
+        cmocka_unit_test(writes_that_come_only_in_bursts_are_paced),
         cmocka_unit_test(it_is_forgotten_when_idle_or_unneeded),
     };
 
