@@ -32,6 +32,7 @@ add_library(sdbshard_mock_service OBJECT
   src/select_scan.c
   src/service.c
   src/settings.c
+  src/spells.c
   src/store.c
   src/throttle.c
   src/token.c

@@ -184,6 +184,7 @@ static bool check_and_run(mock_reply *reply, sdbs_mock *mock, const mock_request
         .settings = settings,
         .now_ms = sdbs__mock_epoch_ms() + settings->clock_skew_ms,
         .db = mock->db,
+        .spells = &mock->spells,
         .reply = reply,
     };
     return sdbs__mock_check_time(params, call.now_ms, settings->expires_tolerance_ms, reply) &&

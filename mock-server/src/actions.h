@@ -2,6 +2,7 @@
 #ifndef SDBS_MOCK_ACTIONS_H
 #define SDBS_MOCK_ACTIONS_H
 
+#include "base/list.h"
 #include "items.h"
 #include "request.h"
 #include "settings.h"
@@ -24,6 +25,7 @@ typedef struct mock_call {
     int64_t now_ms; /* by the server's clock */
     mock_db *db;
     mock_db *current_db; /* in a stale read, the store that `db` lags behind; otherwise NULL */
+    sdbs__link *spells;  /* NULL while a replica repeats a write */
     mock_reply *reply;
 } mock_call;
 

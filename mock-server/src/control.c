@@ -69,7 +69,7 @@ static bool change_settings(const control_call *call)
     return ok && show_settings(call);
 }
 
-/* The only argument that a change of quota can find wrong is the domain. */
+/* The only argument that a control of one domain can find wrong is the domain. */
 static bool domain_was_found(const control_call *call, bool changed)
 {
     if (!changed && call->error->bad_argument)
@@ -94,6 +94,17 @@ static bool fill_domain(const control_call *call)
 
     return require(call, "domain") &&
            domain_was_found(call, sdbs_mock_fill_domain(call->mock, domain, call->error));
+}
+
+static bool export_domain(const control_call *call)
+{
+    const char *domain = optional_text(call, "domain");
+    uint64_t ms = 0;
+
+    return require(call, "domain") && require(call, "ms") &&
+           read_number(&ms, call, "ms", UINT32_MAX) &&
+           domain_was_found(call,
+                            sdbs_mock_export_domain(call->mock, domain, (uint32_t)ms, call->error));
 }
 
 static bool read_kind(sdbs_mock_fault_kind *out, const control_call *call)
@@ -174,6 +185,7 @@ static const route routes[] = {
     {"settings", "GET, POST", show_settings, change_settings, NULL, NULL},
     {"quota", "POST", NULL, set_quota, NULL, "domain bytes"},
     {"fill", "POST", NULL, fill_domain, NULL, "domain"},
+    {"export", "POST", NULL, export_domain, NULL, "domain ms"},
     {"script", "POST, DELETE", NULL, script_fault, clear_script,
      "kind action domain skip times delay_ms http_status body"},
     {"log", "GET, DELETE", show_log, NULL, clear_log, ""},
@@ -242,9 +254,10 @@ static bool dispatch(const control_call *call, const char *method, const char *n
     const route *found = find_route(name);
 
     if (!found)
-        return REJECT(call, 404,
-                      "there is no route '%s'; try settings, quota, fill, script, log or reset",
-                      EXCERPT(text_of(name)));
+        return REJECT(
+            call, 404,
+            "there is no route '%s'; try settings, quota, fill, export, script, log or reset",
+            EXCERPT(text_of(name)));
 
     handler *handle = find_handler(found, method);
     if (!handle) {

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "actions.h"
+#include "spells.h"
 #include "token.h"
 #include "xml.h"
 
@@ -40,14 +41,16 @@ bool sdbs__mock_open_domain_named(mock_domain *out, const mock_call *call, mock_
 {
     if (!check_name(name, call->reply))
         return false;
-    if (sdbs__mock_domain_find(out, call->db, name))
-        return true;
+
     /* To a stale read a new domain is empty, not absent. No item has the domain ID 0. */
-    if (call->current_db && sdbs__mock_domain_id(call->current_db, name) != 0) {
+    if (!sdbs__mock_domain_find(out, call->db, name))
         *out = (mock_domain){0};
-        return true;
-    }
-    return REFUSE(call->reply, NoSuchDomain, "The domain (%s) does not exist.", EXCERPT(name));
+
+    int64_t id =
+        out->id == 0 && call->current_db ? sdbs__mock_domain_id(call->current_db, name) : out->id;
+    if (id == 0 || sdbs__mock_spell_lasts(call->spells, id, SPELL_HIDDEN))
+        return REFUSE(call->reply, NoSuchDomain, "The domain (%s) does not exist.", EXCERPT(name));
+    return true;
 }
 
 bool sdbs__mock_open_domain(mock_domain *out, const mock_call *call)
@@ -61,6 +64,7 @@ bool sdbs__mock_open_domain(mock_domain *out, const mock_call *call)
 bool sdbs__mock_create_domain(const mock_call *call)
 {
     mock_text name;
+    mock_domain domain;
 
     if (!read_name(&name, call))
         return false;
@@ -69,7 +73,12 @@ bool sdbs__mock_create_domain(const mock_call *call)
         return REFUSE(call->reply, NumberDomainsExceeded,
                       "The account has reached its limit of %" PRId64 " domains.",
                       call->settings->max_domains);
+    if (sdbs__mock_domain_find(&domain, call->db, name))
+        return true;
     sdbs__mock_domain_create(call->db, name);
+    if (call->settings->appear_ms > 0 && sdbs__mock_domain_find(&domain, call->db, name) &&
+        !sdbs__mock_spell_start(call->spells, domain.id, SPELL_HIDDEN, call->settings->appear_ms))
+        return REFUSE(call->reply, InternalError, "The server failed: out of memory.");
     return true;
 }
 
@@ -80,8 +89,12 @@ bool sdbs__mock_delete_domain(const mock_call *call)
 
     if (!read_name(&name, call))
         return false;
-    if (sdbs__mock_domain_find(&domain, call->db, name))
-        sdbs__mock_domain_delete(call->db, &domain);
+    if (!sdbs__mock_domain_find(&domain, call->db, name))
+        return true;
+    /* AWS documents the refusal but not its code, so this one gives nothing away. */
+    if (sdbs__mock_spell_lasts(call->spells, domain.id, SPELL_EXPORTED))
+        return REFUSE(call->reply, ConflictException, "The domain (%s) is in use.", EXCERPT(name));
+    sdbs__mock_domain_delete(call->db, &domain);
     return true;
 }
 
@@ -111,8 +124,10 @@ bool sdbs__mock_list_domains(const mock_call *call)
 
     mock_rows *domains = sdbs__mock_domains_after(call->db, position.last_id);
     sdbs__buffer_puts(xml, "<ListDomainsResult>");
-    for (; sdbs__mock_db_next(call->db, domains); room--) {
-        if (room == 0) {
+    while (sdbs__mock_db_next(call->db, domains)) {
+        if (sdbs__mock_spell_lasts(call->spells, sdbs__mock_row_number(domains, 0), SPELL_HIDDEN))
+            continue;
+        if (room-- == 0) {
             sdbs__mock_token_write(xml, position, scope);
             break;
         }

@@ -2,13 +2,17 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "actions.h"
 #include "clock.h"
 #include "faults.h"
 #include "server.h"
+#include "spells.h"
 #include "store.h"
 #include "throttle.h"
 
 #define NULL_ARGUMENT(error) BAD_ARGUMENT(error, "a required argument is NULL")
+#define NO_SUCH_DOMAIN(error, name) \
+    BAD_ARGUMENT(error, "there is no domain '%s'", EXCERPT(text_of(name)))
 
 void sdbs__mock_error_set(sdbs_mock_error *error, bool bad_argument, const char *format, ...)
 {
@@ -35,6 +39,7 @@ bool sdbs_mock_start(sdbs_mock **out, const char *const *settings, sdbs_mock_err
     sdbs__list_init(&mock->connections.open);
     sdbs__list_init(&mock->replica.backlog);
     sdbs__list_init(&mock->write_buckets);
+    sdbs__list_init(&mock->spells);
     sdbs__list_init(&mock->script);
     sdbs__mock_log_init(&mock->log);
 
@@ -55,6 +60,7 @@ static void forget_requests(sdbs_mock *mock)
     sdbs__mock_log_clear(&mock->log);
     sdbs__mock_script_clear(&mock->script);
     sdbs__mock_throttle_clear(&mock->write_buckets);
+    sdbs__mock_spells_clear(&mock->spells);
     sdbs__mock_replica_drop(&mock->replica);
 }
 
@@ -142,7 +148,7 @@ static bool set_quota(sdbs_mock *mock, const char *name, const uint64_t *bytes,
     if (failure)
         return SYSTEM_FAILURE(error, "cannot set the quota: %s", failure);
     if (!found)
-        return BAD_ARGUMENT(error, "there is no domain '%s'", EXCERPT(text_of(name)));
+        return NO_SUCH_DOMAIN(error, name);
     return true;
 }
 
@@ -155,6 +161,23 @@ bool sdbs_mock_set_domain_bytes(sdbs_mock *mock, const char *domain, uint64_t by
                                 sdbs_mock_error *error)
 {
     return set_quota(mock, domain, &bytes, error);
+}
+
+bool sdbs_mock_export_domain(sdbs_mock *mock, const char *domain, uint32_t duration_ms,
+                             sdbs_mock_error *error)
+{
+    if (!mock || !domain)
+        return NULL_ARGUMENT(error);
+
+    pthread_mutex_lock(&mock->lock);
+    int64_t id = sdbs__mock_domain_id(mock->db, text_of(domain));
+    bool started =
+        id != 0 && sdbs__mock_spell_start(&mock->spells, id, SPELL_EXPORTED, duration_ms);
+    pthread_mutex_unlock(&mock->lock);
+
+    if (id == 0)
+        return NO_SUCH_DOMAIN(error, domain);
+    return started || NO_MEMORY(error);
 }
 
 bool sdbs_mock_script(sdbs_mock *mock, const sdbs_mock_fault *fault, sdbs_mock_error *error)

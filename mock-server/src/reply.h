@@ -43,6 +43,7 @@ enum {
     HTTP_STATUS_SignatureDoesNotMatch = 403,
     HTTP_STATUS_AttributeDoesNotExist = 404,
     HTTP_STATUS_ConditionalCheckFailed = 409,
+    HTTP_STATUS_ConflictException = 409,
     HTTP_STATUS_MultiValuedAttribute = 409,
     HTTP_STATUS_NumberDomainAttributesExceeded = 409,
     HTTP_STATUS_NumberDomainBytesExceeded = 409,

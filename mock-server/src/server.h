@@ -41,6 +41,7 @@ struct sdbs_mock {
     mock_db *db;
     mock_replica replica;
     sdbs__link write_buckets;
+    sdbs__link spells;
     sdbs__link script;
     mock_log log;
     uint64_t reset_count;

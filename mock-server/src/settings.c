@@ -163,6 +163,8 @@ static const setting table[] = {
      parse_number, FIELD(latency_ms), 0, LONGEST_DELAY_MS},
     {{"create-ms", "N", "0", "hold the reply to CreateDomain back this much longer"},
      parse_number, FIELD(create_ms), 0, LONGEST_DELAY_MS},
+    {{"appear-ms", "N", "0", "report a new domain as missing for this long"},
+     parse_number, FIELD(appear_ms), 0, LONGEST_DELAY_MS},
     {{"stale-ms", "N", "0", "the age of what a get or select sees without ConsistentRead"},
      parse_number, FIELD(stale_ms), 0, LONGEST_DELAY_MS},
     {{"fault", "KIND=PROBABILITY", NULL, "fail at random with " RANDOM_FAULT_NAMES "; repeatable"},

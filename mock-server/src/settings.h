@@ -33,6 +33,7 @@ typedef struct mock_settings {
     int64_t write_rate;
     int64_t latency_ms;
     int64_t create_ms;
+    int64_t appear_ms;
     int64_t stale_ms;
     double fault_chances[LAST_FAULT + 1]; /* by kind */
     mock_random random;

@@ -61,6 +61,37 @@ class Domains(MockTest):
         self.ok(self.call("DeleteDomain"))
         self.ok(self.create("other"))
 
+    def test_a_new_domain_can_be_reported_missing(self):
+        self.mock.control("POST", "settings",
+                          {"appear-ms": 3_600_000, "stale-ms": 3_600_000, "max-domains": 3})
+        for name in "abc", "new":
+            self.ok(self.create(name))
+        self.ok(self.put("i", ("a", "1")))
+        for action, params in (("DomainMetadata", {}), ("GetAttributes", {"ItemName": "i"}),
+                               ("BatchPutAttributes", batch(("i", [("a", "1")])))):
+            self.refused(self.call(action, {"DomainName": "new", **params}), 400, "NoSuchDomain")
+        self.refused(self.select("select * from new"), 400, "NoSuchDomain")
+        listed = self.client.call("ListDomains", {"MaxNumberOfDomains": "1"}).all("DomainName")
+        self.assertEqual([element.text for element in listed], ["abc"])
+
+        self.ok(self.create("third"))
+        self.refused(self.create("more"), 409, "NumberDomainsExceeded")
+        self.ok(self.call("DeleteDomain", {"DomainName": "new"}))
+        self.ok(self.create("more"))
+
+    def test_an_export_blocks_only_the_deletion_of_its_domain(self):
+        self.ok(self.create("other"))
+        self.mock.control("POST", "export", {"domain": "abc", "ms": 3_600_000})
+        self.ok(self.put("i", ("a", "1")))
+        self.refused(self.call("DeleteDomain"), 409, "ConflictException")
+        self.assertEqual(self.get("i"), [("a", "1")])
+        self.ok(self.call("DeleteDomain", {"DomainName": "other"}))
+
+        self.mock.control("POST", "export", {"domain": "abc", "ms": 0})
+        self.ok(self.call("DeleteDomain"))
+        with self.assertRaisesRegex(RuntimeError, "404 there is no domain"):
+            self.mock.control("POST", "export", {"domain": "abc", "ms": 1})
+
     def test_page_size(self):
         self.ok(self.create("other"))
         reply = self.client.call("ListDomains", {"MaxNumberOfDomains": "1"})

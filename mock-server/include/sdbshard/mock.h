@@ -70,6 +70,14 @@ SDBS_API bool sdbs_mock_fill_domain(sdbs_mock *mock, const char *domain, sdbs_mo
 SDBS_API bool sdbs_mock_set_domain_bytes(sdbs_mock *mock, const char *domain, uint64_t bytes,
                                          sdbs_mock_error *error);
 
+/*
+ * Refuses to delete a domain for this long, as the service does while it exports one. Another call
+ * replaces the time, so 0 ends the export.
+ * Errors: no such domain, or lack of memory. Threads: safe.
+ */
+SDBS_API bool sdbs_mock_export_domain(sdbs_mock *mock, const char *domain, uint32_t duration_ms,
+                                      sdbs_mock_error *error);
+
 typedef enum sdbs_mock_fault_kind {
     SDBS_MOCK_FAULT_NONE = 0,
     SDBS_MOCK_FAULT_500 = 1,           /* InternalError; not applied */
