@@ -25,10 +25,10 @@ typedef struct sdbs_table_shape {
     const char *locations; /* such as ".,eu", or "" for the client's own endpoint alone */
     const char *branches;  /* the finished splits, such as "B.7=1@eu", or "" */
     uint64_t next_number;  /* the first that the counter has not given out; 0 with no counter */
-    bool random_ids;       /* otherwise a table with no counter has own IDs */
     uint64_t capacity;
     uint32_t lease_ms;
     uint32_t margin_ms;
+    bool random_ids; /* otherwise a table with no counter has own IDs */
 } sdbs_table_shape;
 
 /*
@@ -54,7 +54,8 @@ typedef struct sdbs_shape_options {
 /*
  * Creates an empty table of this shape, with its retired tags, splits and counter. Open it with
  * sdbs_table_open(). The table appears whole or not at all: a failure may leave empty domains,
- * which another call uses. Nothing is kept of `shape`.
+ * which another call uses. It first tries the account's quota as sdbs_table_grow() does. Nothing is
+ * kept of `shape`.
  * Errors: SDBS_ERR_INVALID for a shape that no table can have; SDBS_ERR_EXISTS if the table exists
  * or one of its domains holds items; SDBS_ERR_DOMAIN_QUOTA. Threads: safe.
  */

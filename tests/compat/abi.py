@@ -16,13 +16,15 @@ from xml.etree.ElementTree import Element
 from project import run
 
 PUBLIC_HEADER = re.compile(r"(^|/)include/sdbshard/\w+\.h$")
+# Only the library allocates these, and a program reaches each through a pointer of its own.
+HANDED_OUT_SINGLY = {"sdbs_shard_info", "sdbs_table_info"}
 ABI_CHANGE = 4  # a bit of abidiff's exit status; the lower ones are its own failures
 
 
 def breaking_changes(old_library: Path, new_library: Path) -> str:
     """abidiff's report, or "" if the new library only adds to the old."""
     old, new = _describe(old_library), _describe(new_library)
-    _remove_appended_options(old, new)
+    _remove_appended_fields(old, new)
     _remove_added_enumerators(old, new)
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, "old.abi"), Path(folder, "new.abi")]
@@ -69,12 +71,13 @@ def _namesakes(old: Element, new: Element, tag: str) -> Iterator[tuple[Element, 
             yield before[after.get("name")], after
 
 
-def _remove_appended_options(old: Element, new: Element) -> None:
+def _remove_appended_fields(old: Element, new: Element) -> None:
     """A field in the old struct's final padding stays: an old program leaves garbage there."""
     for before, after in _namesakes(old, new, "class-decl"):
         first = before.find("data-member/var-decl")
         old_size = int(before.attrib["size-in-bits"])
-        if first is None or first.get("name") != "size":
+        has_size = first is not None and first.get("name") == "size"
+        if not has_size and before.get("name") not in HANDED_OUT_SINGLY:
             continue
         for member in after.findall("data-member"):
             if int(member.attrib["layout-offset-in-bits"]) >= old_size:

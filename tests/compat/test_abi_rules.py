@@ -12,8 +12,9 @@ from abi import breaking_changes
 from old_release import OLD_SOURCE, skip_without_history
 from project import CC, run
 
-FILES = "src/api/calls.c", "src/admin/open.c"
+FILES = "src/table/calls.c", "src/admin/open.c", "src/admin/status.c"
 TABLE_H = "include/sdbshard/table.h"
+ADMIN_H = "include/sdbshard/admin.h"
 ERROR_H = "include/sdbshard/error.h"
 END_OF_OPTIONS = "} sdbs_table_options;"
 APPENDED_OPTION = (TABLE_H, END_OF_OPTIONS, "int added;" + END_OF_OPTIONS)
@@ -53,6 +54,10 @@ class Rules(unittest.TestCase):
 
     def test_an_option_at_the_end_is_accepted(self):
         self.assert_accepted(APPENDED_OPTION)
+
+    def test_a_result_that_is_handed_out_singly_may_grow_only_at_its_end(self):
+        self.assert_accepted((ADMIN_H, "} sdbs_shard_info;", "int added; } sdbs_shard_info;"))
+        self.assert_refused("added", (ADMIN_H, "uint64_t items;", "long added; uint64_t items;"))
 
     def test_a_change_to_an_opaque_struct_is_accepted(self):
         start = "struct sdbs_table {"
