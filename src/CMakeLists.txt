@@ -125,6 +125,7 @@ add_library(sdbshard_core OBJECT
   admin/list_tables.c
   admin/maintain.c
   admin/open.c
+  admin/quota.c
   admin/sample.c
   admin/shape.c
   admin/status.c

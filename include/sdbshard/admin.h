@@ -15,7 +15,8 @@ SDBS_API sdbs_status sdbs_table_list(sdbs_names **out, sdbs_client *client,
 
 /*
  * Retires a tag and appends a new one. The retired domain stays readable and writable. Succeeds,
- * changing nothing, if the tag is already retired. Other clients follow within one lease.
+ * changing nothing, if the tag is already retired. Other clients follow within one lease. If the
+ * new tag's location is down or at its quota, one of a table's first 16 tags goes to another.
  * Errors: SDBS_ERR_NO_SUCH_TAG, SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_TABLE_LIMIT; SDBS_ERR_EXISTS if
  * the new tag's domain already holds items; SDBS_ERR_INVALID for a hashed table.
  * Threads: safe.
@@ -24,7 +25,10 @@ SDBS_API sdbs_status sdbs_table_rotate(sdbs_table *table, const char *tag,
                                        const sdbs_call_options *options, sdbs_error **err);
 
 /*
- * Appends `count` new tags to the active list. Other clients follow within one lease.
+ * Appends `count` new tags to the active list. Other clients follow within one lease. For more than
+ * one, it first tries the account's quota with scratch domains, which the deadline does not count,
+ * and changes nothing if they do not fit. It grows in steps, so after a later failure the message
+ * says how far it got, and sdbs_error_may_have_applied() is true if it has grown at all.
  * Errors: those of sdbs_table_rotate(). Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_grow(sdbs_table *table, size_t count,
@@ -89,6 +93,8 @@ typedef struct sdbs_shard_info {
     uint64_t bytes;       /* as the quota counts them */
     const char *location; /* "" for the client's own endpoint */
     uint64_t pairs;       /* of names and values, of which a domain holds a billion */
+    /* Why a survey could not measure it, or NULL. Its counts are then 0. */
+    const sdbs_error *error;
 } sdbs_shard_info;
 
 /* A table as it is now. */
@@ -116,6 +122,14 @@ typedef struct sdbs_table_info {
  * Errors: only the common ones. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_status(sdbs_table_info **out, sdbs_table *table,
+                                       const sdbs_call_options *options, sdbs_error **err);
+
+/*
+ * The same, but a domain that cannot be measured does not fail the call: its `error` says why,
+ * and is freed with the result. A location that is down holds up no other.
+ * Errors: only the common ones, for the catalog. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_survey(sdbs_table_info **out, sdbs_table *table,
                                        const sdbs_call_options *options, sdbs_error **err);
 
 /* Frees a result that no other thread is reading. Cannot fail. */

@@ -15,7 +15,11 @@ typedef enum sdbs_finding_kind {
     SDBS_FINDING_DECLINE = 4, /* a domain is nearly full, but is not to be split */
     SDBS_FINDING_BUSY = 5,    /* another process is splitting */
     SDBS_FINDING_CLEAR = 6,   /* a dead split */
-    SDBS_FINDING_DROP = 7,    /* an empty domain that a split left */
+    SDBS_FINDING_DROP = 7,    /* an empty domain that a split, or a trial of the quota, left */
+
+    /* What maintenance or a check could not do. The call goes on with the rest, and then fails. */
+    SDBS_FINDING_UNREACHABLE = 16, /* a domain or, if that is "", a location */
+    SDBS_FINDING_FAILED = 17,      /* a step of maintenance, beside the one that the call returns */
 
     /* Faults that a check finds. */
     SDBS_FINDING_MISSING = 32,
@@ -73,8 +77,9 @@ typedef struct sdbs_verify_options {
 
 /*
  * Reads the name of every item, and changes nothing. The table may be in use. SDBS_OK means that
- * the check ran to its end; `*fault_count` is the number of findings. Errors: only the common ones.
- * Threads: safe.
+ * the check ran to its end; `*fault_count` is the number of faults found, even if it did not. It
+ * reports what it cannot reach, checks the rest, and returns the first such failure.
+ * Errors: only the common ones. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_verify(uint64_t *fault_count, sdbs_table *table,
                                        const sdbs_verify_options *options, sdbs_error **err);

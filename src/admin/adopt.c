@@ -62,7 +62,7 @@ static sdbs_status find_tags(adoption *self)
                             "domain %s comes from a split, which only the table's own layout can "
                             "explain; restore its catalog item, or move that domain's items back",
                             list.domains[i].place.domain);
-        next += list.domains[i].tag == next;
+        next += list.domains[i].tag == next && !list.domains[i].is_scratch;
     }
     sdbs__buffer_dispose(&list.storage);
     if (!sdbs__task_failed(task) && next < active->next)

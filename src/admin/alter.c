@@ -1,6 +1,8 @@
 /* Changing a layout on request: rotating, growing, and new settings. */
+#include "admin/quota.h"
 #include "base/options.h"
 #include "domain/call_options.h"
+#include "engine/parallel.h"
 #include "route/split_rules.h"
 #include "route/timing.h"
 #include "sdbshard/admin.h"
@@ -19,36 +21,35 @@ typedef struct new_settings {
     uint64_t timing_version; /* that is published by then */
 } new_settings;
 
-/* No item moves, so there is nothing to wait for. */
-static sdbs_status alter_active_list(sdbs_table *table, sdbs__edit_fn *edit, void *data,
-                                     const sdbs_call_options *options, sdbs_error **err)
+/* sdbs__call_begin() for a change to the active list. No item moves, so none is waited for. */
+static sdbs_status begin_change(sdbs__task *task, sdbs_table *table,
+                                const sdbs_call_options *options)
 {
-    sdbs__task task;
-
+    task->loop = NULL;
     if (!table)
-        return sdbs__report_null_argument(err);
+        return SDBS__NULL_ARGUMENT(&task->error);
     if (table->opened->kind != SDBS_TABLE_TAGGED)
-        return sdbs__report_new(err, SDBS_ERR_INVALID,
-                                "table %s is hashed, so it has no active list to change",
-                                table->opened->table);
-
-    sdbs_status status = sdbs__call_begin(&task, table->client, options);
-    if (status == SDBS_OK) {
-        sdbs__layout_update(&task, table, edit, data, SDBS__AWAITED);
-        status = sdbs__await(&task);
-    }
-    return sdbs__blocking_end(&task, status, err);
+        return SDBS__FAIL(&task->error, SDBS_ERR_INVALID,
+                          "table %s is hashed, so it has no active list to change",
+                          table->opened->table);
+    return sdbs__call_begin(task, table->client, options);
 }
 
 sdbs_status sdbs_table_rotate(sdbs_table *table, const char *tag, const sdbs_call_options *options,
                               sdbs_error **err)
 {
     sdbs__tag retired = 0;
-    sdbs_error error;
+    sdbs__task task;
 
-    if (sdbs__tag_argument(&retired, tag, &error) < 0)
-        return sdbs__report(error.status, &error, err);
-    return alter_active_list(table, sdbs__edit_to_retire, &retired, options, err);
+    if (sdbs__tag_argument(&retired, tag, &task.error) < 0)
+        return sdbs__report(task.error.status, &task.error, err);
+
+    sdbs_status status = begin_change(&task, table, options);
+    if (status == SDBS_OK) {
+        sdbs__layout_update(&task, table, sdbs__edit_to_retire, &retired, SDBS__AWAITED);
+        status = sdbs__await(&task);
+    }
+    return sdbs__blocking_end(&task, status, err);
 }
 
 static sdbs_status edit_to_grow(const sdbs__edit *edit)
@@ -64,14 +65,59 @@ static sdbs_status edit_to_grow(const sdbs__edit *edit)
     return sdbs__active_grow(active, self->wanted_count - active->count, edit->error);
 }
 
+static sdbs_status check_room_to_grow(sdbs__task *task, sdbs_table *table, size_t count)
+{
+    sdbs__lease lease = {0};
+    sdbs__layout *grown = NULL;
+
+    if (sdbs__lease_await(&lease, task, table, sdbs__now()) == SDBS_OK &&
+        sdbs__layout_successor(&grown, lease.layout, &task->error) == SDBS_OK &&
+        sdbs__active_grow(&grown->active, count, &task->error) == SDBS_OK)
+        sdbs__check_quota(task, &(sdbs__shard_range){grown, lease.layout->active.next, count}, 0);
+    sdbs__layout_release(grown);
+    sdbs__lease_release(&lease);
+    return task->error.status;
+}
+
+/* A domain that is made for a tag stays for good (D3), so each step takes its own into use (Q2). */
+static sdbs_status grow_in_steps(sdbs__task *task, sdbs_table *table, size_t count)
+{
+    size_t stride = SDBS__PARALLEL_WIDTH;
+    size_t done = 0;
+
+    while (done < count && !sdbs__task_failed(task)) {
+        growth step = {SDBS__MIN(stride, count - done)};
+
+        sdbs__layout_update(task, table, edit_to_grow, &step, SDBS__AWAITED);
+        if (sdbs__await(task) == SDBS_OK)
+            done += step.added;
+        else if (step.added > 1 && !task->error.may_have_applied &&
+                 sdbs__task_catch(task, SDBS_ERR_DOMAIN_QUOTA))
+            stride = 1;
+    }
+    if (done > 0 && done < count) {
+        sdbs__error_reword(&task->error, task->error.status,
+                           "table %s has grown by %zu of the %zu domains, and then: %s",
+                           table->opened->table, done, count, task->error.message);
+        task->error.may_have_applied = true;
+    }
+    return task->error.status;
+}
+
 sdbs_status sdbs_table_grow(sdbs_table *table, size_t count, const sdbs_call_options *options,
                             sdbs_error **err)
 {
-    growth wanted = {SDBS__MIN(count, SIZE_MAX / 2)};
+    sdbs__task task;
 
     if (count == 0)
         return sdbs__report_new(err, SDBS_ERR_INVALID, "a table grows by one domain or more");
-    return alter_active_list(table, edit_to_grow, &wanted, options, err);
+
+    sdbs_status status = begin_change(&task, table, options);
+    if (status == SDBS_OK && count > 1)
+        status = check_room_to_grow(&task, table, SDBS__MIN(count, SIZE_MAX / 2));
+    if (status == SDBS_OK)
+        status = grow_in_steps(&task, table, count);
+    return sdbs__blocking_end(&task, status, err);
 }
 
 static bool has_same_settings(const sdbs__layout *a, const sdbs__layout *b)

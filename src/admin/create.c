@@ -3,12 +3,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "admin/quota.h"
 #include "base/attrs.h"
 #include "base/text.h"
 #include "route/timing.h"
 #include "table/grace.h"
 #include "table/layout_update.h"
 
+enum {
+    MAX_ABSENCES = 10
+};
 #define DEFAULT_CAPACITY UINT64_C(10000000000)
 
 sdbs_status sdbs__creation_begin(sdbs__creation *self, sdbs_client *client, const char *table,
@@ -154,6 +158,13 @@ sdbs_status sdbs__creation_check_domains(sdbs__creation *self, const sdbs__layou
     return sdbs__await(&self->task);
 }
 
+sdbs_status sdbs__creation_check_quota(sdbs__creation *self, size_t assumed_quota)
+{
+    return sdbs__check_quota(&self->task,
+                             &(sdbs__shard_range){self->draft, 0, sdbs__shard_count(self->draft)},
+                             assumed_quota);
+}
+
 sdbs_status sdbs__creation_make_catalog(sdbs__creation *self)
 {
     const sdbs_place *catalog = &self->task.loop->client->catalog;
@@ -168,6 +179,15 @@ sdbs_status sdbs__creation_make_catalog(sdbs__creation *self)
                           self->table, catalog->domain);
     sdbs__ensure_empty_domain(&self->task, catalog, SDBS__CREATE_ABSENT, SDBS__AWAITED);
     return sdbs__await_unless(&self->task, SDBS_ERR_EXISTS);
+}
+
+/* A catalog that has answered once may still be too new for another of the service's servers. */
+static bool waited_for_catalog(sdbs__creation *self)
+{
+    if (self->task.error.status != SDBS_ERR_NO_SUCH_DOMAIN || self->absences == MAX_ABSENCES)
+        return false;
+    sdbs__task_back_off(&self->task, ++self->absences, SDBS__AWAITED);
+    return sdbs__await(&self->task) == SDBS_OK;
 }
 
 sdbs_status sdbs__creation_identify(sdbs__creation *self)
@@ -187,8 +207,10 @@ sdbs_status sdbs__creation_start_counter(sdbs__creation *self, const sdbs__layou
 {
     if (layout->ids != SDBS__COUNTER_IDS)
         return SDBS_OK;
-    sdbs__catalog_write_counter(&self->task, layout, next_number, 0, SDBS__AWAITED);
-    return sdbs__await_unless(&self->task, SDBS_ERR_CONDITION);
+    do
+        sdbs__catalog_write_counter(&self->task, layout, next_number, 0, SDBS__AWAITED);
+    while (sdbs__await_unless(&self->task, SDBS_ERR_CONDITION) < 0 && waited_for_catalog(self));
+    return self->task.error.status;
 }
 
 sdbs_status sdbs__creation_try_record(sdbs__creation *self, sdbs__table_state state)
@@ -209,7 +231,9 @@ sdbs_status sdbs__creation_try_record(sdbs__creation *self, sdbs__table_state st
     sdbs_status status = sdbs__await(&self->task);
     if (status == SDBS_OK) /* so a later failure does not mean that there is no table */
         self->uncertainty.may_have_applied = true;
-    return status == SDBS__LEASE_EXPIRED ? SDBS_ERR_CONDITION : status;
+    if (status == SDBS__LEASE_EXPIRED || waited_for_catalog(self))
+        return SDBS_ERR_CONDITION;
+    return self->task.error.status;
 }
 
 /* The counter comes first, so that the table is whole the moment that it exists. */

@@ -13,6 +13,7 @@ typedef struct sdbs__creation {
     sdbs__lease seen;    /* the last layout read; NULL if there was none */
     sdbs__graces graces; /* that have been measured */
     sdbs__uncertainty uncertainty;
+    size_t absences; /* of the catalog, since it was seen to exist */
 } sdbs__creation;
 
 /* Whatever the first returns, end with the second. */
@@ -32,6 +33,9 @@ sdbs_status sdbs__creation_check_absent(sdbs__creation *self, const char *advice
 /* SDBS_ERR_EXISTS if any domain of the layout holds items. */
 sdbs_status sdbs__creation_check_domains(sdbs__creation *self, const sdbs__layout *layout,
                                          sdbs__if_absent if_absent);
+
+/* SDBS_ERR_DOMAIN_QUOTA if an account is found to have no room for the draft's domains (Q1). */
+sdbs_status sdbs__creation_check_quota(sdbs__creation *self, size_t assumed_quota);
 
 /* Creates the catalog if it is absent, unless the table would take it for a domain of its own. */
 sdbs_status sdbs__creation_make_catalog(sdbs__creation *self);

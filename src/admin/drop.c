@@ -22,6 +22,7 @@ typedef struct dropper {
     sdbs__lease lease;
     sdbs__domain_list to_delete;
     sdbs__uncertainty deletes;
+    sdbs_error refusal; /* of a delete */
 } dropper;
 
 static sdbs_status sleep_until(dropper *self, sdbs__time until)
@@ -59,7 +60,8 @@ static sdbs_status find_domains(dropper *self)
 
         if (found.split_id > self->own->version)
             continue;
-        if (self->own->state == SDBS__ABANDONING || found.tag >= self->own->active.next) {
+        if (self->own->state == SDBS__ABANDONING || found.is_scratch ||
+            found.tag >= self->own->active.next) {
             sdbs__ensure_empty_domain(&self->task, &found.place, SDBS__LEAVE_ABSENT, SDBS__AWAITED);
             status = sdbs__await(&self->task);
             if (sdbs__task_catch(&self->task, SDBS_ERR_EXISTS)) {
@@ -82,6 +84,17 @@ static void delete_domain(sdbs__worker *worker, sdbs__step *next)
                       (sdbs__change){SDBS__DELETE_DOMAIN, .uncertainty = &self->deletes}, next);
 }
 
+/* One domain that cannot go yet is no reason to keep the others. */
+static void on_deleted(sdbs__worker *worker)
+{
+    dropper *self = worker->data;
+
+    if (sdbs__task_failed(&worker->task) && sdbs__is_refused_delete(&worker->task.error)) {
+        self->refusal = worker->task.error;
+        sdbs__task_clear_error(&worker->task);
+    }
+}
+
 static sdbs_status remove_from_catalog(dropper *self)
 {
     sdbs__task *task = &self->task;
@@ -101,7 +114,7 @@ static sdbs_status remove_from_catalog(dropper *self)
 /* SDBS_OK asks for another round. */
 static sdbs_status do_round(dropper *self)
 {
-    static const sdbs__work deletion = {delete_domain};
+    static const sdbs__work deletion = {delete_domain, on_deleted};
 
     if (find_domains(self) < 0 ||
         sdbs__lease_await(&self->lease, &self->task, self->table, sdbs__now()) < 0)
@@ -111,7 +124,9 @@ static sdbs_status do_round(dropper *self)
     if (self->to_delete.count == 0)
         return remove_from_catalog(self);
     sdbs__parallel(&self->task, self->to_delete.count, &deletion, self, SDBS__AWAITED);
-    return sdbs__await_unless(&self->task, SDBS__LEASE_EXPIRED);
+    if (sdbs__await_unless(&self->task, SDBS__LEASE_EXPIRED) == SDBS_OK)
+        self->task.error = self->refusal;
+    return self->task.error.status;
 }
 
 static sdbs_status publish_and_delete(dropper *self)

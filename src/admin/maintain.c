@@ -22,7 +22,6 @@ typedef struct maintainer {
     sdbs__findings findings;
     sdbs_table_info *info;
     bool may_split;
-    sdbs_error first_failure;
 } maintainer;
 
 static double percent_full(const maintainer *self, const sdbs_shard_info *shard)
@@ -36,8 +35,10 @@ static bool may_go_on(maintainer *self, sdbs_status status)
 {
     sdbs__task *task = &self->splitter.task;
 
-    if (status < 0 && self->first_failure.status == SDBS_OK)
-        self->first_failure = task->error;
+    if (status < 0 && self->findings.first_failure.status == SDBS_OK)
+        self->findings.first_failure = task->error;
+    else if (status < 0)
+        sdbs__findings_add(&self->findings, SDBS_FINDING_FAILED, "", "%s", task->error.message);
     sdbs__task_clear_error(task);
     return status != SDBS_ERR_CANCELLED && status != SDBS_ERR_NO_SUCH_TABLE;
 }
@@ -46,9 +47,10 @@ static sdbs_status measure(maintainer *self)
 {
     sdbs__task *task = &self->splitter.task;
 
-    sdbs_table_info_free(self->info);
     sdbs__task_renew(task, self->options.timeout_ms);
-    return sdbs__status_take(&self->info, task, self->splitter.table);
+    if (sdbs__status_take(&self->info, task, self->splitter.table) == SDBS_OK)
+        sdbs__findings_add_unmeasured(&self->findings, self->info);
+    return task->error.status;
 }
 
 static sdbs_status note_busy(maintainer *self)
@@ -90,10 +92,12 @@ static sdbs_status drop_if_unused(maintainer *self, const sdbs__found_domain *fo
     sdbs_status status = sdbs__await(&splitter->task);
     if (status == SDBS_OK && is_own) {
         sdbs__findings_add(&self->findings, SDBS_FINDING_DROP, place->domain,
-                           "delete %s, which a split left behind", place->domain);
+                           "delete %s, which %s left behind", place->domain,
+                           found->is_scratch ? "a trial of the quota" : "a split");
         status = self->options.dry_run ? SDBS_OK : sdbs__split_drop_if_empty(splitter, place);
     }
-    if (sdbs__task_catch(&splitter->task, SDBS_ERR_EXISTS) || (status == SDBS_OK && !has_its_tag))
+    if ((sdbs__task_catch(&splitter->task, SDBS_ERR_EXISTS) && !found->is_scratch) ||
+        (status == SDBS_OK && !has_its_tag))
         sdbs__findings_add(
             &self->findings, SDBS_FINDING_LEFT_OVER, place->domain,
             "leave %s, which is named like a split's domain but %s", place->domain,
@@ -108,14 +112,18 @@ static sdbs_status drop_leftovers(maintainer *self)
 {
     sdbs__splitter *splitter = &self->splitter;
     sdbs__domain_list list = {0};
-    sdbs_status status = sdbs__splitter_lease(splitter, 0);
+    sdbs_status status = sdbs__findings_list_domains(&list, &self->findings, &splitter->task,
+                                                     self->info, self->options.timeout_ms);
 
-    if (status == SDBS_OK && (status = sdbs__list_table_domains(&list, &splitter->task,
-                                                                splitter->lease.layout)) == SDBS_OK)
+    if (status == SDBS_OK)
         status = sdbs__splitter_lease(splitter, sdbs__now());
     for (size_t i = 0; status == SDBS_OK && i < list.count; i++) {
-        if (sdbs__is_left_by_split(&list.domains[i], splitter->lease.layout))
+        splitter->delete_was_refused = false;
+        if (list.domains[i].is_scratch ||
+            sdbs__is_left_by_split(&list.domains[i], splitter->lease.layout))
             status = drop_if_unused(self, &list.domains[i]);
+        if (splitter->delete_was_refused && may_go_on(self, status))
+            status = SDBS_OK;
     }
     sdbs__buffer_dispose(&list.storage);
     return status;
@@ -165,6 +173,8 @@ static sdbs_status create_next_domain(maintainer *self)
         return SDBS_OK;
 
     const sdbs_place place = sdbs__tag_place(layout, layout->active.next);
+    if (sdbs__status_shows_down(self->info, place.location))
+        return SDBS_OK;
     sdbs__domain_metadata(&ignored, task, &place, SDBS__AWAITED);
     if (sdbs__await(task) != SDBS_ERR_NO_SUCH_DOMAIN)
         return task->error.status;
@@ -200,6 +210,9 @@ static sdbs_status split_if_even(maintainer *self, const sdbs_shard_info *info)
 
     sdbs_status status =
         self->options.dry_run ? SDBS_OK : sdbs__split_shard(&self->splitter, shard);
+
+    /* Every split asks every location, so the next would only wait as long. */
+    self->may_split = !sdbs__is_outage(status);
     return status == SDBS_ERR_BUSY ? note_busy(self) : status;
 }
 
@@ -231,12 +244,12 @@ static sdbs_status maintain(maintainer *self)
     sdbs_status status = clear_dead_split(self);
 
     self->may_split = self->may_split && status == SDBS_OK;
-    if (may_go_on(self, status) && may_go_on(self, drop_leftovers(self)) &&
-        may_go_on(self, measure(self)) && self->info && may_go_on(self, retire_tags(self)) &&
+    if (may_go_on(self, status) && may_go_on(self, measure(self)) && self->info &&
+        may_go_on(self, drop_leftovers(self)) && may_go_on(self, retire_tags(self)) &&
         split_domains(self) == SDBS_OK)
         may_go_on(self, create_next_domain(self));
-    self->splitter.task.error = self->first_failure;
-    return self->first_failure.status;
+    self->splitter.task.error = self->findings.first_failure;
+    return self->findings.first_failure.status;
 }
 
 sdbs_status sdbs_table_maintain(sdbs_table *table, const sdbs_maintain_options *options,

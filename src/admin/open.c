@@ -5,12 +5,26 @@
 #include "table/grace.h"
 #include "table/layout_update.h"
 
+enum {
+    DEFAULT_QUOTA = 250,
+    FEW_DOMAINS = 32
+};
+
+/* A half-made table can be dropped, so only a large one beyond AWS's default is tried first. */
+static sdbs_status check_quota(sdbs__creation *self)
+{
+    return sdbs__shard_count(self->draft) > FEW_DOMAINS
+               ? sdbs__creation_check_quota(self, DEFAULT_QUOTA)
+               : SDBS_OK;
+}
+
 /* Looks at the domains first, so that a refusal leaves nothing behind. */
 static sdbs_status record_creation(sdbs__creation *self)
 {
     /* Each try has a new identity: an earlier one may have made a table that is dropped by now. */
     if (sdbs__creation_check_domains(self, self->draft, SDBS__LEAVE_ABSENT) < 0 ||
-        sdbs__creation_make_catalog(self) < 0 || sdbs__creation_identify(self) < 0)
+        sdbs__creation_make_catalog(self) < 0 || check_quota(self) < 0 ||
+        sdbs__creation_identify(self) < 0)
         return self->task.error.status;
     return sdbs__creation_try_record(self, SDBS__CREATING);
 }
@@ -62,8 +76,8 @@ static sdbs_status finish_creation(sdbs__creation *self)
 static sdbs_status reach_stable(sdbs__creation *self)
 {
     sdbs_error *error = &self->task.error;
-    sdbs_error occupied = {SDBS_OK};
-    uint64_t occupied_version = 0;
+    sdbs_error refusal = {SDBS_OK};
+    uint64_t refused_version = 0;
 
     for (;;) {
         sdbs_status status = sdbs__creation_read(self);
@@ -80,15 +94,15 @@ static sdbs_status reach_stable(sdbs__creation *self)
         if (seen && seen->state == SDBS__STABLE)
             return SDBS_OK;
 
-        /* Items in a domain are foreign only if no rival has finished the table meanwhile. */
-        if (occupied.status < 0 && version == occupied_version) {
-            *error = occupied;
+        /* A refusal counts only if no rival has got further with the table meanwhile. */
+        if (refusal.status < 0 && version == refused_version) {
+            *error = refusal;
             return error->status;
         }
         status = seen ? finish_creation(self) : record_creation(self);
-        if (status == SDBS_ERR_EXISTS) {
-            occupied = *error;
-            occupied_version = version;
+        if (status == SDBS_ERR_EXISTS || status == SDBS_ERR_DOMAIN_QUOTA) {
+            refusal = *error;
+            refused_version = version;
         } else if (status < 0 && status != SDBS_ERR_CONDITION) {
             return status;
         }

@@ -186,6 +186,7 @@ static sdbs_status create(shape_creation *self)
         sdbs__creation_check_domains(&self->creation, self->creation.draft, SDBS__LEAVE_ABSENT) <
             0 ||
         sdbs__creation_make_catalog(&self->creation) < 0 ||
+        sdbs__creation_check_quota(&self->creation, 0) < 0 ||
         sdbs__creation_check_domains(&self->creation, self->creation.draft, SDBS__CREATE_ABSENT) <
             0)
         return self->creation.task.error.status;

@@ -1,6 +1,7 @@
 #include "admin/status.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "client/client.h"
 #include "domain/call_options.h"
@@ -9,6 +10,7 @@
 #include "route/split_rules.h"
 #include "table/counter.h"
 #include "table/lease.h"
+#include "table/list_domains.h"
 
 /* Each public struct, followed by the storage for what it points to. */
 typedef struct shard_report {
@@ -17,6 +19,7 @@ typedef struct shard_report {
     sdbs__tag_name tag;
     sdbs__leaf_name bits;
     sdbs_domain_info metadata;
+    sdbs_error error;
 } shard_report;
 
 typedef struct table_report {
@@ -94,46 +97,105 @@ static sdbs_status describe(table_report *report, sdbs_error *error)
     return SDBS_OK;
 }
 
-static shard_report *report_of(const sdbs__worker *worker)
+/* Each location has workers of its own, so that a silent one keeps no other waiting. */
+typedef struct location_survey {
+    table_report *report;
+    const char *location;
+    bool has_answered;
+    const sdbs_error *outage; /* of a domain there */
+} location_survey;
+
+static bool is_at(const sdbs_shard_info *shard, const char *location)
 {
-    return &((table_report *)worker->data)->shards[worker->index];
+    return strcmp(shard->location, location) == 0;
 }
 
+/* Once a location has failed all that it was asked, its other domains get that failure unasked. */
 static void start_measuring(sdbs__worker *worker, sdbs__step *next)
 {
-    shard_report *report = report_of(worker);
+    const location_survey *survey = worker->data;
+    shard_report *report = &survey->report->shards[worker->index];
 
-    sdbs__domain_metadata(&report->metadata, &worker->task, &report->shard.place, next);
+    if (!is_at(&report->info, survey->location)) {
+        sdbs__task_continue(&worker->task, next);
+    } else if (survey->outage && !survey->has_answered) {
+        worker->task.error = *survey->outage;
+        sdbs__task_continue(&worker->task, next);
+    } else {
+        sdbs__domain_metadata(&report->metadata, &worker->task, &report->shard.place, next);
+    }
 }
 
 static void finish_measuring(sdbs__worker *worker)
 {
-    const sdbs_domain_info *metadata = &report_of(worker)->metadata;
-    sdbs_shard_info *info = &report_of(worker)->info;
+    location_survey *survey = worker->data;
+    shard_report *report = &survey->report->shards[worker->index];
+    const sdbs_domain_info *metadata = &report->metadata;
+    sdbs_shard_info *info = &report->info;
+    sdbs__task *task = &worker->task;
 
+    if (!is_at(info, survey->location))
+        return;
     info->pairs = metadata->value_count;
     info->items = metadata->item_count;
     info->bytes = metadata->item_name_bytes + metadata->attr_name_bytes + metadata->value_bytes;
-    info->missing = sdbs__task_catch(&worker->task, SDBS_ERR_NO_SUCH_DOMAIN);
+    info->missing = sdbs__task_catch(task, SDBS_ERR_NO_SUCH_DOMAIN);
+    if (!sdbs__task_failed(task)) {
+        survey->has_answered = true;
+    } else if (sdbs__is_out_of_reach(task->error.status)) {
+        report->error = task->error;
+        info->error = &report->error;
+        if (sdbs__is_outage(task->error.status))
+            survey->outage = info->error;
+        sdbs__task_clear_error(task);
+    }
 }
 
-static sdbs_status inspect(table_report *report, sdbs__task *task, sdbs_table *table)
+static void measure_location(sdbs__worker *worker, sdbs__step *next)
 {
-    static const sdbs__work measuring = {start_measuring, finish_measuring};
+    static const sdbs__work work = {start_measuring, finish_measuring};
+    location_survey *survey = (location_survey *)worker->data + worker->index;
+
+    sdbs__parallel(&worker->task, survey->report->info.shard_count, &work, survey, next);
+}
+
+static sdbs_status measure(table_report *report, sdbs__task *task)
+{
+    static const sdbs__work work = {measure_location};
+    const sdbs__layout *layout = report->lease.layout;
+    size_t count = 1;
+
+    while (sdbs__table_location(layout, count))
+        count++;
+
+    location_survey *surveys = calloc(count, sizeof(*surveys));
+    if (!surveys)
+        return SDBS__NO_MEMORY(&task->error);
+    for (size_t i = 0; i < count; i++)
+        surveys[i] = (location_survey){report, sdbs__table_location(layout, i)};
+    sdbs__parallel(task, count, &work, surveys, SDBS__AWAITED);
+    sdbs__await(task);
+    free(surveys);
+    return task->error.status;
+}
+
+static sdbs_status inspect(table_report *report, sdbs__task *task, sdbs_table *table,
+                           bool with_counter)
+{
     sdbs_status status = sdbs__lease_await(&report->lease, task, table, sdbs__now());
 
     if (status < 0 || (status = describe(report, &task->error)) < 0)
         return status;
-    if (table->opened->ids == SDBS__COUNTER_IDS) {
+    if (with_counter && table->opened->ids == SDBS__COUNTER_IDS) {
         sdbs__counter_read(&report->info.next_number, task, table, SDBS__AWAITED);
         if (sdbs__await(task) < 0)
             return task->error.status;
     }
-    sdbs__parallel(task, report->info.shard_count, &measuring, report, SDBS__AWAITED);
-    return sdbs__await(task);
+    return measure(report, task);
 }
 
-sdbs_status sdbs__status_take(sdbs_table_info **out, sdbs__task *task, sdbs_table *table)
+static sdbs_status take(sdbs_table_info **out, sdbs__task *task, sdbs_table *table,
+                        bool with_counter)
 {
     table_report *report = calloc(1, sizeof(*report));
 
@@ -141,12 +203,31 @@ sdbs_status sdbs__status_take(sdbs_table_info **out, sdbs__task *task, sdbs_tabl
     if (!report)
         return SDBS__NO_MEMORY(&task->error);
 
-    sdbs_status status = inspect(report, task, table);
+    sdbs_status status = inspect(report, task, table, with_counter);
     if (status == SDBS_OK)
         *out = &report->info;
     else
         sdbs_table_info_free(&report->info);
     return status;
+}
+
+sdbs_status sdbs__status_take(sdbs_table_info **out, sdbs__task *task, sdbs_table *table)
+{
+    return take(out, task, table, false);
+}
+
+bool sdbs__status_shows_down(const sdbs_table_info *info, const char *location)
+{
+    bool has_failed = false;
+
+    for (size_t i = 0; i < info->shard_count; i++) {
+        if (!is_at(info->shards[i], location))
+            continue;
+        if (!info->shards[i]->error)
+            return false;
+        has_failed = true;
+    }
+    return has_failed;
 }
 
 const sdbs__layout *sdbs__status_layout(const sdbs_table_info *info)
@@ -159,7 +240,7 @@ const sdbs__shard *sdbs__status_shard(const sdbs_shard_info *info)
     return &((const shard_report *)info)->shard;
 }
 
-sdbs_status sdbs_table_status(sdbs_table_info **out, sdbs_table *table,
+sdbs_status sdbs_table_survey(sdbs_table_info **out, sdbs_table *table,
                               const sdbs_call_options *options, sdbs_error **err)
 {
     sdbs__task task;
@@ -170,8 +251,24 @@ sdbs_status sdbs_table_status(sdbs_table_info **out, sdbs_table *table,
         return sdbs__report_null_argument(err);
 
     sdbs_status status = sdbs__call_begin(&task, table->client, options);
-    return sdbs__blocking_end(&task, status < 0 ? status : sdbs__status_take(out, &task, table),
-                              err);
+    return sdbs__blocking_end(&task, status < 0 ? status : take(out, &task, table, true), err);
+}
+
+sdbs_status sdbs_table_status(sdbs_table_info **out, sdbs_table *table,
+                              const sdbs_call_options *options, sdbs_error **err)
+{
+    sdbs_status status = sdbs_table_survey(out, table, options, err);
+
+    for (size_t i = 0; out && *out && i < (*out)->shard_count; i++) {
+        const sdbs_error *error = (*out)->shards[i]->error;
+
+        if (error) {
+            status = sdbs__report(error->status, error, err);
+            sdbs_table_info_free(*out);
+            *out = NULL;
+        }
+    }
+    return status;
 }
 
 void sdbs_table_info_free(sdbs_table_info *info)

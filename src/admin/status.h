@@ -5,8 +5,18 @@
 #include "route/shard.h"
 #include "sdbshard/admin.h"
 
-/* sdbs_table_status() for sequential code. */
+/* Whether a failure is of one domain or location, so that work on the others can go on. */
+static inline bool sdbs__is_out_of_reach(sdbs_status status)
+{
+    return sdbs__is_outage(status) || status == SDBS_ERR_TLS || status == SDBS_ERR_AUTH ||
+           status == SDBS_ERR_CONFIG;
+}
+
+/* sdbs_table_survey() for sequential code. It does not read the counter. */
 sdbs_status sdbs__status_take(sdbs_table_info **out, sdbs__task *task, sdbs_table *table);
+
+/* Whether the table has domains at the location, and none of them could be measured. */
+bool sdbs__status_shows_down(const sdbs_table_info *info, const char *location);
 
 /* What is behind a status, and behind one of its domains; both are borrowed from it. */
 const sdbs__layout *sdbs__status_layout(const sdbs_table_info *info);

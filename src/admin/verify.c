@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "admin/finding.h"
+#include "admin/status.h"
 #include "base/item.h"
 #include "base/options.h"
 #include "base/text.h"
@@ -23,6 +24,7 @@ typedef struct verifier {
     sdbs_table *table;
     uint32_t timeout_ms;
     sdbs__findings findings;
+    sdbs_table_info *info; /* as at the start */
     sdbs__lease lease;
     sdbs__graces graces; /* that have been measured */
     sdbs_id highest;
@@ -36,7 +38,7 @@ static sdbs_status read_layout(verifier *self)
 
 static void check_item(verifier *self, const sdbs__shard *shard, const sdbs_item *item)
 {
-    const sdbs__layout *layout = self->lease.layout;
+    const sdbs__layout *layout = sdbs__status_layout(self->info);
     const char *domain = shard->place.domain;
     sdbs__shard owner;
     sdbs_error flaw;
@@ -80,7 +82,7 @@ static sdbs_status check_shard(verifier *self, const sdbs__shard *shard)
 /* A grace that has shrunk is no fault, since clients notice that for themselves. */
 static sdbs_status check_margin(verifier *self, const sdbs_place *place)
 {
-    const sdbs__layout *layout = self->lease.layout;
+    const sdbs__layout *layout = sdbs__status_layout(self->info);
     const char *location = place->location;
 
     if (sdbs__grace_find(&self->graces, location))
@@ -107,10 +109,11 @@ static sdbs_status check_margin(verifier *self, const sdbs_place *place)
 
 static sdbs_status check_counter(verifier *self)
 {
-    const sdbs__layout *layout = self->lease.layout;
+    const sdbs__layout *layout = sdbs__status_layout(self->info);
     const char *catalog = self->table->client->catalog.domain;
     uint64_t counter = 0;
 
+    sdbs__task_renew(&self->task, self->timeout_ms);
     sdbs__counter_read(&counter, &self->task, self->table, SDBS__AWAITED);
     if (sdbs__await(&self->task) == SDBS_OK && self->highest.number >= counter)
         sdbs__findings_add(&self->findings, SDBS_FINDING_COUNTER, catalog,
@@ -169,10 +172,10 @@ static sdbs_status check_still_there(verifier *self, const sdbs__found_domain *f
 static sdbs_status check_leftovers(verifier *self)
 {
     sdbs__domain_list list = {0};
-    sdbs_status status = read_layout(self);
+    sdbs_status status = sdbs__findings_list_domains(&list, &self->findings, &self->task,
+                                                     self->info, self->timeout_ms);
 
-    if (status == SDBS_OK &&
-        (status = sdbs__list_table_domains(&list, &self->task, self->lease.layout)) == SDBS_OK)
+    if (status == SDBS_OK)
         status = read_layout(self);
     for (size_t i = 0; status == SDBS_OK && i < list.count; i++) {
         const sdbs__found_domain *found = &list.domains[i];
@@ -186,22 +189,34 @@ static sdbs_status check_leftovers(verifier *self)
     return status;
 }
 
+/* The status has asked all the domains at once, so those that are down share one deadline. */
+static sdbs_status check_shards(verifier *self)
+{
+    sdbs__task *task = &self->task;
+
+    sdbs__findings_add_unmeasured(&self->findings, self->info);
+    for (size_t i = 0; i < self->info->shard_count; i++) {
+        const sdbs__shard *shard = sdbs__status_shard(self->info->shards[i]);
+
+        if (self->info->shards[i]->error ||
+            (check_shard(self, shard) == SDBS_OK && check_margin(self, &shard->place) == SDBS_OK))
+            continue;
+        if (!sdbs__is_out_of_reach(task->error.status))
+            break;
+        sdbs__findings_add_unreachable(&self->findings, &shard->place, &task->error);
+        sdbs__task_clear_error(task);
+    }
+    return task->error.status;
+}
+
 static sdbs_status verify(verifier *self)
 {
-    if (read_layout(self) < 0)
-        return self->task.error.status;
-
-    const sdbs__layout *layout = self->lease.layout;
-    for (size_t i = 0; i < sdbs__shard_count(layout); i++) {
-        sdbs__shard shard;
-
-        sdbs__shard_at(&shard, layout, i);
-        if (check_shard(self, &shard) < 0 || check_margin(self, &shard.place) < 0)
-            return self->task.error.status;
-    }
-    if (layout->ids == SDBS__COUNTER_IDS && check_counter(self) < 0)
-        return self->task.error.status;
-    return check_leftovers(self);
+    if (sdbs__status_take(&self->info, &self->task, self->table) == SDBS_OK &&
+        check_shards(self) == SDBS_OK &&
+        (self->table->opened->ids != SDBS__COUNTER_IDS || check_counter(self) == SDBS_OK) &&
+        check_leftovers(self) == SDBS_OK)
+        self->task.error = self->findings.first_failure;
+    return self->task.error.status;
 }
 
 sdbs_status sdbs_table_verify(uint64_t *fault_count, sdbs_table *table,
@@ -220,7 +235,8 @@ sdbs_status sdbs_table_verify(uint64_t *fault_count, sdbs_table *table,
         self.findings = (sdbs__findings){loaded.on_finding, loaded.data};
         status = verify(&self);
     }
-    *fault_count = self.findings.count;
+    *fault_count = self.findings.fault_count;
+    sdbs_table_info_free(self.info);
     sdbs__lease_release(&self.lease);
     return sdbs__blocking_end(&self.task, status, err);
 }

@@ -40,6 +40,13 @@ void sdbs__error_set(sdbs_error *error, sdbs_status status, const char *format, 
 void sdbs__error_reword(sdbs_error *error, sdbs_status status, const char *format, ...)
     SDBS__PRINTF(3, 4);
 
+/* Whether the service was asked for as long as allowed, and gave no answer that settles it. */
+static inline bool sdbs__is_outage(sdbs_status status)
+{
+    return status == SDBS_ERR_TIMEOUT || status == SDBS_ERR_NETWORK || status == SDBS_ERR_SERVICE ||
+           status == SDBS_ERR_THROTTLED || status == SDBS_ERR_BAD_REPLY;
+}
+
 /* Marks a failed write as possibly stored. A failed condition then proves no conflict. */
 void sdbs__error_mark_uncertain(sdbs_error *error);
 

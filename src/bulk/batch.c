@@ -79,20 +79,13 @@ static sdbs__write *first_write(const batch_task *self)
     return &sdbs__entry_at(self->entries.next)->write;
 }
 
-/* Whether the service was asked for as long as allowed, and gave no answer that settles it. */
-static bool went_unanswered(sdbs_status status)
-{
-    return status == SDBS_ERR_TIMEOUT || status == SDBS_ERR_NETWORK || status == SDBS_ERR_SERVICE ||
-           status == SDBS_ERR_THROTTLED || status == SDBS_ERR_BAD_REPLY;
-}
-
 /* Whether the first write has found that the queue's inserts have no domain left to go to. */
 static bool has_found_no_room(batch_task *self)
 {
     const sdbs__write *write = first_write(self);
     sdbs_status status = self->task.error.status;
 
-    return (status == SDBS_ERR_DOMAIN_QUOTA || went_unanswered(status)) &&
+    return (status == SDBS_ERR_DOMAIN_QUOTA || sdbs__is_outage(status)) &&
            write->kind == SDBS__INSERT && !write->uncertainty.may_have_applied &&
            self->queue != &self->bulk->unbatched && sdbs__shard_is_stuck(&self->router) &&
            !(sdbs__write_chooses_domain(write, self->bulk->table) &&
@@ -143,7 +136,7 @@ static void on_single_sent(sdbs__task *task)
     batch_task *self = SDBS__STEP(task, batch_task);
 
     /* Only an answer earns the next write a new deadline. */
-    if (!went_unanswered(task->error.status))
+    if (!sdbs__is_outage(task->error.status))
         sdbs__task_renew(task, self->bulk->options.timeout_ms);
     if (has_found_no_room(self))
         fail_writes(self, is_insert);
@@ -169,7 +162,7 @@ static bool refused_for_its_contents(sdbs_status status)
 
 static void conclude(batch_task *self)
 {
-    if (went_unanswered(self->task.error.status) && sdbs__shard_is_down(&self->router))
+    if (sdbs__is_outage(self->task.error.status) && sdbs__shard_is_down(&self->router))
         self->queue->outage = self->task.error;
     finish(self);
 }

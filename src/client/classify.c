@@ -100,6 +100,9 @@ static sdbs__outcome classify_refusal(const sdbs__reply *reply, const sdbs__requ
 
     if (kind == SDBS__FINAL && meaning.status == SDBS_ERR_THROTTLED)
         kind = SDBS__THROTTLED;
+    /* AWS documents that refusal, but not its code. */
+    if (asked->action == SDBS__DELETE_DOMAIN && !*meaning.advice)
+        meaning.advice = "an export of the domain would cause that, so wait for any to end";
     sdbs__error_set(error, meaning.status, "%s%s%s failed with %.60s (%.300s)%s%s",
                     sdbs__action_name(asked->action), *asked->domain ? " on " : "", asked->domain,
                     code, without_secrets(&reply->message, asked), *meaning.advice ? "; " : "",

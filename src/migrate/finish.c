@@ -14,7 +14,9 @@ static sdbs_status delete_domain(sdbs__splitter *self, const sdbs_place *place)
 {
     sdbs__send_fenced(&self->task, self->table, &self->lease, place,
                       (sdbs__change){SDBS__DELETE_DOMAIN}, SDBS__AWAITED);
-    return sdbs__await(&self->task);
+    self->delete_was_refused =
+        sdbs__await(&self->task) < 0 && sdbs__is_refused_delete(&self->task.error);
+    return self->task.error.status;
 }
 
 static sdbs_status delete_if_empty(sdbs__splitter *self, const sdbs_place *place)
@@ -129,9 +131,15 @@ static sdbs_status finish_abort(sdbs__splitter *self)
     self->aborting = true;
     sdbs__splitter_announce(self, "deleting the new domains", 0);
     sdbs__splitter_report(self);
-    if (drop_destination(self) < 0 || drop_journal(self) < 0)
-        return self->task.error.status;
-    return end_split(self);
+    if (drop_destination(self) == SDBS_OK && drop_journal(self) == SDBS_OK)
+        return end_split(self);
+    if (self->delete_was_refused)
+        sdbs__error_reword(&self->task.error, self->task.error.status,
+                           "the split of %s is aborted and no item is lost, but %s; then finish "
+                           "with: sdbshard maintain %s",
+                           self->places.source.domain, self->task.error.message,
+                           self->table->opened->table);
+    return self->task.error.status;
 }
 
 sdbs_status sdbs__split_clear(sdbs__splitter *self)
@@ -158,13 +166,17 @@ sdbs_status sdbs__split_give_up(sdbs__splitter *self)
     if (status == SDBS_ERR_NO_SUCH_TABLE)
         return status;
 
-    bool is_uncertain = status < 0 && (cause.may_have_applied || self->task.error.may_have_applied);
+    const sdbs_error obstacle = self->task.error;
+    bool is_uncertain = status < 0 && (cause.may_have_applied || obstacle.may_have_applied);
     self->task.error = cause;
     self->task.error.may_have_applied = is_uncertain;
     if (status == SDBS_OK)
         sdbs__error_reword(&self->task.error, cause.status,
                            "the split of %s was aborted, and no item has moved: %s",
                            self->places.source.domain, cause.message);
+    else if (self->delete_was_refused)
+        sdbs__error_reword(&self->task.error, cause.status, "%.400s; %s", cause.message,
+                           obstacle.message);
     else
         sdbs__error_reword(&self->task.error, cause.status,
                            "the split of %s failed: %s; no item is lost, but clear it with: "
@@ -209,7 +221,10 @@ sdbs_status sdbs__split_find_dead(sdbs__splitter *self)
     return self->task.error.status;
 }
 
-/* A location that cannot be reached must not keep the table from its next split for good. */
+/*
+ * A location that cannot be reached must not keep the table from its next split for good. A refused
+ * delete passes, and only a split that is still in the layout can finish it then (D4).
+ */
 static sdbs_status leave_domains_behind(sdbs__splitter *self)
 {
     const sdbs_error cause = self->task.error;
@@ -235,7 +250,8 @@ sdbs_status sdbs_table_abort_split(sdbs_table *table, const sdbs_split_options *
         self.lease.layout->split.phase != SDBS_SPLIT_NONE) {
         sdbs__splitter_take_over(&self);
         status = sdbs__split_clear(&self);
-        if (status < 0 && status != SDBS_ERR_BAD_LAYOUT && self.aborting)
+        if (status < 0 && status != SDBS_ERR_BAD_LAYOUT && self.aborting &&
+            !self.delete_was_refused)
             status = leave_domains_behind(&self);
     }
     return sdbs__splitter_end(&self, status, err);

@@ -125,7 +125,7 @@ static sdbs_status create(sdbs__splitter *self, const sdbs_place *place)
     } while (sdbs__await(&self->task) == SDBS__LEASE_EXPIRED);
     if (sdbs__task_failed(&self->task))
         return self->task.error.status;
-    sdbs__ensure_empty_domain(&self->task, place, SDBS__CREATE_ABSENT, SDBS__AWAITED);
+    sdbs__ensure_empty_domain(&self->task, place, SDBS__AWAIT_ABSENT, SDBS__AWAITED);
     return sdbs__await(&self->task);
 }
 

@@ -43,7 +43,7 @@ sdbs_status sdbs__splitter_lease(sdbs__splitter *self, sdbs__time not_before)
 void sdbs__splitter_take_over(sdbs__splitter *self)
 {
     self->split = self->lease.layout->split;
-    self->aborting = false;
+    self->aborting = self->delete_was_refused = false;
     sdbs__split_locate(&self->places, self->lease.layout);
 }
 
@@ -117,7 +117,7 @@ void sdbs__splitter_explain_failure(sdbs__splitter *self)
 {
     const sdbs_error cause = self->task.error;
 
-    if (cause.status != SDBS_ERR_NO_SUCH_DOMAIN)
+    if (cause.status != SDBS_ERR_NO_SUCH_DOMAIN && self->split.phase != SDBS_SPLIT_PREPARING)
         return;
     if (sdbs__splitter_lease(self, sdbs__now()) == SDBS_OK &&
         !shows(self->lease.layout, &self->split))

@@ -27,7 +27,8 @@ typedef struct sdbs__splitter {
     sdbs__time step_started_at;
     sdbs__time step_ends_at; /* if that is known */
     sdbs__time reported_at;
-    bool aborting; /* so the callback can no longer stop it */
+    bool aborting;           /* so the callback can no longer stop it */
+    bool delete_was_refused; /* the last one, by a location that answers */
 } sdbs__splitter;
 
 /* splitter.c. Whatever the first returns, end with the second. */

@@ -1,10 +1,14 @@
 #include "route/shard.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "route/id.h"
+
+#define SCRATCH_INFIX "_room-"
 
 size_t sdbs__shard_count(const sdbs__layout *layout)
 {
@@ -19,6 +23,63 @@ sdbs_place sdbs__tag_place(const sdbs__layout *layout, sdbs__tag tag)
     memcpy(place.location, layout->locations[tag % layout->location_count].text,
            sizeof(place.location));
     return place;
+}
+
+/* The locations that follow the tag's own in the list, each once, and then NULL. */
+static const sdbs__location_name *other_location(const sdbs__layout *layout, sdbs__tag tag,
+                                                 size_t choice)
+{
+    const size_t count = layout->location_count;
+
+    for (size_t step = 1; step < count; step++) {
+        const sdbs__location_name *name = &layout->locations[(tag + step) % count];
+        size_t first = 0;
+
+        while (strcmp(layout->locations[(tag + first) % count].text, name->text) != 0)
+            first++;
+        if (first == step && choice-- == 0)
+            return name;
+    }
+    return NULL;
+}
+
+bool sdbs__tag_can_relocate(const sdbs__layout *layout, sdbs__tag tag, size_t choice)
+{
+    return tag < SDBS_MAX_TABLE_LOCATIONS && other_location(layout, tag, choice);
+}
+
+/* The list is repeated in whole turns, so that later tags are spread nearly as they were. */
+void sdbs__tag_relocate(sdbs__layout *layout, sdbs__tag tag, size_t choice)
+{
+    const size_t turn = layout->location_count;
+    const sdbs__location_name chosen = *other_location(layout, tag, choice);
+
+    assert(tag < SDBS_MAX_TABLE_LOCATIONS);
+    layout->location_count = SDBS__MAX(SDBS_MAX_TABLE_LOCATIONS / turn * turn, (size_t)tag + 1);
+    for (size_t i = turn; i < layout->location_count; i++)
+        layout->locations[i] = layout->locations[i - turn];
+    layout->locations[tag] = chosen;
+}
+
+sdbs_place sdbs__scratch_place(const sdbs__layout *layout, const char *location, uint16_t number)
+{
+    sdbs_place place;
+
+    snprintf(place.domain, sizeof(place.domain), "%s" SCRATCH_INFIX "%" PRIu16, layout->table,
+             number);
+    snprintf(place.location, sizeof(place.location), "%s", location);
+    return place;
+}
+
+bool sdbs__scratch_of_domain(uint16_t *number, const sdbs__layout *layout, const char *domain)
+{
+    const char *dash = strrchr(domain, '-');
+    uint64_t parsed = 0;
+
+    if (!dash || !sdbs__parse_u64(&parsed, dash + 1, SDBS_NUL_TERMINATED))
+        return false;
+    *number = (uint16_t)parsed;
+    return strcmp(domain, sdbs__scratch_place(layout, "", *number).domain) == 0;
 }
 
 sdbs_place sdbs__branch_place(const sdbs__layout *layout, const sdbs__branch *branch)

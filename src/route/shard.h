@@ -20,6 +20,19 @@ void sdbs__shard_at(sdbs__shard *out, const sdbs__layout *layout, size_t index);
 /* Where a tag's first domain is, or will be. */
 sdbs_place sdbs__tag_place(const sdbs__layout *layout, sdbs__tag tag);
 
+/*
+ * Puts a tag that is not in use yet at another of the table's locations, and leaves all earlier
+ * tags where they are (R4). `choice` counts those others from 0. It must be possible.
+ */
+void sdbs__tag_relocate(sdbs__layout *layout, sdbs__tag tag, size_t choice);
+
+/* Whether there is such a choice, and the list of locations can be made long enough to say so. */
+bool sdbs__tag_can_relocate(const sdbs__layout *layout, sdbs__tag tag, size_t choice);
+
+/* A domain that only tries an account's quota, and that no tag or split can have (Q1). */
+sdbs_place sdbs__scratch_place(const sdbs__layout *layout, const char *location, uint16_t number);
+bool sdbs__scratch_of_domain(uint16_t *number, const sdbs__layout *layout, const char *domain);
+
 sdbs_place sdbs__branch_place(const sdbs__layout *layout, const sdbs__branch *branch);
 
 /* The end of an item's name that places it: its key, or else the whole name. */

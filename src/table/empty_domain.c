@@ -3,12 +3,17 @@
 #include "domain/actions.h"
 #include "engine/parallel.h"
 
+enum {
+    LOOKS_PER_CREATION = 8
+};
+
 typedef struct empty_check {
     sdbs__task task;
     sdbs_page *page;
     sdbs_place place;
     sdbs__if_absent if_absent;
-    size_t creations;
+    size_t absences;
+    bool was_created;
     bool at_quota;
     sdbs_error quota_error;
 } empty_check;
@@ -31,26 +36,39 @@ static void on_created(sdbs__task *task)
     empty_check *self = SDBS__STEP(task, empty_check);
 
     /* A rival may have used the last of the quota on this very domain, so look once more. */
-    self->at_quota = task->error.status == SDBS_ERR_DOMAIN_QUOTA;
+    self->at_quota = task->error.status == SDBS_ERR_DOMAIN_QUOTA && !self->was_created;
     if (self->at_quota)
         self->quota_error = task->error;
+    sdbs__task_catch(task, SDBS_ERR_DOMAIN_QUOTA);
+    self->was_created = !self->at_quota;
 
-    if (sdbs__task_failed(task) && !self->at_quota)
+    if (sdbs__task_failed(task))
         finish(self);
     else
         select_one_name(self, NULL);
 }
 
-static void create(sdbs__task *task)
+static void create(empty_check *self)
+{
+    sdbs__send_change(&self->task, &self->place, &(sdbs__change){SDBS__CREATE_DOMAIN}, on_created);
+}
+
+/* It is created again now and then, in case a delete that was under way has taken it. */
+static void look_again(sdbs__task *task)
 {
     empty_check *self = SDBS__STEP(task, empty_check);
 
-    if (sdbs__task_failed(task)) {
+    if (task->error.status == SDBS_ERR_TIMEOUT)
+        sdbs__error_set(&task->error, SDBS_ERR_TIMEOUT,
+                        "out of time: domain %s was created, but the service still reports it "
+                        "missing; try again, or raise the timeout",
+                        self->place.domain);
+    if (sdbs__task_failed(task))
         finish(self);
-        return;
-    }
-    self->creations++;
-    sdbs__send_change(task, &self->place, &(sdbs__change){SDBS__CREATE_DOMAIN}, on_created);
+    else if (self->if_absent == SDBS__CREATE_ABSENT && self->absences % LOOKS_PER_CREATION == 0)
+        create(self);
+    else
+        select_one_name(self, NULL);
 }
 
 static void on_absent(empty_check *self)
@@ -61,10 +79,10 @@ static void on_absent(empty_check *self)
 
     if (self->at_quota || self->if_absent == SDBS__LEAVE_ABSENT)
         finish(self);
-    else if (self->creations == 0)
-        create(&self->task);
-    else /* a new domain can take a while to appear */
-        sdbs__task_back_off(&self->task, self->creations, create);
+    else if (self->if_absent == SDBS__CREATE_ABSENT && !self->was_created)
+        create(self);
+    else
+        sdbs__task_back_off(&self->task, ++self->absences, look_again);
 }
 
 static void on_selected(sdbs__task *task)

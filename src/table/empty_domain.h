@@ -7,10 +7,11 @@
 
 typedef enum sdbs__if_absent {
     SDBS__LEAVE_ABSENT,
-    SDBS__CREATE_ABSENT
+    SDBS__CREATE_ABSENT,
+    SDBS__AWAIT_ABSENT /* it has just been created */
 } sdbs__if_absent;
 
-/* SDBS_ERR_EXISTS if the domain holds items. A domain that this creates is usable afterwards. */
+/* SDBS_ERR_EXISTS if the domain holds items. Only SDBS__LEAVE_ABSENT does not see it exist (N1). */
 void sdbs__ensure_empty_domain(sdbs__task *parent, const sdbs_place *place,
                                sdbs__if_absent if_absent, sdbs__step *next);
 

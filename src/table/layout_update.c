@@ -4,6 +4,8 @@
 #include "route/timing.h"
 #include "table/empty_domain.h"
 
+#define LONGEST_LOOK SDBS__MS(5000)
+
 typedef struct update_task {
     sdbs__task task;
     sdbs_table *table;
@@ -16,6 +18,8 @@ typedef struct update_task {
     sdbs__uncertainty uncertainty;
     uint64_t occupied_version; /* under which a new tag's domain was found to hold items */
     sdbs_error occupied_error;
+    sdbs__tag relocated_tag;
+    size_t failed_locations; /* that could not take that tag */
 } update_task;
 
 typedef struct rotation_job {
@@ -57,6 +61,28 @@ static void on_written(sdbs__task *task)
     finish(self);
 }
 
+/* A rotation needs a new domain somewhere. Growing is asked for, and keeps to the order (R4). */
+static bool has_another_location(const update_task *self)
+{
+    const sdbs__layout *current = self->current.layout;
+
+    return self->new_tags.count == 1 &&
+           self->proposed.layout->active.count == current->active.count &&
+           sdbs__tag_can_relocate(current, current->active.next, self->failed_locations);
+}
+
+static void try_another_location(update_task *self)
+{
+    const sdbs_place place = sdbs__tag_place(self->proposed.layout, self->relocated_tag);
+
+    sdbs__log(&self->task.loop->logger, SDBS_LOG_WARNING, place.domain,
+              "trying another location for domain %s, since %s", place.domain,
+              self->task.error.message);
+    self->failed_locations++;
+    sdbs__task_clear_error(&self->task);
+    read_layout(&self->task);
+}
+
 static void write_layout(sdbs__task *task)
 {
     update_task *self = SDBS__STEP(task, update_task);
@@ -67,6 +93,10 @@ static void write_layout(sdbs__task *task)
         self->occupied_error = task->error;
         sdbs__task_clear_error(task);
         read_layout(task);
+    } else if ((sdbs__is_outage(task->error.status) ||
+                task->error.status == SDBS_ERR_DOMAIN_QUOTA) &&
+               has_another_location(self)) {
+        try_another_location(self);
     } else if (sdbs__task_failed(task)) {
         finish(self);
     } else {
@@ -74,6 +104,35 @@ static void write_layout(sdbs__task *task)
         sdbs__catalog_replace_layout(task, self->proposed.layout, self->current.layout,
                                      &self->uncertainty, on_written);
     }
+}
+
+static void create_domains(sdbs__task *task)
+{
+    update_task *self = SDBS__STEP(task, update_task);
+
+    task->deadline = task->parent->deadline;
+    self->new_tags.if_absent = SDBS__CREATE_ABSENT;
+    if (sdbs__task_failed(task))
+        write_layout(task);
+    else
+        sdbs__ensure_empty_domains(task, &self->new_tags, write_layout);
+}
+
+/*
+ * A first look creates nothing. So one domain that is refused leaves no others behind, and a silent
+ * location leaves time for the next.
+ */
+static void prepare_domains(update_task *self)
+{
+    sdbs__task *task = &self->task;
+    sdbs__time left = SDBS__MAX(sdbs__task_deadline(task) - sdbs__now(), 0);
+
+    if (has_another_location(self))
+        task->deadline -= left - SDBS__MIN(left / 2, LONGEST_LOOK);
+    if (has_another_location(self) || self->new_tags.count > 1)
+        sdbs__ensure_empty_domains(task, &self->new_tags, create_domains);
+    else
+        create_domains(task);
 }
 
 static void edit_layout(sdbs__task *task)
@@ -93,8 +152,13 @@ static void edit_layout(sdbs__task *task)
     }
     self->new_tags =
         (sdbs__shard_range){*next, current->active.next,
-                            (*next)->active.next - current->active.next, SDBS__CREATE_ABSENT};
-    sdbs__ensure_empty_domains(task, &self->new_tags, write_layout);
+                            (*next)->active.next - current->active.next, SDBS__LEAVE_ABSENT};
+    if (self->relocated_tag != current->active.next)
+        self->failed_locations = 0;
+    self->relocated_tag = current->active.next;
+    if (self->failed_locations > 0)
+        sdbs__tag_relocate(*next, self->relocated_tag, self->failed_locations - 1);
+    prepare_domains(self);
 }
 
 static void read_layout(sdbs__task *task)

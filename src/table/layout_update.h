@@ -19,8 +19,9 @@ typedef struct sdbs__edit {
 typedef sdbs_status sdbs__edit_fn(const sdbs__edit *edit);
 
 /*
- * If the edit adds tags, their domains are first made ready and seen to be empty (R1). On success
- * the handle has a layout that holds the change. A failure says whether it may have been made.
+ * If the edit adds tags, their domains are first made ready and seen to be empty (R1), for a
+ * rotation at another location if need be (R4). On success the handle has a layout that holds the
+ * change. A failure says whether it may have been made.
  */
 void sdbs__layout_update(sdbs__task *parent, sdbs_table *table, sdbs__edit_fn *edit, void *data,
                          sdbs__step *next);

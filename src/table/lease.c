@@ -121,12 +121,6 @@ void sdbs__lease_read(sdbs__lease *out, sdbs__task *task, sdbs_table *table, sdb
     sdbs__catalog_read_layout(out, &self->task, table->opened->table, on_layout_read);
 }
 
-static bool is_outage(sdbs_status status)
-{
-    return status == SDBS_ERR_TIMEOUT || status == SDBS_ERR_NETWORK || status == SDBS_ERR_SERVICE ||
-           status == SDBS_ERR_THROTTLED || status == SDBS_ERR_BAD_REPLY;
-}
-
 static void explain_outage(sdbs_table *table, sdbs_error *error)
 {
     const char *name = table->opened->table;
@@ -154,7 +148,7 @@ static void on_refreshed(sdbs__task *task)
     refresh_job *self = SDBS__STEP(task, refresh_job);
     sdbs_table *table = self->job.spec.owner;
 
-    if (is_outage(task->error.status)) {
+    if (sdbs__is_outage(task->error.status)) {
         explain_outage(table, &task->error);
     } else if (!sdbs__task_failed(task) && !self->job.was_left) {
         bool is_used_up = sdbs__now() >= sdbs__lease_time_left(&self->lease, 1);

@@ -8,35 +8,45 @@
 #include "route/split_rules.h"
 #include "table/empty_domain.h"
 
-static void add_if_named_like_ours(sdbs__domain_list *list, const sdbs__layout *layout,
-                                   const char *location, const char *domain)
-{
-    sdbs__found_domain found = {0};
-
-    if (!sdbs__branch_of_domain(&found.tag, &found.split_id, layout->table, domain) &&
-        !(sdbs__tag_of_domain(&found.tag, layout->table, domain) &&
-          strcmp(location, sdbs__tag_place(layout, found.tag).location) == 0))
-        return;
-    snprintf(found.place.domain, sizeof(found.place.domain), "%s", domain);
-    snprintf(found.place.location, sizeof(found.place.location), "%s", location);
-    sdbs__buffer_append(&list->storage, &found, sizeof(found));
-}
-
-static sdbs_status list_location(sdbs__domain_list *list, sdbs__task *task,
-                                 const sdbs__layout *layout, const char *location)
+sdbs_status sdbs__visit_domains(sdbs__task *task, const char *location, sdbs__domain_fn *visit,
+                                void *data)
 {
     sdbs_names *names = NULL;
     const char *token = NULL;
+    sdbs_place place;
 
+    snprintf(place.location, sizeof(place.location), "%s", location);
     do {
         sdbs__list_domains(&names, task, location, 0, token, SDBS__AWAITED);
         if (sdbs__await(task) < 0)
             break;
-        for (size_t i = 0; i < sdbs_names_count(names); i++)
-            add_if_named_like_ours(list, layout, location, sdbs_names_at(names, i));
+        for (size_t i = 0; i < sdbs_names_count(names); i++) {
+            snprintf(place.domain, sizeof(place.domain), "%s", sdbs_names_at(names, i));
+            visit(&place, data);
+        }
     } while ((token = sdbs_names_next_token(names)));
     sdbs_names_free(names);
     return task->error.status;
+}
+
+typedef struct search {
+    sdbs__domain_list *list;
+    const sdbs__layout *layout;
+} search;
+
+static void add_if_named_like_ours(const sdbs_place *place, void *data)
+{
+    const search *self = data;
+    const char *table = self->layout->table;
+    uint16_t ignored = 0;
+    sdbs__found_domain found = {
+        *place, .is_scratch = sdbs__scratch_of_domain(&ignored, self->layout, place->domain)};
+
+    if (found.is_scratch ||
+        sdbs__branch_of_domain(&found.tag, &found.split_id, table, place->domain) ||
+        (sdbs__tag_of_domain(&found.tag, table, place->domain) &&
+         strcmp(place->location, sdbs__tag_place(self->layout, found.tag).location) == 0))
+        sdbs__buffer_append(&self->list->storage, &found, sizeof(found));
 }
 
 /* Each mention of a location in the layout, then NULL. */
@@ -70,6 +80,17 @@ static size_t first_mention(const sdbs__layout *layout, const char *location)
     return index;
 }
 
+const char *sdbs__table_location(const sdbs__layout *layout, size_t index)
+{
+    const char *location;
+
+    for (size_t i = 0; (location = location_at(layout, i)); i++) {
+        if (first_mention(layout, location) == i && index-- == 0)
+            break;
+    }
+    return location;
+}
+
 static sdbs_status sort_by_tag(sdbs__domain_list *out, sdbs_error *error)
 {
     if (out->storage.failed)
@@ -81,6 +102,14 @@ static sdbs_status sort_by_tag(sdbs__domain_list *out, sdbs_error *error)
     return SDBS_OK;
 }
 
+sdbs_status sdbs__add_table_domains(sdbs__domain_list *out, sdbs__task *task,
+                                    const sdbs__layout *layout, const char *location)
+{
+    sdbs__visit_domains(task, location, add_if_named_like_ours, &(search){out, layout});
+    sort_by_tag(out, &task->error);
+    return task->error.status;
+}
+
 sdbs_status sdbs__list_table_domains(sdbs__domain_list *out, sdbs__task *task,
                                      const sdbs__layout *layout)
 {
@@ -88,11 +117,11 @@ sdbs_status sdbs__list_table_domains(sdbs__domain_list *out, sdbs__task *task,
 
     out->count = 0;
     sdbs__buffer_clear(&out->storage);
-    for (size_t i = 0; (location = location_at(layout, i)); i++) {
-        if (first_mention(layout, location) == i && list_location(out, task, layout, location) < 0)
-            return task->error.status;
+    for (size_t i = 0; (location = sdbs__table_location(layout, i)); i++) {
+        if (sdbs__add_table_domains(out, task, layout, location) < 0)
+            break;
     }
-    return sort_by_tag(out, &task->error);
+    return task->error.status;
 }
 
 static bool is_branch_in_use(const sdbs__found_domain *found, const sdbs__layout *layout)
@@ -116,8 +145,7 @@ sdbs_status sdbs__check_no_foreign_domains(sdbs__task *task, const sdbs__layout 
     bool is_new = !location_at(layout, first_mention(layout, location));
     sdbs__domain_list list = {0};
 
-    if (list_location(&list, task, layout, location) == SDBS_OK)
-        sort_by_tag(&list, &task->error);
+    sdbs__add_table_domains(&list, task, layout, location);
     for (size_t i = 0; i < list.count && !sdbs__task_failed(task); i++) {
         const sdbs__found_domain *found = &list.domains[i];
 

@@ -5,10 +5,20 @@
 #include "engine/task.h"
 #include "route/shard.h"
 
+typedef void sdbs__domain_fn(const sdbs_place *place, void *data);
+
+/* Sequential code. Visits every domain of a location, whoever's it is. */
+sdbs_status sdbs__visit_domains(sdbs__task *task, const char *location, sdbs__domain_fn *visit,
+                                void *data);
+
+/* Each location that the layout names, once, and then NULL. It is borrowed from the layout. */
+const char *sdbs__table_location(const sdbs__layout *layout, size_t index);
+
 typedef struct sdbs__found_domain {
     sdbs_place place;
     sdbs__tag tag;
     uint64_t split_id; /* 0 for a tag's first domain, which counts only at that tag's location */
+    bool is_scratch;   /* of a trial of the quota; the two fields above are then 0 */
 } sdbs__found_domain;
 
 /* Zeroed is empty. */
@@ -21,6 +31,10 @@ typedef struct sdbs__domain_list {
 /* Sequential code. It replaces what the list held. */
 sdbs_status sdbs__list_table_domains(sdbs__domain_list *out, sdbs__task *task,
                                      const sdbs__layout *layout);
+
+/* Adds to the list those of one location. */
+sdbs_status sdbs__add_table_domains(sdbs__domain_list *out, sdbs__task *task,
+                                    const sdbs__layout *layout, const char *location);
 
 /* Whether it is named as a split's domain, but is not in use under a layout that was read later. */
 bool sdbs__is_left_by_split(const sdbs__found_domain *found, const sdbs__layout *layout);

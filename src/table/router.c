@@ -3,6 +3,13 @@
 #include "domain/call_options.h"
 #include "route/id.h"
 
+#define LAYOUT_IS_NEW_FOR SDBS__MS(60000)
+#define FIRST_ABSENCE_PAUSE SDBS__MS(100)
+
+enum {
+    MAX_ABSENCES = 4
+};
+
 void sdbs__router_init(sdbs__router *router, sdbs_table *table)
 {
     *router = (sdbs__router){.table = table, .started_at = sdbs__now()};
@@ -10,6 +17,11 @@ void sdbs__router_init(sdbs__router *router, sdbs_table *table)
 
 bool sdbs__router_lease(sdbs__router *router, sdbs__task *task, sdbs__step *retry)
 {
+    if (router->resume_at) {
+        sdbs__task_sleep(task, router->resume_at, retry);
+        router->resume_at = 0;
+        return false;
+    }
     return sdbs__lease_take(&router->lease, task, router->table, router->not_before, retry);
 }
 
@@ -42,6 +54,22 @@ bool sdbs__router_is_later_than(sdbs__router *router, sdbs__task *task, sdbs__ti
     return false;
 }
 
+/* Only a layout that is new to the handle can name a domain that has yet to appear (N2). */
+static bool awaits_domain(sdbs__router *router, const sdbs__task *task)
+{
+    sdbs__time resume_at = sdbs__now() + (FIRST_ABSENCE_PAUSE << router->absences);
+
+    sdbs__table_lock(router->table);
+    bool is_new = resume_at < router->table->version_known_at + LAYOUT_IS_NEW_FOR;
+    sdbs__unlock();
+
+    if (!is_new || router->absences == MAX_ABSENCES || resume_at >= sdbs__task_deadline(task))
+        return false;
+    router->absences++;
+    router->resume_at = resume_at;
+    return true;
+}
+
 bool sdbs__router_must_reroute(sdbs__router *router, sdbs__task *task)
 {
     const sdbs__layout *layout = router->lease.layout;
@@ -50,15 +78,16 @@ bool sdbs__router_must_reroute(sdbs__router *router, sdbs__task *task)
         return true;
     if (task->error.status != SDBS_ERR_NO_SUCH_DOMAIN)
         return false;
-    if (router->missing_version == layout->version) {
+    if (router->missing_version != layout->version) {
+        router->missing_version = layout->version;
+        router->not_before = sdbs__now();
+    } else if (!awaits_domain(router, task)) {
         sdbs__error_reword(
             &task->error, SDBS_ERR_NO_SUCH_DOMAIN,
             "a domain of table %s has been deleted, and its items with it, so create it again: %s",
             layout->table, task->error.message);
         return false;
     }
-    router->missing_version = layout->version;
-    router->not_before = sdbs__now();
     sdbs__task_clear_error(task);
     return true;
 }

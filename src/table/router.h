@@ -10,6 +10,8 @@ typedef struct sdbs__router {
     sdbs__time started_at;
     sdbs__time not_before;    /* leases read earlier will not do */
     uint64_t missing_version; /* of the layout under which a domain was missing */
+    unsigned absences;        /* of that domain since then */
+    sdbs__time resume_at;     /* when to try it again */
     /* A write or journal note that has waited for the rate limit, only to find the layout changed,
      * does not wait again. Otherwise it might never be sent while a split changes the layout. */
     bool write_has_send_slot;
@@ -36,7 +38,8 @@ bool sdbs__router_is_later_than(sdbs__router *router, sdbs__task *task, sdbs__ti
 /*
  * Whether a newer layout may explain the task's failure (G2): an expired lease, or a missing
  * domain. If so, this clears the failure, and the router's next lease is a newer one. It also
- * clears that of a write which has left a domain that is down.
+ * clears that of a write which has left a domain that is down, and that of a domain which may be
+ * too new to have appeared, to be tried again after a pause (N2).
  */
 bool sdbs__router_must_reroute(sdbs__router *router, sdbs__task *task);
 

@@ -45,6 +45,10 @@ CASES = [
     Case("64 threads select over 30 domains with `ulimit -n 1024`", [*STRAIN, "sockets"]),
     Case("Export of 256 KB items from 120 domains", [*STRAIN, "export"]),
     Case("512 inserts at once over TLS, with no CA file", [*STRAIN, "certificates"]),
+    Case("One of two locations is silent; a status of 100 domains, with a deadline of 5 s",
+         [SIMULATOR, "dead-location"]),
+    Case("An import of 25 rows must rotate to a location that is down, with a deadline of 5 s",
+         [SIMULATOR, "import-deadline"]),
 ]
 
 

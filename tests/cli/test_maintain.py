@@ -86,6 +86,24 @@ class Maintain(ServerCase):
                       self.run_tool("split", "t", "--abort", code=1)[1])
         self.assertEqual(self.maintain("t"), [])
 
+    def test_what_cannot_be_reached_is_named_and_the_rest_reported(self):
+        self.create("t", "--domains", "2")
+        for _ in range(2):
+            self.insert("t", "a=1")
+        refusal = "<Response><Errors><Error><Code>Down</Code></Error></Errors></Response>"
+        with self.fault("reply", "t_B", http_status=400, body=refusal):
+            out, err = self.run_tool("status", "t", code=1)
+            near, far = json.loads(out)["domains"]
+            self.assertEqual((near["state"], near["items"], "error" in near), ("active", 1, False))
+            self.assertEqual((far["state"], far["items"]), ("unreachable", None))
+            self.assertIn("Down", far["error"])
+            self.assertIn("could not reach t_B: DomainMetadata", err)
+
+            for command, more in ("verify", []), ("maintain", [("create", "t_C")]):
+                found = map(json.loads, self.lines(command, "t", code=1))
+                self.assertEqual([(line["kind"], line["domain"]) for line in found],
+                                 [("unreachable", "t_B"), *more])
+
     def test_only_this_tables_leftovers_are_deleted(self):
         self.create("t", "--hash")
         for name in "t_A.2", "t_A.2.log", "t_A.3", "t_A.old", "tt_A.2":

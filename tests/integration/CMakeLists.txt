@@ -28,6 +28,8 @@ foreach(topic actions text paging errors loop long_values items numbers rotation
               saved_cursors cancel)
   sdbs_c_test(${topic} integration_fixture)
 endforeach()
+sdbs_c_test(account virtual_fixture)
+sdbs_c_test(dead_location virtual_fixture)
 sdbs_c_test(backup integration_fixture)
 sdbs_c_test(closing integration_fixture)
 sdbs_c_test(layout_changes integration_fixture)

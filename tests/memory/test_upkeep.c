@@ -11,6 +11,16 @@ SWEEP(rotate_and_grow)
         assert_active("B,C,D");
 }
 
+SWEEP(grow_by_several)
+{
+    create_table(1);
+    OK(sdbs_domain_create(client, TABLE "_room-1", NULL, &err));
+    if (!RAN_OUT(sdbs_table_grow(table, 2, NULL, &err))) {
+        assert_active("A,B,C");
+        assert_false(domain_exists(TABLE "_room-1"));
+    }
+}
+
 SWEEP(adopt)
 {
     OK(sdbs_domain_create(client, TABLE "_A", NULL, &err));
@@ -57,10 +67,7 @@ SWEEP(shape)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(rotate_and_grow),
-        CASE(adopt),
-        CASE(maintain),
-        CASE(shape),
+        CASE(rotate_and_grow), CASE(grow_by_several), CASE(adopt), CASE(maintain), CASE(shape),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -48,6 +48,8 @@ add_library(sim_program STATIC
   scenarios/requests.c
   scenarios/scenarios.c
   scenarios/stage.c
+  scenarios/upkeep.c
+  workload/account.c
   workload/actor.c
   workload/audit.c
   workload/batches.c

@@ -9,6 +9,7 @@
 typedef struct status_totals {
     uint64_t items;
     uint64_t bytes;
+    size_t unreachable;
 } status_totals;
 
 static status_totals add_up(const sdbs_table_info *info)
@@ -18,12 +19,15 @@ static status_totals add_up(const sdbs_table_info *info)
     for (size_t i = 0; i < info->shard_count; i++) {
         sum.items += info->shards[i]->items;
         sum.bytes += info->shards[i]->bytes;
+        sum.unreachable += info->shards[i]->error != NULL;
     }
     return sum;
 }
 
 static const char *shard_state(const sdbs_shard_info *shard)
 {
+    if (shard->error)
+        return "unreachable";
     if (shard->missing)
         return "missing";
     return shard->active ? "active" : "retired";
@@ -38,10 +42,13 @@ static json_t *number_to_json(uint64_t number)
 
 static json_t *shard_to_json(const sdbs_shard_info *shard)
 {
-    return json_pack("{s:s, s:s, s:s, s:o, s:o, s:s, s:s}", "name", shard->domain, "tag",
-                     shard->tag, "bits", shard->bits, "items", number_to_json(shard->items),
-                     "bytes", number_to_json(shard->bytes), "state", shard_state(shard), "location",
-                     shard->location);
+    const sdbs_error *error = shard->error;
+
+    return json_pack(
+        "{s:s, s:s, s:s, s:o, s:o, s:s, s:s, s:s*}", "name", shard->domain, "tag", shard->tag,
+        "bits", shard->bits, "items", error ? json_null() : number_to_json(shard->items), "bytes",
+        error ? json_null() : number_to_json(shard->bytes), "state", shard_state(shard), "location",
+        shard->location, "error", error ? sdbs_error_message(error) : NULL);
 }
 
 static json_t *split_to_json(const sdbs_split_info *split)
@@ -153,6 +160,9 @@ static json_t *shard_to_row(const sdbs_shard_info *shard, uint64_t capacity)
 {
     double fill = (double)shard->bytes / (double)capacity;
 
+    if (shard->error)
+        return json_pack("[s, s, s, s, s, s, s, s, s]", shard->domain, shard->location, shard->tag,
+                         shard->bits, shard_state(shard), "?", "?", "", "");
     return json_pack("[s, s, s, s, s, o, o, s, o]", shard->domain, shard->location, shard->tag,
                      shard->bits, shard_state(shard), json_sprintf("%" PRIu64, shard->items),
                      readable_size(shard->bytes), progress_bar(fill).text,
@@ -173,10 +183,10 @@ static void drop_if_blank(json_t *rows, char *alignment, size_t column)
 
 static void print_summary(const sdbs_table_info *info)
 {
-    uint64_t items = add_up(info).items;
+    status_totals sum = add_up(info);
 
-    printf("%s: %s, %s, %" PRIu64 " item%s\n", info->name, info->kind, info->state, items,
-           plural(items));
+    printf("%s: %s, %s, %s%" PRIu64 " item%s\n", info->name, info->kind, info->state,
+           sum.unreachable > 0 ? "at least " : "", sum.items, plural(sum.items));
     if (info->key) {
         printf("Key: ");
         output_escaped(info->key);
@@ -219,16 +229,33 @@ static void print_text(const sdbs_table_info *info)
     print_tries(info);
 }
 
+/* Returns whether every domain was measured. */
+static bool report_unreachable(const sdbs_table_info *info)
+{
+    fflush(stdout);
+    for (size_t i = 0; i < info->shard_count; i++) {
+        const sdbs_shard_info *shard = info->shards[i];
+
+        if (shard->error)
+            report("could not reach %s%s%s: %s", shard->domain,
+                   *shard->location ? " at location " : "", shard->location,
+                   sdbs_error_message(shard->error));
+    }
+    return add_up(info).unreachable == 0;
+}
+
 bool cmd_status(invocation *cli)
 {
     sdbs_table_info *info = NULL;
 
-    if (!open_table(cli, NULL) || sdbs_table_status(&info, cli->table, NULL, &cli->error) < 0)
+    if (!open_table(cli, NULL) || sdbs_table_survey(&info, cli->table, NULL, &cli->error) < 0)
         return false;
     if (cli->as_json)
         print_json(info);
     else
         print_text(info);
+
+    bool is_whole = report_unreachable(info);
     sdbs_table_info_free(info);
-    return true;
+    return is_whole;
 }

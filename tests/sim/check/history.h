@@ -116,8 +116,9 @@ struct sim_op {
 #define SIM_NO_MOMENT INT64_MAX
 
 typedef struct sim_history {
-    bool can_fill;       /* a domain may be full */
-    sim_moment lateness; /* the lease and the widest margin */
+    bool can_fill;        /* a domain may be full */
+    bool can_reach_quota; /* of domains */
+    sim_moment lateness;  /* the lease and the widest margin */
     sim_moment drop_began_at;
     sim_moment dropped_at;
     sim_moment healthy_from; /* a call that starts after this meets no fault */

@@ -20,6 +20,9 @@ static sim_failures fair_failures(const sim_op *op)
     if (history->can_fill &&
         (op->kind == SIM_INSERT || op->kind == SIM_PUT || op->kind == SIM_COMMAND))
         fair |= SIM_FAILURE(SDBS_ERR_DOMAIN_FULL);
+    if (history->can_reach_quota && op->start < history->healthy_from &&
+        (op->kind == SIM_INSERT || op->kind == SIM_COMMAND || op->kind == SIM_OPEN))
+        fair |= SIM_FAILURE(SDBS_ERR_DOMAIN_QUOTA);
     if (op->kind == SIM_GET)
         fair |= SIM_FAILURE(SDBS_ERR_NOT_FOUND);
     if (op->kind == SIM_SELECT && op->order != SIM_BY_ID)

@@ -283,17 +283,20 @@ static void fill(const char *domain)
         sim_panic("%s could not be filled", domain);
 }
 
-/* Tags take the two locations in turn, so the next one, H, belongs at the far one. */
+/*
+ * Tags take the two locations in turn, so the next one, R, belongs at the far one. It comes too
+ * late to be put elsewhere (R4).
+ */
 void sim_scenario_no_rotation(void)
 {
     sim_table *table =
-        sim_stage_table((sim_plan){.domains = 7, .spans_locations = true, .fills_domains = true});
+        sim_stage_table((sim_plan){.domains = 17, .spans_locations = true, .fills_domains = true});
 
     start_processes(table, sim_insert, 1, 8, SIM_MS(10));
     sim_sleep(SIM_SECONDS(1));
 
     sim_measures healthy = sim_watch(table, SIM_INSERT, 3);
-    sim_set(SIM_FAR, "max-domains=3");
+    sim_set(SIM_FAR, "max-domains=8");
     fill(SIM_TABLE "_A");
     watch_without_rotation(table, "at the quota", healthy);
 

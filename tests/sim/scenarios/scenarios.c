@@ -6,6 +6,7 @@
 #include "scenarios/inserts.h"
 #include "scenarios/requests.h"
 #include "scenarios/stage.h"
+#include "scenarios/upkeep.h"
 #include "workload/outages.h"
 
 static sim_table *start_table(sdbs_table_kind kind, size_t domains)
@@ -217,6 +218,8 @@ const sim_scenario sim_scenarios[] = {
     {"random-503s", sim_scenario_random_503s, "8 threads put, while 10% of requests get a 503"},
     {"total-outage", sim_scenario_total_outage, "200 threads put, while every request fails"},
     {"slow-replies", sim_scenario_slow_replies, "counts over 30 domains, with 1% of replies late"},
+    {"dead-location", sim_scenario_dead_location, "a status of 100 domains, half of them silent"},
+    {"import-deadline", sim_scenario_import_deadline, "an import must rotate to a dead location"},
     {"split", split, "a domain of 2,000 items is split under 100 writers"},
     {"catalog-outage", catalog_outage, "the healthy fleet, while the catalog fails for 90 s"},
     {"long-lease", long_lease, "that fleet with a 10-minute lease, while the catalog fails"},

@@ -98,12 +98,34 @@ static size_t read_domain(sim_op *select, const sdbs_table_info *info, const sim
     return count;
 }
 
+static size_t number_of(const char *tag)
+{
+    size_t number = 0;
+
+    for (; *tag; tag++)
+        number = 26 * number + (size_t)(*tag - 'A' + 1);
+    return number;
+}
+
+/*
+ * An empty domain stays if a rotation or a growth that was cut short has made it (D3), even if the
+ * tag then went to the other location (R4).
+ */
+static bool is_spare(const sdbs_table_info *info, const sim_domain *domain)
+{
+    const char *tag = domain->name + strlen(SIM_TABLE "_");
+
+    if (world.plan.kind != SDBS_TABLE_TAGGED && strcmp(tag, info->next_tag) != 0)
+        return false;
+    return !strpbrk(tag, ".-") && number_of(tag) < number_of(info->next_tag) + SIM_MOST_GROWTH;
+}
+
 static void audit_domain(sim_op *select, const sdbs_table_info *info, const sim_domain *domain)
 {
     size_t count = read_domain(select, info, domain);
-    bool is_spare = strcmp(domain->name, sim_format(SIM_TABLE "_%s", info->next_tag)) == 0;
 
-    if (!is_in_use(info, domain) && (count > 0 ? !domain->is_left_to_the_operator : !is_spare))
+    if (!is_in_use(info, domain) &&
+        (count > 0 ? !domain->is_left_to_the_operator : !is_spare(info, domain)))
         sim_violate(&world.violations, "domain left over", domain->name, sim_moment_now(),
                     "%s at '%s', which %s created, holds %zu items", domain->name,
                     sim_location_name(domain->location), domain->creation->sender->name, count);
@@ -128,6 +150,9 @@ static void audit_layout(const sdbs_table_info *info)
 void sim_audit(const sim_actor *actor)
 {
     sim_history *history = actor->table->history;
+
+    sim_sleep(SIM_MS(world.plan.appear_ms));
+
     sim_op *status = sim_op_begin(history, (sim_op){SIM_COMMAND, "status"});
     sdbs_table_info *info = NULL;
     sdbs_error *err = NULL;

@@ -104,8 +104,14 @@ void sim_abort_split(const sim_actor *actor)
 {
     sim_op *op = begin(actor, "abort_split", 0);
     sdbs_error *err = NULL;
+    sdbs_status status = sdbs_table_abort_split(actor->handle, NULL, &err);
 
-    sim_op_return(op, sdbs_table_abort_split(actor->handle, NULL, &err), &err);
+    /* The audit forgives the domains that an abort leaves, but an export is no excuse (D4). */
+    if (strcmp(sdbs_error_code(err), "ConflictException") == 0 &&
+        strstr(sdbs_error_message(err), "yourself"))
+        sim_violate(&world.violations, "domain left over", NULL, sim_moment_now(), "%s",
+                    sdbs_error_message(err));
+    sim_op_return(op, status, &err);
 }
 
 /* A domain may be left over for a while, so only the audit looks for those. */
@@ -148,8 +154,9 @@ void sim_grow(const sim_actor *actor)
     if (world.plan.kind != SDBS_TABLE_TAGGED)
         return;
 
-    sim_op *op = begin(actor, "grow", 0);
-    sim_op_return(op, sdbs_table_grow(actor->handle, 1, NULL, &err), &err);
+    size_t count = 1 + sim_below(SIM_MOST_GROWTH);
+    sim_op *op = begin(actor, sim_format("grow by %zu", count), 0);
+    sim_op_return(op, sdbs_table_grow(actor->handle, count, NULL, &err), &err);
 }
 
 void sim_rotate(const sim_actor *actor)

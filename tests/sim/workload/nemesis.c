@@ -4,6 +4,7 @@
 
 #include "kernel/random.h"
 #include "kernel/trace.h"
+#include "workload/account.h"
 #include "workload/director.h"
 #include "workload/outages.h"
 
@@ -195,6 +196,57 @@ static void grow_behind_lost_replies(void)
     sim_command_start(sim_grow, table);
 }
 
+static void reach_quota(void)
+{
+    sim_location location = (sim_location)sim_below(SIM_LOCATION_COUNT);
+    size_t room = sim_below(3);
+
+    if (world.plan.reaches_quota)
+        sim_limit_domains(location, room, draw_duration());
+}
+
+/* About every other new tag belongs at that location, and must go to the other (R4). */
+static void rotate_past_a_location(void)
+{
+    sim_table *table = world.tables.at[world.tables.count - 1];
+    sim_location location = (sim_location)sim_below(SIM_LOCATION_COUNT);
+
+    if (world.plan.kind != SDBS_TABLE_TAGGED || !world.plan.spans_locations || !table->was_created)
+        return;
+    if (world.plan.reaches_quota)
+        sim_limit_domains(location, 0, sim_publish_time(&world.plan));
+    else
+        sim_cut_off(SIM_FAR, sim_publish_time(&world.plan));
+    for (int i = 0; i < 4; i++)
+        sim_command_start(sim_rotate, table);
+}
+
+/* It may be in the middle of trying the quota (Q1). */
+static void kill_growth(void)
+{
+    sim_table *table = world.tables.at[world.tables.count - 1];
+
+    if (world.plan.kind != SDBS_TABLE_TAGGED || !table->was_created)
+        return;
+
+    const sim_actor *grower = sim_command_start(sim_grow, table);
+    if (!sim_actor_join(grower, sim_now() + sim_between(10, 20) * world.plan.latency.most))
+        kill_actor(grower);
+}
+
+/* Some of the table's domains cannot be deleted, and an operator may then end its split. */
+static void export_domains(void)
+{
+    sim_table *table = world.tables.at[world.tables.count - 1];
+
+    for (size_t i = 0; i < world.domains.count; i++) {
+        if (sim_percent(40))
+            sim_export(&world.domains.at[i], draw_duration());
+    }
+    if (table->was_created && sim_percent(30))
+        sim_command_start(sim_abort_split, table);
+}
+
 static void (*const strikes[])(void) = {
     kill_process,
     kill_process,
@@ -208,6 +260,10 @@ static void (*const strikes[])(void) = {
     grow_behind_lost_replies,
     break_catalog,
     break_location,
+    reach_quota,
+    rotate_past_a_location,
+    kill_growth,
+    export_domains,
     fill_domain,
     fill_domain_behind_lost_writes,
     fill_domain_behind_lost_writes,

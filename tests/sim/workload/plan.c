@@ -48,6 +48,8 @@ static void draw_service(sim_plan *plan)
     if (sim_percent(plan->kind == SDBS_TABLE_TAGGED ? 50 : 10))
         plan->domain_bytes = sim_between(400, 1200);
     plan->fills_domains = sim_percent(plan->kind == SDBS_TABLE_TAGGED ? 60 : 10);
+    plan->appear_ms = sim_percent(30) ? sim_between(0, publish_time) / SIM_MS(1) : 0;
+    plan->reaches_quota = sim_percent(40);
 }
 
 /* Over five minutes and a lease, a client's clock drifts by a sixth of the margin at most. */

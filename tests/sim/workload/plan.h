@@ -24,6 +24,8 @@ typedef struct sim_plan {
     int64_t write_rate;
     int64_t domain_bytes;
     bool fills_domains; /* now and then, whatever their size */
+    int64_t appear_ms;
+    bool reaches_quota; /* of domains, now and then */
 
     sim_time clock_spread; /* how far off a server's or client's date may be */
     int64_t drift_ppm;     /* the most that a client has */

@@ -68,6 +68,7 @@ static void configure_server(sim_location location)
     plan_number(&said, location, "page-items", plan->page_items);
     plan_number(&said, location, "write-rate", plan->write_rate);
     plan_number(&said, location, "domain-bytes", plan->domain_bytes);
+    plan_number(&said, location, "appear-ms", plan->appear_ms);
     plan_faults(&said, location);
     sim_trace(SIM_PLAN, sim_server_name(location), "%s", sdbs__buffer_text(&said));
     sdbs__buffer_dispose(&said);
@@ -126,9 +127,11 @@ void sim_add_foreign_domain(sim_table *table)
 {
     const sdbs_attr attr = SDBS_ATTR("owner", "another");
     sdbs_client *client = sim_client_open((sdbs_client_options){0});
+    sdbs_status status = sdbs_domain_create(client, SIM_FOREIGN, NULL, NULL);
 
+    sim_sleep(SIM_MS(world.plan.appear_ms));
     table->has_foreign_domain =
-        sdbs_domain_create(client, SIM_FOREIGN, NULL, NULL) == SDBS_OK &&
+        status == SDBS_OK &&
         sdbs_domain_put(client, SIM_FOREIGN, "theirs", &attr, 1, NULL, NULL) == SDBS_OK;
     sdbs_client_close(client);
 }
@@ -139,6 +142,7 @@ sim_table *sim_table_new(void)
 
     table->history = sim_history_new();
     table->history->can_fill = world.plan.domain_bytes > 0 || world.plan.fills_domains;
+    table->history->can_reach_quota = world.plan.reaches_quota;
     sim_table_allow_for(table, world.plan.lease_ms, world.plan.margin_ms);
     SIM_PUSH(world.tables, table);
     return table;

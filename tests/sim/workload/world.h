@@ -11,6 +11,10 @@
 #define SIM_TABLE "t"
 #define SIM_FOREIGN SIM_TABLE "_A.1" /* no split begins at version 1 */
 
+enum {
+    SIM_MOST_GROWTH = 3 /* domains that one command adds */
+};
+
 typedef enum sim_location {
     SIM_HOME, /* the clients' own endpoint, which has the catalog */
     SIM_FAR,
