@@ -15,7 +15,7 @@ RESERVED = [
      "use os/os.h"),
     (r"\bsdbs__(request_send|form_add\w*)\(", {"wire", "client", "domain"}, "use domain/actions.h"),
     (r"\bSDBS_SPLIT_(NONE|PREPARING|COPYING|FROZEN|SWITCHED|ABORTING)\b",
-     {"route", "migrate", "admin", "cli"}, "ask route/split_rules.h"),
+     {"route", "migrate", "admin", "cli"}, "ask route/migration_rules.h"),
 ]
 
 

@@ -17,7 +17,9 @@ _sdbshard_flags() {
                   --delimiter= --no-quotes --ragged --number-columns" ;;
     export) echo "--format=" ;;
     restore) echo "--resume --no-locations" ;;
-    split) echo "--to= --replay-ms= --abort" ;;
+    split) echo "--to= --replay-ms= --abort --dry-run" ;;
+    reshard) echo "--domains= --to= --replay-ms= --dry-run" ;;
+    merge | move) echo "--to= --replay-ms= --dry-run" ;;
     maintain) echo "--split-tags --dry-run" ;;
     check) echo "--locations=" ;;
     set) echo "--capacity= --lease-ms= --margin-ms=" ;;
@@ -39,7 +41,8 @@ _sdbshard_values() {
 
 _sdbshard() {
     local commands="create insert get put delete decode locate select import export backup restore
-                    status tables grow rotate split maintain verify check set adopt drop"
+                    status tables grow rotate split reshard merge move maintain verify check
+                    set adopt drop"
     local current=${COMP_WORDS[COMP_CWORD]} command="" awaiting="" choices="" operands=0 word
 
     # Bash cuts words at "=" and ":", so those and what follows them are no words of their own.

@@ -18,14 +18,17 @@ target_link_libraries(sdbshard_base PUBLIC OpenSSL::Crypto)
 add_library(sdbshard_core OBJECT
   base/log.c
   route/active.c
+  route/branch_codec.c
   route/id.c
   route/layout.c
   route/layout_codec.c
   route/leaf.c
+  route/map.c
+  route/map_codec.c
+  route/migration_codec.c
+  route/migration_rules.c
   route/pieces.c
   route/shard.c
-  route/shard_codec.c
-  route/split_rules.c
   route/tag.c
   route/timing.c
   route/trie.c
@@ -92,6 +95,7 @@ add_library(sdbshard_core OBJECT
   table/layout_update.c
   table/lease.c
   table/list_domains.c
+  table/quota.c
   table/random_ids.c
   table/read.c
   table/router.c
@@ -112,11 +116,17 @@ add_library(sdbshard_core OBJECT
   bulk/bulk.c
   bulk/order.c
   bulk/queues.c
-  migrate/batch_write.c
+  migrate/batch_writer.c
+  migrate/both_copies.c
+  migrate/compare.c
   migrate/copy.c
   migrate/finish.c
-  migrate/split.c
-  migrate/splitter.c
+  migrate/forecast.c
+  migrate/migrator.c
+  migrate/plan.c
+  migrate/replay.c
+  migrate/run.c
+  migrate/scan.c
   admin/adopt.c
   admin/alter.c
   admin/create.c
@@ -125,7 +135,7 @@ add_library(sdbshard_core OBJECT
   admin/list_tables.c
   admin/maintain.c
   admin/open.c
-  admin/quota.c
+  admin/reshape.c
   admin/sample.c
   admin/shape.c
   admin/status.c

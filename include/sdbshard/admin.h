@@ -95,6 +95,10 @@ typedef struct sdbs_shard_info {
     uint64_t pairs;       /* of names and values, of which a domain holds a billion */
     /* Why a survey could not measure it, or NULL. Its counts are then 0. */
     const sdbs_error *error;
+    /* All its leaves, such as "B+C/01" or, in a hashed table, "/00+/010". `tag` and `bits` give the
+     * first. */
+    const char *leaves;
+    bool adopted; /* the table did not make it */
 } sdbs_shard_info;
 
 /* A table as it is now. */

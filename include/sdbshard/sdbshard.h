@@ -16,6 +16,7 @@
 #include "sdbshard/id.h"
 #include "sdbshard/item.h"
 #include "sdbshard/loop.h"
+#include "sdbshard/migrate.h"
 #include "sdbshard/select.h"
 #include "sdbshard/shape.h"
 #include "sdbshard/split.h"

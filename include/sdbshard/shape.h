@@ -29,6 +29,8 @@ typedef struct sdbs_table_shape {
     uint32_t lease_ms;
     uint32_t margin_ms;
     bool random_ids; /* otherwise a table with no counter has own IDs */
+    /* "", or where branches cannot say it, every domain and its leaves: "A+B=*_A.9,C=*_C". */
+    const char *domains;
 } sdbs_table_shape;
 
 /*

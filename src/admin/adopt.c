@@ -57,12 +57,12 @@ static sdbs_status find_tags(adoption *self)
 
     sdbs__list_table_domains(&list, task, self->creation.draft);
     for (size_t i = 0; i < list.count && !sdbs__task_failed(task); i++) {
-        if (list.domains[i].split_id > 0)
+        if (list.domains[i].label.migration > 0)
             sdbs__error_set(&task->error, SDBS_ERR_EXISTS,
                             "domain %s comes from a split, which only the table's own layout can "
                             "explain; restore its catalog item, or move that domain's items back",
                             list.domains[i].place.domain);
-        next += list.domains[i].tag == next && !list.domains[i].is_scratch;
+        next += list.domains[i].label.tag == next && !list.domains[i].is_scratch;
     }
     sdbs__buffer_dispose(&list.storage);
     if (!sdbs__task_failed(task) && next < active->next)
@@ -72,7 +72,9 @@ static sdbs_status find_tags(adoption *self)
             "check the name and the active list, or create that domain, empty",
             sdbs__tag_place(self->creation.draft, next).domain);
     active->next = next;
-    return task->error.status;
+    if (sdbs__task_failed(task))
+        return task->error.status;
+    return sdbs__layout_map_tags(self->creation.draft, &task->error);
 }
 
 static sdbs_status find_highest(sdbs_id *highest, adoption *self, const sdbs_place *place)

@@ -1,9 +1,11 @@
 /* Changing a layout on request: rotating, growing, and new settings. */
-#include "admin/quota.h"
+#include "admin/alter.h"
+#include "table/quota.h"
+
 #include "base/options.h"
 #include "domain/call_options.h"
 #include "engine/parallel.h"
-#include "route/split_rules.h"
+#include "route/migration_rules.h"
 #include "route/timing.h"
 #include "sdbshard/admin.h"
 #include "table/grace.h"
@@ -72,8 +74,10 @@ static sdbs_status check_room_to_grow(sdbs__task *task, sdbs_table *table, size_
 
     if (sdbs__lease_await(&lease, task, table, sdbs__now()) == SDBS_OK &&
         sdbs__layout_successor(&grown, lease.layout, &task->error) == SDBS_OK &&
-        sdbs__active_grow(&grown->active, count, &task->error) == SDBS_OK)
-        sdbs__check_quota(task, &(sdbs__shard_range){grown, lease.layout->active.next, count}, 0);
+        sdbs__active_grow(&grown->active, count, &task->error) == SDBS_OK &&
+        sdbs__layout_map_tags(grown, &task->error) == SDBS_OK)
+        sdbs__check_quota(task, &(sdbs__shard_range){grown, sdbs__shard_count(lease.layout), count},
+                          0);
     sdbs__layout_release(grown);
     sdbs__lease_release(&lease);
     return task->error.status;
@@ -104,6 +108,13 @@ static sdbs_status grow_in_steps(sdbs__task *task, sdbs_table *table, size_t cou
     return task->error.status;
 }
 
+sdbs_status sdbs__grow(sdbs__task *task, sdbs_table *table, size_t count)
+{
+    if (count > 1 && check_room_to_grow(task, table, SDBS__MIN(count, SIZE_MAX / 2)) < 0)
+        return task->error.status;
+    return grow_in_steps(task, table, count);
+}
+
 sdbs_status sdbs_table_grow(sdbs_table *table, size_t count, const sdbs_call_options *options,
                             sdbs_error **err)
 {
@@ -113,11 +124,7 @@ sdbs_status sdbs_table_grow(sdbs_table *table, size_t count, const sdbs_call_opt
         return sdbs__report_new(err, SDBS_ERR_INVALID, "a table grows by one domain or more");
 
     sdbs_status status = begin_change(&task, table, options);
-    if (status == SDBS_OK && count > 1)
-        status = check_room_to_grow(&task, table, SDBS__MIN(count, SIZE_MAX / 2));
-    if (status == SDBS_OK)
-        status = grow_in_steps(&task, table, count);
-    return sdbs__blocking_end(&task, status, err);
+    return sdbs__blocking_end(&task, status < 0 ? status : sdbs__grow(&task, table, count), err);
 }
 
 static bool has_same_settings(const sdbs__layout *a, const sdbs__layout *b)
@@ -147,12 +154,12 @@ static sdbs_status edit_settings(const sdbs__edit *edit)
         next->format = 2;
         next->own_lease_ms = (uint32_t)wanted->lease_ms;
         sdbs__layout_set_lease(next,
-                               sdbs__is_splitting(next) ? next->lease_ms : next->own_lease_ms);
+                               sdbs__is_migrating(next) ? next->lease_ms : next->own_lease_ms);
     }
     self->timing_version = next->timing_version;
     if (has_same_settings(next, edit->current))
         return SDBS_DONE;
-    if (sdbs__is_splitting(next))
+    if (sdbs__is_migrating(next))
         return SDBS__FAIL(edit->error, SDBS_ERR_BUSY,
                           "table %s is being split; wait for that, or end it with: sdbshard split "
                           "%s --abort",

@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "admin/quota.h"
 #include "base/attrs.h"
 #include "base/text.h"
 #include "route/timing.h"
 #include "table/grace.h"
 #include "table/layout_update.h"
+#include "table/quota.h"
 
 enum {
     MAX_ABSENCES = 10
@@ -168,11 +168,9 @@ sdbs_status sdbs__creation_check_quota(sdbs__creation *self, size_t assumed_quot
 sdbs_status sdbs__creation_make_catalog(sdbs__creation *self)
 {
     const sdbs_place *catalog = &self->task.loop->client->catalog;
-    sdbs__tag tag = 0;
-    uint64_t split_id = 0;
+    sdbs__label ignored;
 
-    if (sdbs__tag_of_domain(&tag, self->table, catalog->domain) ||
-        sdbs__branch_of_domain(&tag, &split_id, self->table, catalog->domain))
+    if (sdbs__label_of_domain(&ignored, self->table, catalog->domain))
         return SDBS__FAIL(&self->task.error, SDBS_ERR_INVALID,
                           "table %s would come to use the catalog, %s, as one of its domains; "
                           "choose another name",

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "domain/call_options.h"
 #include "engine/parallel.h"
+#include "route/migration_rules.h"
 #include "sdbshard/admin.h"
 #include "table/empty_domain.h"
 #include "table/layout_update.h"
@@ -43,6 +44,23 @@ static sdbs_status edit_to_drop(const sdbs__edit *edit)
     return SDBS_OK;
 }
 
+/* Format 2 names every domain that is the table's. In format 1, the pattern of the names does. */
+static bool may_hold_own_items(const dropper *self, const sdbs__found_domain *found)
+{
+    const sdbs__layout *own = self->own;
+    const sdbs__shard *source = sdbs__map_find_domain(&own->migration.sources, found->place.domain);
+    const sdbs__shard *shard = sdbs__map_find_domain(&own->map, found->place.domain);
+
+    if (own->state == SDBS__ABANDONING || found->is_scratch)
+        return false;
+    if (own->format < 2)
+        return found->label.tag < own->active.next;
+    if (shard || source)
+        return shard ? strcmp(shard->place.location, found->place.location) == 0
+                     : !source->is_adopted;
+    return sdbs__migration_is(own, found->label.migration);
+}
+
 /*
  * A rotation or grow that was cut short leaves empty domains just past the last tag. Any other
  * domain whose name merely looks like ours, and any that holds foreign items, stays.
@@ -55,20 +73,19 @@ static sdbs_status find_domains(dropper *self)
     size_t listed = list->count;
 
     list->count = 0;
-    for (size_t i = 0; status == SDBS_OK && i < listed && list->domains[i].tag < reach; i++) {
+    for (size_t i = 0; status == SDBS_OK && i < listed && list->domains[i].label.tag < reach; i++) {
         const sdbs__found_domain found = list->domains[i];
 
-        if (found.split_id > self->own->version)
+        if (found.label.migration > self->own->version)
             continue;
-        if (self->own->state == SDBS__ABANDONING || found.is_scratch ||
-            found.tag >= self->own->active.next) {
+        if (!may_hold_own_items(self, &found)) {
             sdbs__ensure_empty_domain(&self->task, &found.place, SDBS__LEAVE_ABSENT, SDBS__AWAITED);
             status = sdbs__await(&self->task);
             if (sdbs__task_catch(&self->task, SDBS_ERR_EXISTS)) {
                 status = SDBS_OK;
                 continue;
             }
-            reach = SDBS__MAX(reach, found.tag + 1 + SDBS__PARALLEL_WIDTH);
+            reach = SDBS__MAX(reach, found.label.tag + 1 + SDBS__PARALLEL_WIDTH);
         }
         list->domains[list->count++] = found;
     }

@@ -4,7 +4,8 @@
 #include "admin/status.h"
 #include "base/options.h"
 #include "client/client.h"
-#include "migrate/splitter.h"
+#include "migrate/migrator.h"
+#include "migrate/plan.h"
 #include "table/empty_domain.h"
 #include "table/layout_update.h"
 #include "table/list_domains.h"
@@ -17,7 +18,7 @@ enum {
 };
 
 typedef struct maintainer {
-    sdbs__splitter splitter; /* its task does all the work */
+    sdbs__migrator migrator; /* its task does all the work */
     sdbs_maintain_options options;
     sdbs__findings findings;
     sdbs_table_info *info;
@@ -33,7 +34,7 @@ static double percent_full(const maintainer *self, const sdbs_shard_info *shard)
 /* One step's failure is no reason to leave the others undone. False if the pass must stop. */
 static bool may_go_on(maintainer *self, sdbs_status status)
 {
-    sdbs__task *task = &self->splitter.task;
+    sdbs__task *task = &self->migrator.task;
 
     if (status < 0 && self->findings.first_failure.status == SDBS_OK)
         self->findings.first_failure = task->error;
@@ -45,19 +46,21 @@ static bool may_go_on(maintainer *self, sdbs_status status)
 
 static sdbs_status measure(maintainer *self)
 {
-    sdbs__task *task = &self->splitter.task;
+    sdbs__task *task = &self->migrator.task;
 
     sdbs__task_renew(task, self->options.timeout_ms);
-    if (sdbs__status_take(&self->info, task, self->splitter.table) == SDBS_OK)
+    if (sdbs__status_take(&self->info, task, self->migrator.table) == SDBS_OK)
         sdbs__findings_add_unmeasured(&self->findings, self->info);
     return task->error.status;
 }
 
 static sdbs_status note_busy(maintainer *self)
 {
-    sdbs__task *task = &self->splitter.task;
+    sdbs__task *task = &self->migrator.task;
 
-    sdbs__findings_add(&self->findings, SDBS_FINDING_BUSY, self->splitter.places.source.domain,
+    sdbs__findings_add(&self->findings, SDBS_FINDING_BUSY,
+                       self->migrator.plan ? sdbs__migrator_source(&self->migrator, 0)->place.domain
+                                           : "",
                        "another process is splitting, so this pass starts no split");
     sdbs__task_clear_error(task);
     self->may_split = false;
@@ -66,37 +69,37 @@ static sdbs_status note_busy(maintainer *self)
 
 static sdbs_status clear_dead_split(maintainer *self)
 {
-    sdbs__splitter *splitter = &self->splitter;
-    sdbs_status status = sdbs__split_find_dead(splitter);
+    sdbs__migrator *migrator = &self->migrator;
+    sdbs_status status = sdbs__migration_find_dead(migrator);
 
     if (status != SDBS_OK)
         return status == SDBS_ERR_BUSY ? note_busy(self) : SDBS__MIN(status, SDBS_OK);
-    sdbs__findings_add(&self->findings, SDBS_FINDING_CLEAR, splitter->places.source.domain,
-                       "%s the dead split of %s",
-                       splitter->split.phase == SDBS_SPLIT_SWITCHED ? "finish" : "abort",
-                       splitter->places.source.domain);
-    return self->options.dry_run ? SDBS_OK : sdbs__split_clear(splitter);
+    sdbs__findings_add(&self->findings, SDBS_FINDING_CLEAR,
+                       sdbs__migrator_source(migrator, 0)->place.domain, "%s the dead %s",
+                       migrator->phase == SDBS_SPLIT_SWITCHED ? "finish" : "abort",
+                       sdbs__migrator_title(migrator).text);
+    return self->options.dry_run ? SDBS_OK : sdbs__migration_clear(migrator);
 }
 
 /* A name proves nothing, so only an empty domain that the table could have made is deleted (D1). */
 static sdbs_status drop_if_unused(maintainer *self, const sdbs__found_domain *found)
 {
-    sdbs__splitter *splitter = &self->splitter;
+    sdbs__migrator *migrator = &self->migrator;
     const sdbs_place *place = &found->place;
-    bool is_own = sdbs__could_be_own(found, splitter->lease.layout);
-    bool has_its_tag = found->tag < splitter->lease.layout->active.next;
+    bool is_own = sdbs__could_be_own(found, migrator->lease.layout);
+    bool has_its_tag = found->label.tag < migrator->lease.layout->active.next;
 
-    sdbs__task_renew(&splitter->task, self->options.timeout_ms);
-    sdbs__ensure_empty_domain(&splitter->task, place, SDBS__LEAVE_ABSENT, SDBS__AWAITED);
+    sdbs__task_renew(&migrator->task, self->options.timeout_ms);
+    sdbs__ensure_empty_domain(&migrator->task, place, SDBS__LEAVE_ABSENT, SDBS__AWAITED);
 
-    sdbs_status status = sdbs__await(&splitter->task);
+    sdbs_status status = sdbs__await(&migrator->task);
     if (status == SDBS_OK && is_own) {
         sdbs__findings_add(&self->findings, SDBS_FINDING_DROP, place->domain,
                            "delete %s, which %s left behind", place->domain,
                            found->is_scratch ? "a trial of the quota" : "a split");
-        status = self->options.dry_run ? SDBS_OK : sdbs__split_drop_if_empty(splitter, place);
+        status = self->options.dry_run ? SDBS_OK : sdbs__migrator_drop_if_empty(migrator, place);
     }
-    if ((sdbs__task_catch(&splitter->task, SDBS_ERR_EXISTS) && !found->is_scratch) ||
+    if ((sdbs__task_catch(&migrator->task, SDBS_ERR_EXISTS) && !found->is_scratch) ||
         (status == SDBS_OK && !has_its_tag))
         sdbs__findings_add(
             &self->findings, SDBS_FINDING_LEFT_OVER, place->domain,
@@ -104,25 +107,25 @@ static sdbs_status drop_if_unused(maintainer *self, const sdbs__found_domain *fo
             status == SDBS_ERR_EXISTS
                 ? "holds items; if the catalog was restored or edited, they may be the table's"
                 : "has a tag that the table lacks");
-    return splitter->task.error.status;
+    return migrator->task.error.status;
 }
 
 /* The layout is read after the listing, so it knows of every split that was listed (S9). */
 static sdbs_status drop_leftovers(maintainer *self)
 {
-    sdbs__splitter *splitter = &self->splitter;
+    sdbs__migrator *migrator = &self->migrator;
     sdbs__domain_list list = {0};
-    sdbs_status status = sdbs__findings_list_domains(&list, &self->findings, &splitter->task,
+    sdbs_status status = sdbs__findings_list_domains(&list, &self->findings, &migrator->task,
                                                      self->info, self->options.timeout_ms);
 
     if (status == SDBS_OK)
-        status = sdbs__splitter_lease(splitter, sdbs__now());
+        status = sdbs__migrator_lease(migrator, sdbs__now());
     for (size_t i = 0; status == SDBS_OK && i < list.count; i++) {
-        splitter->delete_was_refused = false;
+        migrator->delete_was_refused = false;
         if (list.domains[i].is_scratch ||
-            sdbs__is_left_by_split(&list.domains[i], splitter->lease.layout))
+            sdbs__is_left_by_split(&list.domains[i], migrator->lease.layout))
             status = drop_if_unused(self, &list.domains[i]);
-        if (splitter->delete_was_refused && may_go_on(self, status))
+        if (migrator->delete_was_refused && may_go_on(self, status))
             status = SDBS_OK;
     }
     sdbs__buffer_dispose(&list.storage);
@@ -137,13 +140,14 @@ static bool is_due_to_retire(const maintainer *self, const sdbs_shard_info *shar
 
 static sdbs_status retire_tags(maintainer *self)
 {
-    sdbs__task *task = &self->splitter.task;
+    sdbs__task *task = &self->migrator.task;
     const sdbs__shard *last = NULL;
 
     for (size_t i = 0; i < self->info->shard_count && !sdbs__task_failed(task); i++) {
         const sdbs_shard_info *info = self->info->shards[i];
 
-        if (!is_due_to_retire(self, info) || (last && last->tag == sdbs__status_shard(info)->tag))
+        if (!is_due_to_retire(self, info) ||
+            (last && last->label.tag == sdbs__status_shard(info)->label.tag))
             continue;
         last = sdbs__status_shard(info);
         sdbs__findings_add(&self->findings, SDBS_FINDING_RETIRE, info->domain,
@@ -152,8 +156,8 @@ static sdbs_status retire_tags(maintainer *self)
         if (self->options.dry_run)
             continue;
         sdbs__task_renew(task, self->options.timeout_ms);
-        sdbs__layout_update(task, self->splitter.table, sdbs__edit_to_retire,
-                            &(sdbs__tag){last->tag}, SDBS__AWAITED);
+        sdbs__layout_update(task, self->migrator.table, sdbs__edit_to_retire,
+                            &(sdbs__tag){last->label.tag}, SDBS__AWAITED);
         sdbs__await(task);
     }
     return task->error.status;
@@ -161,14 +165,14 @@ static sdbs_status retire_tags(maintainer *self)
 
 static sdbs_status create_next_domain(maintainer *self)
 {
-    sdbs__splitter *splitter = &self->splitter;
-    sdbs__task *task = &splitter->task;
+    sdbs__migrator *migrator = &self->migrator;
+    sdbs__task *task = &migrator->task;
     sdbs_domain_info ignored;
 
-    if (sdbs__splitter_lease(splitter, 0) < 0)
+    if (sdbs__migrator_lease(migrator, 0) < 0)
         return task->error.status;
 
-    const sdbs__layout *layout = splitter->lease.layout;
+    const sdbs__layout *layout = migrator->lease.layout;
     if (layout->kind != SDBS_TABLE_TAGGED || layout->active.next == SDBS_MAX_TAGS)
         return SDBS_OK;
 
@@ -186,10 +190,30 @@ static sdbs_status create_next_domain(maintainer *self)
     return sdbs__await(task);
 }
 
+static sdbs_status split(maintainer *self, const sdbs__shard *shard)
+{
+    const sdbs__layout *layout = sdbs__status_layout(self->info);
+    sdbs__migrator *migrator = &self->migrator;
+    sdbs__map destinations = {0};
+
+    if (sdbs__migrator_lease(migrator, 0) < 0)
+        return migrator->task.error.status;
+
+    /* An earlier split of this pass has changed the layout, but not this shard. */
+    sdbs__layout *basis = sdbs__layout_retain(migrator->lease.layout);
+    sdbs_status status = sdbs__shard_is_unchanged(basis, shard) ? SDBS_OK : SDBS_ERR_BUSY;
+    if (status == SDBS_OK && (status = sdbs__plan_split(&destinations, layout, shard, NULL,
+                                                        &migrator->task.error)) == SDBS_OK)
+        status = sdbs__migrate(migrator, basis, &destinations);
+    sdbs__map_dispose(&destinations);
+    sdbs__layout_release(basis);
+    return status;
+}
+
 static sdbs_status split_if_even(maintainer *self, const sdbs_shard_info *info)
 {
     const sdbs__shard *shard = sdbs__status_shard(info);
-    sdbs__task *task = &self->splitter.task;
+    sdbs__task *task = &self->migrator.task;
     sdbs__balance balance;
 
     if (sdbs__sample(&balance, task, sdbs__status_layout(self->info), shard,
@@ -208,8 +232,7 @@ static sdbs_status split_if_even(maintainer *self, const sdbs_shard_info *info)
     sdbs__findings_add(&self->findings, SDBS_FINDING_SPLIT, info->domain,
                        "split %s, which is %.1f%% full", info->domain, percent_full(self, info));
 
-    sdbs_status status =
-        self->options.dry_run ? SDBS_OK : sdbs__split_shard(&self->splitter, shard);
+    sdbs_status status = self->options.dry_run ? SDBS_OK : split(self, shard);
 
     /* Every split asks every location, so the next would only wait as long. */
     self->may_split = !sdbs__is_outage(status);
@@ -248,7 +271,7 @@ static sdbs_status maintain(maintainer *self)
         may_go_on(self, drop_leftovers(self)) && may_go_on(self, retire_tags(self)) &&
         split_domains(self) == SDBS_OK)
         may_go_on(self, create_next_domain(self));
-    self->splitter.task.error = self->findings.first_failure;
+    self->migrator.task.error = self->findings.first_failure;
     return self->findings.first_failure.status;
 }
 
@@ -262,12 +285,12 @@ sdbs_status sdbs_table_maintain(sdbs_table *table, const sdbs_maintain_options *
         return sdbs__report(error.status, &error, err);
     self.findings = (sdbs__findings){self.options.on_finding, self.options.data};
 
-    sdbs_status status = sdbs__splitter_begin(
-        &self.splitter, table,
+    sdbs_status status = sdbs__migrator_begin(
+        &self.migrator, table,
         SDBS_SPLIT_OPTIONS(.timeout_ms = self.options.timeout_ms,
                            .on_progress = self.options.on_progress, .data = self.options.data));
     if (status == SDBS_OK)
         status = maintain(&self);
     sdbs_table_info_free(self.info);
-    return sdbs__splitter_end(&self.splitter, status, err);
+    return sdbs__migrator_end(&self.migrator, status, err);
 }

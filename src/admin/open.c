@@ -114,7 +114,9 @@ static sdbs_status open_table(sdbs_table **out, sdbs__creation *self,
 {
     sdbs_error *error = &self->task.error;
 
-    if ((options->create && sdbs__creation_draft(self, options) < 0) || reach_stable(self) < 0)
+    if ((options->create && (sdbs__creation_draft(self, options) < 0 ||
+                             sdbs__layout_map_tags(self->draft, &self->task.error) < 0)) ||
+        reach_stable(self) < 0)
         return error->status;
     if (options->create && options->exclusive &&
         !sdbs__layout_same_table(self->seen.layout, self->draft))

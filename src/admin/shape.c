@@ -11,8 +11,9 @@
 #include "base/text.h"
 #include "client/client.h"
 #include "domain/call_options.h"
+#include "route/branch_codec.h"
 #include "route/layout_codec.h"
-#include "route/shard_codec.h"
+#include "route/map_codec.h"
 #include "table/counter.h"
 #include "table/lease.h"
 
@@ -21,8 +22,32 @@ typedef struct shape_report {
     sdbs_table_shape shape;
     sdbs__lease lease;
     sdbs__tag_name next_tag;
-    sdbs__buffer active, locations, branches;
+    sdbs__buffer active, locations, branches, domains;
 } shape_report;
+
+/* Whether the layout's tags, locations and branches alone give every domain its leaves (F1). */
+static sdbs_status check_fits_branches(const sdbs__layout *layout, const char *branches)
+{
+    sdbs__layout *again = NULL;
+    sdbs_error ignored;
+
+    if (sdbs__layout_successor(&again, layout, &ignored) < 0)
+        return SDBS_ERR_NO_MEMORY;
+    sdbs__map_dispose(&again->map);
+    again->mapped_tags = 0;
+
+    sdbs_status status = sdbs__branches_parse(again, branches);
+    for (size_t i = 0; status == SDBS_OK && i < sdbs__shard_count(layout); i++) {
+        const sdbs__shard *own = sdbs__shard_at(layout, i);
+        const sdbs__shard *same =
+            sdbs__shard_find(again, own->label.tag, own->label.migration, own->stamp);
+
+        if (!same || strcmp(same->place.location, own->place.location) != 0)
+            status = SDBS_ERR_INVALID;
+    }
+    sdbs__layout_release(again);
+    return status;
+}
 
 static sdbs_status describe(shape_report *report, sdbs_error *error)
 {
@@ -32,7 +57,16 @@ static sdbs_status describe(shape_report *report, sdbs_error *error)
     sdbs__active_print(&report->active, &layout->active);
     sdbs__locations_print(&report->locations, layout);
     sdbs__branches_print(&report->branches, layout);
-    if (report->active.failed || report->locations.failed || report->branches.failed)
+
+    sdbs_status fit = layout->format < 2
+                          ? SDBS_OK
+                          : check_fits_branches(layout, sdbs__buffer_text(&report->branches));
+    if (fit == SDBS_ERR_INVALID) {
+        sdbs__buffer_clear(&report->branches);
+        sdbs__map_print(&report->domains, &layout->map, layout);
+    }
+    if (fit == SDBS_ERR_NO_MEMORY || report->active.failed || report->locations.failed ||
+        report->branches.failed || report->domains.failed)
         return SDBS__NO_MEMORY(error);
     report->shape = (sdbs_table_shape){
         .size = sizeof(report->shape),
@@ -42,6 +76,7 @@ static sdbs_status describe(shape_report *report, sdbs_error *error)
         .next_tag = report->next_tag.text,
         .locations = sdbs__buffer_text(&report->locations),
         .branches = sdbs__buffer_text(&report->branches),
+        .domains = sdbs__buffer_text(&report->domains),
         .capacity = layout->capacity,
         .lease_ms = layout->own_lease_ms,
         .margin_ms = layout->margin_ms,
@@ -95,6 +130,7 @@ void sdbs_table_shape_free(sdbs_table_shape *shape)
     sdbs__buffer_dispose(&report->active);
     sdbs__buffer_dispose(&report->locations);
     sdbs__buffer_dispose(&report->branches);
+    sdbs__buffer_dispose(&report->domains);
     free(report);
 }
 
@@ -149,34 +185,59 @@ static sdbs_status draft_tags(shape_creation *self)
     return status;
 }
 
-/* A branch's domain is named after a version, so the table goes on from that of its last. */
-static sdbs_status draft_branches(shape_creation *self)
+static sdbs_status draft_map(shape_creation *self)
 {
+    const char *domains = or_empty(self->shape.domains);
+    const char *branches = or_empty(self->shape.branches);
     sdbs__layout *layout = self->creation.draft;
 
-    layout->version = INT64_MAX;
+    layout->version = INT64_MAX - 1;
+    if (*domains)
+        layout->format = 2;
 
-    sdbs_status status = sdbs__branches_parse(layout, or_empty(self->shape.branches));
-    if (status == SDBS_ERR_INVALID)
-        return refuse(self, "branches", self->shape.branches);
-    if (status < 0)
+    sdbs_status status =
+        *domains ? sdbs__domains_parse(layout, domains) : sdbs__branches_parse(layout, branches);
+    if (status == SDBS_ERR_INVALID || (*domains && *branches))
+        return *domains ? refuse(self, "domains", domains) : refuse(self, "branches", branches);
+    return status < 0 ? SDBS__NO_MEMORY(&self->creation.task.error) : SDBS_OK;
+}
+
+/*
+ * A domain is named after a version, so the table goes on from that of its last. An adopted one
+ * belongs to the old table, and is replaced by one of the new table's own.
+ */
+static sdbs_status name_domains(shape_creation *self)
+{
+    sdbs__layout *layout = self->creation.draft;
+    uint64_t last = 0;
+
+    for (size_t i = 0; i < sdbs__shard_count(layout); i++)
+        last = SDBS__MAX(last, sdbs__shard_at(layout, i)->label.migration);
+    layout->version = SDBS__MAX(last, 1);
+    for (size_t i = 0; i < sdbs__shard_count(layout); i++) {
+        sdbs__shard *shard = sdbs__map_edit_shard(&layout->map, i);
+
+        if (shard->is_adopted) {
+            layout->version = last + 1;
+            shard->label = (sdbs__label){shard->label.tag, layout->version, (unsigned)i + 1};
+            shard->is_adopted = false;
+        }
+        shard->place = sdbs__label_place(
+            layout, shard->label, self->options.ignore_locations ? "" : shard->place.location);
+    }
+    if (sdbs__map_index(&layout->map) < 0)
         return SDBS__NO_MEMORY(&self->creation.task.error);
-    layout->version =
-        layout->branch_count > 0 ? layout->branches[layout->branch_count - 1].split_id : 1;
-    return SDBS_OK;
+    return sdbs__layout_check_size(layout, &self->creation.task.error);
 }
 
 static sdbs_status draft(shape_creation *self)
 {
-    if (draft_settings(self) < 0 || draft_tags(self) < 0 || draft_branches(self) < 0)
+    if (draft_settings(self) < 0 || draft_tags(self) < 0)
         return self->creation.task.error.status;
-    if (self->options.ignore_locations) {
-        for (size_t i = 0; i < self->creation.draft->branch_count; i++)
-            self->creation.draft->branches[i].location = (sdbs__location_name){""};
-    } else if (!sdbs__locations_parse(self->creation.draft, or_empty(self->shape.locations))) {
+    if (!self->options.ignore_locations &&
+        !sdbs__locations_parse(self->creation.draft, or_empty(self->shape.locations)))
         return refuse(self, "locations", self->shape.locations);
-    }
-    return SDBS_OK;
+    return draft_map(self) < 0 ? self->creation.task.error.status : name_domains(self);
 }
 
 /* Looks at every domain before it creates one, so that a refusal leaves nothing behind. */

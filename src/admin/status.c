@@ -7,7 +7,8 @@
 #include "domain/call_options.h"
 #include "engine/parallel.h"
 #include "route/layout_codec.h"
-#include "route/split_rules.h"
+#include "route/map_codec.h"
+#include "route/migration_rules.h"
 #include "table/counter.h"
 #include "table/lease.h"
 #include "table/list_domains.h"
@@ -17,7 +18,9 @@ typedef struct shard_report {
     sdbs_shard_info info;
     sdbs__shard shard;
     sdbs__tag_name tag;
+    sdbs__leaf leaf; /* its first */
     sdbs__leaf_name bits;
+    sdbs__buffer leaves;
     sdbs_domain_info metadata;
     sdbs_error error;
 } shard_report;
@@ -27,35 +30,37 @@ typedef struct table_report {
     sdbs__lease lease;
     sdbs__tag_name next_tag;
     sdbs_split_info split;
-    sdbs__split_places split_places;
     shard_report *shards;
     const sdbs_shard_info **shard_pointers;
 } table_report;
 
 static void describe_shard(shard_report *report, const sdbs__layout *layout, size_t index)
 {
-    sdbs__shard_at(&report->shard, layout, index);
-    report->tag = sdbs__tag_spell(report->shard.tag);
-    report->bits = sdbs__leaf_spell(report->shard.leaf);
+    report->shard = *sdbs__shard_at(layout, index);
+    report->tag = sdbs__tag_spell(report->shard.label.tag);
+    report->leaf = sdbs__map_entry_at(&layout->map, report->shard.first_entry)->leaf;
+    report->bits = sdbs__leaf_spell(report->leaf);
+    sdbs__leaves_print(&report->leaves, &layout->map, &report->shard, layout);
     report->info = (sdbs_shard_info){
         .domain = report->shard.place.domain,
         .tag = report->tag.text,
         .bits = report->bits.text,
         .location = report->shard.place.location,
-        .active = sdbs__active_contains(&layout->active, report->shard.tag),
+        .active = sdbs__shard_is_active(layout, &report->shard),
+        .leaves = report->leaves.data,
+        .adopted = report->shard.is_adopted,
     };
 }
 
 /* Within a tag, by bits from the lowest up: the order of the leaves in a drawing of the trie. */
 static int by_tag_and_leaf(const void *first, const void *second)
 {
-    const sdbs__shard *a = sdbs__status_shard(*(const sdbs_shard_info *const *)first);
-    const sdbs__shard *b = sdbs__status_shard(*(const sdbs_shard_info *const *)second);
-    uint64_t differing = a->leaf.bits ^ b->leaf.bits;
+    const shard_report *a = (const shard_report *)*(const sdbs_shard_info *const *)first;
+    const shard_report *b = (const shard_report *)*(const sdbs_shard_info *const *)second;
 
-    if (a->tag != b->tag)
-        return a->tag < b->tag ? -1 : 1;
-    return (a->leaf.bits & differing & -differing) ? 1 : -(differing != 0);
+    if (a->shard.label.tag != b->shard.label.tag)
+        return a->shard.label.tag < b->shard.label.tag ? -1 : 1;
+    return sdbs__hash_compare(a->leaf.bits, b->leaf.bits);
 }
 
 static sdbs_status describe(table_report *report, sdbs_error *error)
@@ -70,6 +75,8 @@ static sdbs_status describe(table_report *report, sdbs_error *error)
     for (size_t i = 0; i < count; i++) {
         describe_shard(&report->shards[i], layout, i);
         report->shard_pointers[i] = &report->shards[i].info;
+        if (report->shards[i].leaves.failed)
+            return SDBS__NO_MEMORY(error);
     }
 
     qsort(report->shard_pointers, count, sizeof(const sdbs_shard_info *), by_tag_and_leaf);
@@ -89,9 +96,8 @@ static sdbs_status describe(table_report *report, sdbs_error *error)
         .shard_count = count,
         .shards = report->shard_pointers,
     };
-    if (sdbs__is_splitting(layout)) {
-        sdbs__split_locate(&report->split_places, layout);
-        report->split = sdbs__split_describe(&layout->split, &report->split_places);
+    if (sdbs__is_migrating(layout)) {
+        report->split = sdbs__migration_describe(layout);
         report->info.split = &report->split;
     }
     return SDBS_OK;
@@ -138,7 +144,7 @@ static void finish_measuring(sdbs__worker *worker)
         return;
     info->pairs = metadata->value_count;
     info->items = metadata->item_count;
-    info->bytes = metadata->item_name_bytes + metadata->attr_name_bytes + metadata->value_bytes;
+    info->bytes = sdbs__domain_bytes(metadata);
     info->missing = sdbs__task_catch(task, SDBS_ERR_NO_SUCH_DOMAIN);
     if (!sdbs__task_failed(task)) {
         survey->has_answered = true;
@@ -277,6 +283,8 @@ void sdbs_table_info_free(sdbs_table_info *info)
 
     if (!report)
         return;
+    for (size_t i = 0; report->shards && i < sdbs__shard_count(report->lease.layout); i++)
+        sdbs__buffer_dispose(&report->shards[i].leaves);
     sdbs__lease_release(&report->lease);
     free(report->shards);
     free(report->shard_pointers);

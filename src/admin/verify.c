@@ -10,8 +10,7 @@
 #include "client/client.h"
 #include "domain/walk.h"
 #include "engine/parallel.h"
-#include "route/id.h"
-#include "route/split_rules.h"
+#include "route/migration_rules.h"
 #include "route/timing.h"
 #include "table/counter.h"
 #include "table/empty_domain.h"
@@ -40,13 +39,10 @@ static void check_item(verifier *self, const sdbs__shard *shard, const sdbs_item
 {
     const sdbs__layout *layout = sdbs__status_layout(self->info);
     const char *domain = shard->place.domain;
-    sdbs__shard owner;
-    sdbs_error flaw;
     sdbs_id id;
+    const sdbs__shard *owner = sdbs__shard_of_name(&id, layout, item->name, item->name_length);
 
-    if (sdbs__id_parse(&id, layout->kind, item->name, item->name_length, &flaw) < 0 ||
-        !sdbs__text_equal(id.text, id.length, item->name, item->name_length) ||
-        !sdbs__shard_of(&owner, layout, &id)) {
+    if (!owner) {
         sdbs__findings_add(&self->findings, SDBS_FINDING_MISPLACED, domain,
                            "%s holds \"%s\", which is no ID of this table", domain,
                            sdbs__excerpt(item->name, item->name_length).text);
@@ -55,10 +51,10 @@ static void check_item(verifier *self, const sdbs__shard *shard, const sdbs_item
     if (id.number > self->highest.number)
         self->highest = id;
 
-    if (!sdbs__shard_equal(&owner, shard) && !sdbs__is_old_copy(layout, shard, &id))
+    if (!sdbs__shard_equal(owner, shard) && !sdbs__is_old_copy(layout, shard, &id))
         sdbs__findings_add(&self->findings, SDBS_FINDING_MISPLACED, domain,
                            "%s holds \"%s\", which belongs in %s", domain,
-                           sdbs__excerpt(id.text, id.length).text, owner.place.domain);
+                           sdbs__excerpt(id.text, id.length).text, owner->place.domain);
 }
 
 /* A split that starts meanwhile only takes items away, so the layout of the start still serves. */
@@ -71,11 +67,11 @@ static sdbs_status check_shard(verifier *self, const sdbs__shard *shard)
             check_item(self, shard, sdbs_page_item(walk.page, i));
     }
     sdbs__walk_dispose(&walk);
-    if (self->task.error.status == SDBS_ERR_NO_SUCH_DOMAIN) {
+    /* A migration may have emptied and deleted it meanwhile. */
+    if (sdbs__task_catch(&self->task, SDBS_ERR_NO_SUCH_DOMAIN) && read_layout(self) == SDBS_OK &&
+        sdbs__map_find_domain(&self->lease.layout->map, shard->place.domain))
         sdbs__findings_add(&self->findings, SDBS_FINDING_MISSING, shard->place.domain,
                            "%s is missing, with any items that it held", shard->place.domain);
-        sdbs__task_clear_error(&self->task);
-    }
     return self->task.error.status;
 }
 
@@ -131,7 +127,8 @@ static sdbs_status check_unused_tag(verifier *self, const sdbs__found_domain *fo
     const char *domain = found->place.domain;
     sdbs__tag next = self->lease.layout->active.next;
 
-    if (found->split_id > 0 || found->tag < next || found->tag >= next + SDBS__PARALLEL_WIDTH)
+    if (found->label.migration > 0 || found->label.tag < next ||
+        found->label.tag >= next + SDBS__PARALLEL_WIDTH)
         return SDBS_OK;
     sdbs__ensure_empty_domain(&self->task, &found->place, SDBS__LEAVE_ABSENT, SDBS__AWAITED);
 
@@ -143,7 +140,7 @@ static sdbs_status check_unused_tag(verifier *self, const sdbs__found_domain *fo
         return self->task.error.status;
 
     next = self->lease.layout->active.next;
-    if (found->tag > next || (found->tag == next && holds_items))
+    if (found->label.tag > next || (found->label.tag == next && holds_items))
         sdbs__findings_add(&self->findings, SDBS_FINDING_LEFT_OVER, domain,
                            "%s is named like a domain of the table, but is none; %s", domain,
                            holds_items ? "move its items and delete it, or a rotation will fail"

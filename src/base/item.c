@@ -94,14 +94,19 @@ static bool same_pair(const sdbs_attr *a, const sdbs_attr *b)
            sdbs__text_equal(a->value, a->value_length, b->value, b->value_length);
 }
 
+bool sdbs__item_has_pair(const sdbs_item *item, const sdbs_attr *pair)
+{
+    for (size_t i = 0; i < item->attr_count; i++) {
+        if (same_pair(&item->attrs[i], pair))
+            return true;
+    }
+    return false;
+}
+
 bool sdbs__item_includes(const sdbs_item *item, const sdbs_item *part)
 {
     for (size_t i = 0; i < part->attr_count; i++) {
-        size_t at = 0;
-
-        while (at < item->attr_count && !same_pair(&item->attrs[at], &part->attrs[i]))
-            at++;
-        if (at == item->attr_count)
+        if (!sdbs__item_has_pair(item, &part->attrs[i]))
             return false;
     }
     return true;

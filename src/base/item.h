@@ -36,6 +36,8 @@ sdbs_item *sdbs__item_copy(const sdbs_item *item);
 /* The bytes of its allocation. */
 size_t sdbs__item_size(const sdbs_item *item);
 
+bool sdbs__item_has_pair(const sdbs_item *item, const sdbs_attr *pair);
+
 /* Whether `item` holds every pair of `part`. */
 bool sdbs__item_includes(const sdbs_item *item, const sdbs_item *part);
 

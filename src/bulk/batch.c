@@ -246,7 +246,7 @@ static void send_together(sdbs__task *task)
 
     if (!check_routes(self, send_together))
         return;
-    sdbs__shard_of(&router->shard, router->lease.layout, &first_write(self)->id);
+    router->shard = *sdbs__shard_of(router->lease.layout, &first_write(self)->id);
     for (sdbs__link *link = self->entries.next; link != &self->entries; link = link->next) {
         writes[count] = &sdbs__entry_at(link)->write;
         can_skip += sdbs__write_can_skip(writes[count++], router->table);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "bulk/bulk.h"
-#include "route/split_rules.h"
+#include "route/migration_rules.h"
 
 enum {
     BATCHES_PER_QUEUE = 4
@@ -50,16 +50,16 @@ sdbs__queue *sdbs__queue_for(sdbs__entry *entry, const sdbs__layout *layout)
 {
     sdbs_bulk *bulk = entry->bulk;
     sdbs__write *write = &entry->write;
-    size_t shard = 0;
 
     sdbs__write_place(write, layout);
     if (sdbs__rule_for_write(layout, &write->id) == SDBS__WAIT_FOR_SWITCH)
         return &bulk->frozen;
-    if (!sdbs__shard_index_of(&shard, layout, &write->id) ||
-        sdbs__write_is_ahead_of_counter(write, bulk->table))
+
+    const sdbs__shard *shard = sdbs__shard_of(layout, &write->id);
+    if (!shard || sdbs__write_is_ahead_of_counter(write, bulk->table))
         return &bulk->unbatched;
 
-    size_t index = 2 * shard + (write->kind == SDBS__DELETE);
+    size_t index = 2 * shard->index + (write->kind == SDBS__DELETE);
     while (index >= queue_count(bulk)) {
         if (!add_queue(bulk))
             return &bulk->unbatched;
@@ -75,10 +75,12 @@ static bool is_full(const sdbs__queue *queue, const sdbs_bulk *bulk, size_t shar
 }
 
 /* Domains that merely take turns at being ahead do not count, so even ones leave no gaps. */
-static bool any_runs_dry(const sdbs_bulk *bulk, const sdbs_active_list *active)
+static bool any_runs_dry(const sdbs_bulk *bulk, const sdbs__layout *layout)
 {
+    const sdbs_active_list *active = &layout->active;
+
     for (size_t i = 0; i < active->count; i++) {
-        size_t index = 2 * (size_t)active->tags[i].tag;
+        size_t index = 2 * sdbs__map_find(&layout->map, active->tags[i].tag, 0)->shard;
         const sdbs__queue *queue = index < queue_count(bulk) ? queues_of(bulk)[index] : NULL;
 
         if (!queue || (queue->count < SDBS_MAX_BATCH_ITEMS && !is_full(queue, bulk, active->count)))
@@ -94,7 +96,7 @@ sdbs__room sdbs__queues_room_for(sdbs__entry *insert)
     sdbs__room room = SDBS__ROOM_HERE;
 
     if (is_full(sdbs__queue_for(insert, layout), bulk, layout->active.count))
-        room = any_runs_dry(bulk, &layout->active) ? SDBS__ROOM_ELSEWHERE : SDBS__ROOM_LATER;
+        room = any_runs_dry(bulk, layout) ? SDBS__ROOM_ELSEWHERE : SDBS__ROOM_LATER;
     sdbs__layout_release(layout);
     return room;
 }

@@ -18,10 +18,12 @@ add_executable(sdbshard_cli
   commands/cmd_check.c
   commands/cmd_import.c
   commands/cmd_item.c
+  commands/cmd_reshape.c
   commands/cmd_select.c
   commands/cmd_status.c
   commands/cmd_table.c
   commands/cmd_upkeep.c
+  commands/migration_progress.c
   import/byte_source.c
   import/csv_reader.c
   import/input.c

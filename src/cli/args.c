@@ -52,15 +52,16 @@ bool args_format(file_format *out, invocation *cli)
     return true;
 }
 
-/* The flag in `set` that a word such as "--name=value" spells in full, or FLAG_COUNT. */
-static flag_id find_flag(const char *word, flag_set set)
+/* The global flag, or one of `set` or with no set any, that a word such as "--name=value" spells.
+ */
+static flag_id find_flag(const char *word, const flag_set *set)
 {
     if (strncmp(word, "--", 2) != 0)
         return FLAG_COUNT;
     for (flag_id id = 0; id < FLAG_COUNT; id++) {
         const char *name = flag_specs[id].name;
 
-        if (flag_set_has(set, id) &&
+        if ((!set || set->has[id] || flag_is_global(id)) &&
             str_compare(word + 2, strcspn(word + 2, "="), name, strlen(name)) == 0)
             return id;
     }
@@ -71,7 +72,7 @@ static bool refuse_flag(invocation *cli, const char *word)
 {
     int length = (int)strcspn(word, "="); /* its value might be a secret */
 
-    if (find_flag(word, ~(flag_set)0) == FLAG_COUNT)
+    if (find_flag(word, NULL) == FLAG_COUNT)
         return usage_error(cli, "unknown flag %.*s%s", length, word,
                            word[1] == '-' ? "" : "; if it is an argument, put -- before it");
     if (cli->command)
@@ -98,7 +99,7 @@ static bool parse_flag(invocation *cli, char *const *argv, int *at)
 {
     const char *word = strcmp(argv[*at], "-h") == 0 ? "--help" : argv[*at];
     const char *equals = strchr(word, '=');
-    flag_id id = find_flag(word, GLOBAL_FLAGS | (cli->command ? cli->command->flags : 0));
+    flag_id id = find_flag(word, cli->command ? &cli->command->flags : &(flag_set){0});
 
     if (id == FLAG_COUNT)
         return refuse_flag(cli, word);
@@ -137,7 +138,7 @@ static bool check_exclusions(invocation *cli)
     for (flag_id id = 0; id < FLAG_COUNT; id++) {
         for (flag_id other = 0; other < FLAG_COUNT; other++) {
             if (cli->flags[id].given && cli->flags[other].given &&
-                flag_set_has(flag_specs[id].excludes, other))
+                flag_specs[id].excludes.has[other])
                 return usage_error(cli, "give --%s or --%s, not both", flag_specs[id].name,
                                    flag_specs[other].name);
         }

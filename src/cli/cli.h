@@ -50,6 +50,7 @@ typedef enum flag_id {
     FLAG_RESUME,
     FLAG_NO_LOCATIONS,
     FLAG_YES,
+    FLAG_NEW_DOMAINS,
     FLAG_TO,
     FLAG_REPLAY_MS,
     FLAG_ABORT,
@@ -61,14 +62,16 @@ typedef enum flag_id {
     FLAG_COUNT
 } flag_id;
 
-typedef uint64_t flag_set;
+/* Written as {FLAG(HASH), FLAG(YES)}. */
+typedef struct flag_set {
+    bool has[FLAG_COUNT];
+} flag_set;
 
-#define FLAG(name) ((flag_set)1 << FLAG_##name)
-#define GLOBAL_FLAGS (FLAG(DOMAINS) - 1)
+#define FLAG(name) .has[FLAG_##name] = true
 
-static inline bool flag_set_has(flag_set set, flag_id id)
+static inline bool flag_is_global(flag_id id)
 {
-    return (set >> id) & 1;
+    return id < FLAG_DOMAINS;
 }
 
 typedef struct flag_spec {
@@ -119,10 +122,14 @@ struct invocation {
     sdbs_error *error; /* for main() to report */
 };
 
-command_fn cmd_split, cmd_maintain, cmd_verify, cmd_check, cmd_set;
+command_fn cmd_split, cmd_reshard, cmd_merge, cmd_move;
+command_fn cmd_maintain, cmd_verify, cmd_check, cmd_set;
 command_fn cmd_create, cmd_adopt, cmd_tables, cmd_rotate, cmd_grow, cmd_drop;
 command_fn cmd_insert, cmd_get, cmd_put, cmd_delete, cmd_decode, cmd_locate;
 command_fn cmd_select, cmd_status, cmd_import, cmd_export, cmd_backup, cmd_restore;
+
+/* Redraws one line on a terminal, or else logs a line for each step. Stops after Ctrl-C. */
+sdbs_split_fn show_migration_progress;
 
 typedef enum file_format {
     FORMAT_UNKNOWN,

@@ -12,21 +12,21 @@ const flag_spec flag_specs[FLAG_COUNT] = {
                          UINT32_MAX},
     [FLAG_NO_HEDGING] = {"no-hedging", NULL, "do not send a read again when its reply is late"},
     [FLAG_JSON] = {"json", NULL, "print JSON lines on a terminal too"},
-    [FLAG_TEXT] = {"text", NULL, "print aligned tables in a pipe too", .excludes = FLAG(JSON)},
+    [FLAG_TEXT] = {"text", NULL, "print aligned tables in a pipe too", .excludes = {FLAG(JSON)}},
     [FLAG_HELP] = {"help", NULL, "show help"},
     [FLAG_VERSION] = {"version", NULL, "show the version"},
 
     [FLAG_DOMAINS] = {"domains", "N", "start with N domains (default: 1)", 1, SDBS_MAX_TAGS,
-                      .excludes = FLAG(REQUESTS_PER_HOUR)},
+                      .excludes = {FLAG(REQUESTS_PER_HOUR)}},
     [FLAG_REQUESTS_PER_HOUR] = {"requests-per-hour", "N", "start with enough domains for this load",
                                 1, UINT64_MAX},
     [FLAG_WRITES_PER_SECOND] = {"writes-per-second", "N",
                                 "what that plan allows one domain (default: 25)", 1, UINT32_MAX},
     [FLAG_OWN_IDS] = {"own-ids", NULL, "you choose each item's number, not a counter"},
     [FLAG_RANDOM_IDS] = {"random-ids", NULL, "give items random numbers, which need no counter",
-                         .excludes = FLAG(OWN_IDS) | FLAG(HASH)},
+                         .excludes = {FLAG(OWN_IDS), FLAG(HASH)}},
     [FLAG_HASH] = {"hash", NULL, "place items by the hash of IDs that you choose",
-                   .excludes = FLAG(HASH_BY) | FLAG(OWN_IDS)},
+                   .excludes = {FLAG(HASH_BY), FLAG(OWN_IDS)}},
     [FLAG_HASH_BY] = {"hash-by", "NAME", "place items by the hash of this attribute"},
     [FLAG_LOCATIONS] = {"locations", "A,B",
                         "AWS profiles that take the domains in turn; . is here"},
@@ -41,7 +41,7 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_ID] = {"id", "N", "the item's number, in a table with --own-ids", 0, UINT64_MAX},
     [FLAG_ADD] = {"add", NULL, "keep the values that the names already have"},
     [FLAG_IF] = {"if", "NAME=VALUE", "only if this is the one value of NAME",
-                 .excludes = FLAG(IF_ABSENT)},
+                 .excludes = {FLAG(IF_ABSENT)}},
     [FLAG_IF_ABSENT] = {"if-absent", "NAME", "only if NAME has no value"},
 
     [FLAG_PAGE_SIZE] = {"page-size", "N", "print only N items, and the cursor for the rest", 1,
@@ -51,7 +51,7 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_PRINT_IDS] = {"print-ids", NULL, "print each row's ID, in row order"},
     [FLAG_ID_COLUMN] = {"id-column", "NAME", "the numbers or IDs, for --own-ids or --hash"},
     [FLAG_KEEP_IDS] = {"keep-ids", NULL, "put exported lines back under their own IDs",
-                       .excludes = FLAG(ID_COLUMN)},
+                       .excludes = {FLAG(ID_COLUMN)}},
     [FLAG_FORMAT] = {"format", "csv|jsonl", "CSV or JSON Lines"},
     [FLAG_INPUT_FORMAT] = {"format", "csv|tsv|jsonl", "the format (default: by the extension)"},
     [FLAG_ENCODING] = {"encoding", "NAME", "such as WINDOWS-1252 or UTF-16 (default: UTF-8)"},
@@ -65,29 +65,40 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_NO_LOCATIONS] = {"no-locations", NULL, "put every domain at this endpoint"},
     [FLAG_YES] = {"yes", NULL, "confirm that every item is to be deleted"},
 
-    [FLAG_TO] = {"to", "LOCATION", "the AWS profile that takes the new domain; . is here"},
+    [FLAG_NEW_DOMAINS] = {"domains", "N", "how many it is to have; of a tagged table, active ones",
+                          1, SDBS_MAX_TAGS},
+    [FLAG_TO] = {"to", "LOCATION", "the AWS profile that takes the new domains; . is here"},
     [FLAG_REPLAY_MS] = {"replay-ms", "N", "copying allowed while writes are frozen (default: 1000)",
                         1, UINT32_MAX},
-    [FLAG_ABORT] = {"abort", NULL, "end the split that is under way, dead or alive",
-                    .excludes = FLAG(TO) | FLAG(REPLAY_MS)},
+    [FLAG_ABORT] = {"abort", NULL, "end the split or migration under way, dead or alive",
+                    .excludes = {FLAG(TO), FLAG(REPLAY_MS), FLAG(DRY_RUN)}},
     [FLAG_SPLIT_TAGS] = {"split-tags", NULL, "split full retired tags too"},
     [FLAG_DRY_RUN] = {"dry-run", NULL, "say what would be done, and change nothing"},
     [FLAG_ACTIVE] = {"active", "A,C,D", "the active list, in its order"},
     [FLAG_NEXT_NUMBER] = {"next-number", "N", "the first number that has not been used", 1,
-                          UINT64_MAX, .excludes = FLAG(OWN_IDS) | FLAG(RANDOM_IDS)},
+                          UINT64_MAX, .excludes = {FLAG(OWN_IDS), FLAG(RANDOM_IDS)}},
     [FLAG_CHECK_LOCATIONS] = {"locations", "A,B", "AWS profiles to check in turn; . is here"},
 };
 
 const command_spec command_specs[] = {
-    {"create", cmd_create, "TABLE", 1, 1,
-     FLAG(DOMAINS) | FLAG(REQUESTS_PER_HOUR) | FLAG(WRITES_PER_SECOND) | FLAG(OWN_IDS) |
-         FLAG(RANDOM_IDS) | FLAG(HASH) | FLAG(HASH_BY) | FLAG(LOCATIONS) | FLAG(CAPACITY) |
-         FLAG(LEASE_MS) | FLAG(MARGIN_MS) | FLAG(IF_TABLE_ABSENT),
+    {"create",
+     cmd_create,
+     "TABLE",
+     1,
+     1,
+     {FLAG(DOMAINS), FLAG(REQUESTS_PER_HOUR), FLAG(WRITES_PER_SECOND), FLAG(OWN_IDS),
+      FLAG(RANDOM_IDS), FLAG(HASH), FLAG(HASH_BY), FLAG(LOCATIONS), FLAG(CAPACITY), FLAG(LEASE_MS),
+      FLAG(MARGIN_MS), FLAG(IF_TABLE_ABSENT)},
      .summary = "Create a table",
      .details = "Its domains are TABLE_A, TABLE_B and so on. It fails if the table exists.",
      .example = "create users --requests-per-hour 270000"},
 
-    {"insert", cmd_insert, "TABLE NAME=VALUE...", 2, SIZE_MAX, FLAG(ID),
+    {"insert",
+     cmd_insert,
+     "TABLE NAME=VALUE...",
+     2,
+     SIZE_MAX,
+     {FLAG(ID)},
      .summary = "Store a new item and print its ID",
      .details = "A pair splits at its first \"=\". Repeat a name to give it several values.",
      .example = "insert users name=Ada language=en language=fr"},
@@ -96,12 +107,22 @@ const command_spec command_specs[] = {
      .details = "With names, it prints only those attributes. An absent item is a failure.",
      .example = "get users 6D name"},
 
-    {"put", cmd_put, "TABLE ID NAME=VALUE...", 3, SIZE_MAX, FLAG(ADD) | FLAG(IF) | FLAG(IF_ABSENT),
+    {"put",
+     cmd_put,
+     "TABLE ID NAME=VALUE...",
+     3,
+     SIZE_MAX,
+     {FLAG(ADD), FLAG(IF), FLAG(IF_ABSENT)},
      .summary = "Change an item",
      .details = "It replaces the values of the given names, and leaves other names alone.",
      .example = "put users 6D city=Paris version=2 --if version=1"},
 
-    {"delete", cmd_delete, "TABLE ID [NAME[=VALUE]...]", 2, SIZE_MAX, FLAG(IF) | FLAG(IF_ABSENT),
+    {"delete",
+     cmd_delete,
+     "TABLE ID [NAME[=VALUE]...]",
+     2,
+     SIZE_MAX,
+     {FLAG(IF), FLAG(IF_ABSENT)},
      .summary = "Delete an item, or some of its values",
      .details = "NAME deletes all the values of that name, and NAME=VALUE just one.\n"
                 "With neither, the whole item goes.",
@@ -113,23 +134,38 @@ const command_spec command_specs[] = {
     {"locate", cmd_locate, "TABLE ID", 2, 2, .summary = "Print the domain that owns an ID",
      .details = "The item need not exist.", .example = "locate users 6D"},
 
-    {"select", cmd_select, "EXPRESSION [ARGUMENT...]", 1, SIZE_MAX, FLAG(PAGE_SIZE) | FLAG(CURSOR),
+    {"select",
+     cmd_select,
+     "EXPRESSION [ARGUMENT...]",
+     1,
+     SIZE_MAX,
+     {FLAG(PAGE_SIZE), FLAG(CURSOR)},
      .summary = "Query all the domains of a table as one",
      .details =
          "It takes SimpleDB's language, with the table after \"from\". \"limit\" is a total.\n"
          "Each ? stands for the next argument, which is text whatever it holds.",
      .example = "select \"select name from users where city = ? limit 10\" Paris"},
 
-    {"import", cmd_import, "TABLE FILE", 2, 2,
-     FLAG(PRINT_IDS) | FLAG(ID_COLUMN) | FLAG(KEEP_IDS) | FLAG(INPUT_FORMAT) | FLAG(ENCODING) |
-         FLAG(SKIP_LINES) | FLAG(DELIMITER) | FLAG(NO_QUOTES) | FLAG(RAGGED) | FLAG(NUMBER_COLUMNS),
+    {"import",
+     cmd_import,
+     "TABLE FILE",
+     2,
+     2,
+     {FLAG(PRINT_IDS), FLAG(ID_COLUMN), FLAG(KEEP_IDS), FLAG(INPUT_FORMAT), FLAG(ENCODING),
+      FLAG(SKIP_LINES), FLAG(DELIMITER), FLAG(NO_QUOTES), FLAG(RAGGED), FLAG(NUMBER_COLUMNS)},
      .summary = "Store each row of a file as a new item",
      .details = "FILE is CSV or TSV with a header, or JSON Lines; \"-\" is standard input.\n"
                 "After a bad row, a failed write or Ctrl-C, it says which rows were stored,\n"
                 "and leaves the others in a file to import.",
      .example = "import users users.csv --print-ids > ids.txt"},
 
-    {"export", cmd_export, "TABLE", 1, 1, FLAG(FORMAT), .summary = "Print every item",
+    {"export",
+     cmd_export,
+     "TABLE",
+     1,
+     1,
+     {FLAG(FORMAT)},
+     .summary = "Print every item",
      .details = "In a pipe it prints JSON Lines, which import reads back. CSV is for viewing.",
      .example = "export users > users.jsonl"},
 
@@ -137,7 +173,12 @@ const command_spec command_specs[] = {
      .details = "The table may stay in use. An item written meanwhile may or may not be saved.",
      .example = "backup users > users.backup"},
 
-    {"restore", cmd_restore, "TABLE FILE", 2, 2, FLAG(RESUME) | FLAG(NO_LOCATIONS),
+    {"restore",
+     cmd_restore,
+     "TABLE FILE",
+     2,
+     2,
+     {FLAG(RESUME), FLAG(NO_LOCATIONS)},
      .summary = "Create a table from a backup, with the same IDs",
      .details = "It checks the whole file first; \"-\" is standard input.\n"
                 "The name need not be that of the table that was saved.",
@@ -158,13 +199,56 @@ const command_spec command_specs[] = {
      .details = "Its items stay where they are. A domain that fills up is rotated by itself.",
      .example = "rotate users B"},
 
-    {"split", cmd_split, "TABLE [DOMAIN]", 1, 2, FLAG(TO) | FLAG(REPLAY_MS) | FLAG(ABORT),
+    {"split",
+     cmd_split,
+     "TABLE [DOMAIN]",
+     1,
+     2,
+     {FLAG(TO), FLAG(REPLAY_MS), FLAG(ABORT), FLAG(DRY_RUN)},
      .summary = "Move half of a domain's items to a new domain",
      .details = "IDs stay the same, and the table stays in use. Ctrl-C aborts it.\n"
                 "After a tag is split, all code that uses the table must use this library.",
      .example = "split photos photos_A"},
 
-    {"maintain", cmd_maintain, "TABLE", 1, 1, FLAG(SPLIT_TAGS) | FLAG(DRY_RUN),
+    {"reshard",
+     cmd_reshard,
+     "TABLE",
+     1,
+     1,
+     {FLAG(NEW_DOMAINS), FLAG(TO), FLAG(REPLAY_MS), FLAG(DRY_RUN)},
+     .summary = "Spread a table over more domains, or fewer",
+     .details = "A hashed table's items are copied to new domains. IDs stay the same, and the\n"
+                "table stays in use. Ctrl-C aborts it. A tagged table only gains or retires tags.",
+     .example = "reshard users --domains 8 --dry-run"},
+
+    {"merge",
+     cmd_merge,
+     "TABLE DOMAIN DOMAIN...",
+     3,
+     SIZE_MAX,
+     {FLAG(TO), FLAG(REPLAY_MS), FLAG(DRY_RUN)},
+     .summary = "Merge domains into one new domain",
+     .details = "IDs stay the same, and the table stays in use. Ctrl-C aborts it.\n"
+                "Afterwards, all code that uses the table must use this library.",
+     .example = "merge users users_A users_B"},
+
+    {"move",
+     cmd_move,
+     "TABLE [DOMAIN...]",
+     1,
+     SIZE_MAX,
+     {FLAG(TO), FLAG(REPLAY_MS), FLAG(DRY_RUN)},
+     .summary = "Move a table, or some of its domains, to another location",
+     .details = "IDs stay the same, and the table stays in use. Ctrl-C aborts it.\n"
+                "The catalog stays where it is.",
+     .example = "move users --to eu"},
+
+    {"maintain",
+     cmd_maintain,
+     "TABLE",
+     1,
+     1,
+     {FLAG(SPLIT_TAGS), FLAG(DRY_RUN)},
      .summary = "Retire or split the domains that are nearly full, and tidy up",
      .details = "It makes one pass, and is safe to run from cron on several hosts at once.",
      .example = "maintain users --dry-run"},
@@ -174,13 +258,23 @@ const command_spec command_specs[] = {
      .details = "It reads every ID, changes nothing, and fails if it finds a fault.",
      .example = "verify users"},
 
-    {"check", cmd_check, "[TABLE]", 0, 1, FLAG(CHECK_LOCATIONS),
+    {"check",
+     cmd_check,
+     "[TABLE]",
+     0,
+     1,
+     {FLAG(CHECK_LOCATIONS)},
      .summary = "Try the endpoint for each thing that the library assumes",
      .details = "It makes and deletes one scratch domain, and fails unless everything holds.\n"
                 "TABLE only starts that domain's name, so that the table's IAM policy covers it.",
      .example = "check users"},
 
-    {"set", cmd_set, "TABLE", 1, 1, FLAG(CAPACITY) | FLAG(LEASE_MS) | FLAG(MARGIN_MS),
+    {"set",
+     cmd_set,
+     "TABLE",
+     1,
+     1,
+     {FLAG(CAPACITY), FLAG(LEASE_MS), FLAG(MARGIN_MS)},
      .summary = "Change a table's settings",
      .details =
          "A setting that you leave out keeps its value; the defaults are create's.\n"
@@ -188,15 +282,25 @@ const command_spec command_specs[] = {
          "A long lease rides out an outage of the catalog, but release 0.1 cannot use the table.",
      .example = "set users --margin-ms 5000"},
 
-    {"adopt", cmd_adopt, "TABLE", 1, 1,
-     FLAG(ACTIVE) | FLAG(NEXT_NUMBER) | FLAG(OWN_IDS) | FLAG(RANDOM_IDS) | FLAG(LOCATIONS) |
-         FLAG(CAPACITY) | FLAG(LEASE_MS) | FLAG(MARGIN_MS),
+    {"adopt",
+     cmd_adopt,
+     "TABLE",
+     1,
+     1,
+     {FLAG(ACTIVE), FLAG(NEXT_NUMBER), FLAG(OWN_IDS), FLAG(RANDOM_IDS), FLAG(LOCATIONS),
+      FLAG(CAPACITY), FLAG(LEASE_MS), FLAG(MARGIN_MS)},
      .summary = "Make a table of domains that other code has written",
      .details = "They are TABLE_A, TABLE_B and so on, and no item is changed.\n"
                 "Stop the other code's inserts first, or it will use the counter's numbers.",
      .example = "adopt users --active A,C,D --next-number 6"},
 
-    {"drop", cmd_drop, "TABLE", 1, 1, FLAG(YES), .summary = "Delete a table and all its items",
+    {"drop",
+     cmd_drop,
+     "TABLE",
+     1,
+     1,
+     {FLAG(YES)},
+     .summary = "Delete a table and all its items",
      .details = "It first waits for other clients' leases to end: 13 seconds, by default.\n"
                 "If it is cut short, run it again.",
      .example = "drop users --yes"},
@@ -204,15 +308,18 @@ const command_spec command_specs[] = {
     {NULL},
 };
 
-static void print_flags(const char *title, flag_set set)
+/* Prints nothing if the set is empty. With no set, it prints the global flags. */
+static void print_flags(const char *title, const flag_set *set)
 {
-    printf("\n%s:\n", title);
     for (flag_id id = 0; id < FLAG_COUNT; id++) {
         const flag_spec *flag = &flag_specs[id];
         char usage[64];
 
-        if (!flag_set_has(set, id))
+        if (set ? !set->has[id] : !flag_is_global(id))
             continue;
+        if (title)
+            printf("\n%s:\n", title);
+        title = NULL;
         snprintf(usage, sizeof(usage), "--%s %s", flag->name,
                  flag->value_name ? flag->value_name : "");
         printf("  %-23s%s\n", usage, flag->help);
@@ -226,7 +333,7 @@ static void print_overview(void)
          "Commands:");
     for (const command_spec *command = command_specs; command->name; command++)
         printf("  %-10s%s\n", command->name, command->summary);
-    print_flags("Global flags", GLOBAL_FLAGS);
+    print_flags("Global flags", NULL);
     puts("\nKeys come from AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN,\n"
          "or else from the AWS profile.\n"
          "The exit code is 0 for success, 1 for failure and 2 for a usage error.\n"
@@ -241,8 +348,7 @@ void help_print(const command_spec *command)
     }
     printf("Usage: sdbshard %s%s%s [FLAG...]\n\n%s.\n%s\n", command->name,
            *command->operands ? " " : "", command->operands, command->summary, command->details);
-    if (command->flags)
-        print_flags("Flags", command->flags);
-    print_flags("Global flags", GLOBAL_FLAGS);
+    print_flags("Flags", &command->flags);
+    print_flags("Global flags", NULL);
     printf("\nExample:\n  sdbshard %s\n", command->example);
 }

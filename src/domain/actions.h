@@ -22,6 +22,12 @@ void sdbs__list_domains(sdbs_names **out, sdbs__task *task, const char *location
 void sdbs__domain_metadata(sdbs_domain_info *out, sdbs__task *task, const sdbs_place *place,
                            sdbs__step *next);
 
+/* As the quota counts them. */
+static inline uint64_t sdbs__domain_bytes(const sdbs_domain_info *info)
+{
+    return info->item_name_bytes + info->attr_name_bytes + info->value_bytes;
+}
+
 typedef struct sdbs__get {
     const char *name;
     size_t name_length;

@@ -2,8 +2,9 @@
 
 #include "query/printer.h"
 
-static void ask(sdbs__walk *walk, sdbs__task *task, const char *token)
+void sdbs__walk_ask(sdbs__walk *walk, sdbs__task *task, sdbs__step *next)
 {
+    const char *token = walk->needs_token ? walk->page->next_token : NULL;
     sdbs__buffer text = {0};
 
     sdbs__buffer_printf(&text, "select %s from `%s` where %s%sitemName() > ", walk->output,
@@ -14,34 +15,35 @@ static void ask(sdbs__walk *walk, sdbs__task *task, const char *token)
     sdbs__buffer_printf(&text, " order by itemName() limit %zu",
                         walk->page_size ? walk->page_size : SDBS__MAX_PAGE_SIZE);
     if (text.failed || walk->after.failed)
-        sdbs__task_out_of_memory(task, SDBS__AWAITED);
+        sdbs__task_out_of_memory(task, next);
     else
-        sdbs__select(&walk->page, task, walk->place, text.data, text.length, token, true,
-                     SDBS__AWAITED);
+        sdbs__select(&walk->page, task, walk->place, text.data, text.length, token, true, next);
     sdbs__buffer_dispose(&text);
 }
 
-sdbs_status sdbs__walk_next(sdbs__walk *walk, sdbs__task *task, uint32_t timeout_ms)
+void sdbs__walk_accept(sdbs__walk *walk)
 {
-    const sdbs_page *page = walk->page;
+    size_t count = sdbs_page_count(walk->page);
 
-    if (page && !page->next_token)
-        return SDBS_DONE;
-
-    /* Only an empty page leaves no name to go on from. */
-    sdbs__task_renew(task, timeout_ms);
-    ask(walk, task, page && sdbs_page_count(page) == 0 ? page->next_token : NULL);
-    if (sdbs__await(task) < 0)
-        return task->error.status;
-
-    page = walk->page;
-    if (sdbs_page_count(page) > 0) {
-        const sdbs_item *last = sdbs_page_item(page, sdbs_page_count(page) - 1);
+    walk->is_over = !walk->page->next_token;
+    walk->needs_token = count == 0;
+    if (count > 0) {
+        const sdbs_item *last = sdbs_page_item(walk->page, count - 1);
 
         sdbs__buffer_clear(&walk->after);
         sdbs__buffer_append(&walk->after, last->name, last->name_length);
     }
-    return SDBS_OK;
+}
+
+sdbs_status sdbs__walk_next(sdbs__walk *walk, sdbs__task *task, uint32_t timeout_ms)
+{
+    if (walk->is_over)
+        return SDBS_DONE;
+    sdbs__task_renew(task, timeout_ms);
+    sdbs__walk_ask(walk, task, SDBS__AWAITED);
+    if (sdbs__await(task) == SDBS_OK)
+        sdbs__walk_accept(walk);
+    return task->error.status;
 }
 
 void sdbs__walk_dispose(sdbs__walk *walk)

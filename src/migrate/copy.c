@@ -1,153 +1,109 @@
-/* Moving the data of a split, a page at a time. */
-#include <stdio.h>
-#include <stdlib.h>
+/* The passes over whole sources: checking their names, copying them, and deleting old copies. */
+#include "base/text.h"
+#include "migrate/batch_writer.h"
+#include "migrate/scan.h"
 
-#include "base/item.h"
-#include "client/client.h"
-#include "domain/actions.h"
-#include "domain/walk.h"
-#include "engine/parallel.h"
-#include "migrate/splitter.h"
-#include "table/journal.h"
-
-enum {
-    ITEMS_PER_STEP = 200
-};
-
-static sdbs_status write_moving_items(sdbs__splitter *self, const sdbs_page *page,
-                                      const sdbs_place *place, sdbs__action action)
+/* Such an item has no destination, and would go with its domain. */
+static sdbs_status refuse_strays(sdbs__migrator *self, const sdbs__scan *scan)
 {
-    sdbs_status status = sdbs__splitter_check(self);
+    const char *domain = scan->origin->place.domain;
+    sdbs_id id;
 
-    for (size_t at = 0; status == SDBS_OK && at < sdbs_page_count(page);) {
-        const sdbs_item *moving[ITEMS_PER_STEP];
-        size_t count = 0;
-        size_t first = at;
+    if (!sdbs__migrator_empties(self, scan->origin))
+        return SDBS_OK;
+    for (size_t i = 0; i < sdbs_page_count(&scan->page); i++) {
+        const sdbs_item *item = sdbs_page_item(&scan->page, i);
+        const sdbs__shard *owner =
+            sdbs__shard_of_name(&id, self->plan, item->name, item->name_length);
 
-        for (; at < sdbs_page_count(page) && count < ITEMS_PER_STEP; at++) {
-            const sdbs_item *item = sdbs_page_item(page, at);
+        if (!owner)
+            return SDBS__FAIL(&self->task.error, SDBS_ERR_BAD_ID,
+                              "domain %s holds \"%s\", which is no ID of the table and would be "
+                              "left behind; store it elsewhere and delete it first",
+                              domain, sdbs__excerpt(item->name, item->name_length).text);
+        if (!sdbs__shard_equal(owner, scan->origin))
+            return SDBS__FAIL(&self->task.error, SDBS_ERR_BAD_ID,
+                              "domain %s holds \"%s\", which belongs in %s and would be left "
+                              "behind; first run: sdbshard verify %s --repair",
+                              domain, sdbs__excerpt(item->name, item->name_length).text,
+                              owner->place.domain, self->plan->table);
+    }
+    return SDBS_OK;
+}
 
-            if (sdbs__leaf_holds(
-                    self->split.branch.leaf,
-                    sdbs__item_hash(self->table->opened, item->name, item->name_length)))
-                moving[count++] = item;
-        }
-        status = sdbs__batch_write(self, place, action, moving, count);
-        self->progress.items_done += at - first;
+sdbs_status sdbs__check_names(sdbs__migrator *self)
+{
+    sdbs__scan scan = {self};
+    sdbs_status status = SDBS_OK;
+
+    sdbs__migrator_announce(self, "checking the items' names", self->source_items);
+    for (size_t i = 0; i < sdbs__map_shard_count(&self->plan->migration.sources); i++) {
+        const sdbs__shard *source = sdbs__migrator_source(self, i);
+
+        if (sdbs__migrator_empties(self, source))
+            sdbs__scan_add(&scan, &source->place, source);
+    }
+    while (status == SDBS_OK && (status = sdbs__scan_next(&scan)) == SDBS_OK)
+        status = refuse_strays(self, &scan);
+    return sdbs__scan_end(&scan, status);
+}
+
+/* Hands the page's moving items to the writer, for their destinations or else for their source. */
+static sdbs_status write_moving_items(sdbs__batch_writer *writer, sdbs__scan *scan)
+{
+    const sdbs__layout *plan = writer->migrator->plan;
+    const sdbs__map *destinations = &plan->migration.destinations;
+    sdbs_item **items = (sdbs_item **)(void *)scan->page.items.data;
+    sdbs_status status = SDBS_OK;
+
+    for (size_t i = 0; i < sdbs_page_count(&scan->page) && status == SDBS_OK; i++) {
+        const sdbs__map_entry *entry =
+            sdbs__map_find_item(destinations, plan, scan->origin, items[i]);
+
+        if (!entry)
+            continue;
+        status = sdbs__batch_writer_add(
+            writer, writer->domains == destinations ? entry->shard : scan->origin->index, items[i]);
+        items[i] = NULL;
     }
     return status;
 }
 
-/* Walks the source, and puts or deletes each item of the moving half. */
-static sdbs_status write_half(sdbs__splitter *self, const char *step, const sdbs_place *place,
-                              sdbs__action action)
+static sdbs_status write_all(sdbs__batch_writer *writer, sdbs__scan *scan)
 {
-    sdbs__walk walk = {&self->places.source,
-                       action == SDBS__BATCH_PUT_ATTRIBUTES ? "*" : "itemName()"};
-    sdbs_domain_info source = {0};
+    sdbs_status status = SDBS_OK;
 
-    sdbs__domain_metadata(&source, &self->task, &self->places.source, SDBS__AWAITED);
-
-    sdbs_status status = sdbs__await(&self->task);
-    sdbs__splitter_announce(self, step, source.item_count);
-    while (status == SDBS_OK &&
-           (status = sdbs__walk_next(&walk, &self->task, self->options.timeout_ms)) == SDBS_OK)
-        status = write_moving_items(self, walk.page, place, action);
-    sdbs__walk_dispose(&walk);
-    return status < 0 ? status : SDBS_OK;
-}
-
-sdbs_status sdbs__copy_half(sdbs__splitter *self)
-{
-    return write_half(self, "copying items", &self->places.destination, SDBS__BATCH_PUT_ATTRIBUTES);
-}
-
-sdbs_status sdbs__purge(sdbs__splitter *self)
-{
-    self->purge_gap = 0;
-    self->was_throttled = false;
-    return write_half(self, "deleting the old copies", &self->places.source,
-                      SDBS__BATCH_DELETE_ATTRIBUTES);
-}
-
-typedef struct changed_items {
-    const sdbs_place *source;
-    const sdbs_page *entries;
-    sdbs_item **items; /* one for each entry; NULL where it is absent */
-} changed_items;
-
-static void get_changed_item(sdbs__worker *worker, sdbs__step *next)
-{
-    changed_items *self = worker->data;
-    const sdbs_item *entry = sdbs_page_item(self->entries, worker->index);
-
-    sdbs__get_attributes(&self->items[worker->index], &worker->task, self->source,
-                         &(sdbs__get){entry->name, entry->name_length, .consistent = true}, next);
-}
-
-static sdbs_status delete_copies(sdbs__splitter *self, const sdbs_page *entries)
-{
-    return sdbs__batch_write(self, &self->places.destination, SDBS__BATCH_DELETE_ATTRIBUTES,
-                             (const sdbs_item *const *)(const void *)entries->items.data,
-                             sdbs_page_count(entries));
-}
-
-static sdbs_status copy_again(sdbs__splitter *self, const sdbs_page *entries)
-{
-    static const sdbs__work work = {get_changed_item};
-    sdbs_item **items = calloc(sdbs_page_count(entries) + 1, sizeof(sdbs_item *));
-    changed_items changed = {&self->places.source, entries, items};
-    size_t found = 0;
-
-    if (!items)
-        return SDBS__NO_MEMORY(&self->task.error);
-    sdbs__parallel(&self->task, sdbs_page_count(entries), &work, &changed, SDBS__AWAITED);
-
-    sdbs_status status = sdbs__await(&self->task);
-    for (size_t i = 0; i < sdbs_page_count(entries); i++) {
-        if (items[i])
-            items[found++] = items[i];
-    }
-    if (status == SDBS_OK)
-        status = sdbs__batch_write(self, &self->places.destination, SDBS__BATCH_PUT_ATTRIBUTES,
-                                   (const sdbs_item *const *)items, found);
-    while (found > 0)
-        sdbs_item_free(items[--found]);
-    free(items);
+    while (status == SDBS_OK && (status = sdbs__scan_next(scan)) == SDBS_OK &&
+           (status = refuse_strays(writer->migrator, scan)) == SDBS_OK)
+        status = write_moving_items(writer, scan);
+    if (sdbs__scan_end(scan, status) == SDBS_OK)
+        status = sdbs__batch_writer_flush(writer);
+    sdbs__batch_writer_close(writer);
     return status;
 }
 
-typedef sdbs_status entries_fn(sdbs__splitter *self, const sdbs_page *entries);
-
-static sdbs_status walk_round(sdbs__splitter *self, unsigned round, entries_fn *act,
-                              sdbs__time *spent)
+sdbs_status sdbs__copy(sdbs__migrator *self)
 {
-    char condition[64];
-    sdbs__walk walk = {&self->places.journal, "itemName()", condition, ITEMS_PER_STEP};
-    sdbs_status status = sdbs__batch_write_settle(self);
-    sdbs__time start = sdbs__now();
+    const sdbs__migration *migration = &self->plan->migration;
+    sdbs__batch_writer writer = {self, &migration->destinations, SDBS__BATCH_PUT_ATTRIBUTES};
+    sdbs__scan scan = {self, .reads_pairs = true};
 
-    snprintf(condition, sizeof(condition), SDBS__JOURNAL_FIELD " = '%u'", round);
-    sdbs__splitter_announce(self, "copying changes", 0);
-    while (status == SDBS_OK &&
-           (status = sdbs__walk_next(&walk, &self->task, self->options.timeout_ms)) == SDBS_OK) {
-        status = act(self, walk.page);
-        self->progress.items_done += sdbs_page_count(walk.page);
-    }
-    sdbs__walk_dispose(&walk);
-    *spent += sdbs__now() - start;
-    return status < 0 ? status : SDBS_OK;
+    sdbs__migrator_announce(self, "copying items", self->source_items);
+    sdbs__scan_add_sources(&scan);
+    return write_all(&writer, &scan);
 }
 
-/*
- * No client reads the destination yet, so it can be made equal to the source by deleting each
- * changed item and copying it anew. All the deletes come first, so that one wait covers any that
- * were lost. The round's entries are complete, so both walks see the same ones.
- */
-sdbs_status sdbs__replay(sdbs__splitter *self, unsigned round, sdbs__time *spent)
+sdbs_status sdbs__purge(sdbs__migrator *self, const sdbs__shard *source)
 {
-    *spent = 0;
-    if (walk_round(self, round, delete_copies, spent) < 0)
+    sdbs__batch_writer writer = {self, &self->plan->map, SDBS__BATCH_DELETE_ATTRIBUTES,
+                                 .is_gentle = true};
+    sdbs__scan scan = {self};
+    sdbs_domain_info size = {0};
+
+    sdbs__domain_metadata(&size, &self->task, &source->place, SDBS__AWAITED);
+    if (sdbs__await(&self->task) < 0)
         return self->task.error.status;
-    return walk_round(self, round, copy_again, spent);
+    sdbs__migrator_announce(self, "deleting the old copies", size.item_count);
+    sdbs__scan_add(&scan, &source->place, source);
+    return write_all(&writer, &scan);
 }

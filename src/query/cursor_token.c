@@ -74,8 +74,8 @@ void sdbs__cursor_token_write(sdbs__buffer *out, const sdbs__cursor_token *curso
     put_text(&fields, cursor->last);
     for (size_t i = 0; i < cursor->marks.length / sizeof(*marks); i++) {
         put_number(&fields, marks[i].tag);
-        put_number(&fields, marks[i].split_id);
-        put_number(&fields, marks[i].depth);
+        put_number(&fields, marks[i].migration);
+        put_number(&fields, marks[i].stamp);
         put_number(&fields, marks[i].consumed);
         put_number(&fields, marks[i].ties);
         put_number(&fields, marks[i].digest);
@@ -123,8 +123,8 @@ static bool take_fields(sdbs__cursor_token *out, sdbs__span rest)
     while (rest.length > 0) {
         sdbs__mark mark;
 
-        if (!take_number(&mark.tag, &rest) || !take_number(&mark.split_id, &rest) ||
-            !take_number(&mark.depth, &rest) || !take_number(&mark.consumed, &rest) ||
+        if (!take_number(&mark.tag, &rest) || !take_number(&mark.migration, &rest) ||
+            !take_number(&mark.stamp, &rest) || !take_number(&mark.consumed, &rest) ||
             !take_number(&mark.ties, &rest) || !take_number(&mark.digest, &rest) ||
             !take_text(&mark.token, &rest))
             return false;

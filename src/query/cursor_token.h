@@ -7,8 +7,8 @@
 /* The place in one domain's answer, in a query that does not run by name. */
 typedef struct sdbs__mark {
     uint64_t tag;
-    uint64_t split_id;
-    uint64_t depth;    /* of the domain's leaf, which a split changes */
+    uint64_t migration;
+    uint64_t stamp;    /* with those two, of the shard; see route/map.h */
     sdbs__span token;  /* of the page to read again; empty for the first */
     uint64_t consumed; /* items of that page */
     uint64_t ties;     /* how many of those have a key that ties with `last` */

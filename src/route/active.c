@@ -99,19 +99,24 @@ bool sdbs__active_contains(const sdbs_active_list *list, sdbs__tag tag)
     return position(list, tag) < list->count;
 }
 
-sdbs_status sdbs__active_rotate(sdbs_active_list *list, sdbs__tag tag, sdbs_error *error)
+void sdbs__active_remove(sdbs_active_list *list, sdbs__tag tag)
 {
     size_t at = position(list, tag);
 
-    if (at == list->count)
+    list->count--;
+    memmove(&list->tags[at], &list->tags[at + 1], (list->count - at) * sizeof(*list->tags));
+}
+
+sdbs_status sdbs__active_rotate(sdbs_active_list *list, sdbs__tag tag, sdbs_error *error)
+{
+    if (!sdbs__active_contains(list, tag))
         return SDBS__FAIL(error, SDBS_ERR_NO_SUCH_TAG, "tag %s is not in the active list",
                           sdbs__tag_spell(tag).text);
 
     sdbs_status status = check_unused_tags(list, 1, error);
     if (status < 0)
         return status;
-    list->count--;
-    memmove(&list->tags[at], &list->tags[at + 1], (list->count - at) * sizeof(*list->tags));
+    sdbs__active_remove(list, tag);
     append(list, list->next++);
     return SDBS_OK;
 }

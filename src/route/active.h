@@ -24,6 +24,8 @@ sdbs_status sdbs__active_copy(sdbs_active_list *out, const sdbs_active_list *lis
 
 void sdbs__active_print(sdbs__buffer *out, const sdbs_active_list *list);
 bool sdbs__active_contains(const sdbs_active_list *list, sdbs__tag tag);
+/* Retires an active tag, and puts none in its place. */
+void sdbs__active_remove(sdbs_active_list *list, sdbs__tag tag);
 sdbs_status sdbs__active_rotate(sdbs_active_list *list, sdbs__tag tag, sdbs_error *error);
 sdbs_status sdbs__active_grow(sdbs_active_list *list, size_t count, sdbs_error *error);
 void sdbs__active_dispose(sdbs_active_list *list);

@@ -29,14 +29,13 @@ sdbs_status sdbs__layout_successor(sdbs__layout **out, const sdbs__layout *layou
     memcpy((char *)next + start, (const char *)layout + start, sizeof(*layout) - start);
     next->version++;
     next->active = (sdbs_active_list){0};
-    next->branches = NULL;
-    next->branch_count = 0;
+    next->map = next->migration.destinations = next->migration.sources = (sdbs__map){0};
 
     sdbs_status status = sdbs__active_copy(&next->active, &layout->active, error);
-    for (size_t i = 0; i < layout->branch_count && status == SDBS_OK; i++) {
-        if (!sdbs__layout_add_branch(next, &layout->branches[i]))
-            status = SDBS__NO_MEMORY(error);
-    }
+    if (!sdbs__map_copy(&next->map, &layout->map) ||
+        !sdbs__map_copy(&next->migration.destinations, &layout->migration.destinations) ||
+        !sdbs__map_copy(&next->migration.sources, &layout->migration.sources))
+        status = SDBS__NO_MEMORY(error);
     if (status < 0) {
         sdbs__layout_release(next);
         *out = NULL;
@@ -54,21 +53,17 @@ void sdbs__layout_release(sdbs__layout *layout)
 {
     if (layout && atomic_fetch_sub(&layout->references, 1) == 1) {
         sdbs__active_dispose(&layout->active);
-        free(layout->branches);
+        sdbs__map_dispose(&layout->map);
+        sdbs__migration_dispose(&layout->migration);
         free(layout);
     }
 }
 
-bool sdbs__layout_add_branch(sdbs__layout *layout, const sdbs__branch *branch)
+void sdbs__migration_dispose(sdbs__migration *migration)
 {
-    sdbs__branch *branches =
-        realloc(layout->branches, (layout->branch_count + 1) * sizeof(*branch));
-
-    if (!branches)
-        return false;
-    layout->branches = branches;
-    branches[layout->branch_count++] = *branch;
-    return true;
+    sdbs__map_dispose(&migration->destinations);
+    sdbs__map_dispose(&migration->sources);
+    *migration = (sdbs__migration){0};
 }
 
 bool sdbs__layout_same_table(const sdbs__layout *a, const sdbs__layout *b)

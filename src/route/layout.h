@@ -8,12 +8,13 @@
 #include <stdatomic.h>
 
 #include "route/active.h"
-#include "route/leaf.h"
+#include "route/map.h"
 #include "sdbshard/split.h"
 
 enum {
     SDBS__IDENTITY_LENGTH = 32,
     SDBS__MAX_BRANCHES = 1000,
+    SDBS__MAX_JOURNALS = 32,
     SDBS__MAX_GRACES = 32,
     SDBS__MIN_LEASE_MS = 2000,
     SDBS__DEFAULT_LEASE_MS = 10000,
@@ -50,20 +51,16 @@ typedef struct sdbs__graces {
     sdbs__grace of[SDBS__MAX_GRACES];
 } sdbs__graces;
 
-/* The half that a split moved to a new domain. */
-typedef struct sdbs__branch {
-    sdbs__tag tag;
-    uint64_t split_id; /* the version that began the split; it names the domain */
-    sdbs__leaf leaf;   /* as it was then */
-    sdbs__location_name location;
-} sdbs__branch;
-
-typedef struct sdbs__split {
+/* Leaves on their way to new domains (M1). A split is the smallest case. */
+typedef struct sdbs__migration {
     sdbs_split_phase phase;
     unsigned round;
-    uint64_t owner;      /* a random number of the process that began it */
-    sdbs__branch branch; /* once it has switched, this is the layout's last branch too */
-} sdbs__split;
+    uint64_t owner; /* a random number of the process that began it */
+    uint64_t id;    /* the version that began it; its domains are named after that */
+    unsigned journal_count;
+    sdbs__map destinations; /* once it has switched, these are in the layout's map too */
+    sdbs__map sources;      /* without their leaves */
+} sdbs__migration;
 
 typedef struct sdbs__layout {
     atomic_size_t references;
@@ -84,11 +81,11 @@ typedef struct sdbs__layout {
     sdbs__graces graces;
     uint64_t capacity;
     sdbs_active_list active; /* in a hashed table, all its first domains */
-    size_t location_count;   /* at least 1; tags take them in turn */
+    size_t location_count;   /* at least 1; new tags take them in turn */
     sdbs__location_name locations[SDBS_MAX_TABLE_LOCATIONS];
-    size_t branch_count;
-    sdbs__branch *branches; /* oldest first */
-    sdbs__split split;
+    sdbs__map map;
+    sdbs__tag mapped_tags; /* those before it are in the map; see sdbs__layout_map_tags() */
+    sdbs__migration migration;
 } sdbs__layout;
 
 /* A blank layout with one reference, or NULL for lack of memory. */
@@ -101,8 +98,8 @@ sdbs_status sdbs__layout_successor(sdbs__layout **out, const sdbs__layout *layou
 sdbs__layout *sdbs__layout_retain(sdbs__layout *layout);
 void sdbs__layout_release(sdbs__layout *layout);
 
-/* False for lack of memory. */
-bool sdbs__layout_add_branch(sdbs__layout *layout, const sdbs__branch *branch);
+/* Leaves it zeroed, which is no migration. */
+void sdbs__migration_dispose(sdbs__migration *migration);
 
 bool sdbs__layout_same_table(const sdbs__layout *a, const sdbs__layout *b);
 bool sdbs__layout_is_dropping(const sdbs__layout *layout);

@@ -1,17 +1,22 @@
 #include "route/layout_codec.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/item.h"
 #include "base/text.h"
+#include "route/branch_codec.h"
+#include "route/map_codec.h"
+#include "route/migration_codec.h"
 #include "route/pieces.h"
-#include "route/shard_codec.h"
+#include "route/shard.h"
 #include "route/timing.h"
 
 enum {
-    MAX_FORMAT = 2
+    MAX_FORMAT = 2,
+    SPARE_PAIRS = 8 /* for fields that this release does not know */
 };
 
 /* Fields with this prefix never affect routing, so a release that does not know one skips it. */
@@ -38,6 +43,9 @@ typedef enum field {
     FIELD_WAIT,
     FIELD_TIMING_VERSION,
     FIELD_GRACE,
+    FIELD_DOMAINS,
+    FIELD_DESTINATIONS,
+    FIELD_SOURCES,
     FIELD_COUNT
 } field;
 
@@ -63,6 +71,9 @@ static const struct {
     [FIELD_WAIT] = {"wait_ms"},
     [FIELD_TIMING_VERSION] = {"timing_version"},
     [FIELD_GRACE] = {"grace_ms", true},
+    [FIELD_DOMAINS] = {"domains", true},
+    [FIELD_DESTINATIONS] = {"destinations", true},
+    [FIELD_SOURCES] = {"sources", true},
 };
 
 static const char *const state_names[] = {
@@ -137,14 +148,39 @@ static void print_fields(field_texts *out, const sdbs__layout *layout)
     sdbs__active_print(&out->of[FIELD_ACTIVE], &layout->active);
     sdbs__buffer_puts(&out->of[FIELD_KEY], layout->key);
     sdbs__locations_print(&out->of[FIELD_LOCATIONS], layout);
-    sdbs__branches_print(&out->of[FIELD_BRANCHES], layout);
-    sdbs__split_print(&out->of[FIELD_SPLIT], layout);
-    if (layout->format < 2)
+    sdbs__migration_print(&out->of[FIELD_SPLIT], layout);
+    if (layout->format < 2) {
+        sdbs__branches_print(&out->of[FIELD_BRANCHES], layout);
         return;
+    }
+    sdbs__map_print(&out->of[FIELD_DOMAINS], &layout->map, layout);
+    sdbs__map_print(&out->of[FIELD_DESTINATIONS], &layout->migration.destinations, layout);
+    sdbs__map_print(&out->of[FIELD_SOURCES], &layout->migration.sources, layout);
     sdbs__buffer_printf(&out->of[FIELD_OWN_LEASE], "%" PRIu32, layout->own_lease_ms);
     sdbs__buffer_printf(&out->of[FIELD_WAIT], "%" PRIu32, layout->wait_ms);
     sdbs__buffer_printf(&out->of[FIELD_TIMING_VERSION], "%" PRIu64, layout->timing_version);
     sdbs__graces_print(&out->of[FIELD_GRACE], &layout->graces);
+}
+
+sdbs_status sdbs__layout_check_size(const sdbs__layout *layout, sdbs_error *error)
+{
+    field_texts texts = {0};
+    size_t pair_count = SPARE_PAIRS;
+
+    print_fields(&texts, layout);
+    for (size_t i = 0; i < FIELD_COUNT; i++)
+        pair_count += fields[i].in_pieces ? sdbs__pieces_count(text_of(&texts, i)) : 1;
+    if (dispose_texts(&texts))
+        return SDBS__NO_MEMORY(error);
+    if (pair_count <= SDBS_MAX_PAIRS &&
+        (layout->format >= 2 ||
+         sdbs__shard_count(layout) + (layout->migration.phase == SDBS_SPLIT_PREPARING) <=
+             layout->active.next + SDBS__MAX_BRANCHES))
+        return SDBS_OK;
+    return SDBS__FAIL(error, SDBS_ERR_TABLE_LIMIT,
+                      "the layout of table %s would name more domains and leaves than the catalog "
+                      "can hold; merge some domains, or use another table",
+                      layout->table);
 }
 
 sdbs_item *sdbs__layout_encode(const sdbs__layout *layout, const sdbs__layout *previous)
@@ -152,7 +188,7 @@ sdbs_item *sdbs__layout_encode(const sdbs__layout *layout, const sdbs__layout *p
     field_texts now = {0};
     field_texts before = {0};
     field_texts pieces = {0};
-    sdbs_attr attrs[SDBS_MAX_PAIRS]; /* at most 40 for the active list, 160 for the branches */
+    sdbs_attr attrs[SDBS_MAX_PAIRS];
     size_t count = 0;
 
     print_fields(&now, layout);
@@ -168,6 +204,7 @@ sdbs_item *sdbs__layout_encode(const sdbs__layout *layout, const sdbs__layout *p
             values = sdbs__pieces_cut(&pieces.of[i], text);
             text = text_of(&pieces, i);
         }
+        assert(count + values <= SDBS_MAX_PAIRS);
         for (; values > 0; values--, text += strlen(text) + 1)
             attrs[count++] = (sdbs_attr){fields[i].name, strlen(fields[i].name), text, strlen(text),
                                          SDBS_PUT_REPLACE};
@@ -332,24 +369,46 @@ static sdbs_status parse_format(sdbs__layout *layout, const sdbs_item *item, sdb
     return SDBS_OK;
 }
 
+static sdbs_status parse_domains(sdbs__layout *layout, const field_texts *texts, field *which)
+{
+    *which = FIELD_BRANCHES;
+    if (layout->format < 2)
+        return sdbs__branches_parse(layout, text_of(texts, *which));
+    if (*text_of(texts, *which))
+        return SDBS_ERR_INVALID;
+
+    sdbs_status status = sdbs__domains_parse(layout, text_of(texts, *which = FIELD_DOMAINS));
+    if (status == SDBS_OK)
+        status = sdbs__map_parse(&layout->migration.destinations, layout,
+                                 text_of(texts, *which = FIELD_DESTINATIONS));
+    if (status == SDBS_OK)
+        status = sdbs__map_parse(&layout->migration.sources, layout,
+                                 text_of(texts, *which = FIELD_SOURCES));
+    return status;
+}
+
 static sdbs_status decode_tries(sdbs__layout *layout, const field_texts *texts, sdbs_error *error)
 {
     size_t count = layout->active.count;
+    field which = FIELD_COUNT;
 
     if (layout->kind != SDBS_TABLE_TAGGED &&
         (count != layout->active.next || (count & (count - 1)) != 0))
         return refuse(layout, fields[FIELD_ACTIVE].name, "is not a power of two of first tags",
                       error);
 
-    sdbs_status status = sdbs__branches_parse(layout, text_of(texts, FIELD_BRANCHES));
+    sdbs_status status = parse_domains(layout, texts, &which);
     if (status == SDBS_ERR_INVALID)
-        return refuse(layout, fields[FIELD_BRANCHES].name, "is not a series of splits", error);
-    if (status < 0)
-        return SDBS__NO_MEMORY(error);
-    if (!sdbs__split_parse(layout, text_of(texts, FIELD_SPLIT)))
+        return refuse(layout, fields[which].name,
+                      layout->format < 2 ? "is not a series of splits"
+                                         : "does not give each leaf one domain",
+                      error);
+    if (status == SDBS_OK)
+        status = sdbs__migration_parse(layout, text_of(texts, FIELD_SPLIT));
+    if (status == SDBS_ERR_INVALID)
         return refuse(layout, fields[FIELD_SPLIT].name, "is not a split of one of its leaves",
                       error);
-    return SDBS_OK;
+    return status < 0 ? SDBS__NO_MEMORY(error) : SDBS_OK;
 }
 
 static sdbs_status decode_into(sdbs__layout *layout, field_texts *texts, const sdbs_item *item,

@@ -26,4 +26,7 @@ const char *sdbs__state_name(sdbs__table_state state);
 const char *sdbs__kind_name(sdbs_table_kind kind);
 bool sdbs__kind_parse(sdbs_table_kind *out, const char *name);
 
+/* SDBS_ERR_TABLE_LIMIT unless the layout can be stored. Only such a one may be encoded. */
+sdbs_status sdbs__layout_check_size(const sdbs__layout *layout, sdbs_error *error);
+
 #endif

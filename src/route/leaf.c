@@ -15,6 +15,11 @@ uint64_t sdbs__hash(const char *key, size_t length)
     return hash;
 }
 
+uint64_t sdbs__leaf_last(sdbs__leaf leaf)
+{
+    return leaf.depth == SDBS__MAX_LEAF_DEPTH ? leaf.bits : leaf.bits | UINT64_MAX << leaf.depth;
+}
+
 bool sdbs__leaf_holds(sdbs__leaf leaf, uint64_t hash)
 {
     return leaf.depth == 0 || (hash ^ leaf.bits) << (SDBS__MAX_LEAF_DEPTH - leaf.depth) == 0;
@@ -25,6 +30,11 @@ bool sdbs__leaf_equal(sdbs__leaf a, sdbs__leaf b)
     return a.bits == b.bits && a.depth == b.depth;
 }
 
+bool sdbs__leaf_overlaps(sdbs__leaf a, sdbs__leaf b)
+{
+    return sdbs__leaf_holds(a, b.bits) || sdbs__leaf_holds(b, a.bits);
+}
+
 sdbs__leaf sdbs__leaf_staying(sdbs__leaf leaf)
 {
     return (sdbs__leaf){leaf.bits, leaf.depth + 1};
@@ -33,6 +43,11 @@ sdbs__leaf sdbs__leaf_staying(sdbs__leaf leaf)
 sdbs__leaf sdbs__leaf_moving(sdbs__leaf leaf)
 {
     return (sdbs__leaf){leaf.bits | UINT64_C(1) << leaf.depth, leaf.depth + 1};
+}
+
+bool sdbs__leaf_is_moving_half(sdbs__leaf half, sdbs__leaf of)
+{
+    return of.depth < SDBS__MAX_LEAF_DEPTH && sdbs__leaf_equal(half, sdbs__leaf_moving(of));
 }
 
 sdbs__leaf_name sdbs__leaf_spell(sdbs__leaf leaf)

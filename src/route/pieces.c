@@ -19,9 +19,14 @@ static label label_of(size_t index, size_t count)
     return result;
 }
 
+size_t sdbs__pieces_count(const char *text)
+{
+    return SDBS__MAX((strlen(text) + PART_BYTES - 1) / PART_BYTES, 1);
+}
+
 size_t sdbs__pieces_cut(sdbs__buffer *out, const char *text)
 {
-    size_t count = SDBS__MAX((strlen(text) + PART_BYTES - 1) / PART_BYTES, 1);
+    size_t count = sdbs__pieces_count(text);
 
     for (size_t i = 0; i < count; i++) {
         sdbs__buffer_printf(out, "%s%.*s", label_of(i, count).text, PART_BYTES,

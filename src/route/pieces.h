@@ -14,4 +14,7 @@ size_t sdbs__pieces_cut(sdbs__buffer *out, const char *text);
 /* Appends the text; false unless the values of `name` are exactly one whole set of pieces. */
 bool sdbs__pieces_join(sdbs__buffer *out, const sdbs_item *item, const char *name);
 
+/* How many pieces it would take. */
+size_t sdbs__pieces_count(const char *text);
+
 #endif

@@ -5,24 +5,46 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/item.h"
 #include "base/text.h"
 #include "route/id.h"
 
 #define SCRATCH_INFIX "_room-"
 
-size_t sdbs__shard_count(const sdbs__layout *layout)
+sdbs_place sdbs__label_place(const sdbs__layout *layout, sdbs__label label, const char *location)
 {
-    return layout->active.next + layout->branch_count;
+    sdbs_place place;
+
+    memcpy(place.domain, sdbs__label_domain(layout->table, label).text, sizeof(place.domain));
+    snprintf(place.location, sizeof(place.location), "%s", location);
+    return place;
 }
 
 sdbs_place sdbs__tag_place(const sdbs__layout *layout, sdbs__tag tag)
 {
-    sdbs_place place;
+    return sdbs__label_place(layout, (sdbs__label){tag},
+                             layout->locations[tag % layout->location_count].text);
+}
 
-    memcpy(place.domain, sdbs__tag_domain(layout->table, tag).text, sizeof(place.domain));
-    memcpy(place.location, layout->locations[tag % layout->location_count].text,
-           sizeof(place.location));
-    return place;
+/* In a hashed table, the tags of the first domains are the values of the hash's lowest bits. */
+sdbs_status sdbs__layout_map_tags(sdbs__layout *layout, sdbs_error *error)
+{
+    unsigned depth = 0;
+
+    if (layout->mapped_tags == layout->active.next)
+        return SDBS_OK;
+    while (UINT64_C(1) << depth < layout->active.next)
+        depth++;
+    for (; layout->mapped_tags < layout->active.next; layout->mapped_tags++) {
+        sdbs__tag tag = layout->mapped_tags;
+
+        sdbs__map_add_shard(&layout->map, &(sdbs__shard){sdbs__tag_place(layout, tag), {tag}});
+        if (layout->kind == SDBS_TABLE_TAGGED)
+            sdbs__map_add_leaf(&layout->map, tag, (sdbs__leaf){0});
+        else
+            sdbs__map_add_leaf(&layout->map, 0, (sdbs__leaf){tag, depth});
+    }
+    return sdbs__map_index(&layout->map) < 0 ? SDBS__NO_MEMORY(error) : SDBS_OK;
 }
 
 /* The locations that follow the tag's own in the list, each once, and then NULL. */
@@ -82,56 +104,6 @@ bool sdbs__scratch_of_domain(uint16_t *number, const sdbs__layout *layout, const
     return strcmp(domain, sdbs__scratch_place(layout, "", *number).domain) == 0;
 }
 
-sdbs_place sdbs__branch_place(const sdbs__layout *layout, const sdbs__branch *branch)
-{
-    sdbs_place place;
-
-    snprintf(place.domain, sizeof(place.domain), "%s.%" PRIu64,
-             sdbs__tag_domain(layout->table, branch->tag).text, branch->split_id);
-    memcpy(place.location, branch->location.text, sizeof(place.location));
-    return place;
-}
-
-/* In a hashed table, the tags of the first domains are the values of the hash's lowest bits. */
-static sdbs__leaf first_leaf(const sdbs__layout *layout, sdbs__tag tag)
-{
-    sdbs__leaf leaf = {0};
-
-    if (layout->kind != SDBS_TABLE_TAGGED) {
-        leaf.bits = tag;
-        while (UINT64_C(1) << leaf.depth < layout->active.next)
-            leaf.depth++;
-    }
-    return leaf;
-}
-
-static bool is_half_of(const sdbs__branch *branch, const sdbs__shard *shard)
-{
-    return branch->tag == shard->tag && shard->leaf.depth < SDBS__MAX_LEAF_DEPTH &&
-           sdbs__leaf_equal(branch->leaf, sdbs__leaf_moving(shard->leaf));
-}
-
-void sdbs__shard_at(sdbs__shard *out, const sdbs__layout *layout, size_t index)
-{
-    if (index < layout->active.next) {
-        sdbs__tag tag = (sdbs__tag)index;
-
-        *out = (sdbs__shard){index, tag, 0, first_leaf(layout, tag),
-                             .place = sdbs__tag_place(layout, tag)};
-    } else {
-        const sdbs__branch *own = &layout->branches[index - layout->active.next];
-
-        *out = (sdbs__shard){index, own->tag, own->split_id, own->leaf,
-                             .place = sdbs__branch_place(layout, own)};
-    }
-    for (size_t i = 0; i < layout->branch_count; i++) {
-        if (is_half_of(&layout->branches[i], out)) {
-            out->leaf = sdbs__leaf_staying(out->leaf);
-            out->was_split = true;
-        }
-    }
-}
-
 const char *sdbs__item_key(const sdbs__layout *layout, const char *name, size_t length)
 {
     const char *mark = layout->kind == SDBS_TABLE_HASHED_BY ? memchr(name, '@', length) : NULL;
@@ -146,63 +118,102 @@ uint64_t sdbs__item_hash(const sdbs__layout *layout, const char *name, size_t le
     return sdbs__hash(key, length - (size_t)(key - name));
 }
 
-size_t sdbs__shard_index(const sdbs__layout *layout, sdbs__tag tag, uint64_t hash)
+/* Most tags are one leaf, and need no hash. */
+static const sdbs__map_entry *find(const sdbs__map *map, const sdbs__layout *layout, sdbs__tag tag,
+                                   const char *name, size_t length)
 {
-    if (layout->kind != SDBS_TABLE_TAGGED)
-        tag = (sdbs__tag)(hash % layout->active.next);
+    const sdbs__map_entry *first = sdbs__map_find(map, tag, 0);
 
-    /* A branch is younger than any that it lies within, so the youngest match is the deepest. */
-    for (size_t i = layout->branch_count; i-- > 0;) {
-        if (layout->branches[i].tag == tag && sdbs__leaf_holds(layout->branches[i].leaf, hash))
-            return layout->active.next + i;
+    return first && first->leaf.depth == 0
+               ? first
+               : sdbs__map_find(map, tag, sdbs__item_hash(layout, name, length));
+}
+
+const sdbs__map_entry *sdbs__map_find_id(const sdbs__map *map, const sdbs__layout *layout,
+                                         const sdbs_id *id)
+{
+    return find(map, layout, sdbs__id_tag(id), id->text, id->length);
+}
+
+const sdbs__map_entry *sdbs__map_find_item(const sdbs__map *map, const sdbs__layout *layout,
+                                           const sdbs__shard *holder, const sdbs_item *item)
+{
+    sdbs__tag tag = layout->kind == SDBS_TABLE_TAGGED ? holder->label.tag : 0;
+    size_t digits = strspn(item->name, "0123456789");
+
+    if (holder->spans_tags &&
+        !sdbs__tag_parse(&tag, item->name + digits, item->name_length - digits))
+        tag = holder->label.tag;
+    return find(map, layout, tag, item->name, item->name_length);
+}
+
+const sdbs__shard *sdbs__shard_of(const sdbs__layout *layout, const sdbs_id *id)
+{
+    const sdbs__map_entry *entry = sdbs__map_find_id(&layout->map, layout, id);
+
+    return entry ? sdbs__shard_at(layout, entry->shard) : NULL;
+}
+
+const sdbs__shard *sdbs__shard_of_name(sdbs_id *id, const sdbs__layout *layout, const char *name,
+                                       size_t length)
+{
+    sdbs_error ignored;
+
+    if (sdbs__id_parse(id, layout->kind, name, length, &ignored) < 0 ||
+        !sdbs__text_equal(id->text, id->length, name, length))
+        return NULL;
+    return sdbs__shard_of(layout, id);
+}
+
+static bool is_known_as(const sdbs__shard *shard, sdbs__tag tag, uint64_t migration, uint64_t stamp)
+{
+    return shard->label.tag == tag && shard->label.migration == migration && shard->stamp == stamp;
+}
+
+const sdbs__shard *sdbs__shard_find(const sdbs__layout *layout, sdbs__tag tag, uint64_t migration,
+                                    uint64_t stamp)
+{
+    for (size_t i = 0; i < sdbs__shard_count(layout); i++) {
+        if (is_known_as(sdbs__shard_at(layout, i), tag, migration, stamp))
+            return sdbs__shard_at(layout, i);
     }
-    return tag;
+    return NULL;
 }
 
-bool sdbs__shard_index_of(size_t *out, const sdbs__layout *layout, const sdbs_id *id)
+bool sdbs__shard_is_unchanged(const sdbs__layout *layout, const sdbs__shard *shard)
 {
-    bool needs_hash = layout->kind != SDBS_TABLE_TAGGED || layout->branch_count > 0;
-    sdbs__tag tag = sdbs__id_tag(id);
+    const sdbs__label *label = &shard->label;
 
-    if (tag >= layout->active.next)
-        return false;
-    *out = sdbs__shard_index(layout, tag,
-                             needs_hash ? sdbs__item_hash(layout, id->text, id->length) : 0);
-    return true;
+    return (shard->index < sdbs__shard_count(layout) &&
+            is_known_as(sdbs__shard_at(layout, shard->index), label->tag, label->migration,
+                        shard->stamp)) ||
+           sdbs__shard_find(layout, label->tag, label->migration, shard->stamp);
 }
 
-bool sdbs__shard_of(sdbs__shard *out, const sdbs__layout *layout, const sdbs_id *id)
+sdbs_status sdbs__shard_argument(const sdbs__shard **out, const sdbs__layout *layout,
+                                 const char *domain, sdbs_error *error)
 {
-    size_t index = 0;
+    char whole[2 * sizeof(sdbs__domain_name)];
 
-    if (!sdbs__shard_index_of(&index, layout, id))
-        return false;
-    sdbs__shard_at(out, layout, index);
-    return true;
-}
-
-bool sdbs__shard_find(sdbs__shard *out, const sdbs__layout *layout, sdbs__tag tag,
-                      uint64_t split_id)
-{
-    size_t at = 0;
-
-    while (split_id > 0 && at < layout->branch_count && layout->branches[at].split_id != split_id)
-        at++;
-    if (tag >= layout->active.next || (split_id > 0 && at == layout->branch_count))
-        return false;
-    sdbs__shard_at(out, layout, split_id > 0 ? layout->active.next + at : tag);
-    return out->tag == tag;
+    if (!domain)
+        return SDBS__NULL_ARGUMENT(error);
+    snprintf(whole, sizeof(whole), "%s_%s", layout->table, domain);
+    if ((*out = sdbs__map_find_domain(&layout->map, domain)) ||
+        (*out = sdbs__map_find_domain(&layout->map, whole)))
+        return SDBS_OK;
+    return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                      "table %s has no domain \"%s\"; its status lists them, such as %s",
+                      layout->table, sdbs__excerpt(domain, SDBS_NUL_TERMINATED).text,
+                      sdbs__shard_at(layout, 0)->place.domain);
 }
 
 bool sdbs__shard_equal(const sdbs__shard *a, const sdbs__shard *b)
 {
-    return a->tag == b->tag && a->split_id == b->split_id;
+    return strcmp(a->place.domain, b->place.domain) == 0;
 }
 
-bool sdbs__shard_to_split(sdbs__shard *out, const sdbs__layout *layout, const sdbs__branch *branch)
+bool sdbs__shard_is_active(const sdbs__layout *layout, const sdbs__shard *shard)
 {
-    if (branch->tag >= layout->active.next)
-        return false;
-    sdbs__shard_at(out, layout, sdbs__shard_index(layout, branch->tag, branch->leaf.bits));
-    return is_half_of(branch, out);
+    return layout->kind != SDBS_TABLE_TAGGED ||
+           sdbs__active_contains(&layout->active, shard->label.tag);
 }

@@ -1,5 +1,6 @@
 #include "route/tag.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -60,28 +61,46 @@ sdbs__domain_name sdbs__tag_domain(const char *table, sdbs__tag tag)
     return domain;
 }
 
-bool sdbs__tag_of_domain(sdbs__tag *out, const char *table, const char *domain)
+sdbs__domain_name sdbs__label_domain(const char *table, sdbs__label label)
 {
-    const char *separator = strrchr(domain, '_');
+    sdbs__domain_name domain = sdbs__tag_domain(table, label.tag);
+    size_t length = strlen(domain.text);
+    char ordinal[16] = "";
 
-    return separator && sdbs__tag_parse(out, separator + 1, SDBS_NUL_TERMINATED) &&
-           *out < SDBS_MAX_TAGS && strcmp(domain, sdbs__tag_domain(table, *out).text) == 0;
+    if (label.ordinal > 0)
+        snprintf(ordinal, sizeof(ordinal), "-%u", label.ordinal);
+    if (label.migration > 0)
+        snprintf(domain.text + length, sizeof(domain.text) - length, ".%" PRIu64 "%s%s",
+                 label.migration, ordinal, label.is_journal ? ".log" : "");
+    return domain;
 }
 
-bool sdbs__branch_of_domain(sdbs__tag *tag, uint64_t *split_id, const char *table,
-                            const char *domain)
+/* Reads the digits after `mark`, if that comes next. */
+static uint64_t take_number(const char **text, char mark)
 {
-    const char *separator = strrchr(domain, '_');
-    const char *dot = separator ? strchr(separator, '.') : NULL;
-    sdbs__domain_name stem;
+    uint64_t number = 0;
 
-    if (!dot)
+    if (**text == mark) {
+        size_t digits = strspn(++*text, "0123456789");
+
+        if (!sdbs__parse_u64(&number, *text, digits))
+            number = 0;
+        *text += digits;
+    }
+    return number;
+}
+
+/* Whatever this reads, the name counts only if it is spelled the same again. */
+bool sdbs__label_of_domain(sdbs__label *out, const char *table, const char *domain)
+{
+    const char *rest = strrchr(domain, '_');
+
+    *out = (sdbs__label){0};
+    if (!rest++ || !sdbs__tag_parse(&out->tag, rest, strcspn(rest, ".")))
         return false;
-    snprintf(stem.text, sizeof(stem.text), "%.*s", (int)(dot - domain), domain);
-
-    size_t digits = strcspn(dot + 1, ".");
-    const char *rest = dot + 1 + digits;
-    return sdbs__tag_of_domain(tag, table, stem.text) && dot[1] != '0' &&
-           (!*rest || strcmp(rest, SDBS__JOURNAL_SUFFIX) == 0) &&
-           sdbs__parse_u64(split_id, dot + 1, digits);
+    rest += strcspn(rest, ".");
+    out->migration = take_number(&rest, '.');
+    out->ordinal = (unsigned)take_number(&rest, '-');
+    out->is_journal = *rest != '\0';
+    return out->tag < SDBS_MAX_TAGS && strcmp(domain, sdbs__label_domain(table, *out).text) == 0;
 }

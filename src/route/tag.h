@@ -26,13 +26,18 @@ sdbs_status sdbs__tag_argument(sdbs__tag *out, const char *text, sdbs_error *err
 /* The tag's first domain: <table>_<tag>. */
 sdbs__domain_name sdbs__tag_domain(const char *table, sdbs__tag tag);
 
-/* The reverse: whether `domain` is the first domain of a tag that the table could come to use. */
-bool sdbs__tag_of_domain(sdbs__tag *out, const char *table, const char *domain);
+/* What a domain's name says: <table>_<tag>[.<migration>[-<ordinal>][.log]]. */
+typedef struct sdbs__label {
+    sdbs__tag tag;
+    uint64_t
+        migration;    /* the version that began the one that made it; 0 for a tag's first domain */
+    unsigned ordinal; /* from 1, where that migration made several */
+    bool is_journal;
+} sdbs__label;
 
-#define SDBS__JOURNAL_SUFFIX ".log"
+sdbs__domain_name sdbs__label_domain(const char *table, sdbs__label label);
 
-/* Whether `domain` is <table>_<tag>.<split_id>, which a split makes, or that split's journal. */
-bool sdbs__branch_of_domain(sdbs__tag *tag, uint64_t *split_id, const char *table,
-                            const char *domain);
+/* The reverse: whether `domain` has a name that the table could come to use. */
+bool sdbs__label_of_domain(sdbs__label *out, const char *table, const char *domain);
 
 #endif

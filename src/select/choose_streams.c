@@ -3,7 +3,7 @@
 
 #include "query/prune.h"
 #include "route/id.h"
-#include "route/split_rules.h"
+#include "route/migration_rules.h"
 #include "select/selection.h"
 
 typedef struct choice {
@@ -16,16 +16,16 @@ static void choose_owner(sdbs__span value, bool is_item_name, void *data)
 {
     choice *self = data;
     sdbs_error not_an_id;
-    size_t index = 0;
+    const sdbs__shard *owner = NULL;
     sdbs_id id;
 
     if (!is_item_name)
-        self->chosen[sdbs__shard_index(self->layout, 0, sdbs__hash(value.bytes, value.length))] =
-            true;
+        self->chosen[sdbs__map_find(&self->layout->map, 0, sdbs__hash(value.bytes, value.length))
+                         ->shard] = true;
     else if (sdbs__id_parse(&id, self->layout->kind, value.bytes, value.length, &not_an_id) < 0)
         return;
-    else if (sdbs__shard_index_of(&index, self->layout, &id))
-        self->chosen[index] = true;
+    else if ((owner = sdbs__shard_of(self->layout, &id)))
+        self->chosen[owner->index] = true;
     else
         self->met_unknown_tag = true;
 }
@@ -63,7 +63,7 @@ static sdbs_status choose_streams(sdbs__selection *self, sdbs_error *error)
             continue;
 
         sdbs__stream *stream = add_stream(self);
-        sdbs__shard_at(&stream->shard, layout, i);
+        stream->shard = *sdbs__shard_at(layout, i);
         stream->lists_names = sdbs__selection_counts(self) &&
                               sdbs__rules_for_select(layout, &stream->shard, true).has_old_copies;
         has_room =
@@ -88,11 +88,12 @@ static sdbs_status resume_streams(sdbs__selection *self, sdbs_error *error)
         return SDBS__NO_MEMORY(error);
     for (size_t i = 0; i < count; i++) {
         sdbs__stream *stream = add_stream(self);
+        const sdbs__shard *shard = sdbs__shard_find(self->layout, (sdbs__tag)marks[i].tag,
+                                                    marks[i].migration, marks[i].stamp);
 
-        if (!sdbs__shard_find(&stream->shard, self->layout, (sdbs__tag)marks[i].tag,
-                              marks[i].split_id) ||
-            stream->shard.leaf.depth != marks[i].depth)
+        if (!shard)
             return sdbs__selection_fail_as_stale(self, error);
+        stream->shard = *shard;
         if (!sdbs__stream_resume(stream, &marks[i]))
             return SDBS__NO_MEMORY(error);
     }
@@ -116,18 +117,14 @@ void sdbs__selection_forget_streams(sdbs__selection *self)
     self->count = 0;
 }
 
-/* Whether a domain that has more to give has lost half of its items to another. */
-static bool has_split_stream(const sdbs__selection *self, const sdbs__layout *layout)
+/* Whether a domain that has more to give has lost items to another. */
+static bool has_moved_stream(const sdbs__selection *self, const sdbs__layout *layout)
 {
-    if (layout->branch_count == self->layout->branch_count)
+    if (layout->version == self->layout->version)
         return false;
     for (const sdbs__stream *stream = self->streams; stream < self->streams + self->stream_count;
          stream++) {
-        sdbs__shard now;
-
-        if (!stream->exhausted &&
-            (!sdbs__shard_find(&now, layout, stream->shard.tag, stream->shard.split_id) ||
-             now.leaf.depth != stream->shard.leaf.depth))
+        if (!stream->exhausted && !sdbs__shard_is_unchanged(layout, &stream->shard))
             return true;
     }
     return false;
@@ -141,7 +138,7 @@ sdbs_status sdbs__selection_follow_layout(sdbs__selection *self, sdbs_error *err
     if (self->layout) {
         bool lacks_tags = self->may_lack_tags && layout->active.next != self->layout->active.next;
 
-        if (!lacks_tags && !has_split_stream(self, layout)) {
+        if (!lacks_tags && !has_moved_stream(self, layout)) {
             self->may_lack_tags =
                 self->may_lack_tags && self->router.lease.read_at < self->router.started_at;
             return SDBS_OK;

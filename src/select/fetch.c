@@ -2,7 +2,7 @@
 #include "base/item.h"
 #include "domain/actions.h"
 #include "engine/parallel.h"
-#include "route/split_rules.h"
+#include "route/migration_rules.h"
 #include "select/selection.h"
 
 enum {

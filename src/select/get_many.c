@@ -55,8 +55,11 @@ static sdbs_status parse_ids(get_many *self, const char *const *texts, size_t co
         sdbs_id id;
 
         status = sdbs__id_parse(&id, layout->kind, texts[i], SDBS_NUL_TERMINATED, error);
-        self->ids[i] = (wanted_id){SIZE_MAX, i, self->names.length};
-        sdbs__shard_index_of(&self->ids[i].shard, layout, &id);
+        if (status != SDBS_OK)
+            break;
+
+        const sdbs__shard *owner = sdbs__shard_of(layout, &id);
+        self->ids[i] = (wanted_id){owner ? owner->index : SIZE_MAX, i, self->names.length};
         sdbs__buffer_append(&self->names, id.text, id.length + 1);
     }
     sdbs__layout_release(layout);

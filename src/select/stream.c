@@ -16,8 +16,9 @@ static void drop_unowned(sdbs_page *page, const sdbs__shard *shard, const sdbs__
     size_t kept = 0;
 
     for (size_t i = 0; i < sdbs_page_count(page); i++) {
-        if (sdbs__leaf_holds(shard->leaf,
-                             sdbs__item_hash(layout, items[i]->name, items[i]->name_length)))
+        const sdbs__map_entry *entry = sdbs__map_find_item(&layout->map, layout, shard, items[i]);
+
+        if (entry && entry->shard == shard->index)
             items[kept++] = items[i];
         else
             sdbs_item_free(items[i]);
@@ -162,7 +163,8 @@ bool sdbs__stream_mark(sdbs__mark *out, const sdbs__stream *stream, const sdbs__
 {
     const char *token = stream->ahead.page ? stream->ahead.token : stream->token;
 
-    *out = (sdbs__mark){stream->shard.tag, stream->shard.split_id, stream->shard.leaf.depth};
+    *out =
+        (sdbs__mark){stream->shard.label.tag, stream->shard.label.migration, stream->shard.stamp};
     if (stream->position < count_of(&stream->current)) {
         struct sdbs__ties ties = {0};
 

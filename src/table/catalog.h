@@ -1,6 +1,6 @@
 /*
  * The catalog domain: "table:<name>" is a layout, "counter:<identity>" a table's next number, and
- * "heartbeat:<identity>" a number that its splitter keeps changing. Each function waits for one
+ * "heartbeat:<identity>" a number that its migrator keeps changing. Each function waits for one
  * request. Reads are consistent, and borrow their arguments until they end.
  */
 #ifndef SDBS_TABLE_CATALOG_H

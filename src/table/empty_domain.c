@@ -120,10 +120,9 @@ void sdbs__ensure_empty_domain(sdbs__task *parent, const sdbs_place *place,
 static void check_one(sdbs__worker *worker, sdbs__step *next)
 {
     const sdbs__shard_range *range = worker->data;
-    sdbs__shard shard;
 
-    sdbs__shard_at(&shard, range->layout, range->first + worker->index);
-    sdbs__ensure_empty_domain(&worker->task, &shard.place, range->if_absent, next);
+    sdbs__ensure_empty_domain(&worker->task, sdbs__range_place(range, worker->index),
+                              range->if_absent, next);
 }
 
 void sdbs__ensure_empty_domains(sdbs__task *parent, sdbs__shard_range *range, sdbs__step *next)

@@ -15,13 +15,20 @@ typedef enum sdbs__if_absent {
 void sdbs__ensure_empty_domain(sdbs__task *parent, const sdbs_place *place,
                                sdbs__if_absent if_absent, sdbs__step *next);
 
-/* `count` shards from the index `first`. A tag's first domain has the tag as its index. */
+/* `count` shards from the index `first`. */
 typedef struct sdbs__shard_range {
     const sdbs__layout *layout;
     size_t first;
     size_t count;
     sdbs__if_absent if_absent;
+    const sdbs__map *map; /* default: the layout's own */
 } sdbs__shard_range;
+
+static inline const sdbs_place *sdbs__range_place(const sdbs__shard_range *range, size_t index)
+{
+    return &sdbs__map_shard(range->map ? range->map : &range->layout->map, range->first + index)
+                ->place;
+}
 
 /* The same for each of those. The range is borrowed until the wait ends. */
 void sdbs__ensure_empty_domains(sdbs__task *parent, sdbs__shard_range *range, sdbs__step *next);

@@ -44,14 +44,14 @@ static sdbs__domain_stats *find_neighbour(const sdbs__router *router)
     const sdbs__layout *layout = router->lease.layout;
     size_t count = sdbs__shard_count(layout);
     sdbs__time now = sdbs__now();
-    sdbs__shard shard;
 
     for (size_t step = 1; step < count; step++) {
-        sdbs__shard_at(&shard, layout, (router->shard.index + step) % count);
-        if (!sdbs__active_contains(&layout->active, shard.tag))
+        const sdbs__shard *shard = sdbs__shard_at(layout, (router->shard.index + step) % count);
+
+        if (!sdbs__shard_is_active(layout, shard))
             continue;
 
-        sdbs__domain_stats *stats = stats_at(router, &shard.place);
+        sdbs__domain_stats *stats = stats_at(router, &shard->place);
         const sdbs__health health = sdbs__health_read(&stats->health);
         if (!sdbs__health_is_down(&health, now) && !health.full_until)
             return stats;

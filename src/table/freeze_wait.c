@@ -1,6 +1,6 @@
 #include "table/freeze_wait.h"
 
-#include "route/split_rules.h"
+#include "route/migration_rules.h"
 #include "table/layout_update.h"
 
 enum {
@@ -41,8 +41,7 @@ static void on_heartbeat_read(sdbs__task *task)
     sdbs__unlock();
 
     if (dead)
-        sdbs__layout_update(task, table, sdbs__edit_to_abort, &layout->split.branch.split_id,
-                            finish);
+        sdbs__layout_update(task, table, sdbs__edit_to_abort, &layout->migration.id, finish);
     else
         finish(task);
 }

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "route/split_rules.h"
+#include "route/migration_rules.h"
 #include "route/timing.h"
 #include "table/lease.h"
 
@@ -238,12 +238,9 @@ sdbs_status sdbs__measure_locations(sdbs__graces *out, sdbs__task *task, const s
 {
     sdbs_status status = SDBS_OK;
 
-    for (size_t i = 0; status == SDBS_OK && i < sdbs__shard_count(layout); i++) {
-        sdbs__shard shard;
-
-        sdbs__shard_at(&shard, layout, i);
-        status = sdbs__measure_location(out, task, layout, &shard.place, margin_ms);
-    }
+    for (size_t i = 0; status == SDBS_OK && i < sdbs__shard_count(layout); i++)
+        status =
+            sdbs__measure_location(out, task, layout, &sdbs__shard_at(layout, i)->place, margin_ms);
     /* These have no domain yet, so one that is out of reach is no reason to fail. */
     for (size_t i = layout->active.next; status == SDBS_OK && i < layout->location_count; i++) {
         sdbs_place place = sdbs__tag_place(layout, (sdbs__tag)i);
@@ -301,23 +298,28 @@ static uint64_t key_of(const char *location)
     return sdbs__hash(location, strlen(location));
 }
 
+static const sdbs__shard *find_at(const sdbs__map *map, uint64_t location_key)
+{
+    for (size_t i = 0; i < sdbs__map_shard_count(map); i++) {
+        if (key_of(sdbs__map_shard(map, i)->place.location) == location_key)
+            return sdbs__map_shard(map, i);
+    }
+    return NULL;
+}
+
 /* The job's key stands for the location, and any of the table's domains there will do. */
 static void remeasure(sdbs__task *task)
 {
     remeasure_job *self = SDBS__STEP(task, remeasure_job);
     sdbs_table *table = self->job.spec.owner;
     const sdbs__layout *layout = self->layout = sdbs__lease_peek(table);
-    sdbs__shard shard;
-    size_t index = 0;
+    const sdbs__shard *shard = find_at(&layout->map, self->job.spec.key);
 
-    do
-        sdbs__shard_at(&shard, layout, index);
-    while (key_of(shard.place.location) != self->job.spec.key &&
-           ++index < sdbs__shard_count(layout));
-    if (index == sdbs__shard_count(layout) && sdbs__is_splitting(layout))
-        shard.place = sdbs__branch_place(layout, &layout->split.branch);
-    self->query = (sdbs__grace_query){shard.place, layout->margin_ms,
-                                      sdbs__table_grace(table, layout, shard.place.location)};
+    if (!shard && !(shard = find_at(&layout->migration.destinations, self->job.spec.key)) &&
+        !(shard = find_at(&layout->migration.sources, self->job.spec.key)))
+        shard = sdbs__shard_at(layout, 0);
+    self->query = (sdbs__grace_query){shard->place, layout->margin_ms,
+                                      sdbs__table_grace(table, layout, shard->place.location)};
     sdbs__measure_grace(&self->grace_ms, task, &self->query, on_remeasured);
 }
 

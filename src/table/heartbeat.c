@@ -44,7 +44,7 @@ void sdbs__heartbeat_stop(sdbs__heartbeat *heartbeat)
 bool sdbs__heartbeat_shows_death(sdbs__heartbeat_watch *watch, const sdbs__layout *layout,
                                  uint64_t beat, sdbs__time asked_at)
 {
-    uint64_t split_id = layout->split.branch.split_id;
+    uint64_t split_id = layout->migration.id;
     bool is_same_split = watch->split_id == split_id;
 
     if (!is_same_split || watch->beat != beat)

@@ -1,4 +1,4 @@
-/* How a splitter shows that it lives, and how others tell (S8). No two clocks need to agree. */
+/* How a migrator shows that it lives, and how others tell (S8). No two clocks need to agree. */
 #ifndef SDBS_TABLE_HEARTBEAT_H
 #define SDBS_TABLE_HEARTBEAT_H
 

@@ -92,13 +92,11 @@ static void on_sent(sdbs__task *task)
 
     if (self->settle && self->write.uncertainty.may_have_applied) {
         sdbs__layout *layout = sdbs__lease_peek(self->table);
-        sdbs__shard shard;
+        const sdbs_place place = sdbs__shard_of(layout, &self->write.id)->place;
 
-        sdbs__shard_of(&shard, layout, &self->write.id);
         sdbs__layout_release(layout);
         self->outcome = task->error;
-        sdbs__wait_until_settled(task, self->table, &shard.place, &self->write.uncertainty,
-                                 on_settled);
+        sdbs__wait_until_settled(task, self->table, &place, &self->write.uncertainty, on_settled);
     } else {
         complete_write(self);
     }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "route/split_rules.h"
+#include "route/migration_rules.h"
 #include "table/layout_update.h"
 
 typedef struct journal_task {
@@ -21,8 +21,8 @@ static bool needs_note(const sdbs__write *write, const sdbs__layout *layout)
     sdbs__write_rule rule = sdbs__rule_for_write(layout, &write->id);
 
     assert(rule != SDBS__WAIT_FOR_SWITCH);
-    return rule == SDBS__JOURNAL_FIRST && (write->noted_split != layout->split.branch.split_id ||
-                                           write->noted_round != layout->split.round);
+    return rule == SDBS__JOURNAL_FIRST && (write->noted_migration != layout->migration.id ||
+                                           write->noted_round != layout->migration.round);
 }
 
 static void on_written(sdbs__task *task)
@@ -67,23 +67,23 @@ static void on_noted(sdbs__task *task)
 {
     journal_task *self = SDBS__STEP(task, journal_task);
     sdbs__layout *layout = self->router->lease.layout;
-    sdbs__split_places places;
 
     self->router->note_has_send_slot = task->error.status == SDBS__LEASE_EXPIRED;
     if (sdbs__task_catch(task, SDBS_ERR_DOMAIN_FULL)) {
-        sdbs__split_locate(&places, layout);
-        sdbs__log(&task->loop->logger, SDBS_LOG_INFO, places.journal.domain,
-                  "the journal %s is full, so its split is aborted", places.journal.domain);
-        sdbs__layout_update(task, self->router->table, sdbs__edit_to_abort,
-                            &layout->split.branch.split_id, on_split_aborted);
+        const sdbs_place journal = sdbs__journal_of(layout, &self->router->shard);
+
+        sdbs__log(&task->loop->logger, SDBS_LOG_INFO, journal.domain,
+                  "the journal %s is full, so its split is aborted", journal.domain);
+        sdbs__layout_update(task, self->router->table, sdbs__edit_to_abort, &layout->migration.id,
+                            on_split_aborted);
     } else if (sdbs__task_failed(task)) {
         sdbs__task_exit(task);
     } else {
         for (size_t i = 0; i < self->count; i++) {
             if (!needs_note(self->writes[i], layout))
                 continue;
-            self->writes[i]->noted_split = layout->split.branch.split_id;
-            self->writes[i]->noted_round = layout->split.round;
+            self->writes[i]->noted_migration = layout->migration.id;
+            self->writes[i]->noted_round = layout->migration.round;
         }
         send_writes(self);
     }
@@ -95,10 +95,10 @@ static void send_notes(journal_task *self, sdbs__item_change *notes, size_t coun
     const sdbs__router *router = self->router;
     const sdbs__layout *layout = router->lease.layout;
     sdbs__action action = count > 1 ? SDBS__BATCH_PUT_ATTRIBUTES : SDBS__PUT_ATTRIBUTES;
-    sdbs__split_places places;
+    const sdbs_place journal = sdbs__journal_of(layout, &router->shard);
     char round[16];
 
-    snprintf(round, sizeof(round), "%u", layout->split.round);
+    snprintf(round, sizeof(round), "%u", layout->migration.round);
 
     const sdbs_attr pair = {SDBS__JOURNAL_FIELD, strlen(SDBS__JOURNAL_FIELD), round, strlen(round),
                             SDBS_PUT_ADD};
@@ -109,9 +109,8 @@ static void send_notes(journal_task *self, sdbs__item_change *notes, size_t coun
     }
     for (size_t i = 0; i < count; i++)
         notes[i].pairs = pairs;
-    sdbs__split_locate(&places, layout);
     sdbs__send_fenced(
-        &self->task, router->table, &router->lease, &places.journal,
+        &self->task, router->table, &router->lease, &journal,
         (sdbs__change){action, notes, count, .has_send_slot = router->note_has_send_slot},
         on_noted);
     sdbs_item_free(pairs);

@@ -1,6 +1,6 @@
 /*
  * While a split copies, a write to a moving item is first noted in the journal under the current
- * round (C1). The splitter replays a round only after every lease that showed it has ended, so the
+ * round (C1). The migrator replays a round only after every lease that showed it has ended, so the
  * note serves for as long as the writer's leases show that round.
  */
 #ifndef SDBS_TABLE_JOURNAL_H

@@ -1,6 +1,7 @@
 #include "table/layout_update.h"
 
-#include "route/split_rules.h"
+#include "route/layout_codec.h"
+#include "route/migration_rules.h"
 #include "route/timing.h"
 #include "table/empty_domain.h"
 
@@ -150,14 +151,19 @@ static void edit_layout(sdbs__task *task)
         finish(self);
         return;
     }
-    self->new_tags =
-        (sdbs__shard_range){*next, current->active.next,
-                            (*next)->active.next - current->active.next, SDBS__LEAVE_ABSENT};
     if (self->relocated_tag != current->active.next)
         self->failed_locations = 0;
     self->relocated_tag = current->active.next;
     if (self->failed_locations > 0)
         sdbs__tag_relocate(*next, self->relocated_tag, self->failed_locations - 1);
+
+    size_t first_new = sdbs__shard_count(*next);
+    if (sdbs__layout_map_tags(*next, &task->error) < 0 ||
+        sdbs__layout_check_size(*next, &task->error) < 0) {
+        finish(self);
+        return;
+    }
+    self->new_tags = (sdbs__shard_range){*next, first_new, sdbs__shard_count(*next) - first_new};
     prepare_domains(self);
 }
 
@@ -186,7 +192,7 @@ void sdbs__layout_update(sdbs__task *parent, sdbs_table *table, sdbs__edit_fn *e
 
 sdbs_status sdbs__edit_to_abort(const sdbs__edit *edit)
 {
-    return sdbs__split_abort(edit->next, *(const uint64_t *)edit->data) ? SDBS_OK : SDBS_DONE;
+    return sdbs__migration_abort(edit->next, *(const uint64_t *)edit->data) ? SDBS_OK : SDBS_DONE;
 }
 
 sdbs_status sdbs__edit_to_lower_wait(const sdbs__edit *edit)

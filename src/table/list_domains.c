@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "domain/actions.h"
-#include "route/split_rules.h"
+#include "route/migration_rules.h"
 #include "table/empty_domain.h"
 
 sdbs_status sdbs__visit_domains(sdbs__task *task, const char *location, sdbs__domain_fn *visit,
@@ -41,25 +41,36 @@ static void add_if_named_like_ours(const sdbs_place *place, void *data)
     uint16_t ignored = 0;
     sdbs__found_domain found = {
         *place, .is_scratch = sdbs__scratch_of_domain(&ignored, self->layout, place->domain)};
+    const sdbs__shard *named = sdbs__map_find_domain(&self->layout->map, place->domain);
 
-    if (found.is_scratch ||
-        sdbs__branch_of_domain(&found.tag, &found.split_id, table, place->domain) ||
-        (sdbs__tag_of_domain(&found.tag, table, place->domain) &&
-         strcmp(place->location, sdbs__tag_place(self->layout, found.tag).location) == 0))
+    if (!named)
+        named = sdbs__map_find_domain(&self->layout->migration.sources, place->domain);
+    if (named && strcmp(named->place.location, place->location) == 0) {
+        found = (sdbs__found_domain){*place, named->label};
+        sdbs__buffer_append(&self->list->storage, &found, sizeof(found));
+    } else if (found.is_scratch ||
+               (sdbs__label_of_domain(&found.label, table, place->domain) &&
+                (found.label.migration > 0 ||
+                 strcmp(place->location, sdbs__tag_place(self->layout, found.label.tag).location) ==
+                     0)))
         sdbs__buffer_append(&self->list->storage, &found, sizeof(found));
 }
 
 /* Each mention of a location in the layout, then NULL. */
 static const char *location_at(const sdbs__layout *layout, size_t index)
 {
+    const sdbs__map *maps[] = {&layout->map, &layout->migration.destinations,
+                               &layout->migration.sources};
+
     if (index < layout->location_count)
         return layout->locations[index].text;
     index -= layout->location_count;
-    if (index < layout->branch_count)
-        return layout->branches[index].location.text;
-    return index == layout->branch_count && sdbs__is_splitting(layout)
-               ? layout->split.branch.location.text
-               : NULL;
+    for (size_t i = 0; i < SDBS__COUNT(maps); i++) {
+        if (index < sdbs__map_shard_count(maps[i]))
+            return sdbs__map_shard(maps[i], index)->place.location;
+        index -= sdbs__map_shard_count(maps[i]);
+    }
+    return NULL;
 }
 
 static int by_tag(const void *first, const void *second)
@@ -67,7 +78,7 @@ static int by_tag(const void *first, const void *second)
     const sdbs__found_domain *a = first;
     const sdbs__found_domain *b = second;
 
-    return (a->tag > b->tag) - (a->tag < b->tag);
+    return (a->label.tag > b->label.tag) - (a->label.tag < b->label.tag);
 }
 
 /* The first index at which the layout mentions the location, or the end. */
@@ -124,19 +135,17 @@ sdbs_status sdbs__list_table_domains(sdbs__domain_list *out, sdbs__task *task,
     return task->error.status;
 }
 
-static bool is_branch_in_use(const sdbs__found_domain *found, const sdbs__layout *layout)
+/* The location is not compared: two of its names may lead to one account. */
+bool sdbs__is_in_use(const sdbs__found_domain *found, const sdbs__layout *layout)
 {
-    sdbs__shard shard;
-
-    /* The location is not compared: two of its names may lead to one account. */
-    return sdbs__split_is(layout, found->split_id) ||
-           (sdbs__shard_find(&shard, layout, found->tag, found->split_id) &&
-            strcmp(shard.place.domain, found->place.domain) == 0);
+    return sdbs__migration_is(layout, found->label.migration) ||
+           sdbs__map_find_domain(&layout->map, found->place.domain) ||
+           sdbs__map_find_domain(&layout->migration.sources, found->place.domain);
 }
 
 bool sdbs__is_left_by_split(const sdbs__found_domain *found, const sdbs__layout *layout)
 {
-    return found->split_id > 0 && !is_branch_in_use(found, layout);
+    return found->label.migration > 0 && !sdbs__is_in_use(found, layout);
 }
 
 sdbs_status sdbs__check_no_foreign_domains(sdbs__task *task, const sdbs__layout *layout,
@@ -149,7 +158,8 @@ sdbs_status sdbs__check_no_foreign_domains(sdbs__task *task, const sdbs__layout 
     for (size_t i = 0; i < list.count && !sdbs__task_failed(task); i++) {
         const sdbs__found_domain *found = &list.domains[i];
 
-        if (found->split_id <= (is_new ? 0 : layout->version) || is_branch_in_use(found, layout))
+        if (found->label.migration <= (is_new ? 0 : layout->version) ||
+            sdbs__is_in_use(found, layout))
             continue;
         sdbs__ensure_empty_domain(task, &found->place, SDBS__LEAVE_ABSENT, SDBS__AWAITED);
         if (sdbs__await(task) == SDBS_ERR_EXISTS)

@@ -16,9 +16,8 @@ const char *sdbs__table_location(const sdbs__layout *layout, size_t index);
 
 typedef struct sdbs__found_domain {
     sdbs_place place;
-    sdbs__tag tag;
-    uint64_t split_id; /* 0 for a tag's first domain, which counts only at that tag's location */
-    bool is_scratch;   /* of a trial of the quota; the two fields above are then 0 */
+    sdbs__label label; /* a tag's first domain counts only at that tag's location */
+    bool is_scratch;   /* of a trial of the quota; its label is then zero */
 } sdbs__found_domain;
 
 /* Zeroed is empty. */
@@ -36,13 +35,17 @@ sdbs_status sdbs__list_table_domains(sdbs__domain_list *out, sdbs__task *task,
 sdbs_status sdbs__add_table_domains(sdbs__domain_list *out, sdbs__task *task,
                                     const sdbs__layout *layout, const char *location);
 
-/* Whether it is named as a split's domain, but is not in use under a layout that was read later. */
+/* Whether the layout names it: as a shard, or as part of its migration. */
+bool sdbs__is_in_use(const sdbs__found_domain *found, const sdbs__layout *layout);
+
+/* Whether it is named as a migration's domain, but is not in use under a layout that was read
+ * later. */
 bool sdbs__is_left_by_split(const sdbs__found_domain *found, const sdbs__layout *layout);
 
 /* Whether a split of this table could have made it. That proves nothing (D1). */
 static inline bool sdbs__could_be_own(const sdbs__found_domain *found, const sdbs__layout *layout)
 {
-    return found->split_id <= layout->version && found->tag < layout->active.next;
+    return found->label.migration <= layout->version && found->label.tag < layout->active.next;
 }
 
 /*

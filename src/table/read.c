@@ -1,7 +1,7 @@
 #include "table/read.h"
 
 #include "base/text.h"
-#include "route/split_rules.h"
+#include "route/migration_rules.h"
 #include "table/router.h"
 
 typedef struct read_task {

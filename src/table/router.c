@@ -28,8 +28,12 @@ bool sdbs__router_lease(sdbs__router *router, sdbs__task *task, sdbs__step *retr
 bool sdbs__router_locate(sdbs__router *router, sdbs__task *task, const sdbs_id *id,
                          sdbs__step *retry)
 {
-    if (sdbs__shard_of(&router->shard, router->lease.layout, id))
+    const sdbs__shard *shard = sdbs__shard_of(router->lease.layout, id);
+
+    if (shard) {
+        router->shard = *shard;
         return true;
+    }
 
     /* Another client may have just added the tag, which only a read after our start rules out. */
     if (router->lease.read_at >= router->started_at)

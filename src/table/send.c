@@ -1,7 +1,7 @@
 /* Seeing one write through: numbering, routing, and rotation when its domain is full. */
 #include <inttypes.h>
 
-#include "route/split_rules.h"
+#include "route/migration_rules.h"
 #include "table/counter.h"
 #include "table/empty_domain.h"
 #include "table/failover.h"
@@ -148,7 +148,7 @@ static void retire_tag(sdbs__task *task)
     const sdbs__shard *full = &self->router.shard;
 
     if (!sdbs__task_failed(task) &&
-        !sdbs__ensure_retired(task, self->router.table, full->tag, retire_tag))
+        !sdbs__ensure_retired(task, self->router.table, full->label.tag, retire_tag))
         return;
 
     task->deadline = task->parent->deadline;

@@ -19,7 +19,7 @@ typedef struct sdbs__write {
     sdbs_item *pairs;     /* NULL to delete the whole item */
     sdbs_item *condition; /* one pair, or NULL */
     sdbs__uncertainty uncertainty;
-    uint64_t noted_split; /* whose journal has it under `noted_round`; see journal.h */
+    uint64_t noted_migration; /* whose journal has it under `noted_round`; see journal.h */
     unsigned noted_round;
 } sdbs__write;
 

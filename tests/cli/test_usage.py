@@ -8,7 +8,8 @@ import unittest
 from tool_case import SECRET, ToolCase
 
 COMMANDS = ("create insert get put delete decode locate select import export backup restore "
-            "status tables grow rotate split maintain verify check set adopt drop").split()
+            "status tables grow rotate split reshard merge move maintain verify check set adopt "
+            "drop").split()
 
 MISTAKES = {
     "": "no command is given",

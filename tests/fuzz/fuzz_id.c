@@ -56,8 +56,7 @@ static void check_active_list(const char *text)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = terminated_copy(data, size);
-    sdbs__tag tag = 0;
-    uint64_t split_id = 0;
+    sdbs__label label;
     sdbs_id id;
 
     check_id(SDBS_TABLE_TAGGED, text, size);
@@ -67,10 +66,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         REQUIRE(strcasecmp(id.text, text) == 0);
     check_trie(text);
     check_active_list(text);
-    if (sdbs__tag_of_domain(&tag, "t", text))
-        REQUIRE(strcmp(sdbs__tag_domain("t", tag).text, text) == 0);
-    if (sdbs__branch_of_domain(&tag, &split_id, "t", text))
-        REQUIRE(strstr(text, sdbs__tag_domain("t", tag).text) == text);
+    if (sdbs__label_of_domain(&label, "t", text))
+        REQUIRE(strstr(text, sdbs__tag_domain("t", label.tag).text) == text);
     free(text);
     return 0;
 }

@@ -2,7 +2,7 @@
 #include "base/item.h"
 #include "fuzz.h"
 #include "route/layout_codec.h"
-#include "route/split_rules.h"
+#include "route/migration_rules.h"
 
 static sdbs_item *item_of_lines(const char *text, const char *end)
 {
@@ -22,27 +22,20 @@ static sdbs_item *item_of_lines(const char *text, const char *end)
     return sdbs__item_new("t", 1, attrs, count);
 }
 
-/* The lowest and highest hash of each leaf lead to it. The last shards are the branches. */
+/* The first and last hash of each leaf lead to it. */
 static void check_routing(const sdbs__layout *layout)
 {
-    size_t count = sdbs__shard_count(layout);
+    for (size_t i = 0; i < sdbs__map_entry_count(&layout->map); i++) {
+        const sdbs__map_entry *entry = sdbs__map_entry_at(&layout->map, i);
 
-    for (size_t i = count - SDBS__MIN(count, layout->branch_count + 8); i < count; i++) {
-        sdbs__shard shard;
-        sdbs__shard found;
-
-        sdbs__shard_at(&shard, layout, i);
-        uint64_t rest =
-            shard.leaf.depth < SDBS__MAX_LEAF_DEPTH ? UINT64_MAX << shard.leaf.depth : 0;
-        REQUIRE(sdbs__shard_index(layout, shard.tag, shard.leaf.bits) == i);
-        REQUIRE(sdbs__shard_index(layout, shard.tag, shard.leaf.bits | rest) == i);
-        REQUIRE(sdbs__shard_find(&found, layout, shard.tag, shard.split_id) && found.index == i);
+        REQUIRE(sdbs__map_find(&layout->map, entry->tag, entry->leaf.bits) == entry);
+        REQUIRE(sdbs__map_find(&layout->map, entry->tag, sdbs__leaf_last(entry->leaf)) == entry);
+        REQUIRE(sdbs__shard_is_unchanged(layout, sdbs__shard_at(layout, entry->shard)));
     }
-    if (layout->split.phase != SDBS_SPLIT_NONE) {
-        sdbs__split_places places;
+    if (sdbs__is_migrating(layout)) {
+        const sdbs_split_info info = sdbs__migration_describe(layout);
 
-        sdbs__split_locate(&places, layout);
-        REQUIRE(strcmp(places.source.domain, places.destination.domain) != 0);
+        REQUIRE(strcmp(sdbs__journal_at(layout, 0).domain, info.destination) != 0);
     }
 }
 
@@ -53,7 +46,7 @@ static void check_round_trip(const sdbs__layout *layout)
     sdbs_error error;
 
     REQUIRE(sdbs__layout_decode(&again, "t", stored, &error) == SDBS_OK);
-    REQUIRE(again->version == layout->version && again->split.phase == layout->split.phase);
+    REQUIRE(again->version == layout->version && again->migration.phase == layout->migration.phase);
     REQUIRE(sdbs__shard_count(again) == sdbs__shard_count(layout));
 
     sdbs_item *changes = sdbs__layout_encode(again, layout);
@@ -73,7 +66,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         require_clean_error(&error, SDBS_ERR_BAD_LAYOUT);
     } else {
         check_routing(layout);
-        check_round_trip(layout);
+        if (sdbs__layout_check_size(layout, &error) == SDBS_OK)
+            check_round_trip(layout);
     }
     sdbs__layout_release(layout);
     sdbs_item_free(item);

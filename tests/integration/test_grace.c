@@ -155,10 +155,10 @@ TEST(a_split_waits_out_a_new_grace_once)
     sdbs_mock_clear_log(mock);
     OK(sdbs_table_split(table, "A", NULL, &err));
 
-    /* The table's own lease and margin, and then four short ones. */
+    /* The table's own lease and margin, and then five short ones. */
     const sdbs_mock_log *log = read_log();
-    assert_in_range(log->requests[log->count - 1]->time_ms - log->requests[0]->time_ms, 33000,
-                    36000);
+    assert_in_range(log->requests[log->count - 1]->time_ms - log->requests[0]->time_ms, 38000,
+                    41000);
 }
 
 TEST(writes_go_on_when_the_grace_shrinks)

@@ -29,7 +29,7 @@ class Layers(unittest.TestCase):
             ("client/x.c", "#include <curl/curl.h>", "use http/http.h"),
             ("table/x.c", "clock_gettime(CLOCK_MONOTONIC, &now);", "use os/os.h"),
             ("admin/x.c", "sdbs__request_send(task, &request, next);", "use domain/actions.h"),
-            ("bulk/x.c", "phase == SDBS_SPLIT_FROZEN", "ask route/split_rules.h"),
+            ("bulk/x.c", "phase == SDBS_SPLIT_FROZEN", "ask route/migration_rules.h"),
             ("new/x.c", "", "not in the table of layers"),
         ]:
             with self.subTest(file=file, line=line), tempfile.TemporaryDirectory() as folder:

@@ -124,7 +124,7 @@ static void format_1_is_what_is_written(void **state)
 
 #define TIMING(own, wait, version, grace)                                                          \
     FIELDS({"format", "2"}, {"own_lease_ms", own}, {"wait_ms", wait}, {"timing_version", version}, \
-           {"grace_ms", grace})
+           {"grace_ms", grace}, {"domains", "1/1:A+B/0=*_A.5,B/1=old~@eu,C=*_C,D=*_D"})
 
 static void format_2_opens_and_is_written_alike(void **state)
 {

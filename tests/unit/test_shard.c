@@ -6,6 +6,7 @@
 #include "base/item.h"
 #include "route/id.h"
 #include "route/layout_codec.h"
+#include "route/migration_rules.h"
 #include "sdbshard/trie.h"
 #include "support/testing.h"
 
@@ -37,13 +38,17 @@ static sdbs__layout *decode(const char *kind, const char *active, const char *ne
 
 static sdbs__shard shard_of(const sdbs__layout *layout, const char *text)
 {
-    sdbs__shard shard;
     sdbs_error error;
     sdbs_id id;
 
     assert_int_equal(sdbs__id_parse(&id, layout->kind, text, SDBS_NUL_TERMINATED, &error), SDBS_OK);
-    assert_true(sdbs__shard_of(&shard, layout, &id));
-    return shard;
+    assert_non_null(sdbs__shard_of(layout, &id));
+    return *sdbs__shard_of(layout, &id);
+}
+
+static sdbs__leaf first_leaf(const sdbs__layout *layout, const sdbs__shard *shard)
+{
+    return sdbs__map_entry_at(&layout->map, shard->first_entry)->leaf;
 }
 
 static void assert_route(const sdbs__layout *layout, const char *id, const char *wanted)
@@ -52,7 +57,7 @@ static void assert_route(const sdbs__layout *layout, const char *id, const char 
     char text[512];
 
     snprintf(text, sizeof(text), "%s [%s] %s", shard.place.domain,
-             sdbs__leaf_spell(shard.leaf).text, shard.place.location);
+             sdbs__leaf_spell(first_leaf(layout, &shard)).text, shard.place.location);
     assert_string_equal(text, wanted);
 }
 
@@ -128,9 +133,15 @@ static void a_thousand_splits_are_stored_and_route_as_the_public_trie_does(void 
         snprintf(key, sizeof(key), "split%d", (int)split_id);
 
         sdbs__shard source = shard_of(layout, key);
-        sdbs__branch branch = {source.tag, split_id, sdbs__leaf_moving(source.leaf)};
-        memset(branch.location.text, 'x', SDBS_MAX_LOCATION_NAME);
-        assert_true(sdbs__layout_add_branch(layout, &branch));
+        sdbs__shard half = {.label = {source.label.tag}};
+        memset(half.place.location, 'x', SDBS_MAX_LOCATION_NAME);
+        sdbs__map_add_shard(&layout->migration.destinations, &half);
+        sdbs__map_add_leaf(&layout->migration.destinations, 0,
+                           sdbs__leaf_moving(first_leaf(layout, &source)));
+        layout->version = split_id;
+        assert_int_equal(sdbs__migration_begin(layout, 1, &error), SDBS_OK);
+        assert_int_equal(sdbs__migration_advance(layout, SDBS_SPLIT_SWITCHED, 0, &error), SDBS_OK);
+        assert_int_equal(sdbs__migration_advance(layout, SDBS_SPLIT_NONE, 0, &error), SDBS_OK);
         assert_int_equal(sdbs_trie_split(trie, source.index, NULL), SDBS_OK);
     }
 
@@ -141,7 +152,8 @@ static void a_thousand_splits_are_stored_and_route_as_the_public_trie_does(void 
 
         sdbs__shard shard = shard_of(stored, key);
         assert_int_equal(shard.index, sdbs_trie_find(trie, key, strlen(key)));
-        assert_string_equal(sdbs__leaf_spell(shard.leaf).text, sdbs_trie_leaf(trie, shard.index));
+        assert_string_equal(sdbs__leaf_spell(first_leaf(stored, &shard)).text,
+                            sdbs_trie_leaf(trie, shard.index));
     }
     sdbs_item_free(item);
     sdbs_trie_free(trie);

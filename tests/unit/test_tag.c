@@ -38,23 +38,26 @@ static void only_one_to_six_letters_are_a_tag(void **state)
 
 static void a_domain_is_named_after_its_table_and_tag(void **state)
 {
-    sdbs__tag tag = 0;
+    sdbs__label label;
 
     (void)state;
     assert_string_equal(sdbs__tag_domain("usuarios", 3).text, "usuarios_D");
-    assert_true(sdbs__tag_of_domain(&tag, "my_table", "my_table_AA"));
-    assert_int_equal(tag, 26);
+    assert_true(sdbs__label_of_domain(&label, "my_table", "my_table_AA"));
+    assert_int_equal(label.tag, 26);
+    assert_true(sdbs__label_of_domain(&label, "t", "t_B.17-3.log"));
+    assert_true(label.tag == 1 && label.migration == 17 && label.ordinal == 3 && label.is_journal);
 }
 
 static void a_similar_domain_is_not_the_tables(void **state)
 {
-    static const char *const domains[] = {"users",     "users_",   "users_d",
-                                          "users_A_B", "users2_A", "users_BACKUP"};
-    sdbs__tag tag = 0;
+    static const char *const domains[] = {
+        "users",     "users_",     "users_d",     "users_A_B", "users2_A",    "users_BACKUP",
+        "users_A.0", "users_A.07", "users_A.7-0", "users_A-1", "users_A.log", "users_A.7.bak"};
+    sdbs__label label;
 
     (void)state;
     for (size_t i = 0; i < COUNT(domains); i++)
-        assert_false(sdbs__tag_of_domain(&tag, "users", domains[i]));
+        assert_false(sdbs__label_of_domain(&label, "users", domains[i]));
 }
 
 int main(void)

@@ -128,6 +128,10 @@ static void print_tries(const sdbs_table_info *info)
 {
     bool per_tag = strcmp(info->kind, "tagged") == 0;
 
+    for (size_t i = 0; i < info->shard_count; i++) {
+        if (strchr(info->shards[i]->leaves, '+'))
+            return;
+    }
     for (size_t first = 0, end = 0; first < info->shard_count; first = end) {
         const char *tag = info->shards[first]->tag;
 
@@ -141,19 +145,6 @@ static void print_tries(const sdbs_table_info *info)
             printf("\nBy the last bits of md5(%s)\n", info->key ? "key" : "ID");
         print_children(&(trie_drawing){info->shards + first, end - first}, 0);
     }
-}
-
-/* In powers of 1,000, as the quota is. */
-static json_t *readable_size(uint64_t bytes)
-{
-    const char *prefix = "kMGTPE";
-    double size = (double)bytes / 1000;
-
-    if (bytes < 1000)
-        return json_sprintf("%" PRIu64 " B", bytes);
-    for (; size >= 999.95; prefix++)
-        size /= 1000;
-    return json_sprintf("%.1f %cB", size, *prefix);
 }
 
 static json_t *shard_to_row(const sdbs_shard_info *shard, uint64_t capacity)

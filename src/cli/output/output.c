@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -120,4 +121,16 @@ void output_end(void)
         dup2(null_fd, STDOUT_FILENO);
         close(null_fd);
     }
+}
+
+json_t *readable_size(uint64_t bytes)
+{
+    const char *prefix = "kMGTPE";
+    double size = (double)bytes / 1000;
+
+    if (bytes < 1000)
+        return json_sprintf("%" PRIu64 " B", bytes);
+    for (; size >= 999.95; prefix++)
+        size /= 1000;
+    return json_sprintf("%.1f %cB", size, *prefix);
 }

@@ -3,6 +3,7 @@
 #define CLI_OUTPUT_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include <jansson.h>
 
@@ -24,6 +25,9 @@ void output_json(json_t *value);
  * place.
  */
 void output_table(json_t *rows, const char *alignment);
+
+/* A new string such as "1.5 GB". */
+json_t *readable_size(uint64_t bytes);
 
 /* Whether every write so far has worked. It reports errno once, so call it right after a write. */
 bool output_ok(void);

@@ -1,5 +1,5 @@
 /* The quota is tried with scratch domains. No tag can have their names, so they can be deleted. */
-#include "admin/quota.h"
+#include "table/quota.h"
 
 #include <string.h>
 
@@ -33,11 +33,10 @@ static size_t count_shards(const trial *self, const char *domain)
     size_t count = 0;
 
     for (size_t i = 0; i < self->range->count; i++) {
-        sdbs__shard shard;
+        const sdbs_place *place = sdbs__range_place(self->range, i);
 
-        sdbs__shard_at(&shard, self->range->layout, self->range->first + i);
-        count += strcmp(shard.place.location, self->location) == 0 &&
-                 (!domain || strcmp(shard.place.domain, domain) == 0);
+        count += strcmp(place->location, self->location) == 0 &&
+                 (!domain || strcmp(place->domain, domain) == 0);
     }
     return count;
 }

@@ -2,8 +2,8 @@
  * Finding out whether an account has room for many new domains, before any is made (Q1). No request
  * tells the quota, and a domain that is made for a tag stays for good (D3).
  */
-#ifndef SDBS_ADMIN_QUOTA_H
-#define SDBS_ADMIN_QUOTA_H
+#ifndef SDBS_TABLE_QUOTA_H
+#define SDBS_TABLE_QUOTA_H
 
 #include "table/empty_domain.h"
 
