@@ -16,7 +16,8 @@ _sdbshard_flags() {
     import) echo "--print-ids --id-column= --keep-ids --format= --encoding= --skip-lines=
                   --delimiter= --no-quotes --ragged --number-columns" ;;
     export) echo "--format=" ;;
-    restore) echo "--resume --no-locations" ;;
+    restore) echo "--domains= --resume --no-locations" ;;
+    verify) echo "--repair --dry-run" ;;
     split) echo "--to= --replay-ms= --abort --dry-run" ;;
     reshard) echo "--domains= --to= --replay-ms= --dry-run" ;;
     merge | move) echo "--to= --replay-ms= --dry-run" ;;

@@ -135,6 +135,7 @@ add_library(sdbshard_core OBJECT
   admin/list_tables.c
   admin/maintain.c
   admin/open.c
+  admin/repair.c
   admin/reshape.c
   admin/sample.c
   admin/shape.c

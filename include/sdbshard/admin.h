@@ -105,7 +105,7 @@ typedef struct sdbs_shard_info {
 typedef struct sdbs_table_info {
     const char *name;
     const char *kind;  /* "tagged", "hashed" or "hashed-by" */
-    const char *state; /* "stable" */
+    const char *state; /* "stable", or "restoring" until a restore has finished */
     uint64_t version;  /* of the layout; each change adds one */
     bool own_ids;
     uint64_t next_number; /* the first that the counter has not given out; 0 with no counter */

@@ -9,7 +9,7 @@
 #ifndef SDBSHARD_BACKUP_H
 #define SDBSHARD_BACKUP_H
 
-#include "sdbshard/table.h"
+#include "sdbshard/health.h"
 
 SDBS_BEGIN_DECLS
 
@@ -38,7 +38,8 @@ typedef struct sdbs_backup_options {
     size_t size;
     uint32_t timeout_ms; /* for each step of a few requests; default: the client's */
     sdbs_backup_fn *on_progress;
-    void *data; /* passed to `on_progress` */
+    void *data;                  /* passed to both callbacks */
+    sdbs_finding_fn *on_finding; /* for each misplaced item that is left out */
 } sdbs_backup_options;
 
 #define SDBS_BACKUP_OPTIONS(...) \
@@ -50,7 +51,9 @@ typedef struct sdbs_backup_options {
  * A backup that failed has no end line, so a restore refuses it. Unless `item_count` is NULL, it
  * gets the number of items saved, also after a failure.
  * Errors: SDBS_ERR_CANCELLED if a callback returned false; SDBS_ERR_BAD_UTF8 if other code has
- * stored text that JSON cannot hold. Threads: safe.
+ * stored text that JSON cannot hold; SDBS_ERR_BUSY if a restore of the table has not finished;
+ * SDBS_ERR_BAD_ID if the backup is whole and can be restored, but lacks misplaced items, which
+ * other code has stored where their IDs do not lead. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_backup(uint64_t *item_count, sdbs_client *client, const char *name,
                                        sdbs_backup_write_fn *writer, void *stream,
@@ -82,11 +85,15 @@ typedef struct sdbs_restore_options {
     uint32_t timeout_ms;    /* for each step of a few requests; default: the client's */
     bool ignore_locations;  /* put every domain at the client's own endpoint */
     /* If the table exists, finish an earlier restore: write every item again, over any later
-     * change. The table must have the backup's kind, key and counter. */
+     * change. The table must be partly restored from this backup, or else be whole and have the
+     * backup's kind, key and counter. */
     bool resume;
     sdbs_backup_fn *on_progress;
     sdbs_restore_failure_fn *on_failure;
     void *data; /* passed to both */
+    /* Of a hashed table, the domains; of a tagged one, the active tags. Default: as in the backup.
+     * A table that exists keeps its shape. */
+    size_t domain_count;
 } sdbs_restore_options;
 
 #define SDBS_RESTORE_OPTIONS(...) \
@@ -95,13 +102,15 @@ typedef struct sdbs_restore_options {
 /*
  * Creates a table, under any name, with a backup's IDs, values, tags, splits, settings and counter,
  * in bounded memory. It checks the whole backup first, so a bad one changes nothing. The table is
- * visible while it fills; after a failure, call again with `resume` before anything uses it.
+ * visible while it fills, and is marked as "restoring" until it is whole; after a failure, call
+ * again with `resume` before anything uses it.
  * SDBS_OK means that every item is stored. Unless `item_count` is NULL, it gets the number of items
  * stored, also after a failure.
  * Errors: SDBS_ERR_INVALID if the input is no backup, or is damaged, cut short or of a later
  * format; SDBS_ERR_EXISTS if the table exists and may not be resumed, or one of its domains holds
  * items; SDBS_ERR_BAD_ID if all is stored but the items that were left out; SDBS_ERR_CANCELLED if a
- * callback returned false; SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_DOMAIN_FULL. Threads: safe.
+ * callback returned false; SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_DOMAIN_FULL, SDBS_ERR_TABLE_LIMIT.
+ * Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_restore(uint64_t *item_count, sdbs_client *client, const char *name,
                                         sdbs_restore_read_fn *reader, void *stream,

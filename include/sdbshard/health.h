@@ -17,6 +17,9 @@ typedef enum sdbs_finding_kind {
     SDBS_FINDING_CLEAR = 6,   /* a dead split */
     SDBS_FINDING_DROP = 7,    /* an empty domain that a split, or a trial of the quota, left */
 
+    /* What a check has put right or, in a dry run, would. */
+    SDBS_FINDING_REPAIR = 15,
+
     /* What maintenance or a check could not do. The call goes on with the rest, and then fails. */
     SDBS_FINDING_UNREACHABLE = 16, /* a domain or, if that is "", a location */
     SDBS_FINDING_FAILED = 17,      /* a step of maintenance, beside the one that the call returns */
@@ -26,7 +29,8 @@ typedef enum sdbs_finding_kind {
     SDBS_FINDING_LEFT_OVER = 33, /* maintenance reports this too, for a domain that it leaves */
     SDBS_FINDING_MISPLACED = 34, /* an item that its name does not lead to */
     SDBS_FINDING_COUNTER = 35,   /* an item has a number that the counter has yet to give out */
-    SDBS_FINDING_MARGIN = 36     /* the service takes writes later than the margin allows for */
+    SDBS_FINDING_MARGIN = 36,    /* the service takes writes later than the margin allows for */
+    SDBS_FINDING_RESTORING = 37  /* a restore of the table has not finished */
 } sdbs_finding_kind;
 
 /* A static string, such as "left-over". Cannot fail; thread-safe. */
@@ -70,19 +74,33 @@ typedef struct sdbs_verify_options {
     uint32_t timeout_ms; /* for each step of a few requests; default: the client's */
     sdbs_finding_fn *on_finding;
     void *data; /* passed to `on_finding` */
+    /* Move each misplaced item to the domain that its ID leads to. One that cannot be moved, as
+     * when that has a different item of the name, stays where it is and remains a fault. */
+    bool repair;
+    bool dry_run;     /* report those repairs, but make none, so that each remains a fault */
+    char reserved[6]; /* leave it zero */
 } sdbs_verify_options;
 
 #define SDBS_VERIFY_OPTIONS(...) \
     (&(sdbs_verify_options){.size = sizeof(sdbs_verify_options), __VA_ARGS__})
 
 /*
- * Reads the name of every item, and changes nothing. The table may be in use. SDBS_OK means that
- * the check ran to its end; `*fault_count` is the number of faults found, even if it did not. It
- * reports what it cannot reach, checks the rest, and returns the first such failure.
- * Errors: only the common ones. Threads: safe.
+ * Reads the name of every item, and changes nothing but with `repair`. The table may be in use.
+ * SDBS_OK means that the check ran to its end; `*fault_count` is the number of faults found and not
+ * repaired, even if it did not. It reports what it cannot reach, checks the rest, and returns the
+ * first such failure. Errors: only the common ones. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_verify(uint64_t *fault_count, sdbs_table *table,
                                        const sdbs_verify_options *options, sdbs_error **err);
+
+/*
+ * The part of that check which finds what no query or scan shows: misplaced items in domains that
+ * have been split. It reads the names in just those domains, and stops at the first failure. The
+ * options are the same. Unless `fault_count` is NULL, it gets the number of such items that remain.
+ * Errors: only the common ones. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_find_hidden(uint64_t *fault_count, sdbs_table *table,
+                                            const sdbs_verify_options *options, sdbs_error **err);
 
 SDBS_END_DECLS
 

@@ -3,7 +3,8 @@
  * errors of table.h apply.
  *
  * To back up, scan the table and take its shape after the scan, when the counter and the tags cover
- * every item that the scan saw. To restore, make the table and put each item under its old ID.
+ * every item that the scan saw. To restore, make the table with `restoring` set, put each item
+ * under its old ID, and then clear that mark.
  */
 #ifndef SDBSHARD_SHAPE_H
 #define SDBSHARD_SHAPE_H
@@ -31,6 +32,7 @@ typedef struct sdbs_table_shape {
     bool random_ids; /* otherwise a table with no counter has own IDs */
     /* "", or where branches cannot say it, every domain and its leaves: "A+B=*_A.9,C=*_C". */
     const char *domains;
+    const char *restoring; /* "", or the mark of sdbs_table_mark_restoring() */
 } sdbs_table_shape;
 
 /*
@@ -48,6 +50,9 @@ typedef struct sdbs_shape_options {
     size_t size;
     uint32_t timeout_ms;   /* the deadline; default: the client's */
     bool ignore_locations; /* put every domain at the client's own endpoint */
+    /* Spread a hashed table evenly over this many domains. Give a tagged one this many active tags,
+     * by adding new ones or retiring the first. Every ID stays valid. Default: as in the shape. */
+    size_t domain_count;
 } sdbs_shape_options;
 
 #define SDBS_SHAPE_OPTIONS(...) \
@@ -57,13 +62,23 @@ typedef struct sdbs_shape_options {
  * Creates an empty table of this shape, with its retired tags, splits and counter. Open it with
  * sdbs_table_open(). The table appears whole or not at all: a failure may leave empty domains,
  * which another call uses. It first tries the account's quota as sdbs_table_grow() does. Nothing is
- * kept of `shape`.
+ * kept of `shape`. An adopted domain that it names is left alone, and a new one takes its place.
  * Errors: SDBS_ERR_INVALID for a shape that no table can have; SDBS_ERR_EXISTS if the table exists
- * or one of its domains holds items; SDBS_ERR_DOMAIN_QUOTA. Threads: safe.
+ * or one of its domains holds items; SDBS_ERR_DOMAIN_QUOTA; SDBS_ERR_TABLE_LIMIT for more domains
+ * than a layout can name. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_create_shaped(sdbs_client *client, const char *name,
                                               const sdbs_table_shape *shape,
                                               const sdbs_shape_options *options, sdbs_error **err);
+
+/*
+ * Marks a table as partly restored or, with NULL or "", as whole again. Reads and writes go on, but
+ * its state is "restoring", a check counts that as a fault, and a backup refuses it. `mark` is up
+ * to 64 bytes of your own that tell what is being restored, and is not kept.
+ * Errors: SDBS_ERR_TOO_LONG, SDBS_ERR_BAD_UTF8. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_mark_restoring(sdbs_table *table, const char *mark,
+                                               const sdbs_call_options *options, sdbs_error **err);
 
 SDBS_END_DECLS
 

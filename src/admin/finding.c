@@ -22,6 +22,8 @@ const char *sdbs_finding_name(sdbs_finding_kind kind)
         [SDBS_FINDING_MARGIN] = "margin",
         [SDBS_FINDING_UNREACHABLE] = "unreachable",
         [SDBS_FINDING_FAILED] = "failed",
+        [SDBS_FINDING_REPAIR] = "repair",
+        [SDBS_FINDING_RESTORING] = "restoring",
     };
 
     return (size_t)kind < SDBS__COUNT(names) && names[kind] ? names[kind] : "unknown";

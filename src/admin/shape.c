@@ -11,11 +11,12 @@
 #include "base/text.h"
 #include "client/client.h"
 #include "domain/call_options.h"
+#include "migrate/plan.h"
 #include "route/branch_codec.h"
 #include "route/layout_codec.h"
 #include "route/map_codec.h"
 #include "table/counter.h"
-#include "table/lease.h"
+#include "table/layout_update.h"
 
 /* The public struct, followed by the storage for what it points to. */
 typedef struct shape_report {
@@ -77,6 +78,7 @@ static sdbs_status describe(shape_report *report, sdbs_error *error)
         .locations = sdbs__buffer_text(&report->locations),
         .branches = sdbs__buffer_text(&report->branches),
         .domains = sdbs__buffer_text(&report->domains),
+        .restoring = layout->restoring,
         .capacity = layout->capacity,
         .lease_ms = layout->own_lease_ms,
         .margin_ms = layout->margin_ms,
@@ -147,6 +149,44 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
+static sdbs_status set_mark(sdbs__layout *layout, const char *mark, sdbs_error *error)
+{
+    size_t length = strlen(mark);
+
+    if (length >= sizeof(layout->restoring))
+        return SDBS__FAIL(error, SDBS_ERR_TOO_LONG, "the mark of a restore may have up to %d bytes",
+                          SDBS__MAX_RESTORE_MARK);
+    if (sdbs__utf8_valid_prefix(mark, length) < length)
+        return SDBS__FAIL(error, SDBS_ERR_BAD_UTF8, "the mark of a restore must be UTF-8");
+    memcpy(layout->restoring, mark, length + 1);
+    return SDBS_OK;
+}
+
+static sdbs_status edit_to_mark(const sdbs__edit *edit)
+{
+    const char *mark = *(const char **)edit->data;
+
+    return strcmp(edit->current->restoring, mark) == 0 ? SDBS_DONE
+                                                       : set_mark(edit->next, mark, edit->error);
+}
+
+sdbs_status sdbs_table_mark_restoring(sdbs_table *table, const char *mark,
+                                      const sdbs_call_options *options, sdbs_error **err)
+{
+    sdbs__task task;
+
+    if (!table)
+        return sdbs__report_null_argument(err);
+    mark = or_empty(mark);
+
+    sdbs_status status = sdbs__call_begin(&task, table->client, options);
+    if (status == SDBS_OK) {
+        sdbs__layout_update(&task, table, edit_to_mark, (void *)&mark, SDBS__AWAITED);
+        status = sdbs__await(&task);
+    }
+    return sdbs__blocking_end(&task, status, err);
+}
+
 static sdbs_status refuse(shape_creation *self, const char *field, const char *text)
 {
     return SDBS__FAIL(&self->creation.task.error, SDBS_ERR_INVALID,
@@ -166,7 +206,14 @@ static sdbs_status draft_settings(shape_creation *self)
 
     if (!sdbs__kind_parse(&options.kind, or_empty(shape->kind)))
         return refuse(self, "kind", shape->kind);
-    return sdbs__creation_draft(&self->creation, &options);
+    if (sdbs__creation_draft(&self->creation, &options) < 0)
+        return self->creation.task.error.status;
+    return set_mark(self->creation.draft, or_empty(shape->restoring), &self->creation.task.error);
+}
+
+static bool is_power_of_two(size_t count)
+{
+    return (count & (count - 1)) == 0;
 }
 
 static sdbs_status draft_tags(shape_creation *self)
@@ -180,7 +227,7 @@ static sdbs_status draft_tags(shape_creation *self)
         sdbs__active_parse(list, or_empty(self->shape.active), or_empty(self->shape.next_tag),
                            &self->creation.task.error);
     if (status == SDBS_OK && self->creation.draft->kind != SDBS_TABLE_TAGGED &&
-        (list->count != list->next || (list->count & (list->count - 1)) != 0))
+        (list->count != list->next || !is_power_of_two(list->count)))
         return refuse(self, "active", self->shape.active);
     return status;
 }
@@ -200,6 +247,55 @@ static sdbs_status draft_map(shape_creation *self)
     if (status == SDBS_ERR_INVALID || (*domains && *branches))
         return *domains ? refuse(self, "domains", domains) : refuse(self, "branches", branches);
     return status < 0 ? SDBS__NO_MEMORY(&self->creation.task.error) : SDBS_OK;
+}
+
+/* Every tag keeps its domains, since IDs name their tags. */
+static sdbs_status set_active_count(sdbs__layout *layout, size_t count, sdbs_error *error)
+{
+    sdbs_active_list *active = &layout->active;
+
+    while (active->count > count)
+        sdbs__active_remove(active, active->tags[0].tag);
+    if (sdbs__active_grow(active, count - active->count, error) < 0)
+        return error->status;
+    return sdbs__layout_map_tags(layout, error);
+}
+
+/* A power of two is what a new table has, and so fits format 1. Any other is as after a reshard. */
+static sdbs_status spread_evenly(sdbs__layout *layout, size_t count, sdbs_error *error)
+{
+    sdbs__map even = {0};
+
+    sdbs__map_dispose(&layout->map);
+    layout->mapped_tags = 0;
+    layout->active.count = layout->active.next = 0;
+    layout->format = is_power_of_two(count) && layout->ids != SDBS__RANDOM_IDS ? 1 : 2;
+    if (set_active_count(layout, is_power_of_two(count) ? count : 1, error) < 0)
+        return error->status;
+    if (is_power_of_two(count))
+        return SDBS_OK;
+
+    sdbs_status status = sdbs__plan_reshard(&even, layout, count, NULL, error);
+    for (size_t i = 0; i < sdbs__map_shard_count(&even); i++)
+        sdbs__map_edit_shard(&even, i)->label = (sdbs__label){0, 1, (unsigned)i + 1};
+    sdbs__map_dispose(&layout->map);
+    layout->map = even;
+    return status;
+}
+
+static sdbs_status apply_domain_count(shape_creation *self)
+{
+    sdbs__layout *layout = self->creation.draft;
+    sdbs_error *error = &self->creation.task.error;
+    size_t count = self->options.domain_count;
+
+    if (count == 0)
+        return SDBS_OK;
+    if (count > SDBS_MAX_TAGS)
+        return SDBS__FAIL(error, SDBS_ERR_TABLE_LIMIT, "a table can have up to %d domains",
+                          SDBS_MAX_TAGS);
+    return layout->kind == SDBS_TABLE_TAGGED ? set_active_count(layout, count, error)
+                                             : spread_evenly(layout, count, error);
 }
 
 /*
@@ -237,7 +333,9 @@ static sdbs_status draft(shape_creation *self)
     if (!self->options.ignore_locations &&
         !sdbs__locations_parse(self->creation.draft, or_empty(self->shape.locations)))
         return refuse(self, "locations", self->shape.locations);
-    return draft_map(self) < 0 ? self->creation.task.error.status : name_domains(self);
+    if (draft_map(self) < 0 || apply_domain_count(self) < 0)
+        return self->creation.task.error.status;
+    return name_domains(self);
 }
 
 /* Looks at every domain before it creates one, so that a refusal leaves nothing behind. */

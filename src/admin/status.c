@@ -85,7 +85,7 @@ static sdbs_status describe(table_report *report, sdbs_error *error)
         .name = layout->table,
         .kind = sdbs__kind_name(layout->kind),
         .key = *layout->key ? layout->key : NULL,
-        .state = sdbs__state_name(layout->state),
+        .state = *layout->restoring ? "restoring" : sdbs__state_name(layout->state),
         .version = layout->version,
         .own_ids = layout->ids == SDBS__OWN_IDS,
         .lease_ms = layout->own_lease_ms,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "admin/finding.h"
+#include "admin/repair.h"
 #include "admin/status.h"
 #include "base/item.h"
 #include "base/options.h"
@@ -21,9 +22,10 @@
 typedef struct verifier {
     sdbs__task task;
     sdbs_table *table;
-    uint32_t timeout_ms;
+    sdbs_verify_options options;
     sdbs__findings findings;
-    sdbs_table_info *info; /* as at the start */
+    sdbs_table_info *info;      /* as at the start */
+    const sdbs__layout *layout; /* likewise */
     sdbs__lease lease;
     sdbs__graces graces; /* that have been measured */
     sdbs_id highest;
@@ -31,16 +33,71 @@ typedef struct verifier {
 
 static sdbs_status read_layout(verifier *self)
 {
-    sdbs__task_renew(&self->task, self->timeout_ms);
+    sdbs__task_renew(&self->task, self->options.timeout_ms);
     return sdbs__lease_await(&self->lease, &self->task, self->table, sdbs__now());
+}
+
+static void report_misplaced(verifier *self, const sdbs__shard *holder, const sdbs_id *id,
+                             const char *sequel)
+{
+    const char *domain = holder->place.domain;
+
+    sdbs__findings_add(&self->findings, SDBS_FINDING_MISPLACED, domain,
+                       "%s holds \"%s\", which belongs in %s%s", domain,
+                       sdbs__excerpt(id->text, id->length).text,
+                       sdbs__shard_of(self->layout, id)->place.domain, sequel);
+}
+
+static void report_repair(verifier *self, const sdbs__shard *holder, const sdbs_id *id,
+                          bool was_copy)
+{
+    const char *domain = holder->place.domain;
+    const char *home = sdbs__shard_of(self->layout, id)->place.domain;
+    bool is_dry = self->options.dry_run;
+
+    if (was_copy)
+        sdbs__findings_add(&self->findings, SDBS_FINDING_REPAIR, domain,
+                           "%s \"%s\" from %s, since %s has the same item",
+                           is_dry ? "would delete" : "deleted",
+                           sdbs__excerpt(id->text, id->length).text, domain, home);
+    else
+        sdbs__findings_add(&self->findings, SDBS_FINDING_REPAIR, domain, "%s \"%s\" from %s to %s",
+                           is_dry ? "would move" : "moved",
+                           sdbs__excerpt(id->text, id->length).text, domain, home);
+    self->findings.fault_count += is_dry;
+}
+
+/* The check goes on after a failure. An outage ends the repairs, or each would wait it out. */
+static void repair_item(verifier *self, const sdbs__shard *holder, const sdbs_id *id)
+{
+    sdbs_error *error = &self->task.error;
+    sdbs__repair_outcome outcome;
+
+    sdbs__task_renew(&self->task, self->options.timeout_ms);
+    if (sdbs__repair_item(&outcome, &self->task, self->table, holder, id, self->options.dry_run) ==
+        SDBS_OK) {
+        if (outcome != SDBS__STRAY_WAS_GONE)
+            report_repair(self, holder, id, outcome == SDBS__STRAY_WAS_COPY);
+        return;
+    }
+    if (error->status == SDBS_ERR_NO_MEMORY || error->status == SDBS_ERR_NO_SUCH_TABLE)
+        return;
+    if (sdbs__is_out_of_reach(error->status)) {
+        self->options.repair = false;
+        if (self->findings.first_failure.status == SDBS_OK)
+            self->findings.first_failure = *error;
+    }
+    sdbs__error_reword(error, error->status, "; it stays there, since %s", error->message);
+    report_misplaced(self, holder, id, error->message);
+    sdbs__task_clear_error(&self->task);
 }
 
 static void check_item(verifier *self, const sdbs__shard *shard, const sdbs_item *item)
 {
-    const sdbs__layout *layout = sdbs__status_layout(self->info);
     const char *domain = shard->place.domain;
     sdbs_id id;
-    const sdbs__shard *owner = sdbs__shard_of_name(&id, layout, item->name, item->name_length);
+    const sdbs__shard *owner =
+        sdbs__shard_of_name(&id, self->layout, item->name, item->name_length);
 
     if (!owner) {
         sdbs__findings_add(&self->findings, SDBS_FINDING_MISPLACED, domain,
@@ -51,39 +108,46 @@ static void check_item(verifier *self, const sdbs__shard *shard, const sdbs_item
     if (id.number > self->highest.number)
         self->highest = id;
 
-    if (!sdbs__shard_equal(owner, shard) && !sdbs__is_old_copy(layout, shard, &id))
-        sdbs__findings_add(&self->findings, SDBS_FINDING_MISPLACED, domain,
-                           "%s holds \"%s\", which belongs in %s", domain,
-                           sdbs__excerpt(id.text, id.length).text, owner->place.domain);
+    if (sdbs__shard_equal(owner, shard) || sdbs__is_old_copy(self->layout, shard, &id))
+        return;
+    if (self->options.repair)
+        repair_item(self, shard, &id);
+    else
+        report_misplaced(self, shard, &id, "");
 }
 
-/* A split that starts meanwhile only takes items away, so the layout of the start still serves. */
-static sdbs_status check_shard(verifier *self, const sdbs__shard *shard)
+typedef void item_check(verifier *self, const sdbs__shard *shard, const sdbs_item *item);
+
+/* A migration that starts meanwhile only takes items away, so the layout of the start still serves.
+ */
+static sdbs_status check_items(verifier *self, const sdbs__shard *shard, item_check *check)
 {
+    sdbs__task *task = &self->task;
     sdbs__walk walk = {&shard->place, "itemName()"};
 
-    while (sdbs__walk_next(&walk, &self->task, self->timeout_ms) == SDBS_OK) {
-        for (size_t i = 0; i < sdbs_page_count(walk.page); i++)
-            check_item(self, shard, sdbs_page_item(walk.page, i));
+    while (!sdbs__task_failed(task) &&
+           sdbs__walk_next(&walk, task, self->options.timeout_ms) == SDBS_OK) {
+        for (size_t i = 0; i < sdbs_page_count(walk.page) && !sdbs__task_failed(task); i++)
+            check(self, shard, sdbs_page_item(walk.page, i));
     }
     sdbs__walk_dispose(&walk);
     /* A migration may have emptied and deleted it meanwhile. */
-    if (sdbs__task_catch(&self->task, SDBS_ERR_NO_SUCH_DOMAIN) && read_layout(self) == SDBS_OK &&
+    if (sdbs__task_catch(task, SDBS_ERR_NO_SUCH_DOMAIN) && read_layout(self) == SDBS_OK &&
         sdbs__map_find_domain(&self->lease.layout->map, shard->place.domain))
         sdbs__findings_add(&self->findings, SDBS_FINDING_MISSING, shard->place.domain,
                            "%s is missing, with any items that it held", shard->place.domain);
-    return self->task.error.status;
+    return task->error.status;
 }
 
 /* A grace that has shrunk is no fault, since clients notice that for themselves. */
 static sdbs_status check_margin(verifier *self, const sdbs_place *place)
 {
-    const sdbs__layout *layout = sdbs__status_layout(self->info);
+    const sdbs__layout *layout = self->layout;
     const char *location = place->location;
 
     if (sdbs__grace_find(&self->graces, location))
         return SDBS_OK;
-    sdbs__task_renew(&self->task, self->timeout_ms);
+    sdbs__task_renew(&self->task, self->options.timeout_ms);
     if (sdbs__measure_location(&self->graces, &self->task, layout, place, layout->margin_ms) ==
         SDBS_ERR_MARGIN) {
         sdbs__findings_add(&self->findings, SDBS_FINDING_MARGIN, place->domain, "%s",
@@ -105,11 +169,11 @@ static sdbs_status check_margin(verifier *self, const sdbs_place *place)
 
 static sdbs_status check_counter(verifier *self)
 {
-    const sdbs__layout *layout = sdbs__status_layout(self->info);
+    const sdbs__layout *layout = self->layout;
     const char *catalog = self->table->client->catalog.domain;
     uint64_t counter = 0;
 
-    sdbs__task_renew(&self->task, self->timeout_ms);
+    sdbs__task_renew(&self->task, self->options.timeout_ms);
     sdbs__counter_read(&counter, &self->task, self->table, SDBS__AWAITED);
     if (sdbs__await(&self->task) == SDBS_OK && self->highest.number >= counter)
         sdbs__findings_add(&self->findings, SDBS_FINDING_COUNTER, catalog,
@@ -170,7 +234,7 @@ static sdbs_status check_leftovers(verifier *self)
 {
     sdbs__domain_list list = {0};
     sdbs_status status = sdbs__findings_list_domains(&list, &self->findings, &self->task,
-                                                     self->info, self->timeout_ms);
+                                                     self->info, self->options.timeout_ms);
 
     if (status == SDBS_OK)
         status = read_layout(self);
@@ -195,8 +259,8 @@ static sdbs_status check_shards(verifier *self)
     for (size_t i = 0; i < self->info->shard_count; i++) {
         const sdbs__shard *shard = sdbs__status_shard(self->info->shards[i]);
 
-        if (self->info->shards[i]->error ||
-            (check_shard(self, shard) == SDBS_OK && check_margin(self, &shard->place) == SDBS_OK))
+        if (self->info->shards[i]->error || (check_items(self, shard, check_item) == SDBS_OK &&
+                                             check_margin(self, &shard->place) == SDBS_OK))
             continue;
         if (!sdbs__is_out_of_reach(task->error.status))
             break;
@@ -206,34 +270,81 @@ static sdbs_status check_shards(verifier *self)
     return task->error.status;
 }
 
+static void check_restored(verifier *self)
+{
+    if (*self->layout->restoring)
+        sdbs__findings_add(
+            &self->findings, SDBS_FINDING_RESTORING, self->table->client->catalog.domain,
+            "table %s is only partly restored; unless that restore is running, finish "
+            "it with: sdbshard restore %s FILE --resume",
+            self->layout->table, self->layout->table);
+}
+
 static sdbs_status verify(verifier *self)
 {
-    if (sdbs__status_take(&self->info, &self->task, self->table) == SDBS_OK &&
-        check_shards(self) == SDBS_OK &&
-        (self->table->opened->ids != SDBS__COUNTER_IDS || check_counter(self) == SDBS_OK) &&
-        check_leftovers(self) == SDBS_OK)
-        self->task.error = self->findings.first_failure;
+    if (sdbs__status_take(&self->info, &self->task, self->table) < 0)
+        return self->task.error.status;
+    self->layout = sdbs__status_layout(self->info);
+    check_restored(self);
+    if (check_shards(self) == SDBS_OK &&
+        (self->table->opened->ids != SDBS__COUNTER_IDS || check_counter(self) == SDBS_OK))
+        check_leftovers(self);
     return self->task.error.status;
 }
 
-sdbs_status sdbs_table_verify(uint64_t *fault_count, sdbs_table *table,
-                              const sdbs_verify_options *options, sdbs_error **err)
+/* These are the rows that a query drops (C4). */
+static void check_if_hidden(verifier *self, const sdbs__shard *shard, const sdbs_item *item)
+{
+    if (!sdbs__shard_shows(self->layout, shard, item))
+        check_item(self, shard, item);
+}
+
+static sdbs_status find_hidden(verifier *self)
+{
+    sdbs__lease start = {0};
+    sdbs_status status = sdbs__lease_await(&start, &self->task, self->table, sdbs__now());
+
+    self->layout = start.layout;
+    for (size_t i = 0; status == SDBS_OK && i < sdbs__shard_count(start.layout); i++) {
+        if (sdbs__shard_at(start.layout, i)->was_split)
+            status = check_items(self, sdbs__shard_at(start.layout, i), check_if_hidden);
+    }
+    sdbs__lease_release(&start);
+    return status;
+}
+
+static sdbs_status run(uint64_t *fault_count, sdbs_status (*check)(verifier *self),
+                       sdbs_table *table, const sdbs_verify_options *options, sdbs_error **err)
 {
     verifier self = {.table = table};
-    sdbs_verify_options loaded;
 
     if (!fault_count || !table)
         return sdbs__report_null_argument(err);
 
-    sdbs_status status = sdbs__options_copy(&loaded, sizeof(loaded), options, &self.task.error);
+    sdbs_status status =
+        sdbs__options_copy(&self.options, sizeof(self.options), options, &self.task.error);
+    self.findings = (sdbs__findings){self.options.on_finding, self.options.data};
     if (status == SDBS_OK &&
-        (status = sdbs__blocking_begin(&self.task, table->client, loaded.timeout_ms)) == SDBS_OK) {
-        self.timeout_ms = loaded.timeout_ms;
-        self.findings = (sdbs__findings){loaded.on_finding, loaded.data};
-        status = verify(&self);
+        (status = sdbs__blocking_begin(&self.task, table->client, self.options.timeout_ms)) ==
+            SDBS_OK &&
+        (status = check(&self)) == SDBS_OK) {
+        self.task.error = self.findings.first_failure;
+        status = self.task.error.status;
     }
     *fault_count = self.findings.fault_count;
     sdbs_table_info_free(self.info);
     sdbs__lease_release(&self.lease);
     return sdbs__blocking_end(&self.task, status, err);
+}
+
+sdbs_status sdbs_table_verify(uint64_t *fault_count, sdbs_table *table,
+                              const sdbs_verify_options *options, sdbs_error **err)
+{
+    return run(fault_count, verify, table, options, err);
+}
+
+sdbs_status sdbs_table_find_hidden(uint64_t *fault_count, sdbs_table *table,
+                                   const sdbs_verify_options *options, sdbs_error **err)
+{
+    return run(fault_count ? fault_count : &(uint64_t){0}, find_hidden, table, options, err);
 }

@@ -1,8 +1,10 @@
 /* Writing an item as JSON, and a table as a backup. docs/placement.md gives the format. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "backup/backup_reader.h"
+#include "base/item.h"
 #include "base/options.h"
 #include "base/text.h"
 
@@ -142,13 +144,19 @@ sdbs_status sdbs_attrs_to_json(char **out, const char *id, size_t id_length, con
 }
 
 typedef struct backup {
+    const char *name;
     sdbs_backup_write_fn *write;
     void *stream;
     sdbs_error **err; /* the caller's, for the failure of a public call */
     sdbs_error error; /* any other failure */
     sdbs_backup_options options;
     sdbs_backup_progress progress;
+    sdbs_call_options call;
     sdbs_table *table;
+    sdbs_table_shape *shape; /* the latest */
+    int format;              /* in the header */
+    sdbs_item *held;         /* read, but not yet written */
+    uint64_t left_out;
     sdbs__buffer line;
 } backup;
 
@@ -173,82 +181,191 @@ static sdbs_status write_line(backup *self, json_t *json)
 /* 64-bit numbers are strings, since many JSON tools would round them. */
 static json_t *shape_to_json(const sdbs_table_shape *shape)
 {
-    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:o, s:I, s:I, s:o*}", "kind",
+    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:o, s:I, s:I, s:o*, s:s*}", "kind",
                      shape->kind, "key", shape->key, "active", shape->active, "next_tag",
                      shape->next_tag, "locations", shape->locations, "branches", shape->branches,
                      "next_number", json_sprintf("%" PRIu64, shape->next_number), "capacity",
                      json_sprintf("%" PRIu64, shape->capacity), "lease_ms",
                      (json_int_t)shape->lease_ms, "margin_ms", (json_int_t)shape->margin_ms,
-                     "random_ids", shape->random_ids ? json_true() : NULL);
+                     "random_ids", shape->random_ids ? json_true() : NULL, "domains",
+                     *shape->domains ? shape->domains : NULL);
 }
 
-/* Writes a line of `fields`, which it releases, followed by the table's shape as it is now. */
-static sdbs_status write_shape(backup *self, json_t *fields, const sdbs_call_options *call)
+static int format_of(const sdbs_table_shape *shape)
 {
-    sdbs_table_shape *shape = NULL;
-    sdbs_status status = sdbs_table_shape_of(&shape, self->table, call, self->err);
+    return shape->random_ids || *shape->domains ? 2 : 1;
+}
 
-    if (status == SDBS_OK) {
-        bool added = json_object_update_new(fields, shape_to_json(shape)) == 0;
+static sdbs_status read_shape(backup *self)
+{
+    sdbs_table_shape_free(self->shape);
 
-        status = write_line(self, added ? json_incref(fields) : NULL);
-    }
-    sdbs_table_shape_free(shape);
+    sdbs_status status = sdbs_table_shape_of(&self->shape, self->table, &self->call, self->err);
+    if (status < 0 || !*self->shape->restoring)
+        return status;
+    return SDBS__FAIL(
+        &self->error, SDBS_ERR_BUSY,
+        "table %s is only partly restored, so its backup would pass for whole; unless "
+        "that restore is running, finish it with: sdbshard restore %s FILE --resume",
+        self->name, self->name);
+}
+
+/* Writes a line of `fields`, which it releases, followed by the shape. */
+static sdbs_status write_shape(backup *self, json_t *fields)
+{
+    bool added = json_object_update_new(fields, shape_to_json(self->shape)) == 0;
+    sdbs_status status = write_line(self, added ? json_incref(fields) : NULL);
+
     json_decref(fields);
     return status;
 }
 
-static sdbs_status write_item(backup *self, const sdbs_item *item)
+static sdbs_status write_header(backup *self)
 {
+    sdbs_status status = read_shape(self);
+
+    if (status < 0)
+        return status;
+    self->format = format_of(self->shape);
+    if (report_progress(self) < 0)
+        return self->error.status;
+    return write_shape(self,
+                       json_pack("{s:i, s:s}", "format", self->format, "backup_of", self->name));
+}
+
+/* The shape is read again, for the numbers, tags and migrations that came meanwhile. */
+static sdbs_status write_end(backup *self)
+{
+    json_int_t count = (json_int_t)self->progress.items_done;
+    sdbs_status status = read_shape(self);
+
+    if (status < 0)
+        return status;
+    if (format_of(self->shape) > self->format)
+        return write_shape(
+            self, json_pack("{s:I, s:i}", "items", count, "format", format_of(self->shape)));
+    return write_shape(self, json_pack("{s:I}", "items", count));
+}
+
+static sdbs_status write_held_item(backup *self)
+{
+    const sdbs_item *item = self->held;
     json_t *json;
 
-    if (item_to_json(&json, sdbs_item_name(item), sdbs_item_name_length(item),
-                     sdbs_item_attrs(item), sdbs_item_attr_count(item), NUL_NAMES_APART,
-                     &self->error) < 0 ||
+    if (!item)
+        return SDBS_OK;
+    if (item_to_json(&json, item->name, item->name_length, item->attrs, item->attr_count,
+                     NUL_NAMES_APART, &self->error) < 0 ||
         write_line(self, json) < 0)
         return self->error.status;
     self->progress.items_done++;
     return report_progress(self);
 }
 
-/* The shape is read again at the end, for the numbers, tags and splits that came meanwhile. */
-static sdbs_status write_table(backup *self, const char *name)
+static void hold(backup *self, sdbs_item *item)
 {
-    const sdbs_call_options *call = SDBS_CALL_OPTIONS(.timeout_ms = self->options.timeout_ms);
+    sdbs_item_free(self->held);
+    self->held = item;
+}
+
+static bool has_held_name(const backup *self, const sdbs_item *item)
+{
+    return self->held && sdbs__text_equal(self->held->name, self->held->name_length, item->name,
+                                          item->name_length);
+}
+
+static void report_left_out(const sdbs_finding *finding, void *data)
+{
+    backup *self = data;
+
+    self->left_out++;
+    if (self->options.on_finding)
+        self->options.on_finding(finding, self->options.data);
+}
+
+/* Of two items with one name, a get tells which is the table's. If neither is, the first stays. */
+static sdbs_status drop_twin(backup *self)
+{
+    sdbs_item *own = NULL;
+    sdbs_error *err = NULL;
+    char message[sizeof(sdbs_error)];
+    sdbs_status status = sdbs_table_get(&own, self->table, self->held->name, &self->call, &err);
+
+    if (status < 0 && status != SDBS_ERR_NOT_FOUND && status != SDBS_ERR_BAD_ID &&
+        status != SDBS_ERR_NO_SUCH_TAG)
+        self->error = *err;
+    sdbs_error_free(err);
+    if (own && has_held_name(self, own))
+        hold(self, own);
+    else
+        sdbs_item_free(own);
+    if (self->error.status < 0)
+        return self->error.status;
+    snprintf(message, sizeof(message),
+             "a second item named \"%s\" is in a domain where it does not belong",
+             sdbs__excerpt(self->held->name, self->held->name_length).text);
+    report_left_out(&(sdbs_finding){SDBS_FINDING_MISPLACED, "", message}, self);
+    return SDBS_OK;
+}
+
+/* A scan goes in name order, so an item is held back until the next shows that it has no twin. */
+static sdbs_status take_item(backup *self, const sdbs_item *item)
+{
+    if (has_held_name(self, item))
+        return drop_twin(self);
+    if (write_held_item(self) < 0)
+        return self->error.status;
+    hold(self, sdbs__item_copy(item));
+    return self->held ? SDBS_OK : SDBS__NO_MEMORY(&self->error);
+}
+
+static sdbs_status write_items(backup *self)
+{
     sdbs_cursor *cursor = NULL;
     const sdbs_item *item;
-    int format = sdbs_table_has_random_ids(self->table) ? 2 : 1;
-    sdbs_status status = report_progress(self);
+    sdbs_status status = sdbs_table_scan(&cursor, self->table, &self->call, self->err);
 
-    if (status == SDBS_OK)
-        status =
-            write_shape(self, json_pack("{s:i, s:s}", "format", format, "backup_of", name), call);
-    if (status == SDBS_OK)
-        status = sdbs_table_scan(&cursor, self->table, call, self->err);
     while (status == SDBS_OK && (status = sdbs_cursor_next(&item, cursor, self->err)) == SDBS_OK)
-        status = write_item(self, item);
+        status = take_item(self, item);
     sdbs_cursor_close(cursor);
-    if (status < 0)
+    return status < 0 ? status : write_held_item(self);
+}
+
+static sdbs_status write_table(backup *self)
+{
+    const sdbs_verify_options *search =
+        SDBS_VERIFY_OPTIONS(.timeout_ms = self->options.timeout_ms, .on_finding = report_left_out,
+                            .data = self);
+    sdbs_status status = write_header(self);
+
+    if (status < 0 || (status = write_items(self)) < 0 ||
+        (status = sdbs_table_find_hidden(NULL, self->table, search, self->err)) < 0 ||
+        (status = write_end(self)) < 0 || self->left_out == 0)
         return status;
-    return write_shape(self, json_pack("{s:I}", "items", (json_int_t)self->progress.items_done),
-                       call);
+    return SDBS__FAIL(&self->error, SDBS_ERR_BAD_ID,
+                      "the backup can be restored, but lacks %" PRIu64 " misplaced item%s; "
+                      "make it again after: sdbshard verify %s --repair",
+                      self->left_out, self->left_out == 1 ? "" : "s", self->name);
 }
 
 sdbs_status sdbs_table_backup(uint64_t *item_count, sdbs_client *client, const char *name,
                               sdbs_backup_write_fn *writer, void *stream,
                               const sdbs_backup_options *options, sdbs_error **err)
 {
-    backup self = {writer, stream, err, .progress = {SDBS_BACKUP_SAVING}};
+    backup self = {name, writer, stream, err, .progress = {SDBS_BACKUP_SAVING}};
     sdbs_status status =
         client && name && writer
             ? sdbs__options_copy(&self.options, sizeof(self.options), options, &self.error)
             : SDBS__NULL_ARGUMENT(&self.error);
 
+    self.call = *SDBS_CALL_OPTIONS(.timeout_ms = self.options.timeout_ms);
     if (status == SDBS_OK)
         status = sdbs_table_open(&self.table, client, name,
                                  SDBS_TABLE_OPTIONS(.timeout_ms = self.options.timeout_ms), err);
     if (status == SDBS_OK)
-        status = write_table(&self, name);
+        status = write_table(&self);
+    sdbs_item_free(self.held);
+    sdbs_table_shape_free(self.shape);
     sdbs_table_close(self.table);
     sdbs__buffer_dispose(&self.line);
     if (item_count)

@@ -132,6 +132,17 @@ static sdbs_status parse_line(sdbs__backup_reader *reader, size_t flags, json_er
     return SDBS_OK;
 }
 
+static sdbs_status check_format(sdbs__backup_reader *reader, const json_t *format)
+{
+    if (json_integer_value(format) > SDBS__BACKUP_FORMAT)
+        return REFUSE_LINE(reader,
+                           "the backup has format %" JSON_INTEGER_FORMAT
+                           ", but this release reads only up to %d; upgrade sdbshard",
+                           json_integer_value(format), SDBS__BACKUP_FORMAT);
+    return json_integer_value(format) > 0 ? SDBS_OK
+                                          : damaged(reader, "its format is not a format number");
+}
+
 static sdbs_status read_header(sdbs__backup_reader *reader)
 {
     sdbs_status status = read_nonblank_line(reader);
@@ -154,13 +165,7 @@ static sdbs_status read_header(sdbs__backup_reader *reader)
                           "%s does not start with a backup's header; unpack it if it is "
                           "compressed, and read other files with \"sdbshard import\"",
                           reader->name);
-    if (json_integer_value(format) > SDBS__BACKUP_FORMAT)
-        return REFUSE_LINE(reader,
-                           "the backup has format %" JSON_INTEGER_FORMAT
-                           ", but this release reads only up to %d; upgrade sdbshard",
-                           json_integer_value(format), SDBS__BACKUP_FORMAT);
-    return json_integer_value(format) > 0 ? SDBS_OK
-                                          : damaged(reader, "its format is not a format number");
+    return check_format(reader, format);
 }
 
 static bool add_values(sdbs__backup_item *item, const char *name, size_t length,
@@ -204,17 +209,20 @@ static sdbs_status unpack_end(sdbs__backup_reader *reader)
 {
     sdbs_table_shape *shape = &reader->shape;
     json_int_t items, lease_ms, margin_ms;
+    json_t *format = json_object_get(reader->json, "format");
     const char *next_number, *capacity;
     int random_ids = 0;
     json_error_t error;
 
+    if (format && check_format(reader, format) < 0)
+        return reader->error.status;
     if (json_unpack_ex(reader->json, &error, JSON_STRICT,
-                       "{s:I, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:I, s:I, s?b}", "items",
-                       &items, "kind", &shape->kind, "key", &shape->key, "active", &shape->active,
-                       "next_tag", &shape->next_tag, "locations", &shape->locations, "branches",
-                       &shape->branches, "next_number", &next_number, "capacity", &capacity,
-                       "lease_ms", &lease_ms, "margin_ms", &margin_ms, "random_ids",
-                       &random_ids) < 0)
+                       "{s:I, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:I, s:I, s?b, s?s, s?o}",
+                       "items", &items, "kind", &shape->kind, "key", &shape->key, "active",
+                       &shape->active, "next_tag", &shape->next_tag, "locations", &shape->locations,
+                       "branches", &shape->branches, "next_number", &next_number, "capacity",
+                       &capacity, "lease_ms", &lease_ms, "margin_ms", &margin_ms, "random_ids",
+                       &random_ids, "domains", &shape->domains, "format", &format) < 0)
         return damaged(reader, error.text);
     shape->size = sizeof(*shape);
     shape->random_ids = random_ids;

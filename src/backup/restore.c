@@ -1,8 +1,10 @@
 /* Making a table from a backup, which is read twice so that a bad one changes nothing. */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "backup/backup_reader.h"
 #include "base/options.h"
+#include "base/text.h"
 #include "sdbshard/bulk.h"
 
 typedef struct restore {
@@ -11,7 +13,10 @@ typedef struct restore {
     sdbs_restore_options options;
     sdbs__backup_reader checked; /* the first reading, which leaves the shape and the count */
     sdbs__backup_reader reader;  /* the second */
+    uint64_t bytes;              /* of the IDs and values; a domain counts at least those */
+    char mark[48];               /* tells this backup from others, on a table that is not whole */
     sdbs_table *table;
+    sdbs__buffer last_id;
     uint64_t stored, left_out;
     sdbs_error error; /* the first failure; its status is SDBS_OK until then */
 } restore;
@@ -54,29 +59,77 @@ static bool read_item(sdbs__backup_item *item, restore *self, sdbs__backup_reade
     return status == SDBS_OK;
 }
 
+/* FNV-1a. It has only to notice a wrong file. */
+static uint64_t add_to_digest(uint64_t digest, const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        digest = (digest ^ (unsigned char)text[i]) * UINT64_C(0x100000001B3);
+    return digest;
+}
+
 /* Also raises the counter above any item that other code wrote ahead of it. */
 static sdbs_status check_backup(restore *self)
 {
     sdbs_table_shape *shape = &self->checked.shape;
     sdbs__backup_item item;
     uint64_t highest = 0;
+    uint64_t digest = UINT64_C(0xCBF29CE484222325);
     sdbs_id id;
 
     while (report_progress(self, SDBS_RESTORE_CHECKING, self->checked.item_count) &&
            read_item(&item, self, &self->checked)) {
         if (sdbs_id_parse(&id, item.id, NULL) == SDBS_OK && id.number < UINT64_MAX)
             highest = SDBS__MAX(highest, id.number);
+        digest = add_to_digest(digest, item.id, item.id_length + 1);
+        self->bytes += item.id_length;
+        for (size_t i = 0; i < item.attr_count; i++)
+            self->bytes += item.attrs[i].value_length;
     }
     if (shape->next_number > 0 && shape->next_number <= highest)
         shape->next_number = highest + 1;
+    snprintf(self->mark, sizeof(self->mark), "%" PRIu64 ":%016" PRIx64, self->checked.item_count,
+             digest);
+    shape->restoring = self->mark;
     return self->error.status;
+}
+
+/* A tagged table's items stay with their tags, however many are active. */
+static sdbs_status check_room(restore *self)
+{
+    const sdbs_table_shape *shape = &self->checked.shape;
+    size_t count = self->options.domain_count;
+
+    if (count == 0 || strcmp(shape->kind, "tagged") == 0 || shape->capacity == 0 ||
+        self->bytes / count <= shape->capacity)
+        return SDBS_OK;
+    return SDBS__FAIL(&self->error, SDBS_ERR_DOMAIN_FULL,
+                      "%s holds over %" PRIu64 " bytes, and a domain of this table %" PRIu64
+                      "; restore it to at least %" PRIu64 " domains",
+                      self->checked.name, self->bytes, shape->capacity,
+                      (self->bytes - 1) / shape->capacity + 1);
+}
+
+static sdbs_status mark_table(restore *self, const char *mark)
+{
+    sdbs_error *err = NULL;
+
+    sdbs_table_mark_restoring(self->table, mark,
+                              SDBS_CALL_OPTIONS(.timeout_ms = self->options.timeout_ms), &err);
+    return take_error(self, &err);
 }
 
 /*
  * A restore never moves the counter of a table that exists, so it must equal the backup's. If it
  * were lower, later inserts would write over restored items. If it is higher, the table has had
- * inserts, which the restore could write over.
+ * inserts, which the restore could write over. Only in a table that was made from this backup do
+ * those have numbers above all of the backup's.
  */
+static bool has_fitting_counter(const sdbs_table_shape *now, const sdbs_table_shape *saved)
+{
+    return now->next_number == saved->next_number ||
+           (*now->restoring && now->next_number > saved->next_number);
+}
+
 static sdbs_status check_resumable(restore *self)
 {
     const sdbs_table_shape *saved = &self->checked.shape;
@@ -91,14 +144,19 @@ static sdbs_status check_resumable(restore *self)
     if (sdbs_table_shape_of(&now, self->table,
                             SDBS_CALL_OPTIONS(.timeout_ms = self->options.timeout_ms), &err) < 0)
         return take_error(self, &err);
-    if (strcmp(now->kind, saved->kind) != 0 || strcmp(now->key, saved->key) != 0 ||
-        now->next_number != saved->next_number || now->random_ids != saved->random_ids)
+    if (*now->restoring && strcmp(now->restoring, self->mark) != 0)
+        sdbs__error_set(&self->error, SDBS_ERR_EXISTS,
+                        "table %s is partly restored from another backup; resume with that one, or "
+                        "drop the table",
+                        self->name);
+    else if (strcmp(now->kind, saved->kind) != 0 || strcmp(now->key, saved->key) != 0 ||
+             !has_fitting_counter(now, saved) || now->random_ids != saved->random_ids)
         sdbs__error_set(&self->error, SDBS_ERR_EXISTS,
                         "table %s was not made from this backup, or has had inserts since; restore "
                         "under another name, or drop it",
                         self->name);
     sdbs_table_shape_free(now);
-    return self->error.status;
+    return self->error.status < 0 ? self->error.status : mark_table(self, self->mark);
 }
 
 static sdbs_status open_or_create_table(restore *self)
@@ -106,7 +164,8 @@ static sdbs_status open_or_create_table(restore *self)
     const sdbs_table_options *opening = SDBS_TABLE_OPTIONS(.timeout_ms = self->options.timeout_ms);
     const sdbs_shape_options *creating =
         SDBS_SHAPE_OPTIONS(.timeout_ms = self->options.timeout_ms,
-                           .ignore_locations = self->options.ignore_locations);
+                           .ignore_locations = self->options.ignore_locations,
+                           .domain_count = self->options.domain_count);
     sdbs_error *err = NULL;
     sdbs_status status = sdbs_table_open(&self->table, self->client, self->name, opening, &err);
 
@@ -114,7 +173,7 @@ static sdbs_status open_or_create_table(restore *self)
         return status == SDBS_OK ? check_resumable(self) : take_error(self, &err);
     sdbs_error_free(err);
     err = NULL;
-    if (report_progress(self, SDBS_RESTORE_CREATING, 0) &&
+    if (check_room(self) == SDBS_OK && report_progress(self, SDBS_RESTORE_CREATING, 0) &&
         sdbs_table_create_shaped(self->client, self->name, &self->checked.shape, creating, &err) ==
             SDBS_OK)
         sdbs_table_open(&self->table, self->client, self->name, opening, &err);
@@ -153,14 +212,33 @@ static bool would_change_id(const restore *self, const sdbs__backup_item *item)
             sdbs_id_parse(&id, item->id, NULL) == SDBS_OK && strcmp(id.text, item->id) != 0);
 }
 
+/* Release 0.1 saved a misplaced item beside the table's own, and nothing tells which is which. */
+static bool repeats_id(restore *self, const sdbs__backup_item *item)
+{
+    sdbs__buffer *last = &self->last_id;
+    bool repeats =
+        last->length > 0 && sdbs__text_equal(last->data, last->length, item->id, item->id_length);
+
+    sdbs__buffer_clear(last);
+    sdbs__buffer_append(last, item->id, item->id_length);
+    if (last->failed && self->error.status == SDBS_OK)
+        (void)SDBS__NO_MEMORY(&self->error);
+    return repeats;
+}
+
 /* Other code may have stored items that the table cannot address. They do not stop the others. */
 static void submit_item(restore *self, sdbs_bulk *bulk, const sdbs__backup_item *item)
 {
     static const sdbs_error not_an_id = {.status = SDBS_ERR_BAD_ID,
                                          .message = "its name is not an ID of this table"};
+    static const sdbs_error twin = {.status = SDBS_ERR_BAD_ID,
+                                    .message = "the backup has two items of this ID, of which one "
+                                               "was misplaced; the first is restored, so check it"};
     sdbs_error *err = NULL;
 
-    if (would_change_id(self, item))
+    if (repeats_id(self, item))
+        note_failure(self, &(sdbs_restore_failure){item->id, item->id_length, &twin, true});
+    else if (would_change_id(self, item))
         note_failure(self, &(sdbs_restore_failure){item->id, item->id_length, &not_an_id, true});
     else if (sdbs_bulk_put(bulk, item->id, item->attrs, item->attr_count, &err) < 0)
         note_failure(self, &(sdbs_restore_failure){item->id, item->id_length, err,
@@ -192,6 +270,9 @@ static sdbs_status store_items(restore *self)
     if (!reached_end)
         return SDBS__FAIL(&self->error, SDBS_ERR_INVALID, "%s changed while it was being restored",
                           self->reader.name);
+    self->error = (sdbs_error){0};
+    if (mark_table(self, NULL) < 0) /* resuming would not store what was left out */
+        return self->error.status;
     if (self->left_out > 0)
         return SDBS__FAIL(&self->error, SDBS_ERR_BAD_ID,
                           "restored %" PRIu64 " of %" PRIu64 " items; the table cannot hold the "
@@ -219,6 +300,7 @@ sdbs_status sdbs_table_restore(uint64_t *item_count, sdbs_client *client, const 
     if (status == SDBS_OK)
         status = store_items(&self);
     sdbs_table_close(self.table);
+    sdbs__buffer_dispose(&self.last_id);
     sdbs__backup_reader_close(&self.checked);
     sdbs__backup_reader_close(&self.reader);
     if (item_count)

@@ -49,6 +49,7 @@ typedef enum flag_id {
     FLAG_NUMBER_COLUMNS,
     FLAG_RESUME,
     FLAG_NO_LOCATIONS,
+    FLAG_REPAIR,
     FLAG_YES,
     FLAG_NEW_DOMAINS,
     FLAG_TO,

@@ -63,6 +63,7 @@ const flag_spec flag_specs[FLAG_COUNT] = {
                              "name a repeated or unnamed column by its number"},
     [FLAG_RESUME] = {"resume", NULL, "finish a restore that was cut short"},
     [FLAG_NO_LOCATIONS] = {"no-locations", NULL, "put every domain at this endpoint"},
+    [FLAG_REPAIR] = {"repair", NULL, "move misplaced items home, but overwrite nothing"},
     [FLAG_YES] = {"yes", NULL, "confirm that every item is to be deleted"},
 
     [FLAG_NEW_DOMAINS] = {"domains", "N", "how many it is to have; of a tagged table, active ones",
@@ -178,7 +179,7 @@ const command_spec command_specs[] = {
      "TABLE FILE",
      2,
      2,
-     {FLAG(RESUME), FLAG(NO_LOCATIONS)},
+     {FLAG(NEW_DOMAINS), FLAG(RESUME), FLAG(NO_LOCATIONS)},
      .summary = "Create a table from a backup, with the same IDs",
      .details = "It checks the whole file first; \"-\" is standard input.\n"
                 "The name need not be that of the table that was saved.",
@@ -253,9 +254,14 @@ const command_spec command_specs[] = {
      .details = "It makes one pass, and is safe to run from cron on several hosts at once.",
      .example = "maintain users --dry-run"},
 
-    {"verify", cmd_verify, "TABLE", 1, 1,
+    {"verify",
+     cmd_verify,
+     "TABLE",
+     1,
+     1,
+     {FLAG(REPAIR), FLAG(DRY_RUN)},
      .summary = "Check that every item and domain is in its place",
-     .details = "It reads every ID, changes nothing, and fails if it finds a fault.",
+     .details = "It reads every ID, and fails if a fault remains. Only --repair changes anything.",
      .example = "verify users"},
 
     {"check",

@@ -16,6 +16,7 @@ enum {
     SDBS__MAX_BRANCHES = 1000,
     SDBS__MAX_JOURNALS = 32,
     SDBS__MAX_GRACES = 32,
+    SDBS__MAX_RESTORE_MARK = 64,
     SDBS__MIN_LEASE_MS = 2000,
     SDBS__DEFAULT_LEASE_MS = 10000,
     SDBS__DEFAULT_MARGIN_MS = 3000,
@@ -86,6 +87,7 @@ typedef struct sdbs__layout {
     sdbs__map map;
     sdbs__tag mapped_tags; /* those before it are in the map; see sdbs__layout_map_tags() */
     sdbs__migration migration;
+    char restoring[SDBS__MAX_RESTORE_MARK + 1]; /* "", or what an unfinished restore reads from */
 } sdbs__layout;
 
 /* A blank layout with one reference, or NULL for lack of memory. */

@@ -38,6 +38,7 @@ typedef enum field {
     FIELD_LOCATIONS,
     FIELD_BRANCHES,
     FIELD_SPLIT,
+    FIELD_RESTORING,
     /* These are only in format 2. */
     FIELD_OWN_LEASE,
     FIELD_WAIT,
@@ -67,6 +68,7 @@ static const struct {
     [FIELD_LOCATIONS] = {"locations"},
     [FIELD_BRANCHES] = {"branches", true},
     [FIELD_SPLIT] = {"split"},
+    [FIELD_RESTORING] = {OPTIONAL_PREFIX "restoring"},
     [FIELD_OWN_LEASE] = {"own_lease_ms"},
     [FIELD_WAIT] = {"wait_ms"},
     [FIELD_TIMING_VERSION] = {"timing_version"},
@@ -149,6 +151,7 @@ static void print_fields(field_texts *out, const sdbs__layout *layout)
     sdbs__buffer_puts(&out->of[FIELD_KEY], layout->key);
     sdbs__locations_print(&out->of[FIELD_LOCATIONS], layout);
     sdbs__migration_print(&out->of[FIELD_SPLIT], layout);
+    sdbs__buffer_puts(&out->of[FIELD_RESTORING], layout->restoring);
     if (layout->format < 2) {
         sdbs__branches_print(&out->of[FIELD_BRANCHES], layout);
         return;
@@ -318,6 +321,7 @@ static field parse_settings(sdbs__layout *layout, const field_texts *texts)
 
     layout->state = (sdbs__table_state)state;
     snprintf(layout->key, sizeof(layout->key), "%s", text_of(texts, FIELD_KEY));
+    snprintf(layout->restoring, sizeof(layout->restoring), "%s", text_of(texts, FIELD_RESTORING));
     layout->ids = (sdbs__id_source)ids;
 
     if (!parse_version(layout, text_of(texts, FIELD_VERSION)))

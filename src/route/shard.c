@@ -147,6 +147,13 @@ const sdbs__map_entry *sdbs__map_find_item(const sdbs__map *map, const sdbs__lay
     return find(map, layout, tag, item->name, item->name_length);
 }
 
+bool sdbs__shard_shows(const sdbs__layout *layout, const sdbs__shard *holder, const sdbs_item *item)
+{
+    const sdbs__map_entry *entry = sdbs__map_find_item(&layout->map, layout, holder, item);
+
+    return entry && entry->shard == holder->index;
+}
+
 const sdbs__shard *sdbs__shard_of(const sdbs__layout *layout, const sdbs_id *id)
 {
     const sdbs__map_entry *entry = sdbs__map_find_id(&layout->map, layout, id);

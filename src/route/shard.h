@@ -48,6 +48,10 @@ const sdbs__map_entry *sdbs__map_find_id(const sdbs__map *map, const sdbs__layou
 const sdbs__map_entry *sdbs__map_find_item(const sdbs__map *map, const sdbs__layout *layout,
                                            const sdbs__shard *holder, const sdbs_item *item);
 
+/* Whether a shard that was split still owns an item that it holds, so that queries show it (C4). */
+bool sdbs__shard_shows(const sdbs__layout *layout, const sdbs__shard *holder,
+                       const sdbs_item *item);
+
 /* The shard that owns an ID; NULL if the layout does not know its tag. */
 const sdbs__shard *sdbs__shard_of(const sdbs__layout *layout, const sdbs_id *id);
 

@@ -16,9 +16,7 @@ static void drop_unowned(sdbs_page *page, const sdbs__shard *shard, const sdbs__
     size_t kept = 0;
 
     for (size_t i = 0; i < sdbs_page_count(page); i++) {
-        const sdbs__map_entry *entry = sdbs__map_find_item(&layout->map, layout, shard, items[i]);
-
-        if (entry && entry->shard == shard->index)
+        if (sdbs__shard_shows(layout, shard, items[i]))
             items[kept++] = items[i];
         else
             sdbs_item_free(items[i]);

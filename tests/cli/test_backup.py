@@ -1,4 +1,4 @@
-"""Backup and restore. The samples are of format 1, and must stay as they are."""
+"""Backup and restore. The samples are of stored formats, and must stay as they are."""
 
 import hashlib
 import json
@@ -113,7 +113,45 @@ class Backup(ServerCase):
             [(d["name"], d["bits"], d["location"], d["items"]) for d in status["domains"]],
             [("p_A", "00", "", 1), ("p_A.3", "10", "", 1), ("p_B", "01", "", 0),
              ("p_B.9", "11", "", 1)])
-        self.assertEqual(status["version"], 9)
+        self.assertEqual(status["version"], 10)  # the last split's, and the end of the restore
+
+    def test_the_sample_of_format_2_leaves_its_adopted_domain_alone(self):
+        self.mock.boto3_client().create_domain(DomainName="legacy")
+        self.mock.control("DELETE", "log")
+        self.tool("restore", "m", str(SAMPLES / "format_2.backup"))
+        self.assertEqual([(d["name"], d["items"]) for d in self.status("m")["domains"]],
+                         [("m_A.5-1", 1), ("m_A.4", 2)])
+        self.assertEqual(json.loads(self.lines("backup", "m")[-1])["domains"],
+                         "/00=*_A.5-1~,/10+/1=*_A.4")
+        log = self.mock.control("GET", "log")["requests"]
+        self.assertNotIn("legacy", {request["domain"] for request in log})
+
+    def test_another_number_of_domains(self):
+        sample = str(SAMPLES / "format_2.backup")
+        self.fails(["restore", "m", sample, "--domains", "0"], "--domains", code=2)
+        self.tool("restore", "m", sample, "--domains", "4")
+        self.assertEqual([d["name"] for d in self.status("m")["domains"]],
+                         ["m_A", "m_B", "m_C", "m_D"])
+        self.assertEqual(json.loads(self.lines("backup", "m")[0])["format"], 1)
+        self.tool("restore", "t", self.write("b", TAGGED), "--domains", "2")
+        self.assertEqual(self.status("t")["active"], ["D", "E"])
+        self.assertEqual(self.items("t"), TAGGED_ITEMS)
+
+    def test_a_misplaced_twin_is_named_and_left_out(self):
+        self.tool("restore", "t", self.write("b", TAGGED))
+        self.mock.boto3_client().put_attributes(DomainName="t_A", ItemName="7E",
+                                                Attributes=[{"Name": "name", "Value": "twin"}])
+        saved, err = self.run_tool("backup", "t", code=1)
+        self.assertEqual(saved.split("\n")[1:], TAGGED.split("\n")[1:])
+        self.assertIn('left out: a second item named "7E"', err)
+        self.assertIn("sdbshard verify t --repair", err)
+        self.assertNotIn("incomplete", err)
+
+    def test_twins_in_an_older_backup_are_not_mixed(self):
+        twins = [{"id": "1A", "attributes": {name: ["1"]}} for name in "ab"]
+        self.fails(["restore", "t", self.write("b", with_items(twins))], "two items of this ID")
+        self.assertEqual(self.items("t"), {"1A": {"a": ["1"]}})
+        self.assertEqual(self.status("t")["state"], "stable")
 
     def test_a_bad_file_is_refused_and_changes_nothing(self):
         for name, content, cause in REFUSED:
@@ -156,7 +194,12 @@ class Backup(ServerCase):
         self.write("b", TAGGED)
         with self.fault("500", "t_C", action="BatchPutAttributes") as hurry:
             self.fails(["restore", "t", "b", *hurry], "restored only 3 of 4 items", "--resume")
+        self.assertEqual(self.status("t")["state"], "restoring")
+        self.assertIn("sdbshard restore t FILE --resume", self.tool("status", "t", "--text"))
+        self.assertEqual(json.loads(self.tool("verify", "t", code=1))["kind"], "restoring")
+        self.fails(["backup", "t"], "only partly restored", "--resume")
         self.tool("restore", "t", "b", "--resume")
+        self.assertEqual(self.status("t")["state"], "stable")
         self.assertEqual(self.items("t"), TAGGED_ITEMS)
 
     def test_ctrl_c(self):

@@ -45,6 +45,18 @@ class Foreign(ServerCase):
             self.assertEqual(kind, wanted_kind)
             self.assertIn(phrase, message)
 
+    def test_repair_moves_items_home(self):
+        self.create("t", "--domains", "2", "--own-ids")
+        self.store(t_A=["1B"])
+        self.fails(["verify", "t", "--dry-run"], "--repair", code=2)
+        self.assertEqual(self.lines("verify", "t", "--repair", "--dry-run", "--text", code=1),
+                         ['would move "1B" from t_A to t_B'])
+        out, err = self.run_tool("verify", "t", "--repair")
+        self.assertEqual(json.loads(out), {"kind": "repair", "domain": "t_A",
+                                           "message": 'moved "1B" from t_A to t_B'})
+        self.assertIn("left 0 faults", err)
+        self.assertEqual(self.get("t", "1B"), {"a": ["1B"]})
+
     def test_a_stored_name_cannot_reorder_a_finding(self):
         self.create("t")
         self.store(t_A=["a\u202eb"])

@@ -13,6 +13,8 @@ WRONG_RESULT = {
         "expects inserts to fail at the quota; they now go on in the domains that have room",
     "cli/test_backup.py:Backup.test_a_bad_file_is_refused_and_changes_nothing":
         "expects backup format 2 to be unknown",
+    "cli/test_backup.py:Backup.test_a_split_table_keeps_its_leaves":
+        "expects a restore to end at its first version; marking the table whole now adds one",
 }
 
 _AGES_KEYS = "ages the keys by writing to the client's private struct"

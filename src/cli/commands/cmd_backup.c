@@ -21,11 +21,19 @@ static bool show_backup_progress(const sdbs_backup_progress *progress, void *sta
     return true;
 }
 
+static void report_left_out(const sdbs_finding *finding, void *data)
+{
+    (void)data;
+    progress_clear();
+    report("left out: %s", finding->message);
+}
+
 bool cmd_backup(invocation *cli)
 {
     bool started = false;
     const sdbs_backup_options *options =
-        SDBS_BACKUP_OPTIONS(.on_progress = show_backup_progress, .data = &started);
+        SDBS_BACKUP_OPTIONS(.on_progress = show_backup_progress, .data = &started,
+                            .on_finding = report_left_out);
     sdbs_error *error = NULL;
     uint64_t count;
 
@@ -34,12 +42,13 @@ bool cmd_backup(invocation *cli)
 
     sdbs_status status =
         sdbs_table_backup(&count, cli->client, cli->operands[0], print_line, NULL, options, &error);
-    bool ok = status == SDBS_OK && output_flush();
+    bool has_end = (status == SDBS_OK || status == SDBS_ERR_BAD_ID) && output_flush();
+    bool ok = has_end && status == SDBS_OK;
 
     progress_clear();
     if (ok && is_terminal(STDERR_FILENO)) /* under cron, success is silent */
         report("saved %" PRIu64 " item%s", count, plural(count));
-    if (!ok && started)
+    if (!has_end && started)
         report("the backup is incomplete, and restore will refuse it");
     if (status < 0 && status != SDBS_ERR_CANCELLED) /* print_line() reports its own failure */
         report("%s", sdbs_error_message(error));
@@ -104,9 +113,10 @@ static void explain_failure(const invocation *cli, const restorer *job, const sd
     else if (status != SDBS_ERR_CANCELLED && job->last_failure == SDBS_OK)
         report("%s", sdbs_error_message(error));
     if (step == SDBS_RESTORE_STORING && status != SDBS_ERR_BAD_ID)
-        report("restored only %" PRIu64 " of %" PRIu64 " items; before anything uses table %s, run "
+        report("restored %s%" PRIu64 " of %" PRIu64 " items; before anything uses table %s, run "
                "this again with --resume",
-               stored, job->progress.items_total, cli->operands[0]);
+               stored < job->progress.items_total ? "only " : "", stored, job->progress.items_total,
+               cli->operands[0]);
 }
 
 static bool restore(const invocation *cli, restorer *job)
@@ -116,7 +126,8 @@ static bool restore(const invocation *cli, restorer *job)
                              .ignore_locations = cli->flags[FLAG_NO_LOCATIONS].given,
                              .resume = cli->flags[FLAG_RESUME].given,
                              .on_progress = show_restore_progress,
-                             .on_failure = report_item_failure, .data = job);
+                             .on_failure = report_item_failure, .data = job,
+                             .domain_count = (size_t)cli->flags[FLAG_NEW_DOMAINS].number);
     sdbs_error *error = NULL;
     uint64_t count;
     bool ok = sdbs_table_restore(&count, cli->client, cli->operands[0], read_backup, &job->file,

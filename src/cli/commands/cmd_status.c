@@ -208,6 +208,10 @@ static void print_text(const sdbs_table_info *info)
     char alignment[] = "lllrlrrlr";
 
     print_summary(info);
+    if (strcmp(info->state, "restoring") == 0)
+        printf("Items may be missing; unless a restore is running, finish it with: "
+               "sdbshard restore %s FILE --resume\n",
+               info->name);
     if (info->split)
         printf("Splitting %s into %s: %s\n", info->split->source, info->split->destination,
                sdbs_split_phase_name(info->split->phase));

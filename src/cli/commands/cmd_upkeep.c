@@ -40,14 +40,22 @@ bool cmd_maintain(invocation *cli)
 
 bool cmd_verify(invocation *cli)
 {
+    const sdbs_verify_options *options =
+        SDBS_VERIFY_OPTIONS(.on_finding = print_finding, .data = cli,
+                            .repair = cli->flags[FLAG_REPAIR].given,
+                            .dry_run = cli->flags[FLAG_DRY_RUN].given);
     uint64_t faults = 0;
 
-    if (!open_table(cli, NULL) ||
-        sdbs_table_verify(&faults, cli->table,
-                          SDBS_VERIFY_OPTIONS(.on_finding = print_finding, .data = cli),
-                          &cli->error) < 0)
+    if (options->dry_run && !options->repair)
+        return usage_error(cli,
+                           "--dry-run goes with --repair; without that, verify changes nothing");
+    if (!open_table(cli, NULL) || sdbs_table_verify(&faults, cli->table, options, &cli->error) < 0)
         return false;
-    report("found %" PRIu64 " fault%s in table %s", faults, plural(faults), cli->operands[0]);
+    report("%s %" PRIu64 " fault%s in table %s",
+           options->repair && !options->dry_run ? "left" : "found", faults, plural(faults),
+           cli->operands[0]);
+    if (options->dry_run)
+        report("this was a dry run, which changed nothing");
     return faults == 0;
 }
 
