@@ -88,7 +88,8 @@ typedef struct sdbs_verify_options {
  * Reads the name of every item, and changes nothing but with `repair`. The table may be in use.
  * SDBS_OK means that the check ran to its end; `*fault_count` is the number of faults found and not
  * repaired, even if it did not. It reports what it cannot reach, checks the rest, and returns the
- * first such failure. Errors: only the common ones. Threads: safe.
+ * first such failure.
+ * Errors: only the common ones. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_verify(uint64_t *fault_count, sdbs_table *table,
                                        const sdbs_verify_options *options, sdbs_error **err);

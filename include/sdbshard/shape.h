@@ -74,7 +74,7 @@ SDBS_API sdbs_status sdbs_table_create_shaped(sdbs_client *client, const char *n
 /*
  * Marks a table as partly restored or, with NULL or "", as whole again. Reads and writes go on, but
  * its state is "restoring", a check counts that as a fault, and a backup refuses it. `mark` is up
- * to 64 bytes of your own that tell what is being restored, and is not kept.
+ * to 64 bytes of your own that tell what is being restored; the layout gets a copy.
  * Errors: SDBS_ERR_TOO_LONG, SDBS_ERR_BAD_UTF8. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_mark_restoring(sdbs_table *table, const char *mark,

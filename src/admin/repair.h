@@ -1,5 +1,4 @@
-/* Moving a stray, which is an item that other code stored where its ID does not lead, to its home.
- */
+/* Moving home a stray: an item that other code has stored where its ID does not lead. */
 #ifndef SDBS_ADMIN_REPAIR_H
 #define SDBS_ADMIN_REPAIR_H
 

@@ -118,8 +118,7 @@ static void check_item(verifier *self, const sdbs__shard *shard, const sdbs_item
 
 typedef void item_check(verifier *self, const sdbs__shard *shard, const sdbs_item *item);
 
-/* A migration that starts meanwhile only takes items away, so the layout of the start still serves.
- */
+/* A migration that starts meanwhile only takes items away, so the first layout still serves. */
 static sdbs_status check_items(verifier *self, const sdbs__shard *shard, item_check *check)
 {
     sdbs__task *task = &self->task;

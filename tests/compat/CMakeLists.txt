@@ -13,7 +13,7 @@ sdbs_set_test_properties(compat.build)
 set_tests_properties(compat.build PROPERTIES FIXTURES_SETUP old_release)
 
 set(tests "")
-foreach(topic abi abi_rules integration cli mixed_inserts mixed_splits)
+foreach(topic abi abi_rules integration cli mixed_inserts mixed_splits mixed_restores)
   sdbs_python_test(${topic})
   list(APPEND tests compat.${topic})
 endforeach()
