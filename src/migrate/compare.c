@@ -51,6 +51,16 @@ static sdbs_status excuse(comparison *self, const sdbs_item *entry, bool is_copy
     return SDBS_OK;
 }
 
+static sdbs_status blame_outsider(sdbs__migrator *migrator, const sdbs_item *item,
+                                  const sdbs__shard *source)
+{
+    return SDBS__FAIL(&migrator->task.error, SDBS_ERR_ABORTED,
+                      "item \"%s\" of domain %s was changed by something that does not go "
+                      "through this library, and such writes would be lost; stop that writer, "
+                      "and try again",
+                      sdbs__excerpt(item->name, item->name_length).text, source->place.domain);
+}
+
 /* The entry is read after the item, so it shows any write of ours that the item did. */
 static sdbs_status require_note(sdbs__migrator *migrator, const sdbs__both_copies *item)
 {
@@ -66,12 +76,7 @@ static sdbs_status require_note(sdbs__migrator *migrator, const sdbs__both_copie
 
     const sdbs_attr note = {SDBS__JOURNAL_FIELD, strlen(SDBS__JOURNAL_FIELD), round, strlen(round)};
     if (sdbs__await(&migrator->task) == SDBS_OK && !(entry && sdbs__item_has_pair(entry, &note)))
-        sdbs__error_set(&migrator->task.error, SDBS_ERR_ABORTED,
-                        "item \"%s\" of domain %s was changed by something that does not go "
-                        "through this library, and such writes would be lost; stop that writer, "
-                        "and try again",
-                        sdbs__excerpt(named->name, named->name_length).text,
-                        item->source->place.domain);
+        blame_outsider(migrator, named, item->source);
     sdbs_item_free(entry);
     return migrator->task.error.status;
 }
@@ -91,21 +96,30 @@ static sdbs_status examine(comparison *self, const sdbs_item *named, bool is_cop
     return status;
 }
 
-/* A page with no origin is a destination's or a journal's, and all of it counts. */
-static sdbs_status visit(comparison *self, sdbs__scan *scan, item_fn *act)
+/* The copy has refused any stray that it met, so one that is there now is an outsider's. */
+static sdbs_status visit_page(comparison *self, const sdbs__scan *scan, item_fn *act)
 {
     const sdbs__layout *plan = self->migrator->plan;
+    const sdbs_item *stray = sdbs__scan_find_stray(scan);
+    sdbs_status status = stray ? blame_outsider(self->migrator, stray, scan->origin) : SDBS_OK;
+
+    for (size_t i = 0; i < sdbs_page_count(&scan->page) && status == SDBS_OK; i++) {
+        const sdbs_item *item = sdbs_page_item(&scan->page, i);
+
+        /* A page with no origin is a destination's or a journal's, and all of it counts. */
+        if (!scan->origin ||
+            sdbs__map_find_item(&plan->migration.destinations, plan, scan->origin, item))
+            status = act(self, item, !scan->origin);
+    }
+    return status;
+}
+
+static sdbs_status visit(comparison *self, sdbs__scan *scan, item_fn *act)
+{
     sdbs_status status = SDBS_OK;
 
-    while (status == SDBS_OK && (status = sdbs__scan_next(scan)) == SDBS_OK) {
-        for (size_t i = 0; i < sdbs_page_count(&scan->page) && status == SDBS_OK; i++) {
-            const sdbs_item *item = sdbs_page_item(&scan->page, i);
-
-            if (!scan->origin ||
-                sdbs__map_find_item(&plan->migration.destinations, plan, scan->origin, item))
-                status = act(self, item, !scan->origin);
-        }
-    }
+    while (status == SDBS_OK && (status = sdbs__scan_next(scan)) == SDBS_OK)
+        status = visit_page(self, scan, act);
     return sdbs__scan_end(scan, status);
 }
 

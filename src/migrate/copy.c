@@ -3,32 +3,27 @@
 #include "migrate/batch_writer.h"
 #include "migrate/scan.h"
 
-/* Such an item has no destination, and would go with its domain. */
 static sdbs_status refuse_strays(sdbs__migrator *self, const sdbs__scan *scan)
 {
     const char *domain = scan->origin->place.domain;
+    const sdbs_item *stray = sdbs__scan_find_stray(scan);
     sdbs_id id;
 
-    if (!sdbs__migrator_empties(self, scan->origin))
+    if (!stray)
         return SDBS_OK;
-    for (size_t i = 0; i < sdbs_page_count(&scan->page); i++) {
-        const sdbs_item *item = sdbs_page_item(&scan->page, i);
-        const sdbs__shard *owner =
-            sdbs__shard_of_name(&id, self->plan, item->name, item->name_length);
 
-        if (!owner)
-            return SDBS__FAIL(&self->task.error, SDBS_ERR_BAD_ID,
-                              "domain %s holds \"%s\", which is no ID of the table and would be "
-                              "left behind; store it elsewhere and delete it first",
-                              domain, sdbs__excerpt(item->name, item->name_length).text);
-        if (!sdbs__shard_equal(owner, scan->origin))
-            return SDBS__FAIL(&self->task.error, SDBS_ERR_BAD_ID,
-                              "domain %s holds \"%s\", which belongs in %s and would be left "
-                              "behind; first run: sdbshard verify %s --repair",
-                              domain, sdbs__excerpt(item->name, item->name_length).text,
-                              owner->place.domain, self->plan->table);
-    }
-    return SDBS_OK;
+    const sdbs__shard *owner =
+        sdbs__shard_of_name(&id, self->plan, stray->name, stray->name_length);
+    if (!owner)
+        return SDBS__FAIL(&self->task.error, SDBS_ERR_BAD_ID,
+                          "domain %s holds \"%s\", which is no ID of the table and would be "
+                          "left behind; store it elsewhere and delete it first",
+                          domain, sdbs__excerpt(stray->name, stray->name_length).text);
+    return SDBS__FAIL(&self->task.error, SDBS_ERR_BAD_ID,
+                      "domain %s holds \"%s\", which belongs in %s and would be left "
+                      "behind; first run: sdbshard verify %s --repair",
+                      domain, sdbs__excerpt(stray->name, stray->name_length).text,
+                      owner->place.domain, self->plan->table);
 }
 
 sdbs_status sdbs__check_names(sdbs__migrator *self)

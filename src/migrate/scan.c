@@ -191,6 +191,23 @@ sdbs_status sdbs__scan_next(sdbs__scan *scan)
     return SDBS_DONE;
 }
 
+const sdbs_item *sdbs__scan_find_stray(const sdbs__scan *scan)
+{
+    sdbs_id id;
+
+    if (!scan->origin || !sdbs__migrator_empties(scan->migrator, scan->origin))
+        return NULL;
+    for (size_t i = 0; i < sdbs_page_count(&scan->page); i++) {
+        const sdbs_item *item = sdbs_page_item(&scan->page, i);
+        const sdbs__shard *owner =
+            sdbs__shard_of_name(&id, scan->migrator->plan, item->name, item->name_length);
+
+        if (!owner || !sdbs__shard_equal(owner, scan->origin))
+            return item;
+    }
+    return NULL;
+}
+
 sdbs_status sdbs__scan_end(sdbs__scan *scan, sdbs_status status)
 {
     for (; scan->asking_count > 0; scan->asking_count--) {

@@ -36,6 +36,10 @@ void sdbs__scan_add_journals(sdbs__scan *scan, unsigned round);
 /* Sequential code. It counts the page's items as progress. SDBS_DONE after the last. */
 sdbs_status sdbs__scan_next(sdbs__scan *scan);
 
+/* An item of the page that would be lost with its origin, since it is not that domain's, or NULL.
+ */
+const sdbs_item *sdbs__scan_find_stray(const sdbs__scan *scan);
+
 /* Ends it, and gives `status` back, with SDBS_OK for SDBS_DONE. */
 sdbs_status sdbs__scan_end(sdbs__scan *scan, sdbs_status status);
 
