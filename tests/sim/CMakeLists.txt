@@ -57,10 +57,14 @@ add_library(sim_program STATIC
   workload/campaign.c
   workload/commands.c
   workload/director.c
+  workload/intrusion.c
   workload/items.c
+  workload/layouts.c
+  workload/migrations.c
   workload/nemesis.c
   workload/outages.c
   workload/plan.c
+  workload/restoration.c
   workload/selects.c
   workload/totals.c
   workload/witness.c

@@ -4,6 +4,9 @@
 
 #include "check/history.h"
 
+/* Only its message tells an abort by M4 from one by a rival. */
+#define SIM_OUTSIDER_PHRASE "does not go through this library"
+
 typedef struct sim_violation {
     const char *rule;    /* such as "lost write" */
     const char *subject; /* the item or domain whose trace explains it, or NULL */

@@ -1,4 +1,6 @@
 /* Each call ends once, and fails only for a reason that was there. */
+#include <string.h>
+
 #include "check/check.h"
 
 #define REQUEST_FAILURES                                               \
@@ -35,6 +37,12 @@ static bool is_fair(const sim_op *op)
     return op->status >= 0 || (op->status > -64 && (fair_failures(op) & SIM_FAILURE(op->status)));
 }
 
+/* Every write of a history goes through the library, so M4 has nothing to find. */
+static bool blames_an_outsider(const sim_op *op)
+{
+    return op->status < 0 && op->message && strstr(op->message, SIM_OUTSIDER_PHRASE);
+}
+
 void sim_check_outcomes(sim_violations *found, const sim_history *history)
 {
     for (size_t i = 0; i < history->ops.count; i++) {
@@ -47,6 +55,9 @@ void sim_check_outcomes(sim_violations *found, const sim_history *history)
         else if (op->completions > 1)
             sim_violate(found, "repeated result", subject, op->end, "%s ended %u times",
                         sim_op_describe(op), op->completions);
+        else if (blames_an_outsider(op))
+            sim_violate(found, "false alarm", subject, op->end, "%s by %s ended with: %s",
+                        sim_op_describe(op), op->thread->name, op->message);
         else if (!is_fair(op))
             sim_violate(found, "needless failure", subject, op->end, "%s by %s ended with %s: %s",
                         sim_op_describe(op), op->thread->name, sdbs_status_name(op->status),

@@ -8,7 +8,7 @@
 
 enum {
     FIRST_PORT = 8001,
-    MAX_ATTRIBUTES = 16 /* of an item, that an observer can see */
+    MAX_ATTRIBUTES = 48 /* of an item, that an observer can see */
 };
 
 typedef struct server {
@@ -66,18 +66,34 @@ static sim_request view_of(const mock_params *params, mock_params items[SDBS_MAX
     return view;
 }
 
-const char *sim_request_value(const sim_request *request, size_t item, const char *attribute)
+static size_t list_pairs(mock_params pairs[MAX_ATTRIBUTES], const mock_params *params)
 {
-    const mock_params *params = &request->params[item];
-    mock_params pairs[MAX_ATTRIBUTES];
     size_t count = sdbs__mock_param_list(pairs, MAX_ATTRIBUTES, params,
                                          params->prefix_length ? ".Attribute." : "Attribute.");
 
-    for (size_t i = 0; i < SDBS__MIN(count, MAX_ATTRIBUTES); i++) {
+    return SDBS__MIN(count, MAX_ATTRIBUTES);
+}
+
+const char *sim_request_value(const sim_request *request, size_t item, const char *attribute)
+{
+    mock_params pairs[MAX_ATTRIBUTES];
+    size_t count = list_pairs(pairs, &request->params[item]);
+
+    for (size_t i = 0; i < count; i++) {
         if (strcmp(peek(&pairs[i], ".Name"), attribute) == 0)
             return peek(&pairs[i], ".Value");
     }
     return NULL;
+}
+
+bool sim_request_pair(sdbs_attr *out, const sim_request *request, size_t item, size_t index)
+{
+    mock_params pairs[MAX_ATTRIBUTES];
+
+    if (index >= list_pairs(pairs, &request->params[item]))
+        return false;
+    *out = (sdbs_attr)SDBS_ATTR(peek(&pairs[index], ".Name"), peek(&pairs[index], ".Value"));
+    return true;
 }
 
 static const char *summarise(const mock_params *params)

@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "kernel/threads.h"
+#include "sdbshard/item.h"
 #include "sdbshard/mock.h"
 
 /* One sending of a request. */
@@ -46,6 +47,9 @@ typedef struct sim_request {
 
 /* The first value that the request gives to this attribute of one of its items, or NULL. */
 const char *sim_request_value(const sim_request *request, size_t item, const char *attribute);
+
+/* One of the pairs that it gives to one of its items, borrowed from it. False after the last. */
+bool sim_request_pair(sdbs_attr *out, const sim_request *request, size_t item, size_t index);
 
 /* Sets the function that is shown every such request. */
 void sim_servers_observe(void (*observer)(const sim_request *request));

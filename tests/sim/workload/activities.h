@@ -20,10 +20,10 @@ sim_activity_fn sim_walk_cursor;
 sim_activity_fn sim_walk_pages;
 sim_activity_fn sim_count;
 
-/* commands.c */
+/* commands.c. Each records its call with the first, which takes the failures that rivals cause. */
+sim_op *sim_command_begin(const sim_actor *actor, const char *name, sim_failures excuses);
 sim_activity_fn sim_create;
 sim_activity_fn sim_drop;
-sim_activity_fn sim_split;
 sim_activity_fn sim_abort_split;
 sim_activity_fn sim_maintain;
 sim_activity_fn sim_verify;
@@ -32,7 +32,16 @@ sim_activity_fn sim_rotate;
 sim_activity_fn sim_set_margin;
 sim_activity_fn sim_set_lease;
 
+/* migrations.c */
+sim_activity_fn sim_split;
+sim_activity_fn sim_reshard;
+sim_activity_fn sim_merge;
+sim_activity_fn sim_move;
+
 /* audit.c: reads the domains themselves, when nobody else is at work. */
 sim_activity_fn sim_audit;
+
+/* Adds all that the domain holds to the rows of `read`. */
+void sim_read_plain_domain(sim_op *read, const sim_domain *domain);
 
 #endif

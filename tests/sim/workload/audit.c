@@ -9,10 +9,9 @@ enum {
     MD5_BYTES = 16
 };
 
-static bool hash_ends_in(const char *key, const char *bits)
+static bool hash_ends_in(const char *key, const char *bits, size_t depth)
 {
     unsigned char hash[EVP_MAX_MD_SIZE];
-    size_t depth = strlen(bits);
 
     if (!EVP_Digest(key, strlen(key), hash, NULL, EVP_md5(), NULL))
         sim_panic("OpenSSL has no MD5");
@@ -23,16 +22,32 @@ static bool hash_ends_in(const char *key, const char *bits)
     return true;
 }
 
-/* The rule of docs/placement.md. */
-static bool owns(const sdbs_shard_info *shard, const char *id)
+/* The rule of docs/placement.md, for a leaf such as "B", "B/01" or "/01". */
+static bool holds(const char *leaf, const char *id)
 {
     const char *after_number = id + strspn(id, "0123456789");
+    size_t tag_length = strcspn(leaf, "/+");
+    const char *bits = leaf + tag_length + (leaf[tag_length] == '/');
+    size_t depth = strcspn(bits, "+");
 
     if (world.plan.kind == SDBS_TABLE_HASHED_BY)
-        return *after_number == '@' && hash_ends_in(after_number + 1, shard->bits);
-    if (world.plan.kind == SDBS_TABLE_TAGGED && strcmp(after_number, shard->tag) != 0)
+        return *after_number == '@' && hash_ends_in(after_number + 1, bits, depth);
+    if (world.plan.kind == SDBS_TABLE_TAGGED &&
+        (strlen(after_number) != tag_length || strncmp(after_number, leaf, tag_length) != 0))
         return false;
-    return hash_ends_in(id, shard->bits);
+    return hash_ends_in(id, bits, depth);
+}
+
+static bool owns(const sdbs_shard_info *shard, const char *id)
+{
+    const char *leaf = shard->leaves;
+
+    while (!holds(leaf, id)) {
+        if (!(leaf = strchr(leaf, '+')))
+            return false;
+        leaf++;
+    }
+    return true;
 }
 
 static bool is_in(const sdbs_shard_info *shard, const sim_domain *domain)
@@ -59,43 +74,39 @@ static bool is_in_use(const sdbs_table_info *info, const sim_domain *domain)
     return false;
 }
 
-static sdbs_cursor *open_domain(const sim_domain *domain)
+void sim_read_plain_domain(sim_op *read, const sim_domain *domain)
 {
-    const sdbs_client_options *options =
-        SDBS_CLIENT_OPTIONS(.endpoint = sdbs_mock_url(world.servers[domain->location]),
-                            .access_key_id = "test", .secret_access_key = "test");
-    sdbs_client *client = NULL;
+    sdbs_client *client = sim_plain_client(domain->location);
     sdbs_cursor *cursor = NULL;
-
-    if (sdbs_client_open(&client, options, NULL) < 0 ||
-        sdbs_domain_query(&cursor, client, sim_format("select * from `%s`", domain->name),
-                          SDBS_CALL_OPTIONS(.consistency = SDBS_READ_CONSISTENT), NULL) < 0)
-        sim_panic("the audit cannot read %s", domain->name);
-    sdbs_client_close(client);
-    return cursor;
-}
-
-/* Adds the domain's items to the select, and returns how many there were. */
-static size_t read_domain(sim_op *select, const sdbs_table_info *info, const sim_domain *domain)
-{
-    sdbs_cursor *cursor = open_domain(domain);
     const sdbs_item *item = NULL;
-    size_t count = 0;
-    sdbs_status status;
+    sdbs_status status =
+        sdbs_domain_query(&cursor, client, sim_format("select * from `%s`", domain->name),
+                          SDBS_CALL_OPTIONS(.consistency = SDBS_READ_CONSISTENT), NULL);
 
-    for (; (status = sdbs_cursor_next(&item, cursor, NULL)) == SDBS_OK; count++) {
-        const char *id = sdbs_item_name(item);
-
-        if (belongs_in(info, domain, id))
-            sim_note_row(select, id, item, select->start);
-        else if (is_in_use(info, domain))
-            sim_violate(&world.violations, "misplaced item", sim_keep(id), sim_moment_now(),
-                        "%s is in %s", id, domain->name);
-    }
+    while (status == SDBS_OK && (status = sdbs_cursor_next(&item, cursor, NULL)) == SDBS_OK)
+        sim_note_row(read, sdbs_item_name(item), item, read->start);
     if (status < 0)
         sim_panic("the audit cannot read %s: %s", domain->name, sdbs_status_name(status));
     sdbs_cursor_close(cursor);
-    return count;
+    sdbs_client_close(client);
+}
+
+/* Adds the items that belong in the domain to the select, and returns how many it holds. */
+static size_t read_domain(sim_op *select, const sdbs_table_info *info, const sim_domain *domain)
+{
+    sim_op all = {.history = select->history, .start = select->start};
+
+    sim_read_plain_domain(&all, domain);
+    for (size_t i = 0; i < all.rows.count; i++) {
+        const char *id = all.rows.at[i].item->id;
+
+        if (belongs_in(info, domain, id))
+            SIM_PUSH(select->rows, all.rows.at[i]);
+        else if (is_in_use(info, domain))
+            sim_violate(&world.violations, "misplaced item", id, sim_moment_now(), "%s is in %s",
+                        id, domain->name);
+    }
+    return all.rows.count;
 }
 
 static size_t number_of(const char *tag)
@@ -120,12 +131,20 @@ static bool is_spare(const sdbs_table_info *info, const sim_domain *domain)
     return !strpbrk(tag, ".-") && number_of(tag) < number_of(info->next_tag) + SIM_MOST_GROWTH;
 }
 
+/* `maintain` lists only the layout's locations, and a move tries the quota of others too. */
+static bool is_scratch_out_of_sight(const sim_domain *domain)
+{
+    return strstr(domain->name, "_room-") &&
+           !sim_layout_mentions(sim_layout_now(), sim_location_name(domain->location));
+}
+
 static void audit_domain(sim_op *select, const sdbs_table_info *info, const sim_domain *domain)
 {
     size_t count = read_domain(select, info, domain);
 
     if (!is_in_use(info, domain) &&
-        (count > 0 ? !domain->is_left_to_the_operator : !is_spare(info, domain)))
+        (count > 0 ? !domain->is_left_to_the_operator
+                   : !is_spare(info, domain) && !is_scratch_out_of_sight(domain)))
         sim_violate(&world.violations, "domain left over", domain->name, sim_moment_now(),
                     "%s at '%s', which %s created, holds %zu items", domain->name,
                     sim_location_name(domain->location), domain->creation->sender->name, count);

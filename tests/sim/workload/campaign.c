@@ -5,6 +5,7 @@
 #include "kernel/random.h"
 #include "kernel/trace.h"
 #include "workload/director.h"
+#include "workload/epilogues.h"
 #include "workload/nemesis.h"
 
 /* The first of each list is in every run. */
@@ -14,14 +15,22 @@ static const sim_activity work[] = {
     {sim_walk_cursor, 2}, {sim_walk_pages, 1}, {sim_count, 2},
 };
 static const sim_activity splitting[] = {{sim_split, 30}, {sim_maintain, 2}};
+static const sim_activity reshaping[] = {
+    {sim_move, 8}, {sim_split, 6}, {sim_reshard, 14}, {sim_merge, 20}, {sim_maintain, 2},
+};
 static const sim_activity meddling[] = {
-    {sim_split, 4}, {sim_abort_split, 2}, {sim_maintain, 3},   {sim_verify, 1},
-    {sim_grow, 1},  {sim_rotate, 2},      {sim_set_margin, 2}, {sim_set_lease, 2},
+    {sim_split, 4},   {sim_abort_split, 2}, {sim_maintain, 3},   {sim_verify, 1},
+    {sim_grow, 1},    {sim_rotate, 2},      {sim_set_margin, 2}, {sim_set_lease, 2},
+    {sim_reshard, 2}, {sim_merge, 2},       {sim_move, 1},
+};
+
+enum {
+    RESHAPING_MEDDLINGS = 3 /* the last of that list, which would bring format 2 */
 };
 
 typedef struct cast {
     sim_role worker;
-    sim_role splitter;
+    sim_role migrator;
     sim_role meddler;
     size_t worker_count;
     size_t most_threads;
@@ -46,6 +55,7 @@ static void draw_cast(cast *out)
 {
     sim_time publish_time = sim_publish_time(&world.plan);
     bool is_crowd = sim_percent(4);
+    bool reshapes = sim_percent(60);
     int64_t load = is_crowd ? 100 : sim_scale_between(8, 48); /* activities in a publish time */
 
     out->worker = reweigh((sim_role){"worker", SIM_ACTIVITIES(work), .works_when_healthy = true});
@@ -54,15 +64,18 @@ static void draw_cast(cast *out)
     out->worker.think_time =
         publish_time * (int64_t)(out->worker_count * (1 + out->most_threads)) / (2 * load);
 
-    out->splitter = reweigh(
-        (sim_role){"splitter", SIM_ACTIVITIES(splitting), publish_time / 4, .is_operator = true});
+    out->migrator = reweigh(reshapes ? (sim_role){"migrator", SIM_ACTIVITIES(reshaping)}
+                                     : (sim_role){"splitter", SIM_ACTIVITIES(splitting)});
+    out->migrator.think_time = publish_time / 4;
+    out->migrator.is_operator = true;
     out->meddler = reweigh(
         (sim_role){"meddler", SIM_ACTIVITIES(meddling), 4 * publish_time, .is_operator = true});
+    out->meddler.activity_count -= reshapes ? 0 : RESHAPING_MEDDLINGS;
     out->meddler_count = sim_below(3);
     sim_trace(SIM_PLAN, "load",
               "%zu workers of up to %zu threads do %" PRId64
-              " things in a lease and margin; 1 splitter and %zu other operators",
-              out->worker_count, out->most_threads, load, out->meddler_count);
+              " things in a lease and margin; 1 %s and %zu other operators",
+              out->worker_count, out->most_threads, load, out->migrator.name, out->meddler_count);
 }
 
 static sim_table *live_one_life(const cast *players, int64_t publish_times)
@@ -77,7 +90,7 @@ static sim_table *live_one_life(const cast *players, int64_t publish_times)
     for (size_t i = 0; i < players->worker_count; i++)
         sim_actor_start(&players->worker, table, 1 + sim_below(players->most_threads));
     sim_sleep(sim_between(0, 2 * publish_time));
-    sim_actor_start(&players->splitter, table, 1);
+    sim_actor_start(&players->migrator, table, 1);
     for (size_t i = 0; i < players->meddler_count; i++)
         sim_actor_start(&players->meddler, table, 1);
     sim_sleep(publish_time * publish_times);
@@ -102,4 +115,10 @@ void sim_run_campaign(void)
     if (sim_percent(10))
         sim_run_command(sim_split, table);
     sim_conclude();
+    if (world.violations.count > 0)
+        return;
+    if (sim_percent(60))
+        sim_restore_catalog(table);
+    else if (sim_percent(60))
+        sim_write_around_the_library(table);
 }

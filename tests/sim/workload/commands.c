@@ -6,10 +6,8 @@
 #include "workload/activities.h"
 #include "workload/items.h"
 
-#define RIVALRY (SIM_FAILURE(SDBS_ERR_BUSY) | SIM_FAILURE(SDBS_ERR_ABORTED))
-
 /* The director's last commands have no rival, so they need no excuse. */
-static sim_op *begin(const sim_actor *actor, const char *name, sim_failures excuses)
+sim_op *sim_command_begin(const sim_actor *actor, const char *name, sim_failures excuses)
 {
     bool is_alone = world.is_calm && actor->role->rounds == 1;
 
@@ -35,7 +33,7 @@ void sim_create(const sim_actor *actor)
         .locations = locations,
         .location_count = plan->spans_locations ? SDBS__COUNT(locations) : 0,
     };
-    sim_op *op = begin(actor, "create", 0);
+    sim_op *op = sim_command_begin(actor, "create", 0);
     sdbs_table *handle = NULL;
     sdbs_error *err = NULL;
 
@@ -49,7 +47,7 @@ void sim_create(const sim_actor *actor)
 void sim_drop(const sim_actor *actor)
 {
     sim_history *history = actor->table->history;
-    sim_op *op = begin(actor, "drop", 0);
+    sim_op *op = sim_command_begin(actor, "drop", 0);
     sdbs_error *err = NULL;
 
     history->drop_began_at = SDBS__MIN(history->drop_began_at, op->start);
@@ -58,51 +56,9 @@ void sim_drop(const sim_actor *actor)
         history->dropped_at = SDBS__MIN(history->dropped_at, op->end);
 }
 
-static bool is_before(const sdbs_split_progress *progress, void *data)
-{
-    (void)progress;
-    return sim_now() < *(const sim_time *)data;
-}
-
-/* A domain is chosen by one of its items, so that most splits have something to move. */
-static const char *pick_domain(const sim_actor *actor)
-{
-    const sim_item *item = sim_pick_item(actor->table);
-    sdbs_place place;
-
-    if (item && sdbs_table_locate(&place, actor->handle, item->id, NULL, NULL) == SDBS_OK)
-        return sim_keep(place.domain);
-    return SIM_TABLE "_A";
-}
-
-void sim_split(const sim_actor *actor)
-{
-    const char *domain = pick_domain(actor);
-    sdbs_split_options options = {.size = sizeof(options)};
-    sim_failures excuses = RIVALRY;
-    sim_time stop_at;
-    sdbs_error *err = NULL;
-
-    if (sim_varies(30))
-        options.location = sim_location_name((sim_location)sim_below(SIM_LOCATION_COUNT));
-    if (sim_varies(70))
-        options.replay_ms = (uint32_t)sim_scale_between(500, 60000);
-    if (sim_varies(5)) {
-        stop_at = sim_now() + sim_between(0, 5 * sim_publish_time(&world.plan));
-        options.on_progress = is_before;
-        options.data = &stop_at;
-        excuses |= SIM_FAILURE(SDBS_ERR_CANCELLED);
-    }
-
-    const char *name = options.location ? sim_format("split %s to '%s'", domain, options.location)
-                                        : sim_format("split %s", domain);
-    sim_op *op = begin(actor, name, excuses);
-    sim_op_return(op, sdbs_table_split(actor->handle, domain, &options, &err), &err);
-}
-
 void sim_abort_split(const sim_actor *actor)
 {
-    sim_op *op = begin(actor, "abort_split", 0);
+    sim_op *op = sim_command_begin(actor, "abort_split", 0);
     sdbs_error *err = NULL;
     sdbs_status status = sdbs_table_abort_split(actor->handle, NULL, &err);
 
@@ -122,7 +78,7 @@ static void on_finding(const sdbs_finding *finding, void *data)
     sim_trace(SIM_ADMIN, op->thread->name, "%s finds %s: %s", sim_op_describe(op), finding->domain,
               sdbs_finding_name(finding->kind));
     if (finding->kind >= SDBS_FINDING_MISSING && finding->kind != SDBS_FINDING_LEFT_OVER &&
-        op->history->drop_began_at == SIM_NO_MOMENT)
+        op->history->drop_began_at == SIM_NO_MOMENT && !world.is_catalog_old)
         sim_violate(&world.violations, "fault found by verify", sim_keep(finding->domain),
                     sim_moment_now(), "%s", finding->message);
 }
@@ -130,7 +86,7 @@ static void on_finding(const sdbs_finding *finding, void *data)
 void sim_maintain(const sim_actor *actor)
 {
     bool split_tags = sim_varies(50);
-    sim_op *op = begin(actor, "maintain", SIM_FAILURE(SDBS_ERR_ABORTED));
+    sim_op *op = sim_command_begin(actor, "maintain", SIM_FAILURE(SDBS_ERR_ABORTED));
     const sdbs_maintain_options *options =
         SDBS_MAINTAIN_OPTIONS(.split_tags = split_tags, .on_finding = on_finding, .data = op);
     sdbs_error *err = NULL;
@@ -140,7 +96,7 @@ void sim_maintain(const sim_actor *actor)
 
 void sim_verify(const sim_actor *actor)
 {
-    sim_op *op = begin(actor, "verify", 0);
+    sim_op *op = sim_command_begin(actor, "verify", 0);
     const sdbs_verify_options *options = SDBS_VERIFY_OPTIONS(.on_finding = on_finding, .data = op);
     sdbs_error *err = NULL;
 
@@ -155,7 +111,7 @@ void sim_grow(const sim_actor *actor)
         return;
 
     size_t count = 1 + sim_below(SIM_MOST_GROWTH);
-    sim_op *op = begin(actor, sim_format("grow by %zu", count), 0);
+    sim_op *op = sim_command_begin(actor, sim_format("grow by %zu", count), 0);
     sim_op_return(op, sdbs_table_grow(actor->handle, count, NULL, &err), &err);
 }
 
@@ -168,7 +124,7 @@ void sim_rotate(const sim_actor *actor)
     if (world.plan.kind != SDBS_TABLE_TAGGED || !item || sdbs_id_parse(&id, item->id, NULL) < 0)
         return;
 
-    sim_op *op = begin(actor, sim_format("rotate %s", id.tag), 0);
+    sim_op *op = sim_command_begin(actor, sim_format("rotate %s", id.tag), 0);
     sim_op_return(op, sdbs_table_rotate(actor->handle, id.tag, NULL, &err), &err);
 }
 
@@ -176,8 +132,8 @@ void sim_rotate(const sim_actor *actor)
 void sim_set_margin(const sim_actor *actor)
 {
     uint32_t margin_ms = world.plan.margin_ms + (uint32_t)sim_below(1000);
-    sim_op *op =
-        begin(actor, sim_format("set margin %" PRIu32, margin_ms), SIM_FAILURE(SDBS_ERR_BUSY));
+    sim_op *op = sim_command_begin(actor, sim_format("set margin %" PRIu32, margin_ms),
+                                   SIM_FAILURE(SDBS_ERR_BUSY));
     const sdbs_table_settings *settings = SDBS_TABLE_SETTINGS(.margin_ms = margin_ms);
     sdbs_error *err = NULL;
 
@@ -189,8 +145,8 @@ void sim_set_lease(const sim_actor *actor)
 {
     uint32_t lease_ms =
         (uint32_t)sim_scale_between(2000, 8 * sim_publish_time(&world.plan) / SIM_MS(1));
-    sim_op *op =
-        begin(actor, sim_format("set lease %" PRIu32, lease_ms), SIM_FAILURE(SDBS_ERR_BUSY));
+    sim_op *op = sim_command_begin(actor, sim_format("set lease %" PRIu32, lease_ms),
+                                   SIM_FAILURE(SDBS_ERR_BUSY));
     const sdbs_table_settings *settings = SDBS_TABLE_SETTINGS(.lease_ms = lease_ms);
     sdbs_error *err = NULL;
 

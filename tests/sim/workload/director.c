@@ -28,9 +28,14 @@ static void wait_for(const sim_actor *actor, sim_time until)
                     LONGEST_WORK_S);
 }
 
+void sim_command_wait(const sim_actor *actor)
+{
+    wait_for(actor, sim_now() + SIM_SECONDS(LONGEST_WORK_S));
+}
+
 void sim_run_command(sim_activity_fn *command, sim_table *table)
 {
-    wait_for(sim_command_start(command, table), sim_now() + SIM_SECONDS(LONGEST_WORK_S));
+    sim_command_wait(sim_command_start(command, table));
 }
 
 /* Both must have ended before the next step, or a slow one would meet the next table. */
@@ -40,7 +45,7 @@ static void try_with_rival(sim_activity_fn *command, sim_table *table, int tries
 
     sim_run_command(command, table);
     if (rival)
-        wait_for(rival, sim_now() + SIM_SECONDS(LONGEST_WORK_S));
+        sim_command_wait(rival);
     if (tries == MAX_TRIES)
         sim_violate(&world.violations, "no progress", NULL, sim_moment_now(),
                     "a command was tried %d times", MAX_TRIES);

@@ -4,8 +4,9 @@
 
 #include "workload/activities.h"
 
-/* Starts an operator's process that does one command. The second also waits for it. */
+/* Starts an operator's process that does one command. The second waits, and the third does both. */
 sim_actor *sim_command_start(sim_activity_fn *command, sim_table *table);
+void sim_command_wait(const sim_actor *actor);
 void sim_run_command(sim_activity_fn *command, sim_table *table);
 
 /* These try until they succeed, with rivals and through kills, or until there is a violation. */

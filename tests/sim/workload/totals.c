@@ -4,8 +4,15 @@
 #include <stdio.h>
 
 static const char *const names[SIM_TOTAL_COUNT] = {
-    [SIM_SPLITS_FINISHED] = "splits finished",
-    [SIM_SPLITS_ABORTED] = "splits aborted",
+    [SIM_MIGRATIONS_FINISHED] = "migrations finished",
+    [SIM_SPLITS_FINISHED] = "  splits",
+    [SIM_RESHARDS_FINISHED] = "  reshards",
+    [SIM_MERGES_FINISHED] = "  merges",
+    [SIM_MOVES_FINISHED] = "  moves",
+    [SIM_FINISHED_IN_FORMAT_1] = "  of all those, in format 1",
+    [SIM_MIGRATIONS_ABORTED] = "migrations aborted",
+    [SIM_RESTORED_CATALOGS] = "catalogs restored",
+    [SIM_INTRUSIONS] = "writes around the library",
     [SIM_ROTATIONS] = "rotations",
     [SIM_DROPS] = "tables dropped",
     [SIM_PROCESSES] = "processes",

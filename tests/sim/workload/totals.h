@@ -5,8 +5,15 @@
 #include <stdint.h>
 
 typedef enum sim_total {
-    SIM_SPLITS_FINISHED, /* of those that switched while there were faults */
-    SIM_SPLITS_ABORTED,
+    SIM_MIGRATIONS_FINISHED, /* of those that switched while there were faults */
+    SIM_SPLITS_FINISHED,
+    SIM_RESHARDS_FINISHED,
+    SIM_MERGES_FINISHED,
+    SIM_MOVES_FINISHED,
+    SIM_FINISHED_IN_FORMAT_1,
+    SIM_MIGRATIONS_ABORTED,
+    SIM_RESTORED_CATALOGS,
+    SIM_INTRUSIONS,
     SIM_ROTATIONS,
     SIM_DROPS,
     SIM_PROCESSES,

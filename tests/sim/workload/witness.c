@@ -5,6 +5,8 @@
 #include "workload/items.h"
 #include "workload/world.h"
 
+static sim_thread *watcher; /* in sim_await_change() */
+
 static bool starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -52,48 +54,61 @@ static void note_delete(const sim_request *request, size_t index)
     }
 }
 
-static void count_split(const char *split)
+/* The name of the command that sent the request, which may have ended since. */
+static const char *command_behind(const sim_attempt *attempt)
 {
-    static uint64_t *total; /* that the split under way adds to when it ends */
+    for (size_t i = world.tables.count; i-- > 0;) {
+        const sim_history *history = world.tables.at[i]->history;
 
-    if (*split == '\0' && total)
-        ++*total;
-    if (starts_with(split, "switched:") && !world.is_calm)
-        total = &world.totals.of[SIM_SPLITS_FINISHED];
-    else if (starts_with(split, "aborting:"))
-        total = &world.totals.of[SIM_SPLITS_ABORTED];
-    else
-        total = NULL;
-}
+        for (size_t j = history->ops.count; j-- > 0;) {
+            const sim_op *op = history->ops.at[j];
 
-static bool is_aborting_on_request(const sim_thread *thread)
-{
-    const sim_history *history = world.tables.at[world.tables.count - 1]->history;
-
-    for (size_t i = history->ops.count; i-- > 0;) {
-        if (history->ops.at[i]->thread == thread)
-            return strcmp(history->ops.at[i]->name, "abort_split") == 0;
+            if (op->thread == attempt->sender && op->start <= attempt->sent_at)
+                return op->name;
+        }
     }
-    return false;
+    return "";
 }
 
-/* Only abort_split may end a split whose domains still exist. Its error tells the operator so. */
-static void note_domains_left(const char *split, const sim_thread *sender)
+static sim_total kind_of_migration(const char *command)
 {
-    static const char *destination; /* of the split that is aborting */
+    if (starts_with(command, "reshard"))
+        return SIM_RESHARDS_FINISHED;
+    if (starts_with(command, "merge"))
+        return SIM_MERGES_FINISHED;
+    return starts_with(command, "move") ? SIM_MOVES_FINISHED : SIM_SPLITS_FINISHED;
+}
 
-    for (size_t i = 0; destination && *split == '\0' && i < world.domains.count; i++) {
+static void count_migration(const sim_layout *before, const sim_attempt *attempt)
+{
+    static sim_total kind;
+    static bool switched_under_faults;
+    sdbs_split_phase phase = sim_layout_phase(sim_layout_now());
+    uint64_t *totals = world.totals.of;
+
+    if (phase == SDBS_SPLIT_PREPARING)
+        kind = kind_of_migration(command_behind(attempt));
+    if (phase != SDBS_SPLIT_NONE) {
+        switched_under_faults = phase == SDBS_SPLIT_SWITCHED && !world.is_calm;
+    } else if (switched_under_faults) {
+        totals[SIM_MIGRATIONS_FINISHED]++;
+        totals[kind]++;
+        totals[SIM_FINISHED_IN_FORMAT_1] += sim_layout_is_format_1(before);
+    } else {
+        totals[SIM_MIGRATIONS_ABORTED] += sim_layout_phase(before) == SDBS_SPLIT_ABORTING;
+    }
+}
+
+/* Only abort_split may end a migration whose domains remain. Its error tells the operator so. */
+static void note_domains_left(const sim_layout *before, const sim_attempt *attempt)
+{
+    if (sim_layout_phase(before) != SDBS_SPLIT_ABORTING)
+        return;
+    for (size_t i = 0; i < world.domains.count; i++) {
         sim_domain *domain = &world.domains.at[i];
 
-        if (strcmp(domain->name, destination) == 0 ||
-            strcmp(domain->name, sim_format("%s.log", destination)) == 0)
-            domain->is_left_to_the_operator = is_aborting_on_request(sender);
-    }
-    destination = NULL;
-    if (starts_with(split, "aborting:")) {
-        const char *branch = strrchr(split, ':') + 1;
-
-        destination = sim_keep(sim_format(SIM_TABLE "_%.*s", (int)strcspn(branch, "="), branch));
+        if (sim_layout_migrates_with(before, domain->name))
+            domain->is_left_to_the_operator = strcmp(command_behind(attempt), "abort_split") == 0;
     }
 }
 
@@ -109,45 +124,80 @@ static void count_rotation(const char *active, bool is_new)
     earlier_commas = commas;
 }
 
-static void note_layout(const sim_request *request)
+static void trace_layout(const sim_request *request)
 {
-    static const char *const fields[] = {"state",     "active",   "split",   "branches",
-                                         "margin_ms", "lease_ms", "wait_ms", "grace_ms"};
-    const char *version = sim_request_value(request, 0, "version");
-    const char *split = sim_request_value(request, 0, "split");
-    const char *active = sim_request_value(request, 0, "active");
+    static const char *const fields[] = {
+        "format",       "state",   "active",    "locations", "split",   "branches", "domains",
+        "destinations", "sources", "margin_ms", "lease_ms",  "wait_ms", "grace_ms"};
+    const char *version = strchr(sim_layout_field(sim_layout_now(), "version"), ':');
     sdbs__buffer changes = {0};
 
     for (size_t i = 0; i < SDBS__COUNT(fields); i++) {
-        const char *value = sim_request_value(request, 0, fields[i]);
-
-        if (value)
-            sdbs__buffer_printf(&changes, " %s=%s", fields[i], value);
+        if (sim_request_value(request, 0, fields[i]))
+            sdbs__buffer_printf(&changes, " %s=%s", fields[i],
+                                sim_layout_field(sim_layout_now(), fields[i]));
     }
     sim_trace(SIM_LAYOUT, request->attempt->sender->name, "version %s:%s",
-              version && strchr(version, ':') ? strchr(version, ':') + 1 : "?",
-              sdbs__buffer_text(&changes));
+              version ? version + 1 : "?", sdbs__buffer_text(&changes));
     sdbs__buffer_dispose(&changes);
-    if (split) {
-        count_split(split);
-        note_domains_left(split, request->attempt->sender);
+}
+
+const sim_layout *sim_layout_now(void)
+{
+    return world.layouts.at[world.layouts.count - 1];
+}
+
+static void note_layout(const sim_request *request)
+{
+    bool is_new = sim_request_value(request, 0, "kind");
+    const sim_layout *before = is_new ? NULL : sim_layout_now();
+    const sim_layout *layout = sim_layout_after(before, request);
+    const char *crowded_tag = sim_layout_crowded_tag(layout);
+
+    if (is_new)
+        world.layouts.count = 0;
+    SIM_PUSH(world.layouts, layout);
+    trace_layout(request);
+    if (crowded_tag)
+        sim_violate(&world.violations, "active tag shares a domain", NULL, sim_moment_now(),
+                    "tag %s does, in %s", crowded_tag, sim_layout_field(layout, "domains"));
+    if (world.is_catalog_old)
+        return;
+    if (before && sim_request_value(request, 0, "split")) {
+        count_migration(before, request->attempt);
+        note_domains_left(before, request->attempt);
     }
-    if (active)
-        count_rotation(active, sim_request_value(request, 0, "kind") != NULL);
+    if (sim_request_value(request, 0, "active"))
+        count_rotation(sim_layout_field(layout, "active"), is_new);
+}
+
+void sim_await_change(void)
+{
+    watcher = sim_self();
+    sim_wait(sim_now() + SIM_SECONDS(1));
+    watcher = NULL;
+}
+
+static void announce_change(void)
+{
+    if (watcher)
+        sim_wake(watcher);
 }
 
 void sim_witness(const sim_request *request)
 {
     bool puts = strstr(request->action, "PutAttributes");
     bool deletes = strstr(request->action, "DeleteAttributes");
+    bool creates = strcmp(request->action, "CreateDomain") == 0;
 
-    if (strcmp(request->action, "CreateDomain") == 0) {
-        note_domain(request, true);
-    } else if (strcmp(request->action, "DeleteDomain") == 0) {
-        note_domain(request, false);
+    if (creates || strcmp(request->action, "DeleteDomain") == 0) {
+        note_domain(request, creates);
+        announce_change();
     } else if (strcmp(request->domain, SIM_CATALOG) == 0) {
-        if (puts && starts_with(request->items[0], "table:"))
+        if (puts && starts_with(request->items[0], "table:")) {
             note_layout(request);
+            announce_change();
+        }
     } else if (puts || deletes) {
         for (size_t i = 0; i < request->item_count; i++)
             (puts ? note_put : note_delete)(request, i);

@@ -190,3 +190,15 @@ sdbs_client *sim_client_open(sdbs_client_options options)
         sim_panic("%s", sdbs_error_message(err));
     return client;
 }
+
+sdbs_client *sim_plain_client(sim_location location)
+{
+    sdbs_client_options options = {0};
+    sdbs_client *client = NULL;
+    sdbs_error *err = NULL;
+
+    set_endpoint(&options, location);
+    if (sdbs_client_open(&client, &options, &err) < 0)
+        sim_panic("%s", sdbs_error_message(err));
+    return client;
+}

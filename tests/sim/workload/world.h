@@ -4,6 +4,7 @@
 
 #include "check/check.h"
 #include "sdbshard/sdbshard.h"
+#include "workload/layouts.h"
 #include "workload/plan.h"
 #include "workload/totals.h"
 
@@ -48,9 +49,11 @@ typedef struct sim_world {
     sdbs_mock *servers[SIM_LOCATION_COUNT];
     SIM_ARRAY(sim_domain) domains; /* that exist now */
     SIM_ARRAY(sim_table *) tables;
+    SIM_ARRAY(const sim_layout *) layouts; /* each that the latest table has had */
     SIM_ARRAY(struct sim_actor *) actors;
-    bool is_calm; /* the faults have stopped, and the work is ending */
-    bool logs;    /* clients put the library's debug log into the trace */
+    bool is_calm;        /* the faults have stopped, and the work is ending */
+    bool is_catalog_old; /* it was restored, so the layout may be wrong about anything */
+    bool logs;           /* clients put the library's debug log into the trace */
     sim_totals totals;
     sim_violations violations;
 } sim_world;
@@ -81,7 +84,16 @@ sim_process *sim_client_process(const char *role);
 /* Of the options, the endpoint, keys, locations and log are filled in. */
 sdbs_client *sim_client_open(sdbs_client_options options);
 
+/* One whose own endpoint is that location, for reaching a table's domains as plain ones. */
+sdbs_client *sim_plain_client(sim_location location);
+
 /* witness.c: follows what a server has done, in the histories and the totals. */
 void sim_witness(const sim_request *request);
+
+/* The latest layout, of which there must be one. */
+const sim_layout *sim_layout_now(void);
+
+/* Waits until the layout changes or a domain is made or deleted, or a second at most. */
+void sim_await_change(void);
 
 #endif
