@@ -50,8 +50,7 @@ static void send_batch(sdbs__batch_writer *self, batch *own)
                                        pairs_of(own->items[i])};
     /* The largest items fit a plain request, but no batch. */
     if (own->count == 1 && items[0].pairs)
-        action =
-            action == SDBS__BATCH_PUT_ATTRIBUTES ? SDBS__PUT_ATTRIBUTES : SDBS__DELETE_ATTRIBUTES;
+        action = SDBS__PUT_ATTRIBUTES;
     own->lease_read_at = migrator->lease.read_at;
     sdbs__task_init(&own->task, migrator->task.loop, migrator->options.timeout_ms);
     sdbs__send_fenced(&own->task, NULL, &migrator->lease,

@@ -8,7 +8,7 @@
 typedef struct sdbs__batch_writer {
     sdbs__migrator *migrator;
     const sdbs__map *domains;
-    sdbs__action action; /* a batch put or delete; an item with no pairs is deleted whole */
+    sdbs__action action; /* a batch put, or a batch delete of items with no pairs */
     bool is_gentle;      /* since live traffic shares the domains' limits */
 
     struct sdbs__lane *lanes; /* one for each domain */

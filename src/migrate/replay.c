@@ -1,4 +1,5 @@
 /* Replaying a round: making the destinations equal the sources for each item in the journals. */
+#include "base/text.h"
 #include "migrate/batch_writer.h"
 #include "migrate/both_copies.h"
 #include "migrate/scan.h"
@@ -9,45 +10,73 @@ typedef struct replay {
     sdbs__batch_writer puts;
     sdbs_item *entries[SDBS__COPIES_AT_ONCE];
     size_t count;
+    sdbs__time waited; /* for lost requests */
 } replay;
 
-/* Deletes the copy's pairs that the original lacks, and says whether the put must wait for that. */
-static sdbs_status delete_surplus(replay *self, const sdbs__both_copies *item, bool *needs_room)
+static bool has_name(const sdbs_item *item, const sdbs_attr *pair)
 {
-    const sdbs_item *copy = item->copy;
-    sdbs_attr surplus[SDBS_MAX_PAIRS];
-    size_t count = 0;
-
-    for (size_t i = 0; item->original && i < SDBS__MIN(copy->attr_count, SDBS_MAX_PAIRS); i++) {
-        if (!sdbs__item_has_pair(item->original, &copy->attrs[i]))
-            surplus[count++] = copy->attrs[i];
+    for (const sdbs_attr *own = item->attrs; own < item->attrs + item->attr_count; own++) {
+        if (sdbs__text_equal(own->name, own->name_length, pair->name, pair->name_length))
+            return true;
     }
-    if (item->original && count == 0)
-        return SDBS_OK;
-    if (item->original && item->original->attr_count + count > SDBS_MAX_PAIRS)
-        *needs_room = true;
-    return sdbs__batch_writer_add(&self->deletes, item->destination->index,
-                                  sdbs__item_new(copy->name, copy->name_length, surplus, count));
+    return false;
 }
 
-/* The deletes and puts name different pairs, so a lost one does no harm by applying late. */
+/* Whether the copy has an attribute that a put of the original would not replace. */
+static bool has_surplus(const sdbs__both_copies *item)
+{
+    for (size_t i = 0; item->copy && i < item->copy->attr_count; i++) {
+        if (!item->original || !has_name(item->original, &item->copy->attrs[i]))
+            return true;
+    }
+    return false;
+}
+
+/* A lost delete must not overtake the put that follows it (S6). */
+static sdbs_status finish_deletes(replay *self)
+{
+    if (sdbs__batch_writer_flush(&self->deletes) < 0)
+        return self->migrator->task.error.status;
+
+    sdbs__time flushed_at = sdbs__now();
+    sdbs_status status = sdbs__migrator_settle(self->migrator);
+    self->waited += sdbs__now() - flushed_at;
+    return status;
+}
+
+static sdbs_status put_original(replay *self, sdbs__both_copies *item)
+{
+    sdbs_item *original = item->original;
+
+    item->original = NULL;
+    for (size_t i = 0; i < original->attr_count; i++)
+        original->attrs[i].mode = SDBS_PUT_REPLACE;
+    return sdbs__batch_writer_add(&self->puts, item->destination->index, original);
+}
+
+/*
+ * A stale read may later show any state that a copy has passed through. So it is replaced by one
+ * put or, if that cannot do it, first deleted whole.
+ */
 static sdbs_status mend(replay *self, sdbs__both_copies *items)
 {
     sdbs_status status = SDBS_OK;
-    bool needs_room = false;
+    bool puts_again = false;
 
-    for (size_t i = 0; i < self->count && status == SDBS_OK; i++) {
-        if (items[i].copy)
-            status = delete_surplus(self, &items[i], &needs_room);
-    }
-    if (status == SDBS_OK && needs_room)
-        status = sdbs__batch_writer_flush(&self->deletes);
-    for (size_t i = 0; i < self->count && status == SDBS_OK; i++) {
-        if (!items[i].original || !sdbs__copies_differ(&items[i]))
+    for (const sdbs__both_copies *item = items; item < items + self->count && status == SDBS_OK;
+         item++) {
+        if (!has_surplus(item))
             continue;
-        status =
-            sdbs__batch_writer_add(&self->puts, items[i].destination->index, items[i].original);
-        items[i].original = NULL;
+        puts_again = puts_again || item->original;
+        status = sdbs__batch_writer_add(
+            &self->deletes, item->destination->index,
+            sdbs__item_new(item->named->name, item->named->name_length, NULL, 0));
+    }
+    if (status == SDBS_OK && puts_again)
+        status = finish_deletes(self);
+    for (size_t i = 0; i < self->count && status == SDBS_OK; i++) {
+        if (items[i].original && sdbs__copies_differ(&items[i]))
+            status = put_original(self, &items[i]);
     }
     return status;
 }
@@ -114,8 +143,9 @@ sdbs_status sdbs__replay(sdbs__migrator *self, unsigned round, sdbs__time *spent
         return self->task.error.status;
     sdbs__migrator_announce(self, "copying changes", 0);
 
+    sdbs__time started_at = sdbs__now();
     sdbs_status status = replay_round(&work, round);
-    *spent = sdbs__now() - self->step_started_at;
+    *spent = sdbs__now() - started_at - work.waited;
     forget_entries(&work);
     sdbs__batch_writer_close(&work.deletes);
     sdbs__batch_writer_close(&work.puts);

@@ -30,6 +30,7 @@ foreach(topic actions text paging errors loop long_values items numbers rotation
 endforeach()
 sdbs_c_test(account virtual_fixture)
 sdbs_c_test(dead_location virtual_fixture)
+sdbs_c_test(migration_rules virtual_fixture)
 sdbs_c_test(backup integration_fixture)
 sdbs_c_test(restore_shapes virtual_fixture)
 sdbs_c_test(repair virtual_fixture)
