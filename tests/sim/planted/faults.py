@@ -23,7 +23,7 @@ FAULTS = [
     Fault("eventual_select_in_splitter", "domain/walk.c", "token, true,", "token, false,"),
     Fault("eventual_get_in_splitter", "migrate/both_copies.c",
           ".consistent = true", ".consistent = false"),
-    Fault("replay_deletes_nothing", "migrate/replay.c", "if (items[i].copy)", "if (false)"),
+    Fault("replay_deletes_nothing", "migrate/replay.c", "if (!has_surplus(item))", "if (true)"),
     Fault("splitter_ignores_lost_writes", "migrate/migrator.c",
           "self->uncertainty.settled_at);", "0);"),
     Fault("insert_changes_its_id", "table/write.c",
@@ -74,6 +74,42 @@ FAULTS = [
     Fault("held_writers_never_abort", "table/freeze_wait.c", "if (dead)", "if (false)"),
     Fault("maintain_leaves_a_dead_split", "admin/maintain.c",
           "sdbs__migration_clear(migrator)", "SDBS_OK"),
+    # L2
+    Fault("wait_falls_unpublished", "migrate/migrator.c",
+          "sdbs__now() + sdbs__publish_time(layout)",
+          "sdbs__now() + SDBS__MS(layout->lease_ms + layout->margin_ms)"),
+    Fault("wait_falls_after_any_publication", "route/timing.c",
+          "layout->timing_version != published_version ||", ""),
+    # M3
+    Fault("shrunk_source_is_deleted", "migrate/finish.c",
+          "if (!sdbs__migrator_empties(self, source)) {", "if (false) {"),
+    Fault("emptied_source_is_kept", "migrate/finish.c", "if (!source->is_adopted)", "if (false)"),
+    Fault("active_tag_is_merged", "migrate/plan.c",
+          "if (sdbs__shard_is_active(layout, shards[i]))", "if (false)"),
+    # M4
+    Fault("copies_are_not_compared", "migrate/compare.c",
+          "sdbs_status status = compare(&work);", "sdbs_status status = SDBS_OK;"),
+    Fault("comparison_overlooks_strays", "migrate/compare.c",
+          "sdbs__scan_find_stray(scan)", "NULL"),
+    Fault("comparison_ignores_the_journal", "migrate/compare.c",
+          "if (visit(self, &journals, excuse) < 0 || !has_difference(self))",
+          "sdbs__scan_end(&journals, SDBS_OK); if (false)"),
+    # D2
+    Fault("abort_needs_no_journal", "migrate/finish.c",
+          "*has_all = sdbs__await(&self->task) == SDBS_OK;", "sdbs__await(&self->task);"),
+    Fault("journals_outlast_the_sources", "migrate/finish.c",
+          "sdbs_status status = drop_journals(self);",
+          "sdbs_status status = sdbs__migrator_wait_for_leases(self) < 0 || clear_sources(self) < 0"
+          " ? self->task.error.status : drop_journals(self);"),
+    # F4
+    Fault("switch_undoes_a_rotation", "migrate/migrator.c",
+          "    return sdbs__migration_advance(next,",
+          "sdbs__layout *old = NULL;"
+          "if (change->phase == SDBS_SPLIT_SWITCHED &&"
+          "    sdbs__layout_successor(&old, change->from->plan, edit->error) == SDBS_OK)"
+          "    next->map = old->map, next->active = old->active,"
+          "    next->mapped_tags = old->mapped_tags;"
+          "return sdbs__migration_advance(next,"),
     Fault("count_includes_old_copies", "route/migration_rules.c",
           ".has_old_copies = phase == SDBS_SPLIT_SWITCHED,", ""),
 ]

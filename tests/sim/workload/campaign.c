@@ -16,7 +16,7 @@ static const sim_activity work[] = {
 };
 static const sim_activity splitting[] = {{sim_split, 30}, {sim_maintain, 2}};
 static const sim_activity reshaping[] = {
-    {sim_move, 8}, {sim_split, 6}, {sim_reshard, 14}, {sim_merge, 20}, {sim_maintain, 2},
+    {sim_move, 5}, {sim_split, 5}, {sim_reshard, 16}, {sim_merge, 20}, {sim_maintain, 2},
 };
 static const sim_activity meddling[] = {
     {sim_split, 4},   {sim_abort_split, 2}, {sim_maintain, 3},   {sim_verify, 1},
@@ -55,8 +55,9 @@ static void draw_cast(cast *out)
 {
     sim_time publish_time = sim_publish_time(&world.plan);
     bool is_crowd = sim_percent(4);
-    bool reshapes = sim_percent(60);
-    int64_t load = is_crowd ? 100 : sim_scale_between(8, 48); /* activities in a publish time */
+    bool reshapes = sim_percent(world.plan.kind == SDBS_TABLE_TAGGED ? 50 : 80);
+    /* Activities in a publish time. A migration in format 2 takes more of those than a split. */
+    int64_t load = is_crowd ? 100 : sim_scale_between(8, reshapes ? 32 : 48);
 
     out->worker = reweigh((sim_role){"worker", SIM_ACTIVITIES(work), .works_when_healthy = true});
     out->worker_count = (size_t)(is_crowd ? sim_between(100, 400) : sim_scale_between(2, 12));
@@ -108,7 +109,7 @@ void sim_run_campaign(void)
     while (sim_percent(15) && world.violations.count == 0)
         sim_drop_table(live_one_life(players, sim_between(0, 12)));
 
-    sim_table *table = live_one_life(players, sim_between(15, 40));
+    sim_table *table = live_one_life(players, sim_between(20, 50));
     if (sim_percent(50))
         sim_kill_operators();
     sim_calm_down();
