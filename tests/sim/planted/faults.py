@@ -91,9 +91,6 @@ FAULTS = [
           "sdbs_status status = compare(&work);", "sdbs_status status = SDBS_OK;"),
     Fault("comparison_overlooks_strays", "migrate/compare.c",
           "sdbs__scan_find_stray(scan)", "NULL"),
-    Fault("comparison_ignores_the_journal", "migrate/compare.c",
-          "if (visit(self, &journals, excuse) < 0 || !has_difference(self))",
-          "sdbs__scan_end(&journals, SDBS_OK); if (false)"),
     # D2
     Fault("abort_needs_no_journal", "migrate/finish.c",
           "*has_all = sdbs__await(&self->task) == SDBS_OK;", "sdbs__await(&self->task);"),

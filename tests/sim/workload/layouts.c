@@ -11,6 +11,7 @@ const sim_layout *sim_layout_after(const sim_layout *before, const sim_request *
     sim_layout *after = SIM_NEW(sim_layout);
     sdbs_attr pair;
 
+    after->put_at = sim_now();
     for (size_t i = 0; before && i < before->pairs.count; i++) {
         if (!sim_request_value(put, 0, before->pairs.at[i].name))
             SIM_PUSH(after->pairs, before->pairs.at[i]);
@@ -42,6 +43,11 @@ const char *sim_layout_field(const sim_layout *layout, const char *name)
         text = *text ? sim_format("%s%s", text, value) : value;
     }
     return text;
+}
+
+sim_time sim_layout_duration(const sim_layout *layout, const char *name)
+{
+    return SIM_MS(strtoll(sim_layout_field(layout, name), NULL, 10));
 }
 
 bool sim_layout_is_format_1(const sim_layout *layout)

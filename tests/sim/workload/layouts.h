@@ -7,6 +7,7 @@
 
 typedef struct sim_layout {
     SIM_ARRAY(sdbs_attr) pairs;
+    sim_time put_at;
 } sim_layout;
 
 /* The item after a put. `before` may be NULL. */
@@ -15,6 +16,7 @@ const sim_layout *sim_layout_after(const sim_layout *before, const sim_request *
 /* With its pieces joined; "" if it is absent. */
 const char *sim_layout_field(const sim_layout *layout, const char *name);
 
+sim_time sim_layout_duration(const sim_layout *layout, const char *name); /* such as "wait_ms" */
 bool sim_layout_is_format_1(const sim_layout *layout);
 sdbs_split_phase sim_layout_phase(const sim_layout *layout);
 

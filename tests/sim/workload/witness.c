@@ -1,4 +1,5 @@
 /* Watches the servers: which caller's write applied when, and how the layout changed. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "kernel/trace.h"
@@ -147,6 +148,22 @@ const sim_layout *sim_layout_now(void)
     return world.layouts.at[world.layouts.count - 1];
 }
 
+/* L2. Each earlier layout could be read until the next was put, and is then held for its lease. */
+static void check_wait(const sim_layout *layout)
+{
+    sim_time wait = sim_layout_duration(layout, "wait_ms");
+
+    for (size_t i = 1; i < world.layouts.count; i++) {
+        sim_time left = world.layouts.at[i]->put_at - sim_now() +
+                        sim_layout_duration(world.layouts.at[i - 1], "lease_ms");
+
+        if (left > wait)
+            sim_violate(&world.violations, "wait too short", NULL, sim_moment_now(),
+                        "it is %" PRId64 " ms, and a lease may be held for %" PRId64 " ms more",
+                        wait / SIM_MS(1), left / SIM_MS(1));
+    }
+}
+
 static void note_layout(const sim_request *request)
 {
     bool is_new = sim_request_value(request, 0, "kind");
@@ -161,6 +178,8 @@ static void note_layout(const sim_request *request)
     if (crowded_tag)
         sim_violate(&world.violations, "active tag shares a domain", NULL, sim_moment_now(),
                     "tag %s does, in %s", crowded_tag, sim_layout_field(layout, "domains"));
+    if (sim_request_value(request, 0, "wait_ms"))
+        check_wait(layout);
     if (world.is_catalog_old)
         return;
     if (before && sim_request_value(request, 0, "split")) {
