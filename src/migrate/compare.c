@@ -51,9 +51,12 @@ static sdbs_status excuse(comparison *self, const sdbs_item *entry, bool is_copy
     return SDBS_OK;
 }
 
+/* Our own writers stop noting as soon as a rival aborts, so the layout is read again first. */
 static sdbs_status blame_outsider(sdbs__migrator *migrator, const sdbs_item *item,
                                   const sdbs__shard *source)
 {
+    if (sdbs__migrator_lease(migrator, sdbs__now()) < 0 || sdbs__migrator_check(migrator) < 0)
+        return migrator->task.error.status;
     return SDBS__FAIL(&migrator->task.error, SDBS_ERR_ABORTED,
                       "item \"%s\" of domain %s was changed by something that does not go "
                       "through this library, and such writes would be lost; stop that writer, "

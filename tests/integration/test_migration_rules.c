@@ -60,6 +60,33 @@ TEST(an_item_that_is_misplaced_after_the_copy_is_not_deleted_with_its_domain)
     assert_stored(SOURCE, "a", "v=1");
 }
 
+/* A writer that finds its journal full records the abort, and then writes with no note. */
+static bool abort_unheard(const sdbs_split_progress *progress, void *data)
+{
+    sdbs_table **writer = data;
+
+    if (*writer && strcmp(progress->step, "copying changes") == 0) {
+        fill_domain(DESTINATION "-1.log");
+        fill_domain(DESTINATION "-2.log");
+        assert_int_equal(sdbs_table_put(*writer, "a", PAIR("v", "1"), NULL, NULL), SDBS_OK);
+        sdbs_table_close(*writer);
+        *writer = NULL;
+    }
+    return true;
+}
+
+TEST(a_write_that_follows_an_abort_is_not_taken_for_an_outsiders)
+{
+    create_hashed_table();
+
+    sdbs_table *writer = open_table();
+    FAILS(sdbs_table_reshard(table, 1,
+                             SDBS_MIGRATION_OPTIONS(.on_progress = abort_unheard, .data = &writer),
+                             &err),
+          SDBS_ERR_ABORTED, "another client ended it");
+    assert_in_table("a", "v=1");
+}
+
 static bool is_whole(const sdbs_item *copy)
 {
     const char *value = sdbs_item_value(copy, "v");
@@ -134,6 +161,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(an_item_that_is_misplaced_after_the_copy_is_not_deleted_with_its_domain),
+        CASE(a_write_that_follows_an_abort_is_not_taken_for_an_outsiders),
         CASE(a_copy_is_never_half_changed),
         CASE(new_values_reach_a_full_item_with_no_delete),
     };
