@@ -8,7 +8,9 @@ _sdbshard_flags() {
     case $1 in
     create) echo "$shape --domains= --requests-per-hour= --writes-per-second= --hash --hash-by=
                   --if-absent" ;;
-    adopt) echo "$shape --active= --next-number=" ;;
+    adopt) echo "$shape --active= --next-number= --hash --from= --dry-run" ;;
+    recover) echo "$shape --active= --next-number= --hash --hash-by= --from= --ignore= --allow-gaps
+                   --dry-run" ;;
     insert) echo "--id=" ;;
     put) echo "--add --if= --if-absent=" ;;
     delete) echo "--if= --if-absent=" ;;
@@ -24,7 +26,7 @@ _sdbshard_flags() {
     maintain) echo "--split-tags --dry-run" ;;
     check) echo "--locations=" ;;
     set) echo "--capacity= --lease-ms= --margin-ms=" ;;
-    drop) echo "--yes" ;;
+    drop) echo "--yes --keep-domains" ;;
     esac
     echo "--endpoint= --region= --profile= --catalog= --timeout-ms= --no-hedging" \
         "--json --text --help --version"
@@ -43,7 +45,7 @@ _sdbshard_values() {
 _sdbshard() {
     local commands="create insert get put delete decode locate select import export backup restore
                     status tables grow rotate split reshard merge move maintain verify check
-                    set adopt drop"
+                    set adopt recover drop"
     local current=${COMP_WORDS[COMP_CWORD]} command="" awaiting="" choices="" operands=0 word
 
     # Bash cuts words at "=" and ":", so those and what follows them are no words of their own.

@@ -129,17 +129,23 @@ add_library(sdbshard_core OBJECT
   migrate/scan.c
   admin/adopt.c
   admin/alter.c
+  admin/census.c
   admin/create.c
   admin/drop.c
   admin/finding.c
+  admin/leaf_finder.c
   admin/list_tables.c
   admin/maintain.c
   admin/open.c
+  admin/rebuild.c
+  admin/recover.c
+  admin/remains.c
   admin/repair.c
   admin/reshape.c
   admin/sample.c
   admin/shape.c
   admin/status.c
+  admin/takeover.c
   admin/verify.c
   check/answer.c
   check/check.c

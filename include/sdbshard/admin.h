@@ -67,7 +67,8 @@ SDBS_API unsigned sdbs_table_format(sdbs_table *table);
  * counter, and is checked against the name of every item; it is 0 with own or random IDs. Of the
  * options, the count of domains and the kind must be unset, and the deadline is for each step.
  * Errors: SDBS_ERR_EXISTS; SDBS_ERR_NO_SUCH_DOMAIN if a tag has no domain; SDBS_ERR_INVALID if an
- * item has the next number or a higher one. Threads: safe.
+ * item has the next number or a higher one; SDBS_ERR_BAD_ID if most items would be out of reach, as
+ * a hashed table's are (see adopt.h). Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_adopt(sdbs_client *client, const char *name, const char *active,
                                       uint64_t next_number, const sdbs_table_options *options,
@@ -81,6 +82,16 @@ SDBS_API sdbs_status sdbs_table_adopt(sdbs_client *client, const char *name, con
  */
 SDBS_API sdbs_status sdbs_table_drop(sdbs_client *client, const char *name,
                                      const sdbs_call_options *options, sdbs_error **err);
+
+/*
+ * Drops a table but keeps all its domains and items, which undoes an adoption. It waits, and ends
+ * the table's handles, as sdbs_table_drop() does. If it is cut short, call it again; not even
+ * sdbs_table_drop() deletes an item after that. It can also take over a drop, and keeps what that
+ * has yet to delete. sdbs_table_recover() makes a table of the domains again.
+ * Errors: SDBS_ERR_BUSY during a migration. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_forget(sdbs_client *client, const char *name,
+                                       const sdbs_call_options *options, sdbs_error **err);
 
 /* One domain of a table. */
 typedef struct sdbs_shard_info {

@@ -3,6 +3,7 @@
 #define SDBSHARD_SDBSHARD_H
 
 #include "sdbshard/admin.h"
+#include "sdbshard/adopt.h"
 #include "sdbshard/backup.h"
 #include "sdbshard/bulk.h"
 #include "sdbshard/check.h"

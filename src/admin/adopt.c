@@ -1,50 +1,114 @@
 /* Making a table of domains that other code has filled. It only reads them. */
 #include <inttypes.h>
+#include <stdio.h>
 
-#include "admin/create.h"
-#include "base/item.h"
+#include "admin/census.h"
+#include "admin/takeover.h"
 #include "base/options.h"
 #include "base/text.h"
-#include "domain/walk.h"
 #include "route/id.h"
 #include "sdbshard/admin.h"
 #include "table/list_domains.h"
 
 #define IF_IT_EXISTS ", so there is nothing to adopt"
 
+enum {
+    MAX_EXAMPLES = 3
+};
+
 typedef struct adoption {
     sdbs__creation creation;
-    sdbs_table_options options;
-    uint64_t next_number;
+    sdbs_table_options settings;
+    sdbs_adopt_options options;
+
+    uint64_t items;
+    uint64_t strays; /* of those, the ones that the table could not reach */
+    sdbs__buffer examples;
+    sdbs_id highest;
 } adoption;
 
-static sdbs_status draft(adoption *self, const char *active)
+static void note_stray(adoption *self, const sdbs__shard *holder, const sdbs_item *item,
+                       const sdbs__shard *owner)
 {
-    const sdbs_table_options *options = &self->options;
+    if (self->strays++ < MAX_EXAMPLES)
+        sdbs__buffer_printf(&self->examples, "%s\"%s\" in %s %s%s", self->strays > 1 ? ", " : "",
+                            sdbs__excerpt(item->name, item->name_length).text, holder->place.domain,
+                            owner ? "belongs in " : "is no ID", owner ? owner->place.domain : "");
+}
+
+static void note_name(const sdbs__shard *holder, const sdbs_item *item, void *context)
+{
+    adoption *self = context;
+    sdbs_id id;
+    const sdbs__shard *owner =
+        sdbs__shard_of_name(&id, self->creation.draft, item->name, item->name_length);
+
+    self->items++;
+    if (owner != holder)
+        note_stray(self, holder, item, owner);
+    if (id.number > self->highest.number)
+        self->highest = id;
+}
+
+static sdbs_status read_names(adoption *self)
+{
+    sdbs__creation *creation = &self->creation;
+    const sdbs__map *domains = &creation->draft->map;
+    const sdbs__census census = {&creation->task, self->settings.timeout_ms,
+                                 self->options.on_progress, self->options.data};
+
+    if (sdbs__takeover_check_unclaimed(creation, domains, census.timeout_ms) < 0 ||
+        sdbs__census_take(&census, domains, NULL, note_name, self) < 0)
+        return creation->task.error.status;
+    return self->examples.failed ? SDBS__NO_MEMORY(&creation->task.error) : SDBS_OK;
+}
+
+static sdbs_status refuse_strays(adoption *self, const char *advice)
+{
+    return SDBS__FAIL(&self->creation.task.error, SDBS_ERR_BAD_ID,
+                      "%" PRIu64 " of %" PRIu64 " items would be out of reach: %s; %s",
+                      self->strays, self->items, sdbs__buffer_text(&self->examples), advice);
+}
+
+static sdbs_status record(adoption *self, uint64_t next_number)
+{
+    if (sdbs__creation_make_catalog(&self->creation) < 0)
+        return self->creation.task.error.status;
+    return sdbs__creation_record_stable(&self->creation, next_number, IF_IT_EXISTS);
+}
+
+static sdbs_status begin(adoption *self, sdbs_client *client, const char *name,
+                         const sdbs_table_options *settings, const sdbs_adopt_options *options)
+{
     sdbs_error *error = &self->creation.task.error;
 
-    if (options->kind != SDBS_TABLE_TAGGED || options->domains || options->requests_per_hour)
-        return SDBS__FAIL(
-            error, SDBS_ERR_INVALID,
-            "only tagged domains can be adopted, and their count is found, not given");
-    if ((options->own_ids || options->random_ids) != (self->next_number == 0))
+    if (sdbs__options_copy(&self->settings, sizeof(self->settings), settings, error) < 0 ||
+        sdbs__options_copy(&self->options, sizeof(self->options), options, error) < 0)
+        return error->status;
+    return sdbs__creation_begin(&self->creation, client, name, self->settings.timeout_ms);
+}
+
+static sdbs_status end(adoption *self, sdbs_status status, sdbs_error **err)
+{
+    sdbs__buffer_dispose(&self->examples);
+    return sdbs__creation_end(&self->creation, status, err);
+}
+
+static sdbs_status draft_tagged(adoption *self, const char *active, uint64_t next_number)
+{
+    const sdbs_table_options *settings = &self->settings;
+    sdbs_error *error = &self->creation.task.error;
+
+    if (settings->kind != SDBS_TABLE_TAGGED)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "only tagged domains have an active list; adopt others with "
+                          "sdbs_table_adopt_hashed()");
+    if ((settings->own_ids || settings->random_ids) != (next_number == 0))
         return SDBS__FAIL(error, SDBS_ERR_INVALID,
                           "give either the next number, which is 1 or more, or own or random IDs");
-    if (sdbs__creation_draft(&self->creation, options) < 0)
+    if (sdbs__takeover_draft(&self->creation, settings) < 0)
         return error->status;
-    sdbs__active_dispose(&self->creation.draft->active);
-
-    sdbs_active_list *list = &self->creation.draft->active;
-    *list = (sdbs_active_list){0};
-    if (sdbs__active_parse(list, active, sdbs__tag_spell(SDBS_MAX_TAGS).text, error) ==
-        SDBS_ERR_INVALID)
-        return SDBS__FAIL(error, SDBS_ERR_INVALID,
-                          "\"%s\" is not an active list, which is distinct tags such as A,C,D",
-                          sdbs__excerpt(active, SDBS_NUL_TERMINATED).text);
-    list->next = 0;
-    for (size_t i = 0; i < list->count; i++)
-        list->next = SDBS__MAX(list->next, list->tags[i].tag + 1);
-    return error->status;
+    return sdbs__takeover_parse_active(&self->creation.draft->active, active, error);
 }
 
 /* The table's tags are those that exist from A on without a gap. */
@@ -59,8 +123,8 @@ static sdbs_status find_tags(adoption *self)
     for (size_t i = 0; i < list.count && !sdbs__task_failed(task); i++) {
         if (list.domains[i].label.migration > 0)
             sdbs__error_set(&task->error, SDBS_ERR_EXISTS,
-                            "domain %s comes from a split, which only the table's own layout can "
-                            "explain; restore its catalog item, or move that domain's items back",
+                            "domain %s comes from a split or another migration, so these domains "
+                            "were a table; rebuild its layout with sdbshard recover",
                             list.domains[i].place.domain);
         next += list.domains[i].label.tag == next && !list.domains[i].is_scratch;
     }
@@ -77,68 +141,94 @@ static sdbs_status find_tags(adoption *self)
     return sdbs__layout_map_tags(self->creation.draft, &task->error);
 }
 
-static sdbs_status find_highest(sdbs_id *highest, adoption *self, const sdbs_place *place)
+static sdbs_status adopt_tagged(adoption *self, const char *active, uint64_t next_number)
 {
-    sdbs__walk walk = {place, "itemName()"};
+    sdbs_error *error = &self->creation.task.error;
 
-    while (sdbs__walk_next(&walk, &self->creation.task, self->options.timeout_ms) == SDBS_OK) {
-        for (size_t i = 0; i < sdbs_page_count(walk.page); i++) {
-            const sdbs_item *item = sdbs_page_item(walk.page, i);
-            sdbs_error not_an_id;
-            sdbs_id id;
-
-            if (sdbs__id_parse(&id, SDBS_TABLE_TAGGED, item->name, item->name_length, &not_an_id) ==
-                    SDBS_OK &&
-                id.number > highest->number)
-                *highest = id;
-        }
-    }
-    sdbs__walk_dispose(&walk);
-    return self->creation.task.error.status;
-}
-
-/* A counter that starts too low would have inserts write over items. */
-static sdbs_status check_next_number(adoption *self)
-{
-    sdbs_id highest = {0};
-
-    for (sdbs__tag tag = 0; tag < self->creation.draft->active.next; tag++) {
-        const sdbs_place place = sdbs__tag_place(self->creation.draft, tag);
-
-        if (find_highest(&highest, self, &place) < 0)
-            return self->creation.task.error.status;
-    }
-    if (highest.number < self->next_number)
-        return SDBS_OK;
-    return SDBS__FAIL(&self->creation.task.error, SDBS_ERR_INVALID,
-                      "item %s exists, so the next number must be above %" PRIu64, highest.text,
-                      highest.number);
-}
-
-static sdbs_status adopt(adoption *self, const char *active)
-{
-    if (draft(self, active) < 0 || sdbs__creation_check_absent(&self->creation, IF_IT_EXISTS) < 0 ||
-        find_tags(self) < 0 || (self->next_number > 0 && check_next_number(self) < 0) ||
-        sdbs__creation_make_catalog(&self->creation) < 0)
-        return self->creation.task.error.status;
-    return sdbs__creation_record_stable(&self->creation, self->next_number, IF_IT_EXISTS);
+    if (draft_tagged(self, active, next_number) < 0 ||
+        sdbs__creation_check_absent(&self->creation, IF_IT_EXISTS) < 0 || find_tags(self) < 0 ||
+        read_names(self) < 0)
+        return error->status;
+    /* Other code may keep a few items of its own among a table's, and verify lists those. */
+    if (self->strays > self->items / 2)
+        return refuse_strays(self, "these are not a tagged table's domains, so use adopt --hash "
+                                   "--from DOMAIN,... or, if they were a table, recover with "
+                                   "--hash or --hash-by");
+    /* A counter that starts too low would have inserts write over items. */
+    if (next_number > 0 && self->highest.number >= next_number)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "item %s exists, so the next number must be above %" PRIu64,
+                          self->highest.text, self->highest.number);
+    return record(self, next_number);
 }
 
 sdbs_status sdbs_table_adopt(sdbs_client *client, const char *name, const char *active,
                              uint64_t next_number, const sdbs_table_options *options,
                              sdbs_error **err)
 {
-    adoption self = {.next_number = next_number};
-    sdbs_error error;
+    adoption self = {0};
 
     if (!active)
         return sdbs__report_null_argument(err);
-    if (sdbs__options_copy(&self.options, sizeof(self.options), options, &error) < 0)
-        return sdbs__report(error.status, &error, err);
 
-    sdbs_status status =
-        sdbs__creation_begin(&self.creation, client, name, self.options.timeout_ms);
-    if (status == SDBS_OK)
-        status = adopt(&self, active);
-    return sdbs__creation_end(&self.creation, status, err);
+    sdbs_status status = begin(&self, client, name, options, NULL);
+    return end(&self, status < 0 ? status : adopt_tagged(&self, active, next_number), err);
+}
+
+/* It is the layout of a new table with as many domains, but for their names. */
+static sdbs_status draft_hashed(adoption *self, const char *const *domains, size_t count)
+{
+    sdbs__creation *creation = &self->creation;
+    sdbs_error *error = &creation->task.error;
+
+    if (self->settings.kind == SDBS_TABLE_TAGGED)
+        self->settings.kind = SDBS_TABLE_HASHED;
+    if (self->settings.kind != SDBS_TABLE_HASHED)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "adopted domains are placed by the hash of their items' names, so the "
+                          "kind must be SDBS_TABLE_HASHED");
+    if (count == 0 || count > SDBS_MAX_TAGS || (count & (count - 1)) != 0)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "the low bits of a hash choose among a power of two of domains, and not "
+                          "%zu; name 1, 2, 4, 8... of them",
+                          count);
+    if (sdbs__takeover_draft(creation, &self->settings) < 0 ||
+        sdbs__takeover_check_names(creation, domains, count) < 0 ||
+        sdbs__active_grow(&creation->draft->active, count, error) < 0 ||
+        sdbs__layout_map_tags(creation->draft, error) < 0)
+        return error->status;
+    for (size_t i = 0; i < count; i++) {
+        sdbs__shard *shard = sdbs__map_edit_shard(&creation->draft->map, i);
+
+        snprintf(shard->place.domain, sizeof(shard->place.domain), "%s", domains[i]);
+        shard->is_adopted = true;
+    }
+    return sdbs__takeover_finish_draft(creation);
+}
+
+static sdbs_status adopt_hashed(adoption *self, const char *const *domains, size_t count)
+{
+    if (draft_hashed(self, domains, count) < 0 ||
+        sdbs__creation_check_absent(&self->creation, IF_IT_EXISTS) < 0 || read_names(self) < 0)
+        return self->creation.task.error.status;
+    if (self->strays > 0)
+        return refuse_strays(self, count == 1
+                                       ? "an ID is UTF-8 without NUL, so rename or delete them"
+                                       : "list the domains in the order of the low bits of their "
+                                         "names' MD5, or move or delete those items");
+    return self->options.dry_run ? SDBS_OK : record(self, 0);
+}
+
+sdbs_status sdbs_table_adopt_hashed(sdbs_client *client, const char *name,
+                                    const char *const *domains, size_t domain_count,
+                                    const sdbs_table_options *settings,
+                                    const sdbs_adopt_options *options, sdbs_error **err)
+{
+    adoption self = {0};
+
+    if (!domains)
+        return sdbs__report_null_argument(err);
+
+    sdbs_status status = begin(&self, client, name, settings, options);
+    return end(&self, status < 0 ? status : adopt_hashed(&self, domains, domain_count), err);
 }

@@ -19,6 +19,7 @@ enum {
 typedef struct dropper {
     sdbs__task task;
     sdbs_table *table;
+    bool keeps_domains;
     sdbs__layout *own; /* the version that we recorded */
     sdbs__lease lease;
     sdbs__domain_list to_delete;
@@ -38,7 +39,14 @@ static sdbs_status edit_to_drop(const sdbs__edit *edit)
     sdbs__layout *next = edit->next;
     bool was_stable = next->state == SDBS__STABLE || next->state == SDBS__DROPPING;
 
-    next->state = was_stable ? SDBS__DROPPING : SDBS__ABANDONING;
+    /* Without the layout, nobody could tell a half-made copy from the domains that were in use. */
+    if (self->keeps_domains && next->state == SDBS__STABLE && sdbs__is_migrating(next))
+        return SDBS__FAIL(edit->error, SDBS_ERR_BUSY,
+                          "table %s has a migration under way, so some items are in two domains; "
+                          "wait for it, or end it with: sdbshard split %s --abort",
+                          next->table, next->table);
+    /* Whoever finishes the drop of an abandoned table deletes no domain that holds items. */
+    next->state = was_stable && !self->keeps_domains ? SDBS__DROPPING : SDBS__ABANDONING;
     sdbs__layout_release(self->own);
     self->own = sdbs__layout_retain(next);
     return SDBS_OK;
@@ -133,7 +141,7 @@ static sdbs_status do_round(dropper *self)
 {
     static const sdbs__work deletion = {delete_domain, on_deleted};
 
-    if (find_domains(self) < 0 ||
+    if ((!self->keeps_domains && find_domains(self) < 0) ||
         sdbs__lease_await(&self->lease, &self->task, self->table, sdbs__now()) < 0)
         return self->task.error.status;
     if (self->lease.layout->version != self->own->version)
@@ -178,16 +186,18 @@ static sdbs_status drop(dropper *self, const char *name)
     sdbs_status status = publish_and_delete(self);
     if (status >= 0 || status == SDBS_ERR_NO_SUCH_TABLE)
         return SDBS_OK;
+    if (status == SDBS_ERR_BUSY)
+        return status;
     sdbs__error_reword(&task->error, status,
-                       "the drop of table %s did not finish, so drop it again: %s", name,
-                       task->error.message);
+                       "the drop of table %s did not finish, so drop it again%s: %s", name,
+                       self->keeps_domains ? ", keeping its domains" : "", task->error.message);
     return status;
 }
 
-sdbs_status sdbs_table_drop(sdbs_client *client, const char *name, const sdbs_call_options *options,
-                            sdbs_error **err)
+static sdbs_status run(sdbs_client *client, const char *name, bool keeps_domains,
+                       const sdbs_call_options *options, sdbs_error **err)
 {
-    dropper self = {0};
+    dropper self = {.keeps_domains = keeps_domains};
     sdbs_status status = sdbs__table_name_check(name, &self.task.error);
 
     if (status == SDBS_OK && (status = sdbs__call_begin(&self.task, client, options)) == SDBS_OK)
@@ -197,4 +207,16 @@ sdbs_status sdbs_table_drop(sdbs_client *client, const char *name, const sdbs_ca
     sdbs__buffer_dispose(&self.to_delete.storage);
     sdbs_table_close(self.table);
     return sdbs__blocking_end(&self.task, status, err);
+}
+
+sdbs_status sdbs_table_drop(sdbs_client *client, const char *name, const sdbs_call_options *options,
+                            sdbs_error **err)
+{
+    return run(client, name, false, options, err);
+}
+
+sdbs_status sdbs_table_forget(sdbs_client *client, const char *name,
+                              const sdbs_call_options *options, sdbs_error **err)
+{
+    return run(client, name, true, options, err);
 }

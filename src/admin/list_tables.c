@@ -1,4 +1,6 @@
 /* The names of a catalog's tables. */
+#include "admin/list_tables.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,6 +42,18 @@ static sdbs_status scan_catalog(sdbs_names *tables, sdbs__task *task)
     return task->error.status;
 }
 
+sdbs_status sdbs__list_tables(sdbs_names **out, sdbs__task *task)
+{
+    *out = calloc(1, sizeof(**out));
+
+    sdbs_status status = *out ? scan_catalog(*out, task) : SDBS__NO_MEMORY(&task->error);
+    if (status < 0) {
+        sdbs_names_free(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
 sdbs_status sdbs_table_list(sdbs_names **out, sdbs_client *client, const sdbs_call_options *options,
                             sdbs_error **err)
 {
@@ -47,14 +61,8 @@ sdbs_status sdbs_table_list(sdbs_names **out, sdbs_client *client, const sdbs_ca
 
     if (!out)
         return sdbs__report_null_argument(err);
-    *out = calloc(1, sizeof(**out));
+    *out = NULL;
 
     sdbs_status status = sdbs__call_begin(&task, client, options);
-    if (status == SDBS_OK)
-        status = *out ? scan_catalog(*out, &task) : SDBS__NO_MEMORY(&task.error);
-    if (status < 0) {
-        sdbs_names_free(*out);
-        *out = NULL;
-    }
-    return sdbs__blocking_end(&task, status, err);
+    return sdbs__blocking_end(&task, status < 0 ? status : sdbs__list_tables(out, &task), err);
 }

@@ -14,6 +14,7 @@ add_executable(sdbshard_cli
   specs.c
   str.c
   tempfile.c
+  commands/cmd_adopt.c
   commands/cmd_backup.c
   commands/cmd_check.c
   commands/cmd_import.c
@@ -24,6 +25,7 @@ add_executable(sdbshard_cli
   commands/cmd_table.c
   commands/cmd_upkeep.c
   commands/migration_progress.c
+  commands/table_flags.c
   import/byte_source.c
   import/csv_reader.c
   import/input.c
@@ -31,7 +33,8 @@ add_executable(sdbshard_cli
   import/reject_file.c
   import/row_results.c
   output/item_printer.c
-  output/output.c)
+  output/output.c
+  output/planned_domains.c)
 set_target_properties(sdbshard_cli PROPERTIES OUTPUT_NAME sdbshard)
 target_compile_definitions(sdbshard_cli PRIVATE _XOPEN_SOURCE=700) # for wcwidth
 target_include_directories(sdbshard_cli PRIVATE .)

@@ -59,6 +59,10 @@ typedef enum flag_id {
     FLAG_DRY_RUN,
     FLAG_ACTIVE,
     FLAG_NEXT_NUMBER,
+    FLAG_FROM,
+    FLAG_IGNORE,
+    FLAG_ALLOW_GAPS,
+    FLAG_KEEP_DOMAINS,
     FLAG_CHECK_LOCATIONS,
     FLAG_COUNT
 } flag_id;
@@ -125,7 +129,7 @@ struct invocation {
 
 command_fn cmd_split, cmd_reshard, cmd_merge, cmd_move;
 command_fn cmd_maintain, cmd_verify, cmd_check, cmd_set;
-command_fn cmd_create, cmd_adopt, cmd_tables, cmd_rotate, cmd_grow, cmd_drop;
+command_fn cmd_create, cmd_adopt, cmd_recover, cmd_tables, cmd_rotate, cmd_grow, cmd_drop;
 command_fn cmd_insert, cmd_get, cmd_put, cmd_delete, cmd_decode, cmd_locate;
 command_fn cmd_select, cmd_status, cmd_import, cmd_export, cmd_backup, cmd_restore;
 

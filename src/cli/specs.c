@@ -78,6 +78,12 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_ACTIVE] = {"active", "A,C,D", "the active list, in its order"},
     [FLAG_NEXT_NUMBER] = {"next-number", "N", "the first number that has not been used", 1,
                           UINT64_MAX, .excludes = {FLAG(OWN_IDS), FLAG(RANDOM_IDS)}},
+    [FLAG_FROM] = {"from", "DOMAIN,...", "adopted domains, in the order of MD5's low bits",
+                   .excludes = {FLAG(ACTIVE), FLAG(NEXT_NUMBER), FLAG(HASH_BY)}},
+    [FLAG_IGNORE] = {"ignore", "DOMAIN,...", "leave these domains out"},
+    [FLAG_ALLOW_GAPS] = {"allow-gaps", NULL, "go on although a domain seems to be missing"},
+    [FLAG_KEEP_DOMAINS] = {"keep-domains", NULL,
+                           "forget the table, but keep its domains and items"},
     [FLAG_CHECK_LOCATIONS] = {"locations", "A,B", "AWS profiles to check in turn; . is here"},
 };
 
@@ -293,19 +299,33 @@ const command_spec command_specs[] = {
      "TABLE",
      1,
      1,
-     {FLAG(ACTIVE), FLAG(NEXT_NUMBER), FLAG(OWN_IDS), FLAG(RANDOM_IDS), FLAG(LOCATIONS),
-      FLAG(CAPACITY), FLAG(LEASE_MS), FLAG(MARGIN_MS)},
+     {FLAG(HASH), FLAG(FROM), FLAG(DRY_RUN), FLAG(ACTIVE), FLAG(NEXT_NUMBER), FLAG(OWN_IDS),
+      FLAG(RANDOM_IDS), FLAG(LOCATIONS), FLAG(CAPACITY), FLAG(LEASE_MS), FLAG(MARGIN_MS)},
      .summary = "Make a table of domains that other code has written",
-     .details = "They are TABLE_A, TABLE_B and so on, and no item is changed.\n"
-                "Stop the other code's inserts first, or it will use the counter's numbers.",
-     .example = "adopt users --active A,C,D --next-number 6"},
+     .details = "With --hash, any one domain, or 2, 4, 8... that share items out by MD5.\n"
+                "With --active, the tagged domains TABLE_A, TABLE_B and so on: stop the other\n"
+                "code's inserts first. It reads every name, and changes no item.",
+     .example = "adopt users --hash --from customers"},
+
+    {"recover",
+     cmd_recover,
+     "TABLE",
+     1,
+     1,
+     {FLAG(HASH), FLAG(HASH_BY), FLAG(FROM), FLAG(IGNORE), FLAG(ALLOW_GAPS), FLAG(DRY_RUN),
+      FLAG(ACTIVE), FLAG(NEXT_NUMBER), FLAG(OWN_IDS), FLAG(RANDOM_IDS), FLAG(LOCATIONS),
+      FLAG(CAPACITY), FLAG(LEASE_MS), FLAG(MARGIN_MS)},
+     .summary = "Rebuild a lost or damaged layout and counter from the items",
+     .details = "Give the flags that the table was created with, and all its locations.\n"
+                "It waits for old clients' leases to end, reads every name, and changes no item.",
+     .example = "recover users --dry-run"},
 
     {"drop",
      cmd_drop,
      "TABLE",
      1,
      1,
-     {FLAG(YES)},
+     {FLAG(YES), FLAG(KEEP_DOMAINS)},
      .summary = "Delete a table and all its items",
      .details = "It first waits for other clients' leases to end: 13 seconds, by default.\n"
                 "If it is cut short, run it again.",

@@ -90,7 +90,7 @@ typedef struct sdbs__change {
 void sdbs__send_change(sdbs__task *task, const sdbs_place *place, const sdbs__change *change,
                        sdbs__step *next);
 
-/* Whether a DeleteDomain that has failed so was turned down, as it is during an export (D4). */
+/* Whether a DeleteDomain that has failed so was turned down, as it is during an export (D5). */
 static inline bool sdbs__is_refused_delete(const sdbs_error *error)
 {
     return *error->code && error->status != SDBS_ERR_AUTH && error->status != SDBS__LEASE_EXPIRED;

@@ -296,7 +296,7 @@ sdbs_status sdbs__migration_find_dead(sdbs__migrator *self)
 
 /*
  * A location that cannot be reached must not keep the table from its next split for good. A refused
- * delete passes, and only a split that is still in the layout can finish it then (D4).
+ * delete passes, and only a split that is still in the layout can finish it then (D5).
  */
 static sdbs_status leave_domains_behind(sdbs__migrator *self)
 {

@@ -27,7 +27,7 @@ typedef enum sdbs__table_state {
     SDBS__CREATING,
     SDBS__STABLE,
     SDBS__DROPPING,
-    SDBS__ABANDONING /* dropping a table that was never stable, so any items are not its own */
+    SDBS__ABANDONING /* dropping a table whose items stay: it is forgotten, or never was stable */
 } sdbs__table_state;
 
 /* Where an insert's number comes from. */

@@ -353,7 +353,7 @@ static sdbs_status refuse(const sdbs__layout *layout, const char *name, const ch
     return SDBS__FAIL(
         error, SDBS_ERR_BAD_LAYOUT,
         "the layout of table %s cannot be used: its field \"%s\" %s; upgrade sdbshard "
-        "if a later release wrote it, or else repair the catalog item",
+        "if a later release wrote it, or else repair the catalog item or run sdbshard recover",
         layout->table, sdbs__excerpt(name, SDBS_NUL_TERMINATED).text, flaw);
 }
 
@@ -452,6 +452,81 @@ sdbs_status sdbs__layout_decode(sdbs__layout **out, const char *table, const sdb
         return SDBS__NO_MEMORY(error);
 
     sdbs_status status = decode_into(*out, &texts, item, error);
+    if (dispose_texts(&texts))
+        status = SDBS__NO_MEMORY(error);
+    if (status < 0) {
+        sdbs__layout_release(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+bool sdbs__layout_is_from_later_release(const sdbs_item *item)
+{
+    uint64_t format = 0;
+
+    return sdbs__parse_u64(&format, sdbs_item_value(item, fields[FIELD_FORMAT].name),
+                           SDBS_NUL_TERMINATED) &&
+           format > MAX_FORMAT;
+}
+
+static void salvage_settings(sdbs__layout *layout, const field_texts *texts)
+{
+    size_t ids = index_of(text_of(texts, FIELD_IDS), id_source_names, SDBS__COUNT(id_source_names));
+
+    if (!parse_version(layout, text_of(texts, FIELD_VERSION)))
+        layout->version = 0;
+    snprintf(layout->key, sizeof(layout->key), "%s", text_of(texts, FIELD_KEY));
+    if (!sdbs__kind_parse(&layout->kind, text_of(texts, FIELD_KIND)) ||
+        (layout->kind == SDBS_TABLE_HASHED_BY && !*layout->key))
+        layout->kind = SDBS_TABLE_TAGGED;
+    if (ids < SDBS__COUNT(id_source_names))
+        layout->ids = (sdbs__id_source)ids;
+    if (!sdbs__locations_parse(layout, text_of(texts, FIELD_LOCATIONS))) {
+        layout->locations[0] = (sdbs__location_name){""};
+        layout->location_count = 1;
+    }
+    if (!sdbs__parse_u64(&layout->capacity, text_of(texts, FIELD_CAPACITY), SDBS_NUL_TERMINATED))
+        layout->capacity = 0;
+    parse_wait(&layout->margin_ms, text_of(texts, FIELD_MARGIN), 1, SDBS__MAX_WAIT_MS);
+    parse_wait(&layout->lease_ms, text_of(texts, FIELD_LEASE), SDBS__MIN_LEASE_MS,
+               SDBS__MAX_WAIT_MS);
+    layout->format = *text_of(texts, FIELD_OWN_LEASE) ? 2 : 1;
+    parse_timing(layout, texts);
+}
+
+static sdbs_status salvage_lists(sdbs__layout *layout, const field_texts *texts, sdbs_error *error)
+{
+    sdbs_error flaw;
+    sdbs_status status = sdbs__active_parse(&layout->active, text_of(texts, FIELD_ACTIVE),
+                                            text_of(texts, FIELD_NEXT_TAG), &flaw);
+    const uint64_t version = layout->version;
+
+    if (status < 0)
+        layout->active.next = 0;
+    layout->version = UINT64_MAX; /* the real one may be lost, and must not rule out a domain */
+    if (status != SDBS_ERR_NO_MEMORY)
+        status = sdbs__map_parse(&layout->map, layout, text_of(texts, FIELD_DOMAINS));
+    if (status != SDBS_ERR_NO_MEMORY)
+        status = sdbs__map_parse(&layout->migration.sources, layout, text_of(texts, FIELD_SOURCES));
+    layout->version = version;
+    return status == SDBS_ERR_NO_MEMORY ? SDBS__NO_MEMORY(error) : SDBS_OK;
+}
+
+sdbs_status sdbs__layout_salvage(sdbs__layout **out, const char *table, const sdbs_item *item,
+                                 sdbs_error *error)
+{
+    field_texts texts = {0};
+
+    if (!(*out = sdbs__layout_new(table)))
+        return SDBS__NO_MEMORY(error);
+    for (size_t i = 0; i < FIELD_COUNT; i++) {
+        if (!read_field(&texts.of[i], item, i) && !texts.of[i].failed)
+            sdbs__buffer_clear(&texts.of[i]);
+    }
+    salvage_settings(*out, &texts);
+
+    sdbs_status status = salvage_lists(*out, &texts, error);
     if (dispose_texts(&texts))
         status = SDBS__NO_MEMORY(error);
     if (status < 0) {

@@ -22,6 +22,14 @@ sdbs_item *sdbs__layout_encode(const sdbs__layout *layout, const sdbs__layout *p
 sdbs_status sdbs__layout_decode(sdbs__layout **out, const char *table, const sdbs_item *item,
                                 sdbs_error *error);
 
+/*
+ * For a recovery: the settings, active list and domains that can still be read from a damaged item.
+ * The rest stays zero, and the map may have holes. It fails only for lack of memory.
+ */
+sdbs_status sdbs__layout_salvage(sdbs__layout **out, const char *table, const sdbs_item *item,
+                                 sdbs_error *error);
+bool sdbs__layout_is_from_later_release(const sdbs_item *item);
+
 const char *sdbs__state_name(sdbs__table_state state);
 const char *sdbs__kind_name(sdbs_table_kind kind);
 bool sdbs__kind_parse(sdbs_table_kind *out, const char *name);

@@ -182,6 +182,48 @@ void sdbs__catalog_remove_layout(sdbs__task *task, const sdbs__layout *layout, s
     delete_item(task, name_of(SDBS__LAYOUT_PREFIX, layout->table), &condition, next);
 }
 
+static void keep_item(sdbs__task *task)
+{
+    catalog_read *self = SDBS__STEP(task, catalog_read);
+
+    *(sdbs_item **)self->out = self->item;
+    sdbs__task_exit(task);
+}
+
+void sdbs__catalog_read_remains(sdbs_item **out, sdbs__task *task, const char *table,
+                                sdbs__step *next)
+{
+    read_item((void *)out, task, name_of(SDBS__LAYOUT_PREFIX, table), table, keep_item, next);
+}
+
+void sdbs__catalog_remove_version(sdbs__task *task, const char *table, const sdbs_item *remains,
+                                  sdbs__step *next)
+{
+    const item_name name = name_of(SDBS__LAYOUT_PREFIX, table);
+    sdbs_attr versions[SDBS_MAX_PAIRS];
+    size_t count = 0;
+
+    for (const sdbs_attr *attr = NULL;
+         count < SDBS_MAX_PAIRS && (attr = sdbs_item_find(remains, SDBS__VERSION_FIELD, attr));)
+        versions[count++] = *attr;
+
+    sdbs_item *pairs = sdbs__item_new("", 0, versions, count);
+    const sdbs__item_change item = {name.text, strlen(name.text), pairs};
+    if (pairs)
+        sdbs__send_change(task, catalog_of(task),
+                          &(sdbs__change){SDBS__DELETE_ATTRIBUTES, &item, 1}, next);
+    else
+        sdbs__task_out_of_memory(task, next);
+    sdbs_item_free(pairs);
+}
+
+void sdbs__catalog_remove_remains(sdbs__task *task, const char *table, sdbs__step *next)
+{
+    const sdbs_attr absent = field(SDBS__VERSION_FIELD, NULL);
+
+    delete_item(task, name_of(SDBS__LAYOUT_PREFIX, table), &absent, next);
+}
+
 static void decode_counter(sdbs__task *task)
 {
     catalog_read *self = SDBS__STEP(task, catalog_read);
@@ -194,7 +236,7 @@ static void decode_counter(sdbs__task *task)
         sdbs__error_set(
             &task->error, SDBS_ERR_BAD_LAYOUT,
             "the counter of table %s is missing or damaged; in domain %s, set \"" COUNTER_FIELD
-            "\" of item %s to a number above all that were handed out",
+            "\" of item %s to a number above all that were handed out, or run sdbshard recover",
             self->table, catalog_of(task)->domain, self->name.text);
     finish_read(self);
 }

@@ -53,6 +53,17 @@ void sdbs__catalog_add_layout(sdbs__task *task, sdbs__layout *layout,
 /* SDBS_ERR_CONDITION unless the stored layout is still this one. */
 void sdbs__catalog_remove_layout(sdbs__task *task, const sdbs__layout *layout, sdbs__step *next);
 
+/* For a recovery: the layout's item, however damaged, or NULL if there is none. */
+void sdbs__catalog_read_remains(sdbs_item **out, sdbs__task *task, const char *table,
+                                sdbs__step *next);
+
+/* Deletes the versions that `remains` has, of which there must be one, and no later version. */
+void sdbs__catalog_remove_version(sdbs__task *task, const char *table, const sdbs_item *remains,
+                                  sdbs__step *next);
+
+/* SDBS_ERR_CONDITION if the stored layout has a version. */
+void sdbs__catalog_remove_remains(sdbs__task *task, const char *table, sdbs__step *next);
+
 void sdbs__catalog_read_counter(uint64_t *out, sdbs__task *task, const sdbs__layout *layout,
                                 sdbs__step *next);
 

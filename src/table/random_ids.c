@@ -5,8 +5,6 @@
 #include "base/text.h"
 #include "query/plan.h"
 
-#define LEAST_NUMBER UINT64_C(1000000000000000000)
-
 typedef struct free_check {
     sdbs__task task;
     const sdbs__router *router;
@@ -24,7 +22,7 @@ bool sdbs__random_number_take(uint64_t *out, sdbs__task *task, sdbs__step *retry
         sdbs__task_continue(task, retry);
         return false;
     }
-    *out = LEAST_NUMBER + random % (INT64_MAX - LEAST_NUMBER);
+    *out = SDBS__LEAST_RANDOM_NUMBER + random % (INT64_MAX - SDBS__LEAST_RANDOM_NUMBER);
     return true;
 }
 

@@ -5,6 +5,8 @@
 #include "table/router.h"
 #include "table/write.h"
 
+#define SDBS__LEAST_RANDOM_NUMBER UINT64_C(1000000000000000000)
+
 /* The numbers have 19 digits, so that IDs sort alike as text, and fit a signed 64-bit integer. */
 bool sdbs__random_number_take(uint64_t *out, sdbs__task *task, sdbs__step *retry);
 

@@ -3,5 +3,7 @@ foreach(topic split maintain verify usage tables items errors terminal export se
   sdbs_python_test(${topic})
 endforeach()
 
+sdbs_python_test(adopt)
+
 # Each waits through a whole split, so ctest should start them first.
 set_tests_properties(cli.split cli.maintain PROPERTIES COST 15)

@@ -9,7 +9,7 @@ from tool_case import SECRET, ToolCase
 
 COMMANDS = ("create insert get put delete decode locate select import export backup restore "
             "status tables grow rotate split reshard merge move maintain verify check set adopt "
-            "drop").split()
+            "recover drop").split()
 
 MISTAKES = {
     "": "no command is given",
@@ -44,6 +44,11 @@ MISTAKES = {
     "insert t =1": '"=1" has no attribute name',
     "delete t 1A ''": '"" has no attribute name',
     "status t u": 'unexpected argument "u"',
+    "adopt t --hash": "give --hash and --from together",
+    "adopt t --from d": "give --hash and --from together",
+    "adopt t --hash --from d --active A": "not both",
+    "adopt t --active A --own-ids --dry-run": "--dry-run needs --hash",
+    "drop t --keep-domains": "forgets table t",
     "drop t": "add --yes to confirm",
     "export t --format xml": '--format must be csv or jsonl, not "xml"',
     "export t --format csv --json": "give --json or --format csv, not both",

@@ -29,6 +29,8 @@ foreach(topic actions text paging errors loop long_values items numbers rotation
   sdbs_c_test(${topic} integration_fixture)
 endforeach()
 sdbs_c_test(account virtual_fixture)
+sdbs_c_test(adoption virtual_fixture)
+sdbs_c_test(recovery virtual_fixture)
 sdbs_c_test(dead_location virtual_fixture)
 sdbs_c_test(migration_rules virtual_fixture)
 sdbs_c_test(backup integration_fixture)

@@ -81,6 +81,8 @@ static void no_public_struct_ends_in_padding(void **state)
     assert_ends_with(sdbs_shape_options, domain_count, size_t);
     assert_ends_with(sdbs_backup_options, on_finding, void *);
     assert_ends_with(sdbs_restore_options, domain_count, size_t);
+    assert_ends_with(sdbs_adopt_options, data, void *);
+    assert_ends_with(sdbs_recover_options, data, void *);
     assert_ends_with(sdbs_op, query, void *);
     assert_ends_with(sdbs_query, page_size, size_t);
 }

@@ -6,20 +6,12 @@
 #include "cli.h"
 #include "interrupt.h"
 #include "output/output.h"
+#include "output/planned_domains.h"
 
 static void print_plan_as_json(const sdbs_migration_plan *plan)
 {
-    json_t *domains = json_array();
+    json_t *domains = planned_domains_json(plan->domains, plan->domain_count);
 
-    for (size_t i = 0; i < plan->domain_count; i++) {
-        const sdbs_planned_domain *domain = plan->domains[i];
-
-        json_array_append_new(
-            domains, json_pack("{s:s, s:s, s:s, s:s, s:I, s:I}", "name", domain->domain, "location",
-                               domain->location, "leaves", domain->leaves, "fate",
-                               sdbs_domain_fate_name(domain->fate), "items",
-                               (json_int_t)domain->items, "bytes", (json_int_t)domain->bytes));
-    }
     output_json(json_pack("{s:o, s:I, s:I, s:I, s:b}", "domains", domains, "domains_needed",
                           (json_int_t)plan->domains_needed, "items_to_copy",
                           (json_int_t)plan->items_to_copy, "seconds", (json_int_t)plan->seconds,
@@ -28,19 +20,7 @@ static void print_plan_as_json(const sdbs_migration_plan *plan)
 
 static void print_plan_as_text(const sdbs_migration_plan *plan)
 {
-    json_t *rows =
-        json_pack("[[s, s, s, s, s, s]]", "DOMAIN", "FATE", "LOCATION", "ITEMS", "SIZE", "LEAVES");
-
-    for (size_t i = 0; i < plan->domain_count; i++) {
-        const sdbs_planned_domain *domain = plan->domains[i];
-
-        json_array_append_new(rows, json_pack("[s, s, s, o, o, s]", domain->domain,
-                                              sdbs_domain_fate_name(domain->fate),
-                                              *domain->location ? domain->location : ".",
-                                              json_sprintf("%" PRIu64, domain->items),
-                                              readable_size(domain->bytes), domain->leaves));
-    }
-    output_table(rows, "lllrr");
+    planned_domains_print(plan->domains, plan->domain_count);
     printf("\nDomains needed: %zu\nItems to copy: about %" PRIu64 "\nTime: about %" PRIu64
            ":%02" PRIu64 "\n",
            plan->domains_needed, plan->items_to_copy, plan->seconds / 60, plan->seconds % 60);

@@ -33,13 +33,6 @@ static const char *shard_state(const sdbs_shard_info *shard)
     return shard->active ? "active" : "retired";
 }
 
-/* Jansson's integers are signed, so a larger number keeps its digits as a string. */
-static json_t *number_to_json(uint64_t number)
-{
-    return number <= INT64_MAX ? json_integer((json_int_t)number)
-                               : json_sprintf("%" PRIu64, number);
-}
-
 static json_t *shard_to_json(const sdbs_shard_info *shard)
 {
     const sdbs_error *error = shard->error;

@@ -123,6 +123,12 @@ void output_end(void)
     }
 }
 
+json_t *number_to_json(uint64_t number)
+{
+    return number <= INT64_MAX ? json_integer((json_int_t)number)
+                               : json_sprintf("%" PRIu64, number);
+}
+
 json_t *readable_size(uint64_t bytes)
 {
     const char *prefix = "kMGTPE";

@@ -26,6 +26,9 @@ void output_json(json_t *value);
  */
 void output_table(json_t *rows, const char *alignment);
 
+/* A new integer. Jansson's are signed, so a larger number keeps its digits as a string. */
+json_t *number_to_json(uint64_t number);
+
 /* A new string such as "1.5 GB". */
 json_t *readable_size(uint64_t bytes);
 

@@ -62,7 +62,7 @@ void sim_abort_split(const sim_actor *actor)
     sdbs_error *err = NULL;
     sdbs_status status = sdbs_table_abort_split(actor->handle, NULL, &err);
 
-    /* The audit forgives the domains that an abort leaves, but an export is no excuse (D4). */
+    /* The audit forgives the domains that an abort leaves, but an export is no excuse (D5). */
     if (strcmp(sdbs_error_code(err), "ConflictException") == 0 &&
         strstr(sdbs_error_message(err), "yourself"))
         sim_violate(&world.violations, "domain left over", NULL, sim_moment_now(), "%s",

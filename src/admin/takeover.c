@@ -1,0 +1,143 @@
+#include "admin/takeover.h"
+
+#include "admin/list_tables.h"
+#include "base/text.h"
+#include "route/layout_codec.h"
+
+enum {
+    UNCLAIMED_LEASE_MS = 10000 /* how long a client may trust that a domain is no table's (W5) */
+};
+
+sdbs_status sdbs__takeover_draft(sdbs__creation *self, const sdbs_table_options *settings)
+{
+    if (settings->domains || settings->requests_per_hour)
+        return SDBS__FAIL(&self->task.error, SDBS_ERR_INVALID,
+                          "the domains exist already, so their count is found, not given");
+    if (sdbs__creation_draft(self, settings) < 0)
+        return self->task.error.status;
+    sdbs__active_dispose(&self->draft->active);
+    self->draft->active = (sdbs_active_list){0};
+    return SDBS_OK;
+}
+
+sdbs_status sdbs__takeover_parse_active(sdbs_active_list *out, const char *text, sdbs_error *error)
+{
+    sdbs_status status = sdbs__active_parse(out, text, sdbs__tag_spell(SDBS_MAX_TAGS).text, error);
+
+    if (status == SDBS_ERR_INVALID)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "\"%s\" is not an active list, which is distinct tags such as A,C,D",
+                          sdbs__excerpt(text, SDBS_NUL_TERMINATED).text);
+    out->next = 0;
+    for (size_t i = 0; i < out->count; i++)
+        out->next = SDBS__MAX(out->next, out->tags[i].tag + 1);
+    return status;
+}
+
+/* A hashed table gains no tags, so the name of a tag's first domain is safe from it. */
+static bool could_be_made_by(const sdbs__layout *layout, const char *domain)
+{
+    sdbs__label label;
+    uint16_t ignored = 0;
+
+    return sdbs__scratch_of_domain(&ignored, layout, domain) ||
+           (sdbs__label_of_domain(&label, layout->table, domain) &&
+            (label.migration > 0 || layout->kind == SDBS_TABLE_TAGGED));
+}
+
+static sdbs_status check_name(sdbs__creation *self, const char *domain)
+{
+    sdbs_error *error = &self->task.error;
+
+    if (sdbs__domain_name_check(domain, error) < 0)
+        return error->status;
+    if (strcmp(domain, self->task.loop->client->catalog.domain) == 0)
+        return SDBS__FAIL(
+            error, SDBS_ERR_INVALID,
+            "domain %s is the catalog, which no table can adopt; name another domain, "
+            "or use another catalog",
+            domain);
+    if (could_be_made_by(self->draft, domain))
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "table %s could come to make a domain named %s; choose another name for "
+                          "the table or, if that domain was its own, use sdbshard recover",
+                          self->table, domain);
+    return SDBS_OK;
+}
+
+sdbs_status sdbs__takeover_check_names(sdbs__creation *self, const char *const *domains,
+                                       size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (check_name(self, domains[i]) < 0)
+            return self->task.error.status;
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            if (strcmp(domains[earlier], domains[i]) == 0)
+                return SDBS__FAIL(&self->task.error, SDBS_ERR_INVALID,
+                                  "domain %s is named twice; name each once", domains[i]);
+        }
+    }
+    return SDBS_OK;
+}
+
+/* Locations are not compared: two of their names may lead to one account. */
+static sdbs_status check_against(const sdbs__layout *other, const sdbs__map *domains,
+                                 sdbs_error *error)
+{
+    for (size_t i = 0; i < sdbs__map_shard_count(domains); i++) {
+        const char *domain = sdbs__map_shard(domains, i)->place.domain;
+        bool is_used = sdbs__map_find_domain(&other->map, domain) ||
+                       sdbs__map_find_domain(&other->migration.sources, domain);
+
+        if (is_used || could_be_made_by(other, domain))
+            return SDBS__FAIL(error, SDBS_ERR_EXISTS,
+                              "table %s %s domain %s, and two tables cannot share one; leave it "
+                              "out, or free it with: sdbshard drop %s --yes --keep-domains",
+                              other->table, is_used ? "uses" : "could come to use", domain,
+                              other->table);
+    }
+    return SDBS_OK;
+}
+
+/* A table whose layout is damaged keeps its claim, as far as that can be read. */
+static sdbs_status check_table(sdbs__task *task, const char *table, const sdbs__map *domains)
+{
+    sdbs_item *item = NULL;
+    sdbs__layout *other = NULL;
+
+    sdbs__catalog_read_remains(&item, task, table, SDBS__AWAITED);
+    if (sdbs__await(task) == SDBS_OK && item &&
+        sdbs__layout_salvage(&other, table, item, &task->error) == SDBS_OK)
+        check_against(other, domains, &task->error);
+    sdbs__layout_release(other);
+    sdbs_item_free(item);
+    return task->error.status;
+}
+
+sdbs_status sdbs__takeover_check_unclaimed(sdbs__creation *self, const sdbs__map *domains,
+                                           uint32_t timeout_ms)
+{
+    sdbs_names *tables = NULL;
+    sdbs_status status = sdbs__list_tables(&tables, &self->task);
+
+    for (size_t i = 0; status == SDBS_OK && i < sdbs_names_count(tables); i++) {
+        sdbs__task_renew(&self->task, timeout_ms);
+        if (strcmp(sdbs_names_at(tables, i), self->table) != 0)
+            status = check_table(&self->task, sdbs_names_at(tables, i), domains);
+    }
+    sdbs_names_free(tables);
+    return status;
+}
+
+sdbs_status sdbs__takeover_finish_draft(sdbs__creation *self)
+{
+    sdbs__layout *draft = self->draft;
+
+    draft->format = 2;
+    draft->mapped_tags = draft->active.next;
+    for (size_t i = 0; i < sdbs__shard_count(draft); i++) {
+        if (sdbs__shard_at(draft, i)->is_adopted)
+            draft->wait_ms = SDBS__MAX(draft->wait_ms, (uint32_t)UNCLAIMED_LEASE_MS);
+    }
+    return sdbs__layout_check_size(draft, &self->task.error);
+}
