@@ -323,8 +323,7 @@ static void check_one_leaf(sdbs__leaf_finder *self, sdbs__holder *holder)
                     holder->last.item.text);
 }
 
-/* Whether the cell lies among the items of a domain of one leaf or, if asked, of any domain.
- */
+/* Whether the cell lies among the items of a one-leaf domain or, if asked, of any domain. */
 static bool is_spanned(const sdbs__leaf_finder *self, sdbs__tag tag, size_t cell, bool of_any)
 {
     for (size_t i = 0; sdbs__seen_tag_at(self, tag)->items > 0 && i < sdbs__holder_count(self);
@@ -372,6 +371,9 @@ static void give_anchor(const sdbs__leaf_finder *self, const sdbs__holder *holde
 /* Adds what the domains' names say to what their items say. */
 static sdbs_status apply_names(sdbs__leaf_finder *self, sdbs_error *error)
 {
+    /* An empty domain beyond these, such as users_BAK, only looks like a tag's. */
+    const size_t tags_in_reach = is_tagged(self) ? seen_tag_count(self) : sdbs__holder_count(self);
+
     for (size_t i = 0; i < sdbs__holder_count(self); i++) {
         if (sdbs__holder_at(self, i)->items > 0 && is_one_leaf(sdbs__holder_at(self, i)))
             check_one_leaf(self, sdbs__holder_at(self, i));
@@ -384,7 +386,7 @@ static sdbs_status apply_names(sdbs__leaf_finder *self, sdbs_error *error)
         if (holder->items > 0 && !holder->has_own_tag && give_own_tag(self, holder, error) < 0)
             return error->status;
         if (holder->items == 0 && is_one_leaf(holder) && !holder->is_twin &&
-            home_tag(self, holder) < seen_tag_count(self))
+            holder->shard.label.tag < tags_in_reach)
             give_anchor(self, holder);
     }
     return SDBS_OK;

@@ -477,6 +477,7 @@ static void salvage_settings(sdbs__layout *layout, const field_texts *texts)
     if (!parse_version(layout, text_of(texts, FIELD_VERSION)))
         layout->version = 0;
     snprintf(layout->key, sizeof(layout->key), "%s", text_of(texts, FIELD_KEY));
+    snprintf(layout->restoring, sizeof(layout->restoring), "%s", text_of(texts, FIELD_RESTORING));
     if (!sdbs__kind_parse(&layout->kind, text_of(texts, FIELD_KIND)) ||
         (layout->kind == SDBS_TABLE_HASHED_BY && !*layout->key))
         layout->kind = SDBS_TABLE_TAGGED;

@@ -200,6 +200,7 @@ TEST(a_damaged_layout_lends_its_settings)
                                            .locations = both_locations,
                                            .location_count = 2});
     add_items(20);
+    OK(sdbs_table_mark_restoring(table, "half", NULL, &err));
     OK(sdbs_domain_put(client, CATALOG, LAYOUT,
                        ATTRS(SDBS_ATTR("active", "?"), SDBS_ATTR("y", "z")), NULL, &err));
     OK(recover(NULL, NULL));
@@ -211,6 +212,11 @@ TEST(a_damaged_layout_lends_its_settings)
     assert_int_equal(info->lease_ms, LEASE_MS);
     sdbs_table_info_free(info);
     assert_int_equal(domain_item_count(CATALOG), 2); /* the old counter is gone */
+
+    sdbs_table_shape *shape = NULL;
+    OK(sdbs_table_shape_of(&shape, table, NULL, &err));
+    assert_string_equal(shape->restoring, "half");
+    sdbs_table_shape_free(shape);
 }
 
 static void insert_until_refused(void *data)
@@ -228,14 +234,14 @@ static void insert_until_refused(void *data)
 TEST(old_handles_stop_before_the_items_are_counted)
 {
     create_table(1);
-    add_items(2);
+    add_items(8); /* so that the handle has numbers left */
     make_domain(TABLE "_B", "0B");
     snprintf(ids[id_count++], ID_BYTES, "0B");
 
     test_thread *writer = start_thread(insert_until_refused, table);
     OK(recover(NULL, NULL));
     join_thread(writer);
-    assert_in_range(id_count, 5, MAX_IDS / 2);
+    assert_in_range(id_count, 11, MAX_IDS / 2);
     FAILS(sdbs_table_put(table, ids[0], PAIR("a", "2"), NULL, &err), SDBS_ERR_NO_SUCH_TABLE, "");
     assert_whole();
     add_items(30);
@@ -286,6 +292,52 @@ TEST(two_domains_with_items_of_one_leaf_are_refused)
     FAILS(recover(HASHED, NULL), SDBS_ERR_BAD_LAYOUT, "hold items of one leaf");
     make_domain(TABLE "_A", ids[0]);
     OK(recover(HASHED, SDBS_RECOVER_OPTIONS(.ignored = LIST(TABLE "_A.5"), .ignored_count = 1)));
+    assert_whole();
+}
+
+TEST(empty_domains_get_their_leaves_back)
+{
+    create_table_with((sdbs_table_options){.kind = SDBS_TABLE_HASHED, .domains = 4});
+    add_items(1);
+    make_domain(TABLE "_BAK", NULL);
+    lose_layout();
+    OK(recover(HASHED, NULL));
+    assert_whole();
+    assert_leaves("/00 /01 /10 /11");
+
+    lose_layout();
+    make_domain(TABLE "_D", "1");
+    OK(sdbs_domain_drop(client, TABLE "_C", NULL, &err));
+    FAILS(recover(HASHED, NULL), SDBS_ERR_NO_SUCH_DOMAIN, "only 3 of the first 4");
+}
+
+static bool lose_layout_when_frozen(const sdbs_split_progress *progress, void *data)
+{
+    bool *is_lost = data;
+
+    if (progress->split->phase == SDBS_SPLIT_FROZEN && !*is_lost) {
+        sdbs_client *other = open_client((sdbs_client_options){0});
+
+        *is_lost = sdbs_domain_delete_item(other, CATALOG, LAYOUT, NULL, NULL) == SDBS_OK;
+        sdbs_client_close(other);
+    }
+    return true;
+}
+
+TEST(a_migration_that_lost_its_layout_is_left_out)
+{
+    bool is_lost = false;
+
+    create_table_with((sdbs_table_options){.kind = SDBS_TABLE_HASHED});
+    add_items(20);
+    FAILS(sdbs_table_split(
+              table, "A",
+              SDBS_SPLIT_OPTIONS(.on_progress = lose_layout_when_frozen, .data = &is_lost), &err),
+          SDBS_ERR_NO_SUCH_TABLE, "");
+    FAILS(recover(HASHED, NULL), SDBS_ERR_BAD_LAYOUT, "made " TABLE "_A.3 still has a journal");
+    OK(recover(HASHED, SDBS_RECOVER_OPTIONS(.ignored = LIST(TABLE "_A.3"), .ignored_count = 1)));
+    assert_whole();
+    OK(sdbs_table_split(table, "A", NULL, &err));
     assert_whole();
 }
 
@@ -446,6 +498,8 @@ int main(void)
         FAR_CASE(so_do_they_when_the_layout_is_lost),
         FAR_CASE(a_lost_counter_is_rebuilt),
         FAR_CASE(two_domains_with_items_of_one_leaf_are_refused),
+        FAR_CASE(empty_domains_get_their_leaves_back),
+        FAR_CASE(a_migration_that_lost_its_layout_is_left_out),
         FAR_CASE(it_says_what_to_pass),
         FAR_CASE(an_adopted_domain_is_named_or_remembered),
         FAR_CASE(any_table_comes_back_whole),
