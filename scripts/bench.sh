@@ -25,6 +25,7 @@ run_part() {
         ;;
     inflight) /usr/bin/python3 "$tests/bench/inflight.py" ;;
     split) /usr/bin/python3 "$tests/bench/split.py" ;;
+    reshard) /usr/bin/python3 "$tests/bench/reshard.py" ;;
     queries) "$bin/query_latency" ;;
     transfers) /usr/bin/python3 "$tests/bench/transfers.py" ;;
     trouble) /usr/bin/python3 "$tests/bench/trouble.py" ;;
@@ -36,6 +37,6 @@ run_part() {
     esac
 }
 
-for part in ${2:-scaling cpu inflight queries transfers split trouble mock}; do
+for part in ${2:-scaling cpu inflight queries transfers split reshard trouble mock}; do
     run_part "$part"
 done

@@ -168,8 +168,10 @@ void sdbs__migrator_explain_failure(sdbs__migrator *self)
 
     if (cause.status != SDBS_ERR_NO_SUCH_DOMAIN && self->phase != SDBS_SPLIT_PREPARING)
         return;
+    /* A later phase can only be its own doing, by a change whose reply was lost. */
     if (sdbs__migrator_lease(self, sdbs__now()) == SDBS_OK &&
-        is_overtaken(self, self->lease.layout))
+        (!sdbs__migration_is(self->lease.layout, self->plan->migration.id) ||
+         self->lease.layout->migration.phase == SDBS_SPLIT_ABORTING))
         fail_as_overtaken(&self->task.error);
     else
         self->task.error = cause;

@@ -54,6 +54,18 @@ SWEEP(split)
     assert_int_equal(fault_count, 0);
 }
 
+SWEEP(reshard)
+{
+    create_table_with((sdbs_table_options){.kind = SDBS_TABLE_HASHED, .domains = 2});
+    OK(sdbs_table_put(table, "1", PAIR("a", "1"), NULL, &err));
+    OK(sdbs_table_put(table, "2", PAIR("a", "2"), NULL, &err));
+    if (RAN_OUT(sdbs_table_reshard(table, 1, NULL, &err)))
+        WORKS(sdbs_table_abort_split(table, NULL, &err));
+    assert_in_table("1", "a=1");
+    assert_in_table("2", "a=2");
+    assert_int_equal(table_item_count(), 2);
+}
+
 /* A read that lacks the memory for a hedge goes on waiting. */
 SWEEP(hedged_get)
 {
@@ -69,7 +81,7 @@ SWEEP(hedged_get)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(set), CASE(drop), CASE(verify), CASE(split), CASE(hedged_get),
+        CASE(set), CASE(drop), CASE(verify), CASE(split), CASE(reshard), CASE(hedged_get),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
