@@ -27,9 +27,9 @@ SDBS_API sdbs_status sdbs_table_rotate(sdbs_table *table, const char *tag,
 /*
  * Appends `count` new tags to the active list. Other clients follow within one lease. For more than
  * one, it first tries the account's quota with scratch domains, which the deadline does not count,
- * and changes nothing if they do not fit. It grows in steps, so after a later failure the message
- * says how far it got, and sdbs_error_may_have_applied() is true if it has grown at all.
- * Errors: those of sdbs_table_rotate(). Threads: safe.
+ * and changes nothing if they do not fit. It grows in steps, each with its own deadline, so after a
+ * later failure the message says how far it got, and sdbs_error_may_have_applied() is true if it
+ * has grown at all. Errors: those of sdbs_table_rotate(). Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_grow(sdbs_table *table, size_t count,
                                      const sdbs_call_options *options, sdbs_error **err);

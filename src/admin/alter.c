@@ -88,10 +88,12 @@ static sdbs_status grow_in_steps(sdbs__task *task, sdbs_table *table, size_t cou
 {
     size_t stride = SDBS__PARALLEL_WIDTH;
     size_t done = 0;
+    sdbs__time time_limit = task->deadline - sdbs__now();
 
     while (done < count && !sdbs__task_failed(task)) {
         growth step = {SDBS__MIN(stride, count - done)};
 
+        task->deadline = sdbs__now() + time_limit;
         sdbs__layout_update(task, table, edit_to_grow, &step, SDBS__AWAITED);
         if (sdbs__await(task) == SDBS_OK)
             done += step.added;

@@ -207,7 +207,7 @@ static sdbs_status check_unused_tag(verifier *self, const sdbs__found_domain *fo
         sdbs__findings_add(&self->findings, SDBS_FINDING_LEFT_OVER, domain,
                            "%s is named like a domain of the table, but is none; %s", domain,
                            holds_items ? "move its items and delete it, or a rotation will fail"
-                                       : "it is empty, so delete it");
+                                       : "it is empty, so delete it, or grow the table into it");
     return SDBS_OK;
 }
 

@@ -11,6 +11,8 @@
 #include "client/rate_queue.h"
 #include "client/retry.h"
 
+#define DEADLINE_SLACK SDBS__MS(2) /* libcurl counts in milliseconds */
+
 enum {
     /* A refusal with the server's clock this far from the signed time is blamed on our clock. */
     SUSPECT_SKEW_MS = 5 * 60 * 1000,
@@ -45,6 +47,11 @@ static void finish(request_task *self)
         *error = self->last_failure;
         sdbs__error_reword(error, SDBS_ERR_TIMEOUT, "out of time after %zu attempt%s: %s", failed,
                            failed == 1 ? "" : "s", error->message);
+    }
+    /* Whoever cancels a request that keeps failing may want to say why. */
+    if (error->status == SDBS_ERR_CANCELLED && self->last_failure.status < 0) {
+        error->http_status = self->last_failure.http_status;
+        memcpy(error->code, self->last_failure.code, sizeof(error->code));
     }
     if (self->request.attempts)
         *self->request.attempts = self->attempts;
@@ -133,7 +140,10 @@ static void retry_or_finish(request_task *self, sdbs__failure_kind kind)
 
     self->attempts.failed++;
     self->attempts.throttled = self->attempts.throttled || kind == SDBS__THROTTLED;
-    self->last_failure = task->error;
+    /* An attempt that the deadline has cut short says less than the one before it. */
+    if (self->last_failure.status == SDBS_OK || task->error.http_status > 0 ||
+        sdbs__now() < sdbs__task_deadline(task) - DEADLINE_SLACK)
+        self->last_failure = task->error;
 
     if (gives_up || self->request.is_sent_once ||
         (kind == SDBS__THROTTLED && self->request.goes_stale)) {

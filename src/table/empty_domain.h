@@ -11,7 +11,7 @@ typedef enum sdbs__if_absent {
     SDBS__AWAIT_ABSENT /* it has just been created */
 } sdbs__if_absent;
 
-/* SDBS_ERR_EXISTS if the domain holds items. Only SDBS__LEAVE_ABSENT does not see it exist (N1). */
+/* SDBS_ERR_EXISTS if the domain holds items. Only SDBS__LEAVE_ABSENT does not see it exist (Q3). */
 void sdbs__ensure_empty_domain(sdbs__task *parent, const sdbs_place *place,
                                sdbs__if_absent if_absent, sdbs__step *next);
 

@@ -6,6 +6,7 @@
 #define MIN_REST SDBS__MS(1000)
 
 enum {
+    PATIENT_PROBE = SDBS__PROBE_TO_THE_END + 1, /* a job's key, beside the turns */
     MAX_STRIKES = 3,
     PROBE_PATIENCES = 4, /* the time limit of a probe */
     REST_FACTOR = 10     /* so failing rotations take a tenth of one caller's time at most */
@@ -84,7 +85,8 @@ static void probe(sdbs__task *task)
     const sdbs__item_change item = {PROBE_NAME, strlen(PROBE_NAME), pairs};
     sdbs__time end = sdbs__now() + PROBE_PATIENCES * sdbs__health_patience(&health);
 
-    task->deadline -= SDBS__MAX(sdbs__task_deadline(task) - end, 0);
+    if (((sdbs__job *)task)->spec.key != PATIENT_PROBE)
+        task->deadline -= SDBS__MAX(sdbs__task_deadline(task) - end, 0);
     if (pairs)
         sdbs__send_change(task, &stats->place,
                           &(sdbs__change){SDBS__PUT_ATTRIBUTES, &item, 1, .condition = &pair,
@@ -101,12 +103,13 @@ static sdbs__job_spec probe_job(sdbs__domain_stats *stats, sdbs__probe_turn turn
                             .may_be_left = turn == SDBS__PROBE_IN_PASSING};
 }
 
-static void probe_if_due(sdbs__domain_stats *stats, const sdbs__task *task)
+static bool probe_if_due(sdbs__domain_stats *stats, const sdbs__task *task)
 {
     sdbs__probe_turn turn = sdbs__health_claim_probe(&stats->health, sdbs__now());
 
     if (turn != SDBS__PROBE_NOT_DUE)
         sdbs__job_start_ahead(task, probe_job(stats, turn), SDBS__BACKGROUND_TIME);
+    return turn != SDBS__PROBE_NOT_DUE;
 }
 
 void sdbs__failover_probe(const sdbs__router *router, sdbs__task *task, sdbs__step *next)
@@ -124,8 +127,14 @@ bool sdbs__failover_is_due(const sdbs__router *router, const sdbs__task *task)
 
     if ((!is_down && now >= health.full_until) || !sdbs__failover_is_possible(router))
         return false;
-    if (is_down)
-        probe_if_due(stats, task);
+    if (is_down && probe_if_due(stats, task)) {
+        /* Quick probes see a dead domain come back, but miss the answers of a slow one. */
+        sdbs__job_spec patient = probe_job(stats, SDBS__PROBE_IN_PASSING);
+
+        patient.key = PATIENT_PROBE;
+        if (health.silent_since)
+            sdbs__job_start_ahead(task, patient, SDBS__BACKGROUND_TIME);
+    }
     return true;
 }
 

@@ -75,6 +75,11 @@ static void finish(reserve_job *self)
                            self->throttles > 0 || error->http_status == HTTP_UNAVAILABLE
                                ? "being throttled"
                                : "wanted by too many processes at once");
+    else if (sdbs__is_outage(error->status))
+        sdbs__error_reword(error, error->status,
+                           "catalog %s gave no numbers for table %s (one created with --random-ids "
+                           "needs none): %s",
+                           table->client->catalog.domain, table->opened->table, error->message);
     sdbs__job_finish(&self->job.task);
 }
 

@@ -77,7 +77,11 @@ static void on_settled(sdbs__task *task)
 {
     write_op *self = SDBS__STEP(task, write_op);
 
-    if (sdbs__task_failed(task))
+    /* The wait is over, and only the check of the grace (E3) could not be made. */
+    bool has_waited =
+        sdbs__is_outage(task->error.status) && sdbs__now() >= self->write.uncertainty.settled_at;
+
+    if (sdbs__task_failed(task) && !has_waited)
         sdbs__error_reword(&task->error, task->error.status,
                            "could not wait until a lost attempt has expired: %s",
                            task->error.message);

@@ -8,11 +8,13 @@
 
 #define MAX_LAYOUT_AGE SDBS__MS(5000)
 #define REFRESH_AHEAD_EVERY SDBS__MS(2000)
+#define BRIEF_WAIT SDBS__MS(1000)
 
 /* Nobody waits for a refresh of the second kind, so one that hangs holds up no call. */
 enum {
     NEEDED,
-    AHEAD
+    AHEAD,
+    AHEAD_BRIEFLY
 };
 
 typedef struct lease_read {
@@ -178,6 +180,15 @@ void sdbs__lease_start_refresh(const sdbs__task *task, sdbs_table *table)
     sdbs__job_start_ahead(task, refresh_of(table, NEEDED), REFRESH_AHEAD_EVERY);
 }
 
+/* A rare caller's loop never runs for long enough to read the reply to a refresh that it left. */
+static void refresh_ahead(const sdbs__task *task, sdbs_table *table, bool has_lost_the_last)
+{
+    sdbs__job_spec spec = refresh_of(table, has_lost_the_last ? AHEAD_BRIEFLY : AHEAD);
+
+    spec.may_be_left = !has_lost_the_last;
+    sdbs__job_start_ahead(task, spec, has_lost_the_last ? BRIEF_WAIT : SDBS__BACKGROUND_TIME);
+}
+
 bool sdbs__lease_take(sdbs__lease *lease, sdbs__task *task, sdbs_table *table,
                       sdbs__time not_before, sdbs__step *retry)
 {
@@ -190,6 +201,9 @@ bool sdbs__lease_take(sdbs__lease *lease, sdbs__task *task, sdbs_table *table,
     bool usable = !fate && held->read_at >= not_before && now < sdbs__lease_time_left(held, 1);
     bool ageing = usable && now >= table->refreshing_until &&
                   now >= SDBS__MIN(sdbs__lease_time_left(held, 2), held->read_at + MAX_LAYOUT_AGE);
+    bool has_lost_the_last =
+        table->refreshing_until > 0 &&
+        now >= table->refreshing_until - REFRESH_AHEAD_EVERY + SDBS__BACKGROUND_TIME;
     if (usable)
         *lease = (sdbs__lease){sdbs__layout_retain(held->layout), held->read_at};
     if (ageing)
@@ -205,7 +219,7 @@ bool sdbs__lease_take(sdbs__lease *lease, sdbs__task *task, sdbs_table *table,
         sdbs__layout_release(replaced);
     }
     if (ageing)
-        sdbs__job_start_ahead(task, refresh_of(table, AHEAD), SDBS__BACKGROUND_TIME);
+        refresh_ahead(task, table, has_lost_the_last);
     return usable;
 }
 

@@ -58,7 +58,7 @@ bool sdbs__router_is_later_than(sdbs__router *router, sdbs__task *task, sdbs__ti
     return false;
 }
 
-/* Only a layout that is new to the handle can name a domain that has yet to appear (N2). */
+/* Only a layout that is new to the handle can name a domain that has yet to appear (Q4). */
 static bool awaits_domain(sdbs__router *router, const sdbs__task *task)
 {
     sdbs__time resume_at = sdbs__now() + (FIRST_ABSENCE_PAUSE << router->absences);

@@ -39,7 +39,7 @@ bool sdbs__router_is_later_than(sdbs__router *router, sdbs__task *task, sdbs__ti
  * Whether a newer layout may explain the task's failure (G2): an expired lease, or a missing
  * domain. If so, this clears the failure, and the router's next lease is a newer one. It also
  * clears that of a write which has left a domain that is down, and that of a domain which may be
- * too new to have appeared, to be tried again after a pause (N2).
+ * too new to have appeared, to be tried again after a pause (Q4).
  */
 bool sdbs__router_must_reroute(sdbs__router *router, sdbs__task *task);
 

@@ -222,10 +222,16 @@ static void on_full(send_task *self)
 static void on_domain_dead(send_task *self)
 {
     if (self->write->uncertainty.may_have_applied) {
-        sdbs__error_set(&self->task.error, SDBS_ERR_NETWORK,
-                        "domain %s has stopped answering while others have not, so the insert of "
-                        "%s did not wait for it; a put to that ID completes it later",
-                        self->router.shard.place.domain, self->write->id.text);
+        sdbs_error *error = &self->task.error;
+        bool has_replied = error->http_status > 0;
+
+        sdbs__error_reword(error, has_replied ? SDBS_ERR_SERVICE : SDBS_ERR_NETWORK,
+                           "domain %s %s%s while others are answering, so the insert of %s did not "
+                           "wait for it; a put to that ID completes it later",
+                           self->router.shard.place.domain,
+                           has_replied ? "keeps failing with " : "has stopped answering",
+                           has_replied ? (*error->code ? error->code : "a bad reply") : "",
+                           self->write->id.text);
         finish(self);
     } else {
         sdbs__task_clear_error(&self->task);
@@ -262,13 +268,14 @@ static void send_to_shard(send_task *self)
 {
     sdbs__router *router = &self->router;
     const sdbs__write *write = self->write;
+    bool needs_check = sdbs__needs_free_check(&self->write, 1, router->table);
     bool has_choice =
         sdbs__write_chooses_domain(write, router->table) && sdbs__failover_is_possible(router);
 
     router->may_leave = has_choice && sdbs__write_can_skip(write, router->table);
-    if (has_choice && !write->settles)
+    if (has_choice && (!write->settles || needs_check))
         sdbs__watchdog_start(&self->watchdog, &self->task, router);
-    if (sdbs__needs_free_check(&self->write, 1, router->table))
+    if (needs_check)
         sdbs__check_free(&self->task, router, &self->write, 1, on_free_checked);
     else
         sdbs__send_journaled(&self->task, router,

@@ -64,6 +64,7 @@ sdbs_client *open_client(sdbs_client_options options)
     options.secret_access_key = options.secret_access_key ? options.secret_access_key : SECRET;
     options.session_token = TOKEN;
     options.proxy = "";
+    options.no_hedging = options.no_hedging || has_uneven_time();
     OK(sdbs_client_open(&opened, &options, &err));
     return opened;
 }

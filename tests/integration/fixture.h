@@ -67,6 +67,9 @@ test_thread *start_thread(void (*run)(void *data), void *data);
 void join_thread(test_thread *thread);
 void sleep_ms(unsigned milliseconds);
 
+/* Whether a busy machine can make any reply late. A hedge would then upset counts of requests. */
+bool has_uneven_time(void);
+
 /* Whether this thread is now doing the mock's work, and not the library's. */
 bool is_serving(void);
 

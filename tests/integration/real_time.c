@@ -45,3 +45,8 @@ bool is_serving(void)
 {
     return false;
 }
+
+bool has_uneven_time(void)
+{
+    return true;
+}

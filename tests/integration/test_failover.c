@@ -58,6 +58,57 @@ TEST(an_insert_in_doubt_keeps_its_id_and_later_ones_go_elsewhere)
     assert_int_equal(domain_item_count(DEAD), 1); /* so the probes have stored nothing */
 }
 
+TEST(an_insert_in_doubt_says_how_its_domain_fails)
+{
+    sdbs_id id;
+
+    prepare((sdbs_table_options){.domains = 4});
+    SCRIPT(.kind = SDBS_MOCK_FAULT_500, .domain = DEAD, .times = SIZE_MAX);
+    FAILS(insert_until_one_fails(&id, NULL), SDBS_ERR_SERVICE, "keeps failing with InternalError");
+}
+
+TEST(a_domain_that_is_only_slow_comes_back)
+{
+    sdbs_id id;
+
+    prepare((sdbs_table_options){.domains = 4});
+    SCRIPT(.kind = SDBS_MOCK_FAULT_DELAY, .domain = DEAD, .delay_ms = 2500, .times = SIZE_MAX);
+    FAILS(insert_until_one_fails(&id, NULL), SDBS_ERR_NETWORK, DEAD);
+    assert_true(insert_for(10000) > 0);
+}
+
+TEST(an_insert_that_has_only_read_leaves_a_silent_domain_even_if_it_settles)
+{
+    const sdbs_call_options *settle = SDBS_CALL_OPTIONS(.settle = true, .timeout_ms = 5000);
+
+    prepare((sdbs_table_options){.domains = 2, .random_ids = true});
+    SCRIPT(.kind = SDBS_MOCK_FAULT_DROP_REQUEST, .domain = DEAD, .delay_ms = 100000,
+           .times = SIZE_MAX);
+    for (int i = 0; i < 40; i++)
+        OK(sdbs_table_insert(NULL, table, PAIR("a", "1"), settle, &err));
+}
+
+TEST(a_stored_write_settles_even_if_its_domain_cannot_be_read)
+{
+    prepare((sdbs_table_options){.domains = 1});
+    insert(table, "1");
+    SCRIPT(.kind = SDBS_MOCK_FAULT_TRUNCATE, .domain = TABLE "_A", .action = "PutAttributes");
+    SCRIPT(.kind = SDBS_MOCK_FAULT_500, .domain = TABLE "_A", .action = "GetAttributes",
+           .times = SIZE_MAX);
+    OK(sdbs_table_put(table, "1A", PAIR("a", "2"), SDBS_CALL_OPTIONS(.settle = true), &err));
+}
+
+TEST(a_last_attempt_that_the_deadline_cuts_short_does_not_hide_the_cause)
+{
+    prepare((sdbs_table_options){.domains = 1});
+    SCRIPT(.kind = SDBS_MOCK_FAULT_500, .domain = "sdbshard", .times = 2);
+    SCRIPT(.kind = SDBS_MOCK_FAULT_DELAY, .domain = "sdbshard", .delay_ms = 5000);
+    FAILS(
+        sdbs_table_insert(NULL, table, PAIR("a", "1"), SDBS_CALL_OPTIONS(.timeout_ms = 1000), &err),
+        SDBS_ERR_TIMEOUT, "InternalError");
+    assert_non_null(strstr(sdbs_error_message(err), "catalog sdbshard gave no numbers"));
+}
+
 TEST(an_insert_that_settles_waits_for_its_domain)
 {
     sdbs_id id;
@@ -165,6 +216,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(inserts_skip_a_domain_that_only_throttles_and_return_by_themselves),
         CASE(an_insert_in_doubt_keeps_its_id_and_later_ones_go_elsewhere),
+        CASE(an_insert_in_doubt_says_how_its_domain_fails),
+        CASE(a_domain_that_is_only_slow_comes_back),
+        CASE(an_insert_that_has_only_read_leaves_a_silent_domain_even_if_it_settles),
+        CASE(a_stored_write_settles_even_if_its_domain_cannot_be_read),
+        CASE(a_last_attempt_that_the_deadline_cuts_short_does_not_hide_the_cause),
         CASE(an_insert_that_settles_waits_for_its_domain),
         CASE(one_late_reply_fails_no_insert),
         CASE(an_outage_of_every_domain_is_waited_out),

@@ -89,6 +89,18 @@ TEST(inserts_and_puts_to_other_handles_items_need_no_catalog)
           "a later insert would collide");
 }
 
+TEST(a_rare_caller_keeps_its_lease_fresh_too)
+{
+    prepare();
+    SCRIPT(.kind = SDBS_MOCK_FAULT_DELAY, .domain = CATALOG, .delay_ms = 150, .times = SIZE_MAX);
+    for (int i = 0; i < 11; i++, sleep_ms(40000))
+        assert_in_range(put_once(), 0, SIM_MS(250));
+    sdbs_mock_clear_script(mock);
+    SCRIPT(.kind = SDBS_MOCK_FAULT_500, .domain = CATALOG, .times = SIZE_MAX);
+    sleep_ms(200000);
+    assert_in_range(put_once(), 0, SIM_MS(1100));
+}
+
 TEST(a_slow_catalog_renews_the_lease_between_calls)
 {
     prepare();
@@ -228,6 +240,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(no_call_waits_for_a_catalog_that_fails_or_hangs),
         CASE(inserts_and_puts_to_other_handles_items_need_no_catalog),
+        CASE(a_rare_caller_keeps_its_lease_fresh_too),
         CASE(a_slow_catalog_renews_the_lease_between_calls),
         CASE(a_loop_does_not_wait_for_the_refresh_either),
         CASE(the_layout_is_still_read_every_five_seconds),

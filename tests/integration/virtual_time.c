@@ -28,3 +28,8 @@ bool is_serving(void)
 {
     return sim_kernel_depth > 0;
 }
+
+bool has_uneven_time(void)
+{
+    return false;
+}
