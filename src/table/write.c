@@ -116,12 +116,19 @@ sdbs_status sdbs__write_init(sdbs__write *write, const sdbs_op *op,
     return status < 0 || !key ? status : enforce_key(write, key, error);
 }
 
+/* What an insert has looked for, or noted in a journal (C1), was one ID and serves no other. */
+static void forget_id(sdbs__write *write)
+{
+    write->is_free = false;
+    write->noted_migration = 0;
+}
+
 bool sdbs__write_take_number(sdbs__write *write, sdbs__task *task, sdbs_table *table,
                              uint64_t least_block, sdbs__step *retry)
 {
     if (!write->needs_number)
         return true;
-    write->is_free = false;
+    forget_id(write);
     write->needs_number =
         table->opened->ids == SDBS__RANDOM_IDS
             ? !sdbs__random_number_take(&write->id.number, task, retry)
@@ -151,10 +158,11 @@ void sdbs__write_place(sdbs__write *write, const sdbs__layout *layout)
         return;
     }
 
-    sdbs__tag checked = write->is_free ? sdbs__id_tag(&write->id) : 0;
+    sdbs__tag earlier = write->is_free || write->noted_migration ? sdbs__id_tag(&write->id) : 0;
 
     sdbs_active_list_place(&write->id, &layout->active, write->id.number);
-    write->is_free = write->is_free && sdbs__id_tag(&write->id) == checked;
+    if (sdbs__id_tag(&write->id) != earlier)
+        forget_id(write);
 }
 
 bool sdbs__write_is_ahead_of_counter(const sdbs__write *write, sdbs_table *table)

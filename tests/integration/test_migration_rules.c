@@ -28,23 +28,60 @@ static void act_after_copy(void *data)
     bystander.act();
 }
 
-/* Makes one domain of the table's two, and does `act` in the second round. */
-static sdbs_status merge_while(void (*act)(void))
+/* Does `act` in the migration's second round. */
+static sdbs_status migrate_while(sdbs_status (*migrate)(sdbs_migration_options *),
+                                 void (*act)(void))
 {
     bystander.act = act;
     bystander.has_copied = bystander.is_over = false;
 
     test_thread *thread = start_thread(act_after_copy, NULL);
-    sdbs_status status =
-        sdbs_table_reshard(table, 1, SDBS_MIGRATION_OPTIONS(.on_progress = notice_copy), &err);
+    sdbs_status status = migrate(SDBS_MIGRATION_OPTIONS(.on_progress = notice_copy));
     bystander.is_over = true;
     join_thread(thread);
     return status;
 }
 
+static sdbs_status merge(sdbs_migration_options *options)
+{
+    return sdbs_table_reshard(table, 1, options, &err);
+}
+
 static void create_hashed_table(void)
 {
     create_table_with((sdbs_table_options){.kind = SDBS_TABLE_HASHED, .domains = 2});
+}
+
+static sdbs_status move_both(sdbs_migration_options *options)
+{
+    options->location = "far";
+    return sdbs_table_move(table, (const char *const[]){"A", "B"}, 2, options, &err);
+}
+
+static sdbs_id inserted[2];
+
+/* One of the two is noted under tag A, is refused there, and goes to B. */
+static void insert_past_a_full_domain(void)
+{
+    fill_domain(SOURCE);
+    for (size_t i = 0; i < COUNT(inserted); i++)
+        assert_int_equal(sdbs_table_insert(&inserted[i], table, PAIR("v", "1"), NULL, NULL),
+                         SDBS_OK);
+}
+
+TEST(an_insert_that_changes_its_id_is_noted_again)
+{
+    const sdbs_client_options *far =
+        SDBS_CLIENT_OPTIONS(.endpoint = sdbs_mock_url(mock), .access_key_id = KEY,
+                            .secret_access_key = SECRET, .session_token = TOKEN);
+
+    replace_client(
+        (sdbs_client_options){.locations = &(sdbs_location){"far", far}, .location_count = 1});
+    create_table(2);
+    OK(migrate_while(move_both, insert_past_a_full_domain));
+    assert_active("B,C");
+    for (size_t i = 0; i < COUNT(inserted); i++)
+        assert_in_table(inserted[i].text, "v=1");
 }
 
 /* MD5 puts "a" in the other domain. */
@@ -56,7 +93,7 @@ static void misplace_an_item(void)
 TEST(an_item_that_is_misplaced_after_the_copy_is_not_deleted_with_its_domain)
 {
     create_hashed_table();
-    FAILS(merge_while(misplace_an_item), SDBS_ERR_ABORTED, "item \"a\" of domain " SOURCE);
+    FAILS(migrate_while(merge, misplace_an_item), SDBS_ERR_ABORTED, "item \"a\" of domain " SOURCE);
     assert_stored(SOURCE, "a", "v=1");
 }
 
@@ -119,7 +156,7 @@ TEST(a_copy_is_never_half_changed)
     OK(sdbs_table_put(table, "a",
                       ATTRS(SDBS_ATTR("v", "old"), SDBS_ATTR("x", "1"), SDBS_ATTR("kept", "1")),
                       NULL, &err));
-    OK(merge_while(change_and_watch_the_copy));
+    OK(migrate_while(merge, change_and_watch_the_copy));
     assert_false(bystander.saw_half_a_change);
     assert_stored(DESTINATION, "a", "kept=1 v=new");
 }
@@ -147,7 +184,7 @@ TEST(new_values_reach_a_full_item_with_no_delete)
 
     create_hashed_table();
     put_many_values("old");
-    OK(merge_while(replace_every_value));
+    OK(migrate_while(merge, replace_every_value));
     OK(sdbs_table_get(&item, table, "a", NULL, &err));
     assert_int_equal(sdbs_item_attr_count(item), SDBS_MAX_PAIRS);
     assert_memory_equal(sdbs_item_value(item, "v"), "new", 3);
@@ -160,6 +197,7 @@ TEST(new_values_reach_a_full_item_with_no_delete)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        CASE(an_insert_that_changes_its_id_is_noted_again),
         CASE(an_item_that_is_misplaced_after_the_copy_is_not_deleted_with_its_domain),
         CASE(a_write_that_follows_an_abort_is_not_taken_for_an_outsiders),
         CASE(a_copy_is_never_half_changed),

@@ -74,6 +74,7 @@ FAULTS = [
     Fault("held_writers_never_abort", "table/freeze_wait.c", "if (dead)", "if (false)"),
     Fault("maintain_leaves_a_dead_split", "admin/maintain.c",
           "sdbs__migration_clear(migrator)", "SDBS_OK"),
+    Fault("note_serves_another_id", "table/write.c", "write->noted_migration = 0;", ""),
     # L2
     Fault("wait_falls_unpublished", "migrate/migrator.c",
           "sdbs__now() + sdbs__publish_time(layout)",
