@@ -204,6 +204,18 @@ static void a_failure_needs_its_cause(void **state)
     }
 }
 
+static void only_a_rival_may_abort_a_migration_of_honest_writers(void **state)
+{
+    const sim_op move = {SIM_COMMAND, "move", .excuses = SIM_FAILURE(SDBS_ERR_ABORTED)};
+    sim_op *op = sim_op_begin(history, move);
+
+    (void)state;
+    sim_op_end(op, SDBS_ERR_ABORTED, NULL);
+    assert_broken("");
+    op->message = "a was changed by something that " SIM_OUTSIDER_PHRASE;
+    assert_broken("false alarm");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -224,6 +236,7 @@ int main(void)
         STORY(a_call_ends_once),
         STORY(a_healthy_service_excuses_no_failure),
         STORY(a_failure_needs_its_cause),
+        STORY(only_a_rival_may_abort_a_migration_of_honest_writers),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -74,6 +74,8 @@ FAULTS = [
     Fault("held_writers_never_abort", "table/freeze_wait.c", "if (dead)", "if (false)"),
     Fault("maintain_leaves_a_dead_split", "admin/maintain.c",
           "sdbs__migration_clear(migrator)", "SDBS_OK"),
+    Fault("count_includes_old_copies", "route/migration_rules.c",
+          ".has_old_copies = phase == SDBS_SPLIT_SWITCHED,", ""),
     Fault("note_serves_another_id", "table/write.c", "write->noted_migration = 0;", ""),
     # L2
     Fault("wait_falls_unpublished", "migrate/migrator.c",
@@ -85,6 +87,7 @@ FAULTS = [
     Fault("shrunk_source_is_deleted", "migrate/finish.c",
           "if (!sdbs__migrator_empties(self, source)) {", "if (false) {"),
     Fault("emptied_source_is_kept", "migrate/finish.c", "if (!source->is_adopted)", "if (false)"),
+    Fault("adopted_source_is_deleted", "migrate/finish.c", "if (!source->is_adopted)", "if (true)"),
     Fault("active_tag_is_merged", "migrate/plan.c",
           "if (sdbs__shard_is_active(layout, shards[i]))", "if (false)"),
     # M4
@@ -108,6 +111,4 @@ FAULTS = [
           "    next->map = old->map, next->active = old->active,"
           "    next->mapped_tags = old->mapped_tags;"
           "return sdbs__migration_advance(next,"),
-    Fault("count_includes_old_copies", "route/migration_rules.c",
-          ".has_old_copies = phase == SDBS_SPLIT_SWITCHED,", ""),
 ]

@@ -187,7 +187,7 @@ void sim_audit(const sim_actor *actor)
 
         if (strcmp(domain->name, SIM_FOREIGN) == 0)
             lacks_foreign_domain = false;
-        else if (strcmp(domain->name, SIM_CATALOG) != 0)
+        else if (strcmp(domain->name, SIM_CATALOG) != 0 && !domain->is_released)
             audit_domain(select, info, domain);
     }
     if (lacks_foreign_domain)

@@ -15,6 +15,22 @@ sim_op *sim_command_begin(const sim_actor *actor, const char *name, sim_failures
                         (sim_op){SIM_COMMAND, name, .excuses = is_alone ? 0 : excuses});
 }
 
+/* A rival, or an attempt that was cut short, may have done it. */
+static void adopt(const sim_actor *actor, sdbs_table_options settings)
+{
+    static const char *const domains[] = {SIM_ADOPTED "0", SIM_ADOPTED "1"};
+    sim_op *op = sim_command_begin(actor, "adopt", SIM_FAILURE(SDBS_ERR_EXISTS));
+    sdbs_error *err = NULL;
+
+    settings.domains = 0;
+    sim_op_return(op,
+                  sdbs_table_adopt_hashed(actor->client, SIM_TABLE, domains, world.plan.domains,
+                                          &settings, NULL, &err),
+                  &err);
+    if (op->status == SDBS_OK || op->status == SDBS_ERR_EXISTS)
+        actor->table->was_created = true;
+}
+
 void sim_create(const sim_actor *actor)
 {
     const sim_plan *plan = &world.plan;
@@ -33,6 +49,12 @@ void sim_create(const sim_actor *actor)
         .locations = locations,
         .location_count = plan->spans_locations ? SDBS__COUNT(locations) : 0,
     };
+
+    if (plan->adopts && actor->table == world.tables.at[0]) {
+        adopt(actor, options);
+        return;
+    }
+
     sim_op *op = sim_command_begin(actor, "create", 0);
     sdbs_table *handle = NULL;
     sdbs_error *err = NULL;

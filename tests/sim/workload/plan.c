@@ -20,6 +20,7 @@ static void draw_table(sim_plan *plan)
     plan->random_ids = plan->kind != SDBS_TABLE_HASHED && !plan->own_ids && sim_percent(20);
     plan->domains = plan->kind == SDBS_TABLE_TAGGED ? 1 + sim_below(3) : 1U << sim_below(2);
     plan->spans_locations = sim_percent(35);
+    plan->adopts = plan->kind == SDBS_TABLE_HASHED && sim_percent(40);
     plan->lease_ms = 10000;
     plan->margin_ms = 3000;
     if (sim_percent(65)) {
@@ -79,10 +80,11 @@ void sim_plan_trace(const sim_plan *plan)
     static const char *const kinds[] = {"tagged", "hashed", "hashed-by"};
 
     sim_trace(SIM_PLAN, "table",
-              "%s%s%s, %zu domains at %d locations, lease %" PRIu32 " ms, margin %" PRIu32 " ms",
+              "%s%s%s, %zu%s domains at %d locations, lease %" PRIu32 " ms, margin %" PRIu32 " ms",
               kinds[plan->kind], plan->own_ids ? " with own IDs" : "",
               plan->random_ids ? " with random IDs" : "", plan->domains,
-              plan->spans_locations ? 2 : 1, plan->lease_ms, plan->margin_ms);
+              plan->adopts ? " adopted" : "", plan->spans_locations ? 2 : 1, plan->lease_ms,
+              plan->margin_ms);
     sim_trace(SIM_PLAN, "network",
               "%" PRId64 " to %" PRId64 " us each way; %u in 1000 stall for up to %" PRId64 " ms",
               plan->latency.least, plan->latency.most, plan->latency.stall_per_mille,

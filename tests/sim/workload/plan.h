@@ -12,6 +12,7 @@ typedef struct sim_plan {
     bool random_ids;
     size_t domains;
     bool spans_locations; /* its domains take both locations in turn */
+    bool adopts;          /* the first table is made of domains that exist */
     uint32_t lease_ms;
     uint32_t margin_ms;
 

@@ -13,22 +13,54 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static void note_domain(const sim_request *request, bool exists)
+static sim_location location_of(const sim_request *request)
 {
-    sim_location location = request->server == world.servers[SIM_HOME] ? SIM_HOME : SIM_FAR;
+    return request->server == world.servers[SIM_HOME] ? SIM_HOME : SIM_FAR;
+}
 
+/* NULL unless it exists. */
+static sim_domain *domain_of(const sim_request *request)
+{
     for (size_t i = 0; i < world.domains.count; i++) {
         sim_domain *domain = &world.domains.at[i];
 
-        if (domain->location == location && strcmp(domain->name, request->domain) == 0) {
-            if (!exists)
-                *domain = world.domains.at[--world.domains.count];
-            return;
-        }
+        if (domain->location == location_of(request) && strcmp(domain->name, request->domain) == 0)
+            return domain;
     }
-    if (exists)
+    return NULL;
+}
+
+static void note_domain(const sim_request *request, bool exists)
+{
+    sim_domain *domain = domain_of(request);
+
+    if (domain && !exists)
+        *domain = world.domains.at[--world.domains.count];
+    else if (!domain && exists)
         SIM_PUSH(world.domains,
-                 (sim_domain){location, sim_keep(request->domain), request->attempt});
+                 (sim_domain){location_of(request), sim_keep(request->domain), request->attempt});
+}
+
+static void note_releases(const sim_layout *layout)
+{
+    for (size_t i = 0; i < world.domains.count; i++) {
+        sim_domain *domain = &world.domains.at[i];
+
+        if (starts_with(domain->name, SIM_ADOPTED) && !sim_layout_keeps(layout, domain->name))
+            domain->is_released = true;
+    }
+}
+
+/* M3. An old catalog may give the domain back to the table. */
+static void check_change(const sim_request *request)
+{
+    const sim_domain *domain =
+        starts_with(request->domain, SIM_ADOPTED) ? domain_of(request) : NULL;
+
+    if (domain && domain->is_released && !world.is_catalog_old)
+        sim_violate(&world.violations, "adopted domain changed", domain->name, sim_moment_now(),
+                    "%s has left the table, and %s did %s to it", domain->name,
+                    request->attempt->sender->name, request->action);
 }
 
 /* A splitter's copy holds the same value, but comes from another thread. */
@@ -185,6 +217,7 @@ static void note_layout(const sim_request *request)
     if (before && sim_request_value(request, 0, "split")) {
         count_migration(before, request->attempt);
         note_domains_left(before, request->attempt);
+        note_releases(layout);
     }
     if (sim_request_value(request, 0, "active"))
         count_rotation(sim_layout_field(layout, "active"), is_new);
@@ -208,8 +241,11 @@ void sim_witness(const sim_request *request)
     bool puts = strstr(request->action, "PutAttributes");
     bool deletes = strstr(request->action, "DeleteAttributes");
     bool creates = strcmp(request->action, "CreateDomain") == 0;
+    bool drops = strcmp(request->action, "DeleteDomain") == 0;
 
-    if (creates || strcmp(request->action, "DeleteDomain") == 0) {
+    if (puts || deletes || drops)
+        check_change(request);
+    if (creates || drops) {
         note_domain(request, creates);
         announce_change();
     } else if (strcmp(request->domain, SIM_CATALOG) == 0) {

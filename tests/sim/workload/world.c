@@ -85,6 +85,18 @@ static void make_roomy_catalog(void)
     sdbs_client_close(client);
 }
 
+static void make_domains_to_adopt(void)
+{
+    for (size_t i = 0; i < world.plan.domains; i++) {
+        sdbs_client *client =
+            sim_plain_client(world.plan.spans_locations && i % 2 ? SIM_FAR : SIM_HOME);
+
+        if (sdbs_domain_create(client, sim_format(SIM_ADOPTED "%zu", i), NULL, NULL) < 0)
+            sim_panic("a domain to adopt could not be created");
+        sdbs_client_close(client);
+    }
+}
+
 void sim_world_start(const sim_plan *plan)
 {
     sdbs_mock_error error;
@@ -98,6 +110,8 @@ void sim_world_start(const sim_plan *plan)
     }
     if (plan->domain_bytes > 0)
         make_roomy_catalog();
+    if (plan->adopts)
+        make_domains_to_adopt();
     for (sim_location location = SIM_HOME; location < SIM_LOCATION_COUNT; location++)
         configure_server(location);
     sim_network_set_latency(plan->latency);

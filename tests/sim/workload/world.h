@@ -11,6 +11,7 @@
 #define SIM_CATALOG "sdbshard"
 #define SIM_TABLE "t"
 #define SIM_FOREIGN SIM_TABLE "_A.1" /* no split begins at version 1 */
+#define SIM_ADOPTED "old"            /* and a number */
 
 enum {
     SIM_MOST_GROWTH = 3 /* domains that one command adds */
@@ -42,6 +43,7 @@ typedef struct sim_domain {
     const char *name;
     const sim_attempt *creation;
     bool is_left_to_the_operator; /* by an abort that could not reach it */
+    bool is_released;             /* it was adopted, and a migration has left it with nothing */
 } sim_domain;
 
 typedef struct sim_world {
