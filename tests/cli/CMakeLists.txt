@@ -7,3 +7,7 @@ sdbs_python_test(adopt)
 
 # Each waits through a whole split, so ctest should start them first.
 set_tests_properties(cli.split cli.maintain PROPERTIES COST 15)
+
+sdbs_python_test(reshape)
+sdbs_python_test(reshape_live)
+sdbs_mark_slow(cli.reshape_live)

@@ -46,7 +46,7 @@ FAULTS = [
           "self->write->uncertainty.may_have_applied = false, on_domain_dead(self);"),
     Fault("probe_has_no_condition", "table/failover.c", ".condition = &pair,", ""),
     Fault("random_numbers_are_few", "table/random_ids.c",
-          "random % (INT64_MAX - LEAST_NUMBER)", "random % 1000"),
+          "random % (INT64_MAX", "random % 1000 % (INT64_MAX"),
     Fault("bulk_writer_does_not_hold_an_item", "bulk/order.c",
           "if (entry->write.uncertainty.may_have_applied &&", "if (false &&"),
     Fault("frozen_source_is_trusted", "route/migration_rules.c",
