@@ -142,23 +142,31 @@ static sdbs_status check_quota(sdbs__migrator *self)
 }
 
 /* Takes for its plan the layout that a claim would make now. */
-static sdbs_status draft_and_forecast(sdbs__migrator *self, const claim *own)
+static sdbs_status draft(sdbs__migrator *self, const claim *own)
 {
     sdbs_error *error = &self->task.error;
-    sdbs__layout *draft = NULL;
+    sdbs__layout *next = NULL;
+
+    if (sdbs__layout_successor(&next, own->basis, error) == SDBS_OK &&
+        begin_in(next, own, error) == SDBS_OK && sdbs__layout_check_size(next, error) == SDBS_OK) {
+        sdbs__migrator_take_over(self, next);
+        self->phase = SDBS_SPLIT_NONE;
+    }
+    sdbs__layout_release(next);
+    return error->status;
+}
+
+/* It drafts again, since the graces that were measured bear on the format and the time. */
+static sdbs_status forecast(sdbs__migrator *self, const claim *own)
+{
+    sdbs_error *error = &self->task.error;
     sdbs__layout *switched = NULL;
 
-    if (sdbs__layout_successor(&draft, own->basis, error) == SDBS_OK &&
-        begin_in(draft, own, error) == SDBS_OK &&
-        sdbs__layout_check_size(draft, error) == SDBS_OK &&
-        sdbs__layout_successor(&switched, draft, error) == SDBS_OK &&
+    if (draft(self, own) == SDBS_OK &&
+        sdbs__layout_successor(&switched, self->plan, error) == SDBS_OK &&
         sdbs__migration_advance(switched, SDBS_SPLIT_SWITCHED, 0, error) == SDBS_OK &&
-        sdbs__layout_check_size(switched, error) == SDBS_OK) {
-        sdbs__migrator_take_over(self, draft);
-        self->phase = SDBS_SPLIT_NONE;
+        sdbs__layout_check_size(switched, error) == SDBS_OK)
         sdbs__forecast(self, own->basis, switched);
-    }
-    sdbs__layout_release(draft);
     sdbs__layout_release(switched);
     return error->status;
 }
@@ -166,10 +174,11 @@ static sdbs_status draft_and_forecast(sdbs__migrator *self, const claim *own)
 /* Nothing has changed yet. What it finds wrong counts only if no rival has changed the table. */
 static sdbs_status check(sdbs__migrator *self, claim *own)
 {
-    sdbs_status status = draft_and_forecast(self, own);
+    sdbs_status status = draft(self, own);
 
     if (status == SDBS_OK && (status = check_locations(self, own)) == SDBS_OK &&
-        !self->options.dry_run && (status = sdbs__check_names(self)) == SDBS_OK)
+        (status = forecast(self, own)) == SDBS_OK && !self->options.dry_run &&
+        (status = sdbs__check_names(self)) == SDBS_OK)
         status = check_quota(self);
     if (status != SDBS_ERR_EXISTS && status != SDBS_ERR_NO_SUCH_DOMAIN && status != SDBS_ERR_BAD_ID)
         return status;
