@@ -23,9 +23,9 @@ _sdbshard_flags() {
     split) echo "--to= --replay-ms= --abort --dry-run" ;;
     reshard) echo "--domains= --to= --replay-ms= --dry-run" ;;
     merge | move) echo "--to= --replay-ms= --dry-run" ;;
-    maintain) echo "--split-tags --dry-run" ;;
+    maintain) echo "--split-tags --merge --watch --dry-run" ;;
     check) echo "--locations=" ;;
-    set) echo "--capacity= --lease-ms= --margin-ms=" ;;
+    set) echo "--capacity= --lease-ms= --margin-ms= --auto-grow=" ;;
     drop) echo "--yes --keep-domains" ;;
     esac
     echo "--endpoint= --region= --profile= --catalog= --timeout-ms= --no-hedging" \

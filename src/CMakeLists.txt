@@ -82,6 +82,7 @@ add_library(sdbshard_core OBJECT
   domain/domain_op.c
   domain/query_cursor.c
   domain/walk.c
+  table/auto_grow.c
   table/catalog.c
   table/counter.c
   table/empty_domain.c
@@ -100,6 +101,7 @@ add_library(sdbshard_core OBJECT
   table/read.c
   table/router.c
   table/send.c
+  table/strain.c
   table/table.c
   table/write.c
   select/choose_streams.c
@@ -144,9 +146,11 @@ add_library(sdbshard_core OBJECT
   admin/reshape.c
   admin/sample.c
   admin/shape.c
+  admin/sparse.c
   admin/status.c
   admin/takeover.c
   admin/verify.c
+  admin/watch.c
   check/answer.c
   check/check.c
   check/checker.c

@@ -41,7 +41,13 @@ typedef struct sdbs_table_settings {
     uint64_t capacity;
     /* A long lease rides out an outage of the catalog. Setting it makes the layout format 2. */
     uint64_t lease_ms;
+    /* While it stays throttled, the table may grow until this many domains take its writes. The
+     * writers of a tagged table see to that; a hashed one needs sdbs_table_watch(). From 1 to
+     * SDBS_MAX_TAGS, or SDBS_AUTO_GROW_OFF. Setting it keeps the format. */
+    uint64_t auto_grow;
 } sdbs_table_settings;
+
+#define SDBS_AUTO_GROW_OFF UINT64_MAX
 
 #define SDBS_TABLE_SETTINGS(...) \
     (&(sdbs_table_settings){.size = sizeof(sdbs_table_settings), __VA_ARGS__})
@@ -50,7 +56,8 @@ typedef struct sdbs_table_settings {
  * Changes settings, then waits for the old lease and the margin, which the deadline does not count,
  * so that every client has them. With a margin or a lease, it also measures each location's grace;
  * one that is new is recorded, in format 2, and waited out too.
- * Errors: SDBS_ERR_BUSY during a split; SDBS_ERR_MARGIN. Threads: safe.
+ * Errors: SDBS_ERR_BUSY during a split; SDBS_ERR_MARGIN; SDBS_ERR_INVALID for a setting that is out
+ * of range. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_set(sdbs_table *table, const sdbs_table_settings *settings,
                                     const sdbs_call_options *options, sdbs_error **err);
@@ -112,6 +119,24 @@ typedef struct sdbs_shard_info {
     bool adopted; /* the table did not make it */
 } sdbs_shard_info;
 
+/* Later releases may add more. */
+typedef enum sdbs_throttling_cause {
+    SDBS_THROTTLING_LOAD = 1,      /* more writes than the domains take; more domains would help */
+    SDBS_THROTTLING_HOT_ITEMS = 2, /* writes to a few keys or, in a tagged table, to old items */
+    SDBS_THROTTLING_NOISE = 3      /* the service fails requests whatever their rate */
+} sdbs_throttling_cause;
+
+/* A static string, such as "hot-items". Cannot fail; thread-safe. */
+SDBS_API const char *sdbs_throttling_cause_name(sdbs_throttling_cause cause);
+
+/* What one writer has reported, after its writes were throttled for 4 s or more. */
+typedef struct sdbs_throttling {
+    sdbs_throttling_cause cause;
+    unsigned percent; /* of its writes, that got a 503 or waited long for their turn */
+    uint64_t seconds_ago;
+    size_t domain_count; /* that took the table's writes then */
+} sdbs_throttling;
+
 /* A table as it is now. */
 typedef struct sdbs_table_info {
     const char *name;
@@ -129,6 +154,10 @@ typedef struct sdbs_table_info {
     const sdbs_shard_info *const *shards; /* in tag order, retired ones too */
     const char *key;                      /* or NULL */
     const sdbs_split_info *split;         /* under way, or NULL */
+    unsigned format;
+    size_t auto_grow; /* as in sdbs_table_settings, but 0 if it is off */
+    /* The latest report of the last hour, or NULL. Writers make them only with `auto_grow`. */
+    const sdbs_throttling *throttling;
 } sdbs_table_info;
 
 /*

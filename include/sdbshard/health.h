@@ -16,6 +16,8 @@ typedef enum sdbs_finding_kind {
     SDBS_FINDING_BUSY = 5,    /* another process is splitting */
     SDBS_FINDING_CLEAR = 6,   /* a dead split */
     SDBS_FINDING_DROP = 7,    /* an empty domain that a split, or a trial of the quota, left */
+    SDBS_FINDING_MERGE = 8,   /* sparse domains, of which `domain` is the fullest */
+    SDBS_FINDING_RESHARD = 9, /* a hashed table that stays throttled */
 
     /* What a check has put right or, in a dry run, would. */
     SDBS_FINDING_REPAIR = 15,
@@ -45,6 +47,9 @@ typedef struct sdbs_finding {
 
 typedef void sdbs_finding_fn(const sdbs_finding *finding, void *data);
 
+/* Return false to stop. Keep it short. */
+typedef bool sdbs_keep_going_fn(void *data);
+
 typedef struct sdbs_maintain_options {
     size_t size;
     uint32_t timeout_ms; /* for each step of a few requests; default: the client's */
@@ -54,7 +59,13 @@ typedef struct sdbs_maintain_options {
     bool split_tags;
     sdbs_finding_fn *on_finding;
     sdbs_split_fn *on_progress;
-    void *data; /* passed to both */
+    void *data; /* passed to each callback */
+    /* Merge a tagged table's sparse retired domains, into new ones that are at most 60% full. That
+     * changes the table to format 2, and a tag alone no longer names the domain. */
+    bool merge;
+    uint32_t interval_ms; /* between the passes of sdbs_table_watch(); default 60,000 */
+    /* Asked between steps, and several times a second during a migration or between passes. */
+    sdbs_keep_going_fn *keep_going;
 } sdbs_maintain_options;
 
 #define SDBS_MAINTAIN_OPTIONS(...) \
@@ -62,12 +73,24 @@ typedef struct sdbs_maintain_options {
 
 /*
  * One pass: clears a dead split and the empty domains that splits have left, retires or splits the
- * domains that are nearly full, and creates the next tag's domain. Any number of hosts may run it
- * at once. After a step fails it goes on with the others, and returns the first failure. Errors:
- * those of sdbs_table_rotate() and sdbs_table_split(), but not SDBS_ERR_BUSY. Threads: safe.
+ * domains that are nearly full, and creates the next tag's domain. It reshards a hashed table with
+ * `auto_grow` that is throttled now. Any number of hosts may run it at once. After a step fails it
+ * goes on with the others, and returns the first failure.
+ * Errors: those of sdbs_table_rotate() and of migrate.h, but not SDBS_ERR_BUSY; SDBS_ERR_CANCELLED
+ * if a callback stops it. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_maintain(sdbs_table *table, const sdbs_maintain_options *options,
                                          sdbs_error **err);
+
+/*
+ * Makes such a pass at once, then after each interval, and within 5 s of a report that calls for a
+ * reshard. It blocks until `keep_going` or `on_progress` returns false, and then gives SDBS_OK; a
+ * migration that has not switched is aborted first. A failure, such as an outage, is reported as
+ * SDBS_FINDING_FAILED, and the watch goes on. Keeps none of its arguments.
+ * Errors: SDBS_ERR_NO_SUCH_TABLE once the table is dropped; SDBS_ERR_BAD_LAYOUT. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_watch(sdbs_table *table, const sdbs_maintain_options *options,
+                                      sdbs_error **err);
 
 typedef struct sdbs_verify_options {
     size_t size;

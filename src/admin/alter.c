@@ -132,7 +132,8 @@ sdbs_status sdbs_table_grow(sdbs_table *table, size_t count, const sdbs_call_opt
 static bool has_same_settings(const sdbs__layout *a, const sdbs__layout *b)
 {
     return a->format == b->format && a->margin_ms == b->margin_ms && a->capacity == b->capacity &&
-           a->own_lease_ms == b->own_lease_ms && a->timing_version == b->timing_version;
+           a->own_lease_ms == b->own_lease_ms && a->timing_version == b->timing_version &&
+           a->auto_grow == b->auto_grow;
 }
 
 static sdbs_status edit_settings(const sdbs__edit *edit)
@@ -152,6 +153,8 @@ static sdbs_status edit_settings(const sdbs__edit *edit)
         next->margin_ms = wanted->margin_ms;
     if (wanted->capacity)
         next->capacity = wanted->capacity;
+    if (wanted->auto_grow)
+        next->auto_grow = wanted->auto_grow == SDBS_AUTO_GROW_OFF ? 0 : (size_t)wanted->auto_grow;
     if (wanted->lease_ms) {
         next->format = 2;
         next->own_lease_ms = (uint32_t)wanted->lease_ms;
@@ -222,6 +225,9 @@ sdbs_status sdbs_table_set(sdbs_table *table, const sdbs_table_settings *setting
         (wanted->lease_ms < SDBS__MIN_LEASE_MS || wanted->lease_ms > SDBS__MAX_WAIT_MS))
         return sdbs__report_new(err, SDBS_ERR_INVALID, "the lease must be from %d to %d ms",
                                 SDBS__MIN_LEASE_MS, SDBS__MAX_WAIT_MS);
+    if (wanted->auto_grow > SDBS_MAX_TAGS && wanted->auto_grow != SDBS_AUTO_GROW_OFF)
+        return sdbs__report_new(err, SDBS_ERR_INVALID, "a table can grow to at most %d domains",
+                                SDBS_MAX_TAGS);
 
     sdbs_status status = sdbs__call_begin(&task, table->client, options);
     return sdbs__blocking_end(&task, status < 0 ? status : set(&self, &task, table), err);

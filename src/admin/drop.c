@@ -132,6 +132,9 @@ static sdbs_status remove_from_catalog(dropper *self)
     sdbs__catalog_remove_heartbeat(task, self->own, SDBS__AWAITED);
     if (sdbs__await(task) < 0)
         return task->error.status;
+    sdbs__catalog_remove_throttling(task, self->own, SDBS__AWAITED);
+    if (sdbs__await(task) < 0)
+        return task->error.status;
     sdbs__catalog_remove_layout(task, self->own, SDBS__AWAITED);
     return sdbs__await(task) == SDBS_OK ? SDBS_DONE : sdbs__await_unless(task, SDBS_ERR_CONDITION);
 }

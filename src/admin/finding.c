@@ -15,6 +15,8 @@ const char *sdbs_finding_name(sdbs_finding_kind kind)
         [SDBS_FINDING_BUSY] = "busy",
         [SDBS_FINDING_CLEAR] = "clear",
         [SDBS_FINDING_DROP] = "drop",
+        [SDBS_FINDING_MERGE] = "merge",
+        [SDBS_FINDING_RESHARD] = "reshard",
         [SDBS_FINDING_MISSING] = "missing",
         [SDBS_FINDING_LEFT_OVER] = "left-over",
         [SDBS_FINDING_MISPLACED] = "misplaced",

@@ -1,11 +1,11 @@
 /* One pass of upkeep. Each change is conditional or harmless to repeat, so passes may overlap. */
-#include "admin/finding.h"
+#include "admin/maintainer.h"
 #include "admin/sample.h"
 #include "admin/status.h"
 #include "base/options.h"
 #include "client/client.h"
-#include "migrate/migrator.h"
 #include "migrate/plan.h"
+#include "table/auto_grow.h"
 #include "table/empty_domain.h"
 #include "table/layout_update.h"
 #include "table/list_domains.h"
@@ -17,25 +17,33 @@ enum {
     MIN_HALF_PERCENT = 5
 };
 
-typedef struct maintainer {
-    sdbs__migrator migrator; /* its task does all the work */
-    sdbs_maintain_options options;
-    sdbs__findings findings;
-    sdbs_table_info *info;
-    bool may_split;
-} maintainer;
-
-static double percent_full(const maintainer *self, const sdbs_shard_info *shard)
+double sdbs__percent_full(const sdbs_table_info *table, const sdbs_shard_info *shard)
 {
-    return 100 * SDBS__MAX((double)shard->bytes / (double)self->info->capacity,
+    return 100 * SDBS__MAX((double)shard->bytes / (double)table->capacity,
                            (double)shard->pairs / PAIRS_PER_DOMAIN);
 }
 
+static bool keeps_going(const sdbs__maintainer *self)
+{
+    return !self->options.keep_going || self->options.keep_going(self->options.data);
+}
+
+static bool on_progress(const sdbs_split_progress *progress, void *data)
+{
+    const sdbs__maintainer *self = data;
+
+    return (!self->options.on_progress ||
+            self->options.on_progress(progress, self->options.data)) &&
+           keeps_going(self);
+}
+
 /* One step's failure is no reason to leave the others undone. False if the pass must stop. */
-static bool may_go_on(maintainer *self, sdbs_status status)
+static bool may_go_on(sdbs__maintainer *self, sdbs_status status)
 {
     sdbs__task *task = &self->migrator.task;
 
+    if (status >= 0 && !keeps_going(self))
+        status = SDBS__FAIL(&task->error, SDBS_ERR_CANCELLED, "maintenance was stopped on request");
     if (status < 0 && self->findings.first_failure.status == SDBS_OK)
         self->findings.first_failure = task->error;
     else if (status < 0)
@@ -44,7 +52,7 @@ static bool may_go_on(maintainer *self, sdbs_status status)
     return status != SDBS_ERR_CANCELLED && status != SDBS_ERR_NO_SUCH_TABLE;
 }
 
-static sdbs_status measure(maintainer *self)
+static sdbs_status measure(sdbs__maintainer *self)
 {
     sdbs__task *task = &self->migrator.task;
 
@@ -54,7 +62,7 @@ static sdbs_status measure(maintainer *self)
     return task->error.status;
 }
 
-static sdbs_status note_busy(maintainer *self)
+static sdbs_status note_busy(sdbs__maintainer *self)
 {
     sdbs__task *task = &self->migrator.task;
 
@@ -63,11 +71,11 @@ static sdbs_status note_busy(maintainer *self)
                                            : "",
                        "another process is splitting, so this pass starts no split");
     sdbs__task_clear_error(task);
-    self->may_split = false;
+    self->may_migrate = false;
     return SDBS_OK;
 }
 
-static sdbs_status clear_dead_split(maintainer *self)
+static sdbs_status clear_dead_split(sdbs__maintainer *self)
 {
     sdbs__migrator *migrator = &self->migrator;
     sdbs_status status = sdbs__migration_find_dead(migrator);
@@ -82,7 +90,7 @@ static sdbs_status clear_dead_split(maintainer *self)
 }
 
 /* A name proves nothing, so only an empty domain that the table could have made is deleted (D1). */
-static sdbs_status drop_if_unused(maintainer *self, const sdbs__found_domain *found)
+static sdbs_status drop_if_unused(sdbs__maintainer *self, const sdbs__found_domain *found)
 {
     sdbs__migrator *migrator = &self->migrator;
     const sdbs_place *place = &found->place;
@@ -111,7 +119,7 @@ static sdbs_status drop_if_unused(maintainer *self, const sdbs__found_domain *fo
 }
 
 /* The layout is read after the listing, so it knows of every split that was listed (S9). */
-static sdbs_status drop_leftovers(maintainer *self)
+static sdbs_status drop_leftovers(sdbs__maintainer *self)
 {
     sdbs__migrator *migrator = &self->migrator;
     sdbs__domain_list list = {0};
@@ -132,13 +140,13 @@ static sdbs_status drop_leftovers(maintainer *self)
     return status;
 }
 
-static bool is_due_to_retire(const maintainer *self, const sdbs_shard_info *shard)
+static bool is_due_to_retire(const sdbs__maintainer *self, const sdbs_shard_info *shard)
 {
     return sdbs__status_layout(self->info)->kind == SDBS_TABLE_TAGGED && shard->active &&
-           percent_full(self, shard) > NEARLY_FULL_PERCENT;
+           sdbs__percent_full(self->info, shard) > NEARLY_FULL_PERCENT;
 }
 
-static sdbs_status retire_tags(maintainer *self)
+static sdbs_status retire_tags(sdbs__maintainer *self)
 {
     sdbs__task *task = &self->migrator.task;
     const sdbs__shard *last = NULL;
@@ -152,7 +160,7 @@ static sdbs_status retire_tags(maintainer *self)
         last = sdbs__status_shard(info);
         sdbs__findings_add(&self->findings, SDBS_FINDING_RETIRE, info->domain,
                            "retire tag %s, since %s is %.1f%% full", info->tag, info->domain,
-                           percent_full(self, info));
+                           sdbs__percent_full(self->info, info));
         if (self->options.dry_run)
             continue;
         sdbs__task_renew(task, self->options.timeout_ms);
@@ -163,7 +171,7 @@ static sdbs_status retire_tags(maintainer *self)
     return task->error.status;
 }
 
-static sdbs_status create_next_domain(maintainer *self)
+static sdbs_status create_next_domain(sdbs__maintainer *self)
 {
     sdbs__migrator *migrator = &self->migrator;
     sdbs__task *task = &migrator->task;
@@ -190,27 +198,78 @@ static sdbs_status create_next_domain(maintainer *self)
     return sdbs__await(task);
 }
 
-static sdbs_status split(maintainer *self, const sdbs__shard *shard)
+sdbs_status sdbs__maintainer_migrate(sdbs__maintainer *self, const sdbs__map *destinations)
 {
-    const sdbs__layout *layout = sdbs__status_layout(self->info);
     sdbs__migrator *migrator = &self->migrator;
+    const sdbs__layout *planned = sdbs__status_layout(self->info);
+    sdbs_status status = sdbs__migrator_lease(migrator, 0);
+
+    if (status == SDBS_OK) {
+        /* An earlier step of this pass has changed the layout, but not these sources. */
+        sdbs__layout *basis = sdbs__layout_retain(migrator->lease.layout);
+
+        status = sdbs__sources_are_unchanged(basis, planned, destinations)
+                     ? sdbs__migrate(migrator, basis, destinations)
+                     : SDBS_ERR_BUSY;
+        sdbs__layout_release(basis);
+    }
+    /* Every migration asks every location, so the next would only wait as long. */
+    self->may_migrate = !sdbs__is_outage(status);
+    return status == SDBS_ERR_BUSY ? note_busy(self) : status;
+}
+
+static sdbs_status split(sdbs__maintainer *self, const sdbs__shard *shard)
+{
     sdbs__map destinations = {0};
+    sdbs_status status = sdbs__plan_split(&destinations, sdbs__status_layout(self->info), shard,
+                                          NULL, &self->migrator.task.error);
 
-    if (sdbs__migrator_lease(migrator, 0) < 0)
-        return migrator->task.error.status;
-
-    /* An earlier split of this pass has changed the layout, but not this shard. */
-    sdbs__layout *basis = sdbs__layout_retain(migrator->lease.layout);
-    sdbs_status status = sdbs__shard_is_unchanged(basis, shard) ? SDBS_OK : SDBS_ERR_BUSY;
-    if (status == SDBS_OK && (status = sdbs__plan_split(&destinations, layout, shard, NULL,
-                                                        &migrator->task.error)) == SDBS_OK)
-        status = sdbs__migrate(migrator, basis, &destinations);
+    if (status == SDBS_OK)
+        status = sdbs__maintainer_migrate(self, &destinations);
     sdbs__map_dispose(&destinations);
-    sdbs__layout_release(basis);
     return status;
 }
 
-static sdbs_status split_if_even(maintainer *self, const sdbs_shard_info *info)
+/* Each domain is about halved, so none is split in the same pass. */
+static sdbs_status reshard_if_throttled(sdbs__maintainer *self)
+{
+    const sdbs__layout *layout = sdbs__status_layout(self->info);
+    const sdbs_throttling *load = sdbs__status_load(self->info);
+    size_t count = sdbs__auto_grow_target(layout, load);
+    sdbs__map destinations = {0};
+
+    if (layout->kind == SDBS_TABLE_TAGGED || count == 0 || !self->may_migrate)
+        return SDBS_OK;
+    sdbs__findings_add(
+        &self->findings, SDBS_FINDING_RESHARD, "",
+        "reshard from %zu to %zu domains, since %u%% of a writer's writes are throttled",
+        load->domain_count, count, load->percent);
+
+    sdbs_status status =
+        sdbs__plan_reshard(&destinations, layout, count, NULL, &self->migrator.task.error);
+    if (status == SDBS_OK && !self->options.dry_run)
+        status = sdbs__maintainer_migrate(self, &destinations);
+    if (status == SDBS_OK)
+        self->may_migrate = false;
+    sdbs__map_dispose(&destinations);
+    return status;
+}
+
+static sdbs_status merge_if_asked(sdbs__maintainer *self)
+{
+    bool tagged = sdbs__status_layout(self->info)->kind == SDBS_TABLE_TAGGED;
+
+    if (self->options.merge && !tagged)
+        sdbs__findings_add(&self->findings, SDBS_FINDING_DECLINE, "",
+                           "table %s is hashed, so it has no retired domains to merge; sdbshard "
+                           "reshard gives it fewer",
+                           self->info->name);
+    return self->options.merge && tagged && self->may_migrate && !self->info->split
+               ? sdbs__merge_sparse_domains(self)
+               : SDBS_OK;
+}
+
+static sdbs_status split_if_even(sdbs__maintainer *self, const sdbs_shard_info *info)
 {
     const sdbs__shard *shard = sdbs__status_shard(info);
     sdbs__task *task = &self->migrator.task;
@@ -225,51 +284,48 @@ static sdbs_status split_if_even(maintainer *self, const sdbs_shard_info *info)
             "%s is %.1f%% full, but one half would get only %.1f%% of it: key \"%s\" "
             "has %.0f%% of a sample; delete some of its data, or spread it over more "
             "keys",
-            info->domain, percent_full(self, info), 100 * balance.smaller_half,
+            info->domain, sdbs__percent_full(self->info, info), 100 * balance.smaller_half,
             balance.heaviest_key.text, 100 * balance.heaviest_share);
         return SDBS_OK;
     }
     sdbs__findings_add(&self->findings, SDBS_FINDING_SPLIT, info->domain,
-                       "split %s, which is %.1f%% full", info->domain, percent_full(self, info));
-
-    sdbs_status status = self->options.dry_run ? SDBS_OK : split(self, shard);
-
-    /* Every split asks every location, so the next would only wait as long. */
-    self->may_split = !sdbs__is_outage(status);
-    return status == SDBS_ERR_BUSY ? note_busy(self) : status;
+                       "split %s, which is %.1f%% full", info->domain,
+                       sdbs__percent_full(self->info, info));
+    return self->options.dry_run ? SDBS_OK : split(self, shard);
 }
 
-static sdbs_status split_domains(maintainer *self)
+static sdbs_status split_domains(sdbs__maintainer *self)
 {
     bool tagged = sdbs__status_layout(self->info)->kind == SDBS_TABLE_TAGGED;
 
     /* Until its split is over, a source still holds the half that has moved. */
-    if (self->may_split && self->info->split && !self->options.dry_run)
+    if (self->may_migrate && self->info->split && !self->options.dry_run)
         return note_busy(self);
-    for (size_t i = 0; i < self->info->shard_count && self->may_split; i++) {
+    for (size_t i = 0; i < self->info->shard_count && self->may_migrate; i++) {
         const sdbs_shard_info *info = self->info->shards[i];
 
-        if (percent_full(self, info) <= (tagged ? FULL_PERCENT : NEARLY_FULL_PERCENT))
+        if (sdbs__percent_full(self->info, info) <= (tagged ? FULL_PERCENT : NEARLY_FULL_PERCENT))
             continue;
         if (tagged && !self->options.split_tags)
             sdbs__findings_add(&self->findings, SDBS_FINDING_DECLINE, info->domain,
                                "%s is %.1f%% full, so its items may not grow; --split-tags would "
                                "split it",
-                               info->domain, percent_full(self, info));
+                               info->domain, sdbs__percent_full(self->info, info));
         else if (!may_go_on(self, split_if_even(self, info)))
             return SDBS_ERR_CANCELLED;
     }
     return SDBS_OK;
 }
 
-static sdbs_status maintain(maintainer *self)
+static sdbs_status maintain(sdbs__maintainer *self)
 {
     sdbs_status status = clear_dead_split(self);
 
-    self->may_split = self->may_split && status == SDBS_OK;
+    self->may_migrate = self->may_migrate && status == SDBS_OK;
     if (may_go_on(self, status) && may_go_on(self, measure(self)) && self->info &&
         may_go_on(self, drop_leftovers(self)) && may_go_on(self, retire_tags(self)) &&
-        split_domains(self) == SDBS_OK)
+        may_go_on(self, reshard_if_throttled(self)) && split_domains(self) == SDBS_OK &&
+        may_go_on(self, merge_if_asked(self)))
         may_go_on(self, create_next_domain(self));
     self->migrator.task.error = self->findings.first_failure;
     return self->findings.first_failure.status;
@@ -278,17 +334,17 @@ static sdbs_status maintain(maintainer *self)
 sdbs_status sdbs_table_maintain(sdbs_table *table, const sdbs_maintain_options *options,
                                 sdbs_error **err)
 {
-    maintainer self = {.may_split = true};
+    sdbs__maintainer self = {.may_migrate = true};
     sdbs_error error;
 
     if (sdbs__options_copy(&self.options, sizeof(self.options), options, &error) < 0)
         return sdbs__report(error.status, &error, err);
     self.findings = (sdbs__findings){self.options.on_finding, self.options.data};
 
-    sdbs_status status = sdbs__migrator_begin(
-        &self.migrator, table,
-        SDBS_SPLIT_OPTIONS(.timeout_ms = self.options.timeout_ms,
-                           .on_progress = self.options.on_progress, .data = self.options.data));
+    sdbs_status status =
+        sdbs__migrator_begin(&self.migrator, table,
+                             SDBS_SPLIT_OPTIONS(.timeout_ms = self.options.timeout_ms,
+                                                .on_progress = on_progress, .data = &self));
     if (status == SDBS_OK)
         status = maintain(&self);
     sdbs_table_info_free(self.info);

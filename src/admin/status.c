@@ -13,6 +13,10 @@
 #include "table/lease.h"
 #include "table/list_domains.h"
 
+enum {
+    RECENT_S = 3600
+};
+
 /* Each public struct, followed by the storage for what it points to. */
 typedef struct shard_report {
     sdbs_shard_info info;
@@ -30,6 +34,7 @@ typedef struct table_report {
     sdbs__lease lease;
     sdbs__tag_name next_tag;
     sdbs_split_info split;
+    sdbs__throttling_reports throttling;
     shard_report *shards;
     const sdbs_shard_info **shard_pointers;
 } table_report;
@@ -95,6 +100,8 @@ static sdbs_status describe(table_report *report, sdbs_error *error)
         .next_tag = report->next_tag.text,
         .shard_count = count,
         .shards = report->shard_pointers,
+        .format = layout->format,
+        .auto_grow = layout->auto_grow,
     };
     if (sdbs__is_migrating(layout)) {
         report->split = sdbs__migration_describe(layout);
@@ -185,6 +192,22 @@ static sdbs_status measure(table_report *report, sdbs__task *task)
     return task->error.status;
 }
 
+static sdbs_status read_throttling(table_report *report, sdbs__task *task)
+{
+    const sdbs_throttling **latest = &report->info.throttling;
+
+    sdbs__catalog_read_throttling(&report->throttling, task, report->lease.layout, SDBS__AWAITED);
+    if (sdbs__await(task) < 0)
+        return task->error.status;
+    for (size_t i = 0; i < SDBS__COUNT(report->throttling.by_cause); i++) {
+        const sdbs_throttling *one = &report->throttling.by_cause[i];
+
+        if (one->cause && one->seconds_ago < (*latest ? (*latest)->seconds_ago : RECENT_S))
+            *latest = one;
+    }
+    return SDBS_OK;
+}
+
 static sdbs_status inspect(table_report *report, sdbs__task *task, sdbs_table *table,
                            bool with_counter)
 {
@@ -197,6 +220,8 @@ static sdbs_status inspect(table_report *report, sdbs__task *task, sdbs_table *t
         if (sdbs__await(task) < 0)
             return task->error.status;
     }
+    if (report->info.auto_grow > 0 && read_throttling(report, task) < 0)
+        return task->error.status;
     return measure(report, task);
 }
 
@@ -239,6 +264,11 @@ bool sdbs__status_shows_down(const sdbs_table_info *info, const char *location)
 const sdbs__layout *sdbs__status_layout(const sdbs_table_info *info)
 {
     return ((const table_report *)info)->lease.layout;
+}
+
+const sdbs_throttling *sdbs__status_load(const sdbs_table_info *info)
+{
+    return &((const table_report *)info)->throttling.by_cause[SDBS_THROTTLING_LOAD];
 }
 
 const sdbs__shard *sdbs__status_shard(const sdbs_shard_info *info)

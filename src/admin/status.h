@@ -22,4 +22,8 @@ bool sdbs__status_shows_down(const sdbs_table_info *info, const char *location);
 const sdbs__layout *sdbs__status_layout(const sdbs_table_info *info);
 const sdbs__shard *sdbs__status_shard(const sdbs_shard_info *info);
 
+/* The latest report of load, even if one of another cause is later. Its cause is 0 if there is
+ * none. */
+const sdbs_throttling *sdbs__status_load(const sdbs_table_info *info);
+
 #endif

@@ -74,6 +74,10 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_ABORT] = {"abort", NULL, "end the split or migration under way, dead or alive",
                     .excludes = {FLAG(TO), FLAG(REPLAY_MS), FLAG(DRY_RUN)}},
     [FLAG_SPLIT_TAGS] = {"split-tags", NULL, "split full retired tags too"},
+    [FLAG_MERGE] = {"merge", NULL, "merge sparse retired domains too"},
+    [FLAG_WATCH] = {"watch", NULL, "keep running, until interrupted"},
+    [FLAG_AUTO_GROW] = {"auto-grow", "MAX_DOMAINS", "grow while throttled, up to this; 0 is off", 0,
+                        SDBS_MAX_TAGS},
     [FLAG_DRY_RUN] = {"dry-run", NULL, "say what would be done, and change nothing"},
     [FLAG_ACTIVE] = {"active", "A,C,D", "the active list, in its order"},
     [FLAG_NEXT_NUMBER] = {"next-number", "N", "the first number that has not been used", 1,
@@ -255,9 +259,12 @@ const command_spec command_specs[] = {
      "TABLE",
      1,
      1,
-     {FLAG(SPLIT_TAGS), FLAG(DRY_RUN)},
+     {FLAG(SPLIT_TAGS), FLAG(MERGE), FLAG(WATCH), FLAG(DRY_RUN)},
      .summary = "Retire or split the domains that are nearly full, and tidy up",
-     .details = "It makes one pass, and is safe to run from cron on several hosts at once.",
+     .details = "It makes one pass, and is safe to run from cron on several hosts at once.\n"
+                "With --watch it makes one every minute, and reshards a hashed table that has\n"
+                "--auto-grow as soon as it stays throttled. Release 0.1 cannot use a table\n"
+                "that has been merged or resharded.",
      .example = "maintain users --dry-run"},
 
     {"verify",
@@ -286,12 +293,14 @@ const command_spec command_specs[] = {
      "TABLE",
      1,
      1,
-     {FLAG(CAPACITY), FLAG(LEASE_MS), FLAG(MARGIN_MS)},
+     {FLAG(CAPACITY), FLAG(LEASE_MS), FLAG(MARGIN_MS), FLAG(AUTO_GROW)},
      .summary = "Change a table's settings",
      .details =
          "A setting that you leave out keeps its value; the defaults are create's.\n"
          "It then waits for other clients' leases to end: 13 seconds, by default.\n"
-         "A long lease rides out an outage of the catalog, but release 0.1 cannot use the table.",
+         "A long lease rides out an outage of the catalog, but release 0.1 cannot use the table.\n"
+         "With --auto-grow, a tagged table's writers add domains; a hashed one needs maintain "
+         "--watch.",
      .example = "set users --margin-ms 5000"},
 
     {"adopt",

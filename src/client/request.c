@@ -30,6 +30,7 @@ typedef struct request_task {
     int64_t signed_at_ms;
     sdbs__hedge hedge;
 
+    sdbs__time queued_at; /* for a turn under the rate limit */
     sdbs__attempts attempts;
     sdbs__tries tries;
     sdbs_error last_failure;
@@ -374,6 +375,10 @@ static void on_send_slot(sdbs__task *task)
                         self->request.place.domain);
     task->deadline = task->parent->deadline;
     self->request.has_send_slot = true;
+    self->attempts.paced_for += sdbs__now() - self->queued_at;
+    sdbs__lock();
+    self->attempts.pace = self->stats->rate_limit.rate;
+    sdbs__unlock();
     attempt(task);
 }
 
@@ -385,7 +390,9 @@ static bool take_send_slot(request_task *self)
     if (self->request.has_send_slot || !is_rate_limited(self))
         return true;
 
-    sdbs__time left = SDBS__MAX(sdbs__task_deadline(task) - sdbs__now(), 0);
+    self->queued_at = sdbs__now();
+
+    sdbs__time left = SDBS__MAX(sdbs__task_deadline(task) - self->queued_at, 0);
     task->deadline -= SDBS__MIN(left / 4, SDBS__MS(KEPT_FOR_SENDING_MS));
     if (!sdbs__rate_queue_pass(task, self->stats, self->attempts.failed > 0, on_send_slot))
         return false;

@@ -43,6 +43,8 @@ typedef struct sdbs__attempts {
     sdbs__time sent_at; /* of the last */
     size_t failed;
     bool throttled;
+    sdbs__time paced_for; /* waiting for turns under the rate limit */
+    double pace;          /* that limit, in writes a second, after the last such wait */
 } sdbs__attempts;
 
 typedef struct sdbs__request {

@@ -109,4 +109,8 @@ sdbs_status sdbs__migrator_drop_if_empty(sdbs__migrator *self, const sdbs_place 
 sdbs_status sdbs__migrate(sdbs__migrator *self, const sdbs__layout *basis,
                           const sdbs__map *destinations);
 
+/* Whether the domains that those leaves had under `basis` hold the same in `layout`. */
+bool sdbs__sources_are_unchanged(const sdbs__layout *layout, const sdbs__layout *basis,
+                                 const sdbs__map *destinations);
+
 #endif

@@ -42,12 +42,13 @@ static sdbs_status begin_in(sdbs__layout *next, const claim *own, sdbs_error *er
     return sdbs__migration_begin(next, own->owner, error);
 }
 
-static bool has_same_sources(const sdbs__layout *layout, const claim *own)
+bool sdbs__sources_are_unchanged(const sdbs__layout *layout, const sdbs__layout *basis,
+                                 const sdbs__map *destinations)
 {
-    for (size_t i = 0; i < sdbs__shard_count(own->basis); i++) {
-        const sdbs__shard *shard = sdbs__shard_at(own->basis, i);
+    for (size_t i = 0; i < sdbs__shard_count(basis); i++) {
+        const sdbs__shard *shard = sdbs__shard_at(basis, i);
 
-        if (sdbs__map_overlaps(own->destinations, &own->basis->map, shard) &&
+        if (sdbs__map_overlaps(destinations, &basis->map, shard) &&
             !sdbs__shard_is_unchanged(layout, shard))
             return false;
     }
@@ -63,7 +64,7 @@ static sdbs_status edit_to_claim(const sdbs__edit *edit)
     if (sdbs__is_migrating(next) && next->migration.owner == own->owner)
         return SDBS_DONE;
     if (sdbs__is_migrating(next) || next->margin_ms < own->basis->margin_ms ||
-        !has_same_sources(next, own))
+        !sdbs__sources_are_unchanged(next, own->basis, own->destinations))
         return fail_as_busy(next, edit->error);
     sdbs__layout_release(own->made);
     own->made = sdbs__layout_retain(next);

@@ -81,6 +81,7 @@ typedef struct sdbs__layout {
     uint64_t timing_version; /* at which the lease or a grace last changed */
     sdbs__graces graces;
     uint64_t capacity;
+    size_t auto_grow;        /* the most domains that throttling may bring, or 0 */
     sdbs_active_list active; /* in a hashed table, all its first domains */
     size_t location_count;   /* at least 1; new tags take them in turn */
     sdbs__location_name locations[SDBS_MAX_TABLE_LOCATIONS];

@@ -39,6 +39,7 @@ typedef enum field {
     FIELD_BRANCHES,
     FIELD_SPLIT,
     FIELD_RESTORING,
+    FIELD_AUTO_GROW,
     /* These are only in format 2. */
     FIELD_OWN_LEASE,
     FIELD_WAIT,
@@ -69,6 +70,7 @@ static const struct {
     [FIELD_BRANCHES] = {"branches", true},
     [FIELD_SPLIT] = {"split"},
     [FIELD_RESTORING] = {OPTIONAL_PREFIX "restoring"},
+    [FIELD_AUTO_GROW] = {OPTIONAL_PREFIX "auto-grow"},
     [FIELD_OWN_LEASE] = {"own_lease_ms"},
     [FIELD_WAIT] = {"wait_ms"},
     [FIELD_TIMING_VERSION] = {"timing_version"},
@@ -152,6 +154,8 @@ static void print_fields(field_texts *out, const sdbs__layout *layout)
     sdbs__locations_print(&out->of[FIELD_LOCATIONS], layout);
     sdbs__migration_print(&out->of[FIELD_SPLIT], layout);
     sdbs__buffer_puts(&out->of[FIELD_RESTORING], layout->restoring);
+    if (layout->auto_grow > 0)
+        sdbs__buffer_printf(&out->of[FIELD_AUTO_GROW], "%zu", layout->auto_grow);
     if (layout->format < 2) {
         sdbs__branches_print(&out->of[FIELD_BRANCHES], layout);
         return;
@@ -313,6 +317,15 @@ static field parse_timing(sdbs__layout *layout, const field_texts *texts)
                                                                             : FIELD_GRACE;
 }
 
+/* It affects no routing, so a value that is not understood only turns it off. */
+static size_t parse_auto_grow(const char *text)
+{
+    uint64_t most = 0;
+
+    return sdbs__parse_u64(&most, text, SDBS_NUL_TERMINATED) && most <= SDBS_MAX_TAGS ? (size_t)most
+                                                                                      : 0;
+}
+
 /* Parses all but the active list and the tries. Returns the first bad field, or FIELD_COUNT. */
 static field parse_settings(sdbs__layout *layout, const field_texts *texts)
 {
@@ -323,6 +336,7 @@ static field parse_settings(sdbs__layout *layout, const field_texts *texts)
     snprintf(layout->key, sizeof(layout->key), "%s", text_of(texts, FIELD_KEY));
     snprintf(layout->restoring, sizeof(layout->restoring), "%s", text_of(texts, FIELD_RESTORING));
     layout->ids = (sdbs__id_source)ids;
+    layout->auto_grow = parse_auto_grow(text_of(texts, FIELD_AUTO_GROW));
 
     if (!parse_version(layout, text_of(texts, FIELD_VERSION)))
         return FIELD_VERSION;
@@ -426,7 +440,7 @@ static sdbs_status decode_into(sdbs__layout *layout, field_texts *texts, const s
     if (unknown)
         return refuse(layout, unknown, "is unknown", error);
     for (size_t i = 0; i < FIELD_COUNT; i++) {
-        if (!read_field(&texts->of[i], item, i))
+        if (!read_field(&texts->of[i], item, i) && i != FIELD_AUTO_GROW)
             return refuse(layout, fields[i].name, "is missing, repeated or incomplete", error);
     }
 

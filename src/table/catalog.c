@@ -6,10 +6,12 @@
 
 #include "base/text.h"
 #include "client/client.h"
+#include "client/locations.h"
 #include "route/layout_codec.h"
 #include "route/timing.h"
 
 #define HEARTBEAT_PREFIX "heartbeat:"
+#define THROTTLING_PREFIX "throttling:"
 #define COUNTER_FIELD "next"
 #define BEAT_FIELD "beat"
 #define MAX_FENCE SDBS__MS(10000)
@@ -291,4 +293,110 @@ void sdbs__catalog_write_heartbeat(sdbs__task *task, const sdbs__layout *layout,
 void sdbs__catalog_remove_heartbeat(sdbs__task *task, const sdbs__layout *layout, sdbs__step *next)
 {
     delete_item(task, name_of(HEARTBEAT_PREFIX, layout->identity), NULL, next);
+}
+
+/* Seconds since 1970 by the catalog's clock, which all clients share. It has just answered. */
+static uint64_t catalog_time(const sdbs__task *task)
+{
+    sdbs__endpoint *endpoint = NULL;
+    sdbs__server_clock clock = {0};
+    sdbs_error ignored;
+
+    if (sdbs__locations_find(&endpoint, task->loop->client, catalog_of(task)->location, &ignored) ==
+        SDBS_OK) {
+        sdbs__lock();
+        clock = endpoint->clock;
+        sdbs__unlock();
+    }
+    return (uint64_t)((clock.known ? sdbs__now() + clock.offset : sdbs__wall_clock()) /
+                      SDBS__MS(1000));
+}
+
+const char *sdbs_throttling_cause_name(sdbs_throttling_cause cause)
+{
+    static const char *const names[] = {
+        [SDBS_THROTTLING_LOAD] = "load",
+        [SDBS_THROTTLING_HOT_ITEMS] = "hot-items",
+        [SDBS_THROTTLING_NOISE] = "noise",
+    };
+
+    return (size_t)cause < SDBS__COUNT(names) && names[cause] ? names[cause] : "unknown";
+}
+
+/* A report is "<time>:<domains>:<percent>". */
+static sdbs_throttling parse_report(sdbs_throttling_cause cause, const char *text, uint64_t now)
+{
+    uint64_t numbers[3];
+
+    for (size_t i = 0; i < SDBS__COUNT(numbers); i++) {
+        size_t length = strcspn(text, ":");
+
+        if (!sdbs__parse_u64(&numbers[i], text, length))
+            return (sdbs_throttling){0};
+        text += length + (text[length] == ':');
+    }
+    /* Dates are in whole seconds, so a little ahead is normal. More would keep it fresh for long.
+     */
+    if (numbers[0] > now + 2 || numbers[1] > SIZE_MAX / 2 || numbers[2] > 100)
+        return (sdbs_throttling){0};
+    return (sdbs_throttling){cause, (unsigned)numbers[2], now - SDBS__MIN(numbers[0], now),
+                             (size_t)numbers[1]};
+}
+
+static void decode_throttling(sdbs__task *task)
+{
+    catalog_read *self = SDBS__STEP(task, catalog_read);
+    sdbs__throttling_reports *reports = self->out;
+
+    *reports = (sdbs__throttling_reports){0};
+    for (size_t i = 1; self->item && i < SDBS__COUNT(reports->by_cause); i++) {
+        sdbs_throttling_cause cause = (sdbs_throttling_cause)i;
+        const char *text = sdbs_item_value(self->item, sdbs_throttling_cause_name(cause));
+
+        if (text)
+            reports->by_cause[i] = parse_report(cause, text, catalog_time(task));
+    }
+    finish_read(self);
+}
+
+void sdbs__catalog_read_throttling(sdbs__throttling_reports *out, sdbs__task *task,
+                                   const sdbs__layout *layout, sdbs__step *next)
+{
+    read_item(out, task, name_of(THROTTLING_PREFIX, layout->identity), layout->table,
+              decode_throttling, next);
+}
+
+void sdbs__catalog_write_throttling(sdbs__task *task, const sdbs__lease *lease,
+                                    const sdbs_throttling *report, sdbs__step *next)
+{
+    const sdbs__layout *layout = lease->layout;
+    char text[3 * sizeof(number_text)];
+
+    snprintf(text, sizeof(text), "%" PRIu64 ":%zu:%u", catalog_time(task), report->domain_count,
+             report->percent);
+
+    const sdbs_attr pair = field(sdbs_throttling_cause_name(report->cause), text);
+    put_item(task, name_of(THROTTLING_PREFIX, layout->identity), sdbs__item_new("", 0, &pair, 1),
+             (sdbs__change){.fence = sdbs__lease_fence(lease, sdbs__grace_at(&layout->graces, ""))},
+             next);
+}
+
+void sdbs__catalog_remove_throttling(sdbs__task *task, const sdbs__layout *layout, sdbs__step *next)
+{
+    delete_item(task, name_of(THROTTLING_PREFIX, layout->identity), NULL, next);
+}
+
+static void keep_attempts(sdbs__task *task)
+{
+    catalog_read *self = SDBS__STEP(task, catalog_read);
+
+    *(sdbs__attempts *)self->out = self->attempts;
+    finish_read(self);
+}
+
+void sdbs__catalog_probe(sdbs__attempts *out, sdbs__task *task, const sdbs__layout *layout,
+                         sdbs__step *next)
+{
+    read_item(out, task, name_of(THROTTLING_PREFIX, layout->identity), layout->table, keep_attempts,
+              next);
 }

@@ -1,6 +1,7 @@
 /*
- * The catalog domain: "table:<name>" is a layout, "counter:<identity>" a table's next number, and
- * "heartbeat:<identity>" a number that its migrator keeps changing. Each function waits for one
+ * The catalog domain: "table:<name>" is a layout, "counter:<identity>" a table's next number,
+ * "heartbeat:<identity>" a number that its migrator keeps changing, and "throttling:<identity>"
+ * what its writers have reported. Each function waits for one
  * request. Reads are consistent, and borrow their arguments until they end.
  */
 #ifndef SDBS_TABLE_CATALOG_H
@@ -8,6 +9,7 @@
 
 #include "domain/actions.h"
 #include "route/layout.h"
+#include "sdbshard/admin.h"
 
 #define SDBS__LAYOUT_PREFIX "table:"
 #define SDBS__COUNTER_PREFIX "counter:"
@@ -82,5 +84,23 @@ void sdbs__catalog_read_heartbeat(uint64_t *out, sdbs__task *task, const sdbs__l
 void sdbs__catalog_write_heartbeat(sdbs__task *task, const sdbs__layout *layout, uint64_t beat,
                                    sdbs__step *next);
 void sdbs__catalog_remove_heartbeat(sdbs__task *task, const sdbs__layout *layout, sdbs__step *next);
+
+/* The latest report of each cause. One that is absent or not understood has the cause 0. */
+typedef struct sdbs__throttling_reports {
+    sdbs_throttling by_cause[SDBS_THROTTLING_NOISE + 1];
+} sdbs__throttling_reports;
+
+void sdbs__catalog_read_throttling(sdbs__throttling_reports *out, sdbs__task *task,
+                                   const sdbs__layout *layout, sdbs__step *next);
+
+/* It is fenced by the lease, so that it cannot outlast a drop. */
+void sdbs__catalog_write_throttling(sdbs__task *task, const sdbs__lease *lease,
+                                    const sdbs_throttling *report, sdbs__step *next);
+void sdbs__catalog_remove_throttling(sdbs__task *task, const sdbs__layout *layout,
+                                     sdbs__step *next);
+
+/* A read that is made only to see how its attempts fare. */
+void sdbs__catalog_probe(sdbs__attempts *out, sdbs__task *task, const sdbs__layout *layout,
+                         sdbs__step *next);
 
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "route/migration_rules.h"
+#include "table/auto_grow.h"
 #include "table/layout_update.h"
 
 typedef struct journal_task {
@@ -14,6 +15,7 @@ typedef struct journal_task {
     sdbs__write *writes[SDBS_MAX_BATCH_ITEMS];
     size_t count;
     sdbs__uncertainty uncertainty; /* of the writes; a lost note is harmless */
+    sdbs__attempts attempts;
 } journal_task;
 
 static bool needs_note(const sdbs__write *write, const sdbs__layout *layout)
@@ -32,6 +34,7 @@ static void on_written(sdbs__task *task)
     self->router->write_has_send_slot = task->error.status == SDBS__LEASE_EXPIRED;
     for (size_t i = 0; i < self->count; i++)
         sdbs__uncertainty_add(&self->writes[i]->uncertainty, self->uncertainty);
+    sdbs__auto_grow_after_write(self->router, task, self->writes[0], &self->attempts);
     sdbs__task_exit(task);
 }
 
@@ -47,12 +50,13 @@ static void send_writes(journal_task *self)
         assert(!needs_note(write, router->lease.layout));
         items[i] = (sdbs__item_change){write->id.text, write->id.length, write->pairs};
     }
-    sdbs__send_fenced(&self->task, router->table, &router->lease, &router->shard.place,
-                      (sdbs__change){self->action, items, self->count, &self->uncertainty,
-                                     condition ? condition->attrs : NULL,
-                                     .may_leave = router->may_leave,
-                                     .has_send_slot = router->write_has_send_slot},
-                      on_written);
+    sdbs__auto_grow_before_write(router);
+    sdbs__send_fenced(
+        &self->task, router->table, &router->lease, &router->shard.place,
+        (sdbs__change){self->action, items, self->count, &self->uncertainty,
+                       condition ? condition->attrs : NULL, .may_leave = router->may_leave,
+                       .has_send_slot = router->write_has_send_slot, .attempts = &self->attempts},
+        on_written);
 }
 
 static void on_split_aborted(sdbs__task *task)

@@ -6,6 +6,7 @@
 #include "engine/job.h"
 #include "route/shard.h"
 #include "table/heartbeat.h"
+#include "table/strain.h"
 
 /* The numbers that this process may hand out (G7). */
 typedef struct sdbs__id_blocks {
@@ -38,6 +39,8 @@ struct sdbs_table {
     sdbs__id_blocks id_blocks;
     uint64_t counter_seen;       /* every lower number has been given out */
     sdbs__heartbeat_watch watch; /* of a split that holds up writes */
+    sdbs__strain strain;
+    sdbs_throttling strain_verdict; /* the last */
 };
 
 /* NULL for lack of memory. */

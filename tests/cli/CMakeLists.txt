@@ -2,6 +2,9 @@ foreach(topic split maintain verify usage tables items errors terminal export se
               import_csv import_jsonl import_stops import_oui backup manual check)
   sdbs_python_test(${topic})
 endforeach()
+sdbs_python_test(growth)
+sdbs_python_test(merge_oui)
+sdbs_mark_slow(cli.merge_oui)
 
 sdbs_python_test(adopt)
 

@@ -74,9 +74,9 @@ static void no_public_struct_ends_in_padding(void **state)
     assert_ends_with(sdbs_table_options, reserved, char[7]);
     assert_ends_with(sdbs_bulk_options, max_pending, size_t);
     assert_ends_with(sdbs_split_options, on_plan, void *);
-    assert_ends_with(sdbs_maintain_options, data, void *);
+    assert_ends_with(sdbs_maintain_options, keep_going, void *);
     assert_ends_with(sdbs_verify_options, reserved, char[6]);
-    assert_ends_with(sdbs_table_settings, lease_ms, uint64_t);
+    assert_ends_with(sdbs_table_settings, auto_grow, uint64_t);
     assert_ends_with(sdbs_table_shape, restoring, void *);
     assert_ends_with(sdbs_shape_options, domain_count, size_t);
     assert_ends_with(sdbs_backup_options, on_finding, void *);

@@ -33,24 +33,42 @@ static const char *shard_state(const sdbs_shard_info *shard)
     return shard->active ? "active" : "retired";
 }
 
-static json_t *shard_to_json(const sdbs_shard_info *shard)
+static json_t *shard_to_json(const sdbs_shard_info *shard, unsigned format)
 {
     const sdbs_error *error = shard->error;
-
-    return json_pack(
+    json_t *domain = json_pack(
         "{s:s, s:s, s:s, s:o, s:o, s:s, s:s, s:s*}", "name", shard->domain, "tag", shard->tag,
         "bits", shard->bits, "items", error ? json_null() : number_to_json(shard->items), "bytes",
         error ? json_null() : number_to_json(shard->bytes), "state", shard_state(shard), "location",
         shard->location, "error", error ? sdbs_error_message(error) : NULL);
+
+    if (format >= 2) {
+        json_object_set_new(domain, "leaves", json_string(shard->leaves));
+        json_object_set_new(domain, "adopted", json_boolean(shard->adopted));
+    }
+    return domain;
 }
 
 static json_t *split_to_json(const sdbs_split_info *split)
 {
-    return json_pack("{s:s, s:s, s:s, s:s, s:o}", "source", split->source, "destination",
+    return json_pack("{s:s, s:s, s:s, s:s, s:o, s:o, s:o}", "source", split->source, "destination",
                      split->destination, "location", split->location, "phase",
-                     sdbs_split_phase_name(split->phase), "round", number_to_json(split->round));
+                     sdbs_split_phase_name(split->phase), "round", number_to_json(split->round),
+                     "source_count", number_to_json(split->source_count), "destination_count",
+                     number_to_json(split->destination_count));
 }
 
+static json_t *throttling_to_json(const sdbs_throttling *report)
+{
+    if (!report)
+        return json_null();
+    return json_pack("{s:s, s:o, s:o, s:o}", "cause", sdbs_throttling_cause_name(report->cause),
+                     "percent", number_to_json(report->percent), "seconds_ago",
+                     number_to_json(report->seconds_ago), "domain_count",
+                     number_to_json(report->domain_count));
+}
+
+/* A table that uses nothing newer has just the fields of release 0.1, which scripts compare. */
 static void print_json(const sdbs_table_info *info)
 {
     json_t *status = json_object();
@@ -61,7 +79,7 @@ static void print_json(const sdbs_table_info *info)
     for (size_t i = 0; i < sdbs_active_list_count(info->active); i++)
         json_array_append_new(active, json_string(sdbs_active_list_tag(info->active, i)));
     for (size_t i = 0; i < info->shard_count; i++)
-        json_array_append_new(domains, shard_to_json(info->shards[i]));
+        json_array_append_new(domains, shard_to_json(info->shards[i], info->format));
 
     json_object_set_new(status, "active", active);
     json_object_set_new(status, "domains", domains);
@@ -80,6 +98,12 @@ static void print_json(const sdbs_table_info *info)
     json_object_set_new(status, "capacity", number_to_json(info->capacity));
     json_object_set_new(status, "lease_ms", number_to_json(info->lease_ms));
     json_object_set_new(status, "margin_ms", number_to_json(info->margin_ms));
+    if (info->format >= 2)
+        json_object_set_new(status, "format", number_to_json(info->format));
+    if (info->auto_grow > 0) {
+        json_object_set_new(status, "auto_grow", number_to_json(info->auto_grow));
+        json_object_set_new(status, "throttling", throttling_to_json(info->throttling));
+    }
     output_json(status);
 }
 
@@ -116,15 +140,20 @@ static void print_children(trie_drawing *trie, size_t depth)
     }
 }
 
+static bool has_shared_domain(const sdbs_table_info *info)
+{
+    for (size_t i = 0; i < info->shard_count; i++) {
+        if (strchr(info->shards[i]->leaves, '+'))
+            return true;
+    }
+    return false;
+}
+
 /* Prints nothing for a table or tag that has one domain. */
 static void print_tries(const sdbs_table_info *info)
 {
     bool per_tag = strcmp(info->kind, "tagged") == 0;
 
-    for (size_t i = 0; i < info->shard_count; i++) {
-        if (strchr(info->shards[i]->leaves, '+'))
-            return;
-    }
     for (size_t first = 0, end = 0; first < info->shard_count; first = end) {
         const char *tag = info->shards[first]->tag;
 
@@ -140,15 +169,38 @@ static void print_tries(const sdbs_table_info *info)
     }
 }
 
-static json_t *shard_to_row(const sdbs_shard_info *shard, uint64_t capacity)
+/* As many whole leaves as fit, and a count of the rest. */
+static json_t *abbreviate(const char *leaves)
+{
+    enum {
+        WIDTH = 20
+    };
+    size_t shown = strlen(leaves) <= WIDTH ? strlen(leaves) : strcspn(leaves, "+");
+    size_t hidden = 0;
+
+    for (size_t at = shown; leaves[at]; at++) {
+        if (leaves[at] == '+' && at <= WIDTH / 2) {
+            shown = at;
+            hidden = 0;
+        }
+        hidden += leaves[at] == '+';
+    }
+    return hidden > 0 ? json_sprintf("%.*s and %zu more", (int)shown, leaves, hidden)
+                      : json_string(leaves);
+}
+
+static json_t *shard_to_row(const sdbs_shard_info *shard, uint64_t capacity, bool by_leaves)
 {
     double fill = (double)shard->bytes / (double)capacity;
+    json_t *name = json_sprintf("%s%s", shard->domain, shard->adopted ? " (adopted)" : "");
+    json_t *holds = by_leaves ? abbreviate(shard->leaves) : json_string(shard->tag);
+    const char *bits = by_leaves ? "" : shard->bits;
 
     if (shard->error)
-        return json_pack("[s, s, s, s, s, s, s, s, s]", shard->domain, shard->location, shard->tag,
-                         shard->bits, shard_state(shard), "?", "?", "", "");
-    return json_pack("[s, s, s, s, s, o, o, s, o]", shard->domain, shard->location, shard->tag,
-                     shard->bits, shard_state(shard), json_sprintf("%" PRIu64, shard->items),
+        return json_pack("[o, s, o, s, s, s, s, s, s]", name, shard->location, holds, bits,
+                         shard_state(shard), "?", "?", "", "");
+    return json_pack("[o, s, o, s, s, o, o, s, o]", name, shard->location, holds, bits,
+                     shard_state(shard), json_sprintf("%" PRIu64, shard->items),
                      readable_size(shard->bytes), progress_bar(fill).text,
                      json_sprintf("%.1f%%", 100 * fill));
 }
@@ -190,14 +242,50 @@ static void print_summary(const sdbs_table_info *info)
         printf("Next number: %" PRIu64 "\n", info->next_number);
 }
 
+static const char *explain(sdbs_throttling_cause cause)
+{
+    if (cause == SDBS_THROTTLING_LOAD)
+        return "the load is more than they take";
+    return cause == SDBS_THROTTLING_HOT_ITEMS
+               ? "the writes go to items that more domains would not spread"
+               : "the service fails requests whatever their rate";
+}
+
+static void print_growth(const sdbs_table_info *info)
+{
+    const sdbs_throttling *report = info->throttling;
+
+    printf("Auto-grow: up to %zu domain%s\n", info->auto_grow, plural(info->auto_grow));
+    if (report)
+        printf("Throttled: %u%% of a writer's writes, %" PRIu64 " s ago, on %zu domain%s; %s\n",
+               report->percent, report->seconds_ago, report->domain_count,
+               plural(report->domain_count), explain(report->cause));
+    else
+        printf("Throttled: not in the last hour\n");
+}
+
+static void print_migration(const sdbs_split_info *split, unsigned format)
+{
+    const char *phase = sdbs_split_phase_name(split->phase);
+
+    if (format < 2)
+        printf("Splitting %s into %s: %s\n", split->source, split->destination, phase);
+    else
+        printf("Migrating from %zu domain%s to %zu, first %s to %s: %s\n", split->source_count,
+               plural(split->source_count), split->destination_count, split->source,
+               split->destination, phase);
+}
+
 static void print_text(const sdbs_table_info *info)
 {
     enum {
         LOCATION = 1,
         BITS = 3
     };
-    json_t *rows = json_pack("[[s, s, s, s, s, s, s, s, s]]", "DOMAIN", "LOCATION", "TAG", "BITS",
-                             "STATE", "ITEMS", "SIZE", "FILL", "");
+    bool by_leaves = has_shared_domain(info);
+    json_t *rows =
+        json_pack("[[s, s, s, s, s, s, s, s, s]]", "DOMAIN", "LOCATION",
+                  by_leaves ? "LEAVES" : "TAG", "BITS", "STATE", "ITEMS", "SIZE", "FILL", "");
     char alignment[] = "lllrlrrlr";
 
     print_summary(info);
@@ -205,16 +293,18 @@ static void print_text(const sdbs_table_info *info)
         printf("Items may be missing; unless a restore is running, finish it with: "
                "sdbshard restore %s FILE --resume\n",
                info->name);
+    if (info->auto_grow > 0)
+        print_growth(info);
     if (info->split)
-        printf("Splitting %s into %s: %s\n", info->split->source, info->split->destination,
-               sdbs_split_phase_name(info->split->phase));
+        print_migration(info->split, info->format);
     printf("\n");
     for (size_t i = 0; i < info->shard_count; i++)
-        json_array_append_new(rows, shard_to_row(info->shards[i], info->capacity));
+        json_array_append_new(rows, shard_to_row(info->shards[i], info->capacity, by_leaves));
     drop_if_blank(rows, alignment, BITS);
     drop_if_blank(rows, alignment, LOCATION);
     output_table(rows, alignment);
-    print_tries(info);
+    if (!by_leaves)
+        print_tries(info);
 }
 
 /* Returns whether every domain was measured. */

@@ -8,6 +8,7 @@ class Fault(NamedTuple):
     path: str
     old: str  # which must occur exactly once
     new: str
+    scenario: str = ""  # that shows it, if the random runs do not
 
 
 FAULTS = [
@@ -71,6 +72,12 @@ FAULTS = [
           "layout->locations[tag] = layout->locations[tag % turn] = chosen;"),
     Fault("trial_is_never_cleared", "admin/maintain.c", "list.domains[i].is_scratch ||", ""),
     Fault("abort_gives_up_on_an_export", "migrate/finish.c", "!self.delete_was_refused", "true"),
+    Fault("noise_is_taken_for_load", "table/auto_grow.c",
+          "self->failed_probes > MOST_FAILED_PROBES", "false", "no-growth"),
+    Fault("a_hot_key_is_taken_for_load", "table/strain.c",
+          "return SDBS_THROTTLING_HOT_ITEMS;", "return SDBS_THROTTLING_LOAD;", "no-growth"),
+    Fault("one_throttled_domain_is_enough", "table/strain.c",
+          "are_most_held || are_all_as_busy(self, length)", "true", "auto-grow-fleet"),
     Fault("held_writers_never_abort", "table/freeze_wait.c", "if (dead)", "if (false)"),
     Fault("maintain_leaves_a_dead_split", "admin/maintain.c",
           "sdbs__migration_clear(migrator)", "SDBS_OK"),

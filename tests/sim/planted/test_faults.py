@@ -39,9 +39,17 @@ class PlantedTest(unittest.TestCase):
                     return
         self.fail(f"{SEEDS} seeds show no violation")
 
+    def catch_in_scenario(self, fault):
+        """The scenario passes without the fault, as tests/bench/test_trouble.py requires."""
+        with tempfile.TemporaryDirectory() as folder:
+            self.assertRegex(simulate(plant.build(fault, Path(folder)), fault.scenario).stdout,
+                             VIOLATION)
+
 
 for planted in FAULTS:
-    setattr(PlantedTest, f"test_{planted.name}", lambda self, fault=planted: self.catch(fault))
+    catch = PlantedTest.catch_in_scenario if planted.scenario else PlantedTest.catch
+    setattr(PlantedTest, f"test_{planted.name}",
+            lambda self, fault=planted, catch=catch: catch(self, fault))
 
 if __name__ == "__main__":
     unittest.main()

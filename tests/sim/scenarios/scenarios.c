@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "scenarios/figure.h"
+#include "scenarios/growth.h"
 #include "scenarios/inserts.h"
 #include "scenarios/requests.h"
 #include "scenarios/stage.h"
@@ -230,5 +231,10 @@ const sim_scenario sim_scenarios[] = {
     {"dead-domain", sim_scenario_dead_domain, "one of 8 domains fails inserts in four ways"},
     {"bulk-outage", sim_scenario_bulk_outage, "a bulk writer loses one of 8 domains"},
     {"no-rotation", sim_scenario_no_rotation, "a domain is full, and cannot be rotated out"},
+    {"auto-grow", sim_scenario_auto_grow, "one domain is offered 200 inserts a second"},
+    {"auto-grow-fleet", sim_scenario_auto_grow_fleet, "the same, by 20 processes"},
+    {"auto-grow-threads", sim_scenario_auto_grow_threads, "the same, by 60 threads that block"},
+    {"auto-grow-pools", sim_scenario_auto_grow_pools, "the same, by 20 processes of 3 threads"},
+    {"no-growth", sim_scenario_no_growth, "auto-grow meets noise, outages and a hot key"},
     {0},
 };

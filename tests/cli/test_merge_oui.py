@@ -1,0 +1,65 @@
+"""maintain --merge on a real file that is mostly deleted: oui.csv from Debian's ieee-data."""
+
+import sys
+import unittest
+
+from test_import_oui import OUI, SKIPPED
+from tool_case import ServerCase
+
+BATCH = 25
+
+
+class MergeOui(ServerCase):
+    domain_bytes = 150_000
+
+    def delete(self, ids):
+        """Straight from the domains, since one run of the tool for each would take minutes."""
+        sdb = self.mock.boto3_client()
+        by_tag = {}
+        for item_id in ids:
+            by_tag.setdefault(item_id.lstrip("0123456789"), []).append({"Name": item_id})
+        for tag, items in by_tag.items():
+            for at in range(0, len(items), BATCH):
+                sdb.batch_delete_attributes(DomainName=f"oui_{tag}", Items=items[at:at + BATCH])
+
+    def test_a_third_of_the_domains_hold_all_that_is_left(self):
+        self.create("oui", "--capacity", str(self.domain_bytes))
+        ids = self.lines("import", "oui", str(OUI), "--print-ids")
+        items = self.items("oui")
+        kept = {item_id: items[item_id] for item_id in ids[::10]}
+        self.delete(item_id for item_id in ids if item_id not in kept)
+
+        before = len(self.status("oui")["domains"])
+        self.assertGreater(before, 15)
+        self.tool("maintain", "oui", "--merge")
+        status = self.status("oui")
+        after = len(status["domains"])
+        print(f"{len(kept)} of {len(ids)} items; {before} domains, and then {after}")
+        self.assertLessEqual(3 * after, before)
+        self.assertEqual(len(self.mock.domains()), after + 2)  # the catalog, and the next tag's
+
+        self.assertEqual(self.items("oui"), kept)
+        for item_id, attributes in kept.items():
+            self.assertEqual(self.get("oui", item_id), attributes)
+        self.assertEqual(self.tool("verify", "oui"), "")
+        self.assertEqual(self.tool("maintain", "oui", "--merge"), "")
+
+        first = status["domains"][0]
+        self.assertEqual((status["format"], first["adopted"]), (2, False))
+        text = self.tool("status", "oui", "--text")
+        print(text)
+        self.assertRegex(text, r"DOMAIN +LEAVES +STATE")
+        for domain in status["domains"]:
+            leaves = domain["leaves"].split("+")
+            row = next(line for line in text.splitlines() if line.startswith(domain["name"] + " "))
+            shown = row.split()[1].split("+")
+            self.assertEqual(shown, leaves[:len(shown)])
+            if shown != leaves:
+                self.assertIn(f" and {len(leaves) - len(shown)} more ", row)
+
+
+if __name__ == "__main__":
+    if not OUI.exists():
+        print(f"skipped: {OUI} is absent; install ieee-data")
+        sys.exit(SKIPPED)
+    unittest.main()
