@@ -178,6 +178,39 @@ static void fill_domain_behind_lost_writes(void)
         sim_trace(SIM_FAULT, sim_server_name(domain.location), "%s has room again", domain.name);
 }
 
+/* False if no migration has come to that phase within a few publications. */
+static bool await_phase(sdbs_split_phase phase)
+{
+    sim_time until = sim_now() + 3 * sim_publish_time(&world.plan);
+
+    while (!world.is_calm && sim_now() < until) {
+        if (world.layouts.count > 0 && sim_layout_phase(sim_layout_now()) == phase)
+            return true;
+        sim_sleep(SIM_MS(200));
+    }
+    return false;
+}
+
+static bool is_new_for_the_migration(const sim_domain *domain)
+{
+    return sim_layout_migrates_with(sim_layout_now(), domain->name);
+}
+
+/* Tags then rotate under the migration (F4), and inserts that it has a note of change their IDs. */
+static void fill_domains_during_a_copy(void)
+{
+    if (world.plan.kind != SDBS_TABLE_TAGGED || !world.plan.fills_domains ||
+        !await_phase(SDBS_SPLIT_COPYING))
+        return;
+    for (size_t i = 0; i < world.domains.count; i++) {
+        const sim_domain *domain = &world.domains.at[i];
+
+        if (strcmp(domain->name, SIM_CATALOG) != 0 && !is_new_for_the_migration(domain) &&
+            sim_percent(50))
+            fill(*domain);
+    }
+}
+
 /* An insert that has applied unheard is then routed by an active list that has changed. */
 static void grow_behind_lost_replies(void)
 {
@@ -265,6 +298,7 @@ static void (*const strikes[])(void) = {
     kill_growth,
     export_domains,
     fill_domain,
+    fill_domains_during_a_copy,
     fill_domain_behind_lost_writes,
     fill_domain_behind_lost_writes,
 };

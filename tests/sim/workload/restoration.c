@@ -114,5 +114,6 @@ void sim_restore_catalog(sim_table *table)
 
         sim_run_command(migrates ? SIM_PICK(migrations) : SIM_PICK(upkeep), table);
     }
+    sim_sleep(SIM_MS(world.plan.appear_ms));
     require_every_item(table->history);
 }
