@@ -1,8 +1,8 @@
 /*
  * The catalog domain: "table:<name>" is a layout, "counter:<identity>" a table's next number,
  * "heartbeat:<identity>" a number that its migrator keeps changing, and "throttling:<identity>"
- * what its writers have reported. Each function waits for one
- * request. Reads are consistent, and borrow their arguments until they end.
+ * what its writers have reported. Each function waits for one request. Reads are consistent, and
+ * borrow their arguments until they end.
  */
 #ifndef SDBS_TABLE_CATALOG_H
 #define SDBS_TABLE_CATALOG_H

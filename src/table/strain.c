@@ -79,8 +79,8 @@ static bool is_draining(const struct sdbs__period *period)
 
 /*
  * Callers who wait for each write all end up at the slowest domain, and so spare the others their
- * 503s. Those are as busy all the same, if each is offered what that one takes. A backlog
- * is worked off unevenly, so it takes more to show that then.
+ * 503s. Those are as busy all the same, if each is offered what that one takes. A backlog is
+ * worked off unevenly, so then they must match the fastest that was held.
  */
 static bool are_all_as_busy(const sdbs__strain *self, sdbs__time length)
 {
@@ -88,7 +88,8 @@ static bool are_all_as_busy(const sdbs__strain *self, sdbs__time length)
     double pace = period->has_backlog ? period->fastest_pace : period->slowest_pace;
     double taken = pace * (double)length / (double)SDBS__MS(1000);
 
-    return (pace > 0 || !period->has_backlog) &&
+    /* With no pacing, the rate limit has taken the 503s for noise. */
+    return pace > 0 &&
            is_share(period->offered, (size_t)(taken * (double)self->domain_count), BUSY_PERCENT);
 }
 

@@ -1,4 +1,4 @@
-"""set --auto-grow, maintain --watch, and what status shows of them and of merged domains."""
+"""set --auto-grow, maintain --watch, and what status shows of them and of adopted domains."""
 
 import json
 import signal
@@ -36,6 +36,12 @@ class Growth(ServerCase):
 
         self.tool("set", "t", "--auto-grow", "0")
         self.assertNotIn("auto_grow", self.status("t"))
+
+    def test_status_marks_an_adopted_domain(self):
+        self.mock.boto3_client().create_domain(DomainName="people")
+        self.tool("adopt", "t", "--hash", "--from", "people")
+        self.assertIn("\npeople (adopted)  ", self.tool("status", "t", "--text"))
+        self.assertTrue(self.status("t")["domains"][0]["adopted"])
 
     def test_a_signal_ends_a_watch_cleanly(self):
         for table, number in ("i", signal.SIGINT), ("t", signal.SIGTERM):

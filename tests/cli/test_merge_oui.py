@@ -32,8 +32,7 @@ class MergeOui(ServerCase):
         before = len(self.status("oui")["domains"])
         self.assertGreater(before, 15)
         self.tool("maintain", "oui", "--merge")
-        status = self.status("oui")
-        after = len(status["domains"])
+        after = len(self.status("oui")["domains"])
         print(f"{len(kept)} of {len(ids)} items; {before} domains, and then {after}")
         self.assertLessEqual(3 * after, before)
         self.assertEqual(len(self.mock.domains()), after + 2)  # the catalog, and the next tag's
@@ -44,18 +43,16 @@ class MergeOui(ServerCase):
         self.assertEqual(self.tool("verify", "oui"), "")
         self.assertEqual(self.tool("maintain", "oui", "--merge"), "")
 
-        first = status["domains"][0]
-        self.assertEqual((status["format"], first["adopted"]), (2, False))
-        text = self.tool("status", "oui", "--text")
-        print(text)
-        self.assertRegex(text, r"DOMAIN +LEAVES +STATE")
-        for domain in status["domains"]:
-            leaves = domain["leaves"].split("+")
-            row = next(line for line in text.splitlines() if line.startswith(domain["name"] + " "))
-            shown = row.split()[1].split("+")
-            self.assertEqual(shown, leaves[:len(shown)])
-            if shown != leaves:
-                self.assertIn(f" and {len(leaves) - len(shown)} more ", row)
+    def test_status_abbreviates_a_long_list_of_leaves(self):
+        self.create("t")
+        for tag in "ABCDEFGHIJKL":
+            self.tool("rotate", "t", tag)
+        self.tool("maintain", "t", "--merge")
+        status = self.status("t")
+        self.assertEqual((status["format"], [domain["leaves"] for domain in status["domains"]]),
+                         (2, ["A+B+C+D+E+F+G+H+I+J+K+L", "M"]))
+        self.assertRegex(self.tool("status", "t", "--text"),
+                         r"DOMAIN +LEAVES +STATE.*\nt_A\S+ +A\+B\+C\+D\+E and 7 more +retired")
 
 
 if __name__ == "__main__":

@@ -205,6 +205,32 @@ TEST(a_catalog_that_takes_no_report_fails_no_write)
     assert_in_range(writes, 120, 200);
 }
 
+static void insert_at_once(void *data)
+{
+    (void)data;
+    while (is_writing)
+        insert_one(0);
+}
+
+/* So few failures get past the reads of the catalog, yet some write is always being retried. */
+TEST(a_little_noise_grows_no_busy_table)
+{
+    test_thread *threads[64];
+
+    create_table(1);
+    set_auto_grow(8);
+    set_mock("latency-ms=200");
+    set_mock("fault=503=0.02");
+    is_writing = true;
+    for (size_t i = 0; i < COUNT(threads); i++)
+        threads[i] = start_thread(insert_at_once, NULL);
+    sleep_ms(12 * 1000);
+    is_writing = false;
+    for (size_t i = 0; i < COUNT(threads); i++)
+        join_thread(threads[i]);
+    assert_active("A");
+}
+
 TEST(updates_of_old_items_do_not_grow_a_tagged_table)
 {
     create_table_with((sdbs_table_options){.own_ids = true});
@@ -276,6 +302,7 @@ int main(void)
         CASE(blocking_writers_grow_a_table_to_its_limit_and_a_drop_removes_their_report),
         CASE(at_the_quota_it_uses_the_domains_that_fit),
         CASE(a_catalog_that_takes_no_report_fails_no_write),
+        CASE(a_little_noise_grows_no_busy_table),
         CASE(updates_of_old_items_do_not_grow_a_tagged_table),
         CASE(a_watch_reshards_for_load_but_not_for_hot_keys),
         CASE(an_old_report_reshards_nothing_and_a_stop_aborts_a_reshard),
