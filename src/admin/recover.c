@@ -78,6 +78,7 @@ static sdbs_status start_draft(sdbs__recovery *self)
 
     sdbs__layout *draft = creation->draft;
     draft->version = SDBS__MIN(old->version, UINT32_MAX) + 1;
+    draft->auto_grow = old->auto_grow;
     memcpy(draft->restoring, old->restoring, sizeof(draft->restoring));
     if (settings.location_count == 0) {
         draft->location_count = old->location_count;

@@ -503,6 +503,7 @@ static void salvage_settings(sdbs__layout *layout, const field_texts *texts)
     }
     if (!sdbs__parse_u64(&layout->capacity, text_of(texts, FIELD_CAPACITY), SDBS_NUL_TERMINATED))
         layout->capacity = 0;
+    layout->auto_grow = parse_auto_grow(text_of(texts, FIELD_AUTO_GROW));
     parse_wait(&layout->margin_ms, text_of(texts, FIELD_MARGIN), 1, SDBS__MAX_WAIT_MS);
     parse_wait(&layout->lease_ms, text_of(texts, FIELD_LEASE), SDBS__MIN_LEASE_MS,
                SDBS__MAX_WAIT_MS);

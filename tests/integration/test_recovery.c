@@ -69,6 +69,11 @@ static void lose_layout(void)
     OK(sdbs_domain_delete_item(client, CATALOG, LAYOUT, NULL, &err));
 }
 
+static void damage_layout(void)
+{
+    OK(sdbs_domain_put(client, CATALOG, LAYOUT, PAIR("y", "z"), NULL, &err));
+}
+
 static sdbs_status recover(const sdbs_table_options *settings, const sdbs_recover_options *options)
 {
     return sdbs_table_recover(client, TABLE, settings, options, &err);
@@ -107,6 +112,14 @@ static void assert_leaves(const char *wanted)
                  info->shards[i]->leaves);
     sdbs_table_info_free(info);
     assert_string_equal(text, wanted);
+}
+
+static void assert_auto_grow(size_t wanted)
+{
+    sdbs_table_info *info = status();
+
+    assert_int_equal(info->auto_grow, wanted);
+    sdbs_table_info_free(info);
 }
 
 static void make_domain(const char *domain, const char *item)
@@ -217,6 +230,22 @@ TEST(a_damaged_layout_lends_its_settings)
     OK(sdbs_table_shape_of(&shape, table, NULL, &err));
     assert_string_equal(shape->restoring, "half");
     sdbs_table_shape_free(shape);
+}
+
+TEST(auto_grow_outlives_a_damaged_layout_and_an_old_one)
+{
+    create_table(1);
+    OK(sdbs_table_set(table, SDBS_TABLE_SETTINGS(.auto_grow = 16), NULL, &err));
+    damage_layout();
+    OK(recover(NULL, NULL));
+    assert_whole();
+    assert_auto_grow(16);
+
+    make_domain(TABLE "_B", "0B");
+    snprintf(ids[id_count++], ID_BYTES, "0B");
+    OK(recover(NULL, NULL));
+    assert_whole();
+    assert_auto_grow(16);
 }
 
 static void insert_until_refused(void *data)
@@ -494,6 +523,7 @@ int main(void)
         FAR_CASE(a_sound_layout_is_left_alone),
         FAR_CASE(a_dry_run_changes_nothing_and_versions_go_on_above_every_name),
         FAR_CASE(a_damaged_layout_lends_its_settings),
+        FAR_CASE(auto_grow_outlives_a_damaged_layout_and_an_old_one),
         FAR_CASE(old_handles_stop_before_the_items_are_counted),
         FAR_CASE(so_do_they_when_the_layout_is_lost),
         FAR_CASE(a_lost_counter_is_rebuilt),
