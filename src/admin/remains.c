@@ -89,6 +89,10 @@ void sdbs__remains_tidy(const sdbs__remains *remains, sdbs__task *task)
         sdbs__catalog_remove_heartbeat(task, remains->layout, SDBS__AWAITED);
         sdbs__await(task);
     }
+    if (!sdbs__task_failed(task)) {
+        sdbs__catalog_remove_throttling(task, remains->layout, SDBS__AWAITED);
+        sdbs__await(task);
+    }
     sdbs__task_clear_error(task);
 }
 

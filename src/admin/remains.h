@@ -21,7 +21,7 @@ sdbs_status sdbs__remains_disable(const sdbs__remains *remains, sdbs__task *task
 /* Removes a disabled layout. It cannot reach one that has been recorded since. */
 sdbs_status sdbs__remains_remove(const sdbs__remains *remains, sdbs__task *task);
 
-/* Removes the old counter and heartbeat if it can. They harm nothing. */
+/* Removes the old counter, heartbeat and throttling reports if it can. They harm nothing. */
 void sdbs__remains_tidy(const sdbs__remains *remains, sdbs__task *task);
 
 void sdbs__remains_dispose(sdbs__remains *remains);

@@ -248,6 +248,21 @@ TEST(auto_grow_outlives_a_damaged_layout_and_an_old_one)
     assert_auto_grow(16);
 }
 
+TEST(the_old_throttling_reports_are_removed)
+{
+    sdbs_item *layout = NULL;
+    char reports[64];
+
+    create_table(1);
+    OK(sdbs_domain_get(&layout, client, CATALOG, LAYOUT, NULL, &err));
+    snprintf(reports, sizeof(reports), "throttling:%.32s", sdbs_item_value(layout, "version"));
+    sdbs_item_free(layout);
+    make_domain(CATALOG, reports);
+    damage_layout();
+    OK(recover(NULL, NULL));
+    assert_int_equal(domain_item_count(CATALOG), 2); /* the new layout and counter */
+}
+
 static void insert_until_refused(void *data)
 {
     sdbs_id id;
@@ -524,6 +539,7 @@ int main(void)
         FAR_CASE(a_dry_run_changes_nothing_and_versions_go_on_above_every_name),
         FAR_CASE(a_damaged_layout_lends_its_settings),
         FAR_CASE(auto_grow_outlives_a_damaged_layout_and_an_old_one),
+        FAR_CASE(the_old_throttling_reports_are_removed),
         FAR_CASE(old_handles_stop_before_the_items_are_counted),
         FAR_CASE(so_do_they_when_the_layout_is_lost),
         FAR_CASE(a_lost_counter_is_rebuilt),
