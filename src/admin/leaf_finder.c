@@ -13,10 +13,6 @@ enum {
 };
 
 #define NOBODY SIZE_MAX
-#define GAP_ADVICE                                                                               \
-    "give all the table's locations with --locations, and its adopted domains with --from; or, " \
-    "if "                                                                                        \
-    "those items are gone for good, add --allow-gaps"
 
 /* The cells of one leaf. */
 typedef struct block {
@@ -259,7 +255,7 @@ static sdbs_status check_tag_for_gaps(const sdbs__leaf_finder *self, sdbs__tag t
 
     if (seen->items == 0 && find_named(self, tag) == NOBODY)
         return SDBS__FAIL(error, SDBS_ERR_NO_SUCH_DOMAIN,
-                          "tag %s of table %s has neither items nor a domain; " GAP_ADVICE,
+                          "tag %s of table %s has neither items nor a domain; " SDBS__GAP_ADVICE,
                           sdbs__tag_spell(tag).text, self->layout->table);
     for (size_t cell = 0; cell < CELL_COUNT; cell++)
         used += seen->cells[cell] != 0;
@@ -268,7 +264,7 @@ static sdbs_status check_tag_for_gaps(const sdbs__leaf_finder *self, sdbs__tag t
             if (find_holder(seen->cells, gap, NOBODY) == NOBODY)
                 return SDBS__FAIL(error, SDBS_ERR_NO_SUCH_DOMAIN,
                                   "no domain of table %s holds any item of leaf %s/%s, so one is "
-                                  "missing; " GAP_ADVICE,
+                                  "missing; " SDBS__GAP_ADVICE,
                                   self->layout->table,
                                   is_tagged(self) ? sdbs__tag_spell(tag).text : "",
                                   sdbs__leaf_spell(leaf_of(gap)).text);
@@ -297,7 +293,7 @@ static sdbs_status check_first_domains(const sdbs__leaf_finder *self, sdbs_error
     if (count == wanted)
         return SDBS_OK;
     return SDBS__FAIL(error, SDBS_ERR_NO_SUCH_DOMAIN,
-                      "only %zu of the first %zu domains of table %s were found; " GAP_ADVICE,
+                      "only %zu of the first %zu domains of table %s were found; " SDBS__GAP_ADVICE,
                       count, wanted, self->layout->table);
 }
 

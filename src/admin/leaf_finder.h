@@ -9,6 +9,10 @@
 #include "base/text.h"
 #include "route/shard.h"
 
+#define SDBS__GAP_ADVICE                                                                         \
+    "give all the table's locations with --locations, and its adopted domains with --from; or, " \
+    "if those items are gone for good, add --allow-gaps"
+
 /* A domain that may be the table's. */
 typedef struct sdbs__holder {
     sdbs__shard shard;

@@ -150,13 +150,24 @@ static sdbs_status choose_next_number(sdbs__recovery *self)
     return SDBS_OK;
 }
 
+/* A table never loses a tag, so one that the old layout had and the domains lack is a gap. */
+static sdbs__tag least_tag_count(const sdbs__recovery *self)
+{
+    const sdbs__layout *draft = self->creation.draft;
+    const sdbs__layout *old = self->old.layout;
+
+    if (self->options.allow_gaps || draft->kind != SDBS_TABLE_TAGGED || old->kind != draft->kind)
+        return draft->active.next;
+    return SDBS__MAX(draft->active.next, old->active.next);
+}
+
 sdbs_status sdbs__recovery_rebuild(sdbs__recovery *self)
 {
     sdbs__layout *draft = self->creation.draft;
     sdbs__leaf_finder *finder = &self->survey.finder;
     sdbs_error *error = &self->creation.task.error;
     sdbs__tag tag_count = 0;
-    sdbs_status status = sdbs__leaf_finder_solve(&tag_count, finder, draft->active.next,
+    sdbs_status status = sdbs__leaf_finder_solve(&tag_count, finder, least_tag_count(self),
                                                  self->options.allow_gaps, error);
 
     if (status < 0) {

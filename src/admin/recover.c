@@ -124,6 +124,40 @@ static int by_place(const void *first, const void *second)
     return order ? order : strcmp(a->location, b->location);
 }
 
+static bool has_migrated_since(const sdbs__layout *old, const sdbs__map *domains)
+{
+    for (size_t i = 0; i < sdbs__map_shard_count(domains); i++) {
+        const sdbs__shard *found = sdbs__map_shard(domains, i);
+
+        if (found->label.migration > 0 && !sdbs__map_find_domain(&old->map, found->place.domain))
+            return true;
+    }
+    return false;
+}
+
+/* The items cannot show every gap, and only a migration takes a domain out of a table. */
+static sdbs_status check_old_domains_found(sdbs__recovery *self)
+{
+    const sdbs_recover_options *options = &self->options;
+    const sdbs__layout *old = self->old.layout;
+    size_t at = 0;
+
+    if (options->allow_gaps || has_migrated_since(old, &self->survey.domains))
+        return SDBS_OK;
+    for (size_t i = 0; i < sdbs__shard_count(old); i++) {
+        const sdbs_place *place = &sdbs__shard_at(old, i)->place;
+
+        if (!sdbs__map_find_domain(&self->survey.domains, place->domain) &&
+            !is_listed(place->domain, options->ignored, options->ignored_count, &at))
+            return SDBS__FAIL(&self->creation.task.error, SDBS_ERR_NO_SUCH_DOMAIN,
+                              "the layout of table %s names domain %s%s%s, which was not "
+                              "found; " SDBS__GAP_ADVICE,
+                              old->table, place->domain, *place->location ? " at " : "",
+                              place->location);
+    }
+    return SDBS_OK;
+}
+
 static sdbs_status find_domains(sdbs__recovery *self)
 {
     sdbs__task *task = &self->creation.task;
@@ -153,6 +187,8 @@ static sdbs_status find_domains(sdbs__recovery *self)
                           "no domain is named after table %s; check the name, give its locations "
                           "with --locations, or its adopted domains with --hash --from",
                           self->creation.table);
+    if (check_old_domains_found(self) < 0)
+        return task->error.status;
     return sdbs__takeover_check_unclaimed(&self->creation, domains, self->settings.timeout_ms);
 }
 

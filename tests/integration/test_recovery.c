@@ -263,6 +263,43 @@ TEST(the_old_throttling_reports_are_removed)
     assert_int_equal(domain_item_count(CATALOG), 2); /* the new layout and counter */
 }
 
+TEST(a_sound_layout_is_not_replaced_by_one_that_lacks_a_location)
+{
+    create_table_with((sdbs_table_options){
+        .kind = SDBS_TABLE_HASHED, .domains = 2, .locations = both_locations, .location_count = 2});
+    add_items(10);
+    FAILS(recover(SDBS_TABLE_OPTIONS(.locations = both_locations, .location_count = 1), NULL),
+          SDBS_ERR_NO_SUCH_DOMAIN, TABLE "_B at far");
+    assert_false(sdbs_error_may_have_applied(err));
+    assert_int_equal(table_item_count(), id_count);
+}
+
+TEST(a_damaged_layout_shows_that_the_last_tag_is_missing)
+{
+    create_table(3);
+    add_items(6);
+    damage_layout();
+    OK(sdbs_domain_drop(client, TABLE "_C", NULL, &err));
+    FAILS(recover(NULL, NULL), SDBS_ERR_NO_SUCH_DOMAIN, "tag C");
+    OK(recover(NULL, SDBS_RECOVER_OPTIONS(.allow_gaps = true)));
+}
+
+TEST(an_old_copy_of_the_layout_may_name_domains_that_have_gone)
+{
+    sdbs_item *copy = NULL;
+
+    create_table_with((sdbs_table_options){.kind = SDBS_TABLE_HASHED, .domains = 2});
+    add_items(20);
+    OK(sdbs_domain_get(&copy, client, CATALOG, LAYOUT, NULL, &err));
+    OK(sdbs_table_reshard(table, 3, NULL, &err));
+    lose_layout();
+    OK(sdbs_domain_put(client, CATALOG, LAYOUT, sdbs_item_attrs(copy), sdbs_item_attr_count(copy),
+                       NULL, &err));
+    sdbs_item_free(copy);
+    OK(recover(NULL, NULL));
+    assert_whole();
+}
+
 static void insert_until_refused(void *data)
 {
     sdbs_id id;
@@ -540,6 +577,9 @@ int main(void)
         FAR_CASE(a_damaged_layout_lends_its_settings),
         FAR_CASE(auto_grow_outlives_a_damaged_layout_and_an_old_one),
         FAR_CASE(the_old_throttling_reports_are_removed),
+        FAR_CASE(a_sound_layout_is_not_replaced_by_one_that_lacks_a_location),
+        FAR_CASE(a_damaged_layout_shows_that_the_last_tag_is_missing),
+        FAR_CASE(an_old_copy_of_the_layout_may_name_domains_that_have_gone),
         FAR_CASE(old_handles_stop_before_the_items_are_counted),
         FAR_CASE(so_do_they_when_the_layout_is_lost),
         FAR_CASE(a_lost_counter_is_rebuilt),
