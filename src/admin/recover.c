@@ -207,6 +207,13 @@ static sdbs_status start_survey(sdbs__recovery *self)
     return start_draft(self) < 0 ? self->creation.task.error.status : find_domains(self);
 }
 
+/* An adopted domain keeps its items when it leaves a table (M3), and may have a tag's name. */
+static bool has_left(const sdbs__layout *old, const sdbs__shard *unnamed)
+{
+    return old->kind == SDBS_TABLE_HASHED && unnamed->label.migration == 0 &&
+           unnamed->label.tag < old->active.next;
+}
+
 /* Misplaced items are no fault of the layout's: verify finds those. */
 static bool matches_old_layout(const sdbs__recovery *self)
 {
@@ -218,7 +225,7 @@ static bool matches_old_layout(const sdbs__recovery *self)
         const sdbs__holder *holder = sdbs__holder_at(finder, i);
         bool is_named = sdbs__map_find_domain(&old->map, holder->shard.place.domain) != NULL;
 
-        if (!is_named && holder->items > 0)
+        if (!is_named && holder->items > 0 && !has_left(old, &holder->shard))
             return false;
         found += is_named;
     }

@@ -300,6 +300,16 @@ TEST(an_old_copy_of_the_layout_may_name_domains_that_have_gone)
     assert_whole();
 }
 
+TEST(an_adopted_domain_that_has_left_does_not_make_a_layout_unsound)
+{
+    make_domain(TABLE "_A", NULL);
+    OK(sdbs_table_adopt_hashed(client, TABLE, LIST(TABLE "_A"), 1, NULL, NULL, &err));
+    table = open_table();
+    add_items(20);
+    OK(sdbs_table_reshard(table, 2, NULL, &err));
+    FAILS(recover(NULL, NULL), SDBS_ERR_EXISTS, "sound and matches");
+}
+
 static void insert_until_refused(void *data)
 {
     sdbs_id id;
@@ -580,6 +590,7 @@ int main(void)
         FAR_CASE(a_sound_layout_is_not_replaced_by_one_that_lacks_a_location),
         FAR_CASE(a_damaged_layout_shows_that_the_last_tag_is_missing),
         FAR_CASE(an_old_copy_of_the_layout_may_name_domains_that_have_gone),
+        FAR_CASE(an_adopted_domain_that_has_left_does_not_make_a_layout_unsound),
         FAR_CASE(old_handles_stop_before_the_items_are_counted),
         FAR_CASE(so_do_they_when_the_layout_is_lost),
         FAR_CASE(a_lost_counter_is_rebuilt),
