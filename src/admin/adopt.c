@@ -6,6 +6,7 @@
 #include "admin/takeover.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "engine/parallel.h"
 #include "route/id.h"
 #include "sdbshard/admin.h"
 #include "table/list_domains.h"
@@ -111,6 +112,34 @@ static sdbs_status draft_tagged(adoption *self, const char *active, uint64_t nex
     return sdbs__takeover_parse_active(&self->creation.draft->active, active, error);
 }
 
+/* A domain such as users_X only looks like a tag's, so its first names decide. */
+static sdbs_status check_beyond_gap(adoption *self, const sdbs__found_domain *found, sdbs__tag gap)
+{
+    sdbs__task *task = &self->creation.task;
+    sdbs__walk walk = {&found->place, "itemName()"};
+    sdbs_status status;
+
+    do
+        status = sdbs__walk_next(&walk, task, self->settings.timeout_ms);
+    while (status == SDBS_OK && sdbs_page_count(walk.page) == 0);
+    for (size_t i = 0; status == SDBS_OK && i < sdbs_page_count(walk.page); i++) {
+        const sdbs_item *item = sdbs_page_item(walk.page, i);
+        sdbs_error not_an_id;
+        sdbs_id id;
+
+        if (sdbs__id_parse(&id, SDBS_TABLE_TAGGED, item->name, item->name_length, &not_an_id) ==
+                SDBS_OK &&
+            sdbs__id_tag(&id) == found->label.tag)
+            status = SDBS__FAIL(&task->error, SDBS_ERR_NO_SUCH_DOMAIN,
+                                "there is no domain %s, so items such as %s in %s would be out of "
+                                "reach; create that domain, empty",
+                                sdbs__tag_place(self->creation.draft, gap).domain, id.text,
+                                found->place.domain);
+    }
+    sdbs__walk_dispose(&walk);
+    return task->error.status;
+}
+
 /* The table's tags are those that exist from A on without a gap. */
 static sdbs_status find_tags(adoption *self)
 {
@@ -127,6 +156,12 @@ static sdbs_status find_tags(adoption *self)
                             "were a table; rebuild its layout with sdbshard recover",
                             list.domains[i].place.domain);
         next += list.domains[i].label.tag == next && !list.domains[i].is_scratch;
+    }
+    for (size_t i = 0; i < list.count && !sdbs__task_failed(task); i++) {
+        const sdbs__tag tag = list.domains[i].label.tag;
+
+        if (tag > next && tag < next + SDBS__PARALLEL_WIDTH)
+            check_beyond_gap(self, &list.domains[i], next);
     }
     sdbs__buffer_dispose(&list.storage);
     if (!sdbs__task_failed(task) && next < active->next)

@@ -138,6 +138,19 @@ TEST(a_hashed_tables_domains_are_not_adopted_as_tagged)
     OK(adopt(NAMES(TABLE "_A")));
 }
 
+TEST(tagged_items_beyond_a_missing_domain_are_not_left_out)
+{
+    store(TABLE "_A", "1A");
+    store(TABLE "_C", "2C");
+    store(TABLE "_X", "foreign");
+    FAILS(sdbs_table_adopt(client, TABLE, "A", 3, NULL, &err), SDBS_ERR_NO_SUCH_DOMAIN,
+          "no domain " TABLE "_B, so items such as 2C");
+    OK(sdbs_domain_create(client, TABLE "_B", NULL, &err));
+    OK(sdbs_table_adopt(client, TABLE, "A", 3, NULL, &err));
+    table = open_table();
+    assert_int_equal(table_item_count(), 2);
+}
+
 TEST(forgetting_keeps_every_domain_and_ends_the_handles)
 {
     store_four();
@@ -193,6 +206,7 @@ int main(void)
         CASE(two_tables_never_share_a_domain),
         CASE(every_page_is_read_with_progress),
         CASE(a_hashed_tables_domains_are_not_adopted_as_tagged),
+        CASE(tagged_items_beyond_a_missing_domain_are_not_left_out),
         CASE(forgetting_keeps_every_domain_and_ends_the_handles),
         CASE(a_drop_that_finishes_a_forgetting_deletes_no_item),
         CASE(a_table_is_neither_forgotten_nor_recovered_during_a_migration),
