@@ -69,6 +69,14 @@ static bool may_hold_own_items(const dropper *self, const sdbs__found_domain *fo
     return sdbs__migration_is(own, found->label.migration);
 }
 
+/* A hashed table gains no tags, so another table may have adopted a domain with such a name. */
+static bool could_have_made(const sdbs__layout *own, sdbs__label label)
+{
+    if (label.migration > 0)
+        return label.migration <= own->version;
+    return own->kind == SDBS_TABLE_TAGGED || label.tag < own->active.next;
+}
+
 /*
  * A rotation or grow that was cut short leaves empty domains just past the last tag. Any other
  * domain whose name merely looks like ours, and any that holds foreign items, stays.
@@ -84,7 +92,7 @@ static sdbs_status find_domains(dropper *self)
     for (size_t i = 0; status == SDBS_OK && i < listed && list->domains[i].label.tag < reach; i++) {
         const sdbs__found_domain found = list->domains[i];
 
-        if (found.label.migration > self->own->version)
+        if (!could_have_made(self->own, found.label))
             continue;
         if (!may_hold_own_items(self, &found)) {
             sdbs__ensure_empty_domain(&self->task, &found.place, SDBS__LEAVE_ABSENT, SDBS__AWAITED);

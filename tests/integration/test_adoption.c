@@ -151,6 +151,17 @@ TEST(tagged_items_beyond_a_missing_domain_are_not_left_out)
     assert_int_equal(table_item_count(), 2);
 }
 
+TEST(a_hashed_tables_drop_leaves_an_empty_domain_that_another_adopted)
+{
+    OK(sdbs_domain_create(client, TABLE "_C", NULL, &err));
+    create_table_with((sdbs_table_options){.kind = SDBS_TABLE_HASHED});
+    OK(sdbs_table_adopt_hashed(client, "other", (const char *const[]){TABLE "_C"}, 1, NULL, NULL,
+                               &err));
+    OK(sdbs_table_drop(client, TABLE, NULL, &err));
+    assert_false(domain_exists(TABLE "_A"));
+    assert_true(domain_exists(TABLE "_C"));
+}
+
 TEST(forgetting_keeps_every_domain_and_ends_the_handles)
 {
     store_four();
@@ -207,6 +218,7 @@ int main(void)
         CASE(every_page_is_read_with_progress),
         CASE(a_hashed_tables_domains_are_not_adopted_as_tagged),
         CASE(tagged_items_beyond_a_missing_domain_are_not_left_out),
+        CASE(a_hashed_tables_drop_leaves_an_empty_domain_that_another_adopted),
         CASE(forgetting_keeps_every_domain_and_ends_the_handles),
         CASE(a_drop_that_finishes_a_forgetting_deletes_no_item),
         CASE(a_table_is_neither_forgotten_nor_recovered_during_a_migration),
