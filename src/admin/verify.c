@@ -184,6 +184,15 @@ static sdbs_status check_counter(verifier *self)
     return self->task.error.status;
 }
 
+static const char *unused_tag_advice(const sdbs__layout *layout, bool holds_items)
+{
+    if (layout->kind != SDBS_TABLE_TAGGED)
+        return holds_items ? "unless it is another table's, put its items in this one and delete it"
+                           : "it is empty, so delete it unless it is another table's";
+    return holds_items ? "move its items and delete it, or a rotation will fail"
+                       : "it is empty, so delete it, or grow the table into it";
+}
+
 /* A name far past the last tag is taken for a foreign one, as it is by a drop. */
 static sdbs_status check_unused_tag(verifier *self, const sdbs__found_domain *found)
 {
@@ -206,8 +215,7 @@ static sdbs_status check_unused_tag(verifier *self, const sdbs__found_domain *fo
     if (found->label.tag > next || (found->label.tag == next && holds_items))
         sdbs__findings_add(&self->findings, SDBS_FINDING_LEFT_OVER, domain,
                            "%s is named like a domain of the table, but is none; %s", domain,
-                           holds_items ? "move its items and delete it, or a rotation will fail"
-                                       : "it is empty, so delete it, or grow the table into it");
+                           unused_tag_advice(self->lease.layout, holds_items));
     return SDBS_OK;
 }
 

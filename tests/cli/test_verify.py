@@ -45,6 +45,14 @@ class Foreign(ServerCase):
             self.assertEqual(kind, wanted_kind)
             self.assertIn(phrase, message)
 
+    def test_a_hashed_table_is_not_told_to_rotate_or_grow(self):
+        self.create("t", "--hash")
+        self.store(t_B=["x"], t_C=[])
+        faults = self.faults("t")
+        self.assertEqual([kind for kind, _ in faults], ["left-over", "left-over"])
+        for _, message in faults:
+            self.assertIn("unless it is another table's", message)
+
     def test_repair_moves_items_home(self):
         self.create("t", "--domains", "2", "--own-ids")
         self.store(t_A=["1B"])
