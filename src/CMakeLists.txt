@@ -19,6 +19,7 @@ add_library(sdbshard_core OBJECT
   base/log.c
   route/active.c
   route/branch_codec.c
+  route/claim.c
   route/id.c
   route/layout.c
   route/layout_codec.c
@@ -149,6 +150,7 @@ add_library(sdbshard_core OBJECT
   admin/sparse.c
   admin/status.c
   admin/takeover.c
+  admin/unclaimed.c
   admin/verify.c
   admin/watch.c
   check/answer.c

@@ -4,6 +4,7 @@
 
 #include "admin/census.h"
 #include "admin/takeover.h"
+#include "admin/unclaimed.h"
 #include "base/options.h"
 #include "base/text.h"
 #include "engine/parallel.h"
@@ -58,7 +59,7 @@ static sdbs_status read_names(adoption *self)
     const sdbs__census census = {&creation->task, self->settings.timeout_ms,
                                  self->options.on_progress, self->options.data};
 
-    if (sdbs__takeover_check_unclaimed(creation, domains, census.timeout_ms) < 0 ||
+    if (sdbs__check_unclaimed(creation, domains) < 0 ||
         sdbs__census_take(&census, domains, NULL, note_name, self) < 0)
         return creation->task.error.status;
     return self->examples.failed ? SDBS__NO_MEMORY(&creation->task.error) : SDBS_OK;

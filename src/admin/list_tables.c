@@ -1,8 +1,5 @@
 /* The names of a catalog's tables. */
-#include "admin/list_tables.h"
-
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/item.h"
 #include "client/client.h"
@@ -13,13 +10,10 @@
 
 static bool add_tables(sdbs_names *tables, const sdbs_page *page)
 {
-    const size_t prefix_length = strlen(SDBS__LAYOUT_PREFIX);
-
     for (size_t i = 0; i < sdbs_page_count(page); i++) {
-        const char *name = sdbs_item_name(sdbs_page_item(page, i));
+        const char *table = sdbs__catalog_table_of(sdbs_page_item(page, i));
 
-        if (strncmp(name, SDBS__LAYOUT_PREFIX, prefix_length) == 0 &&
-            !sdbs__names_add(tables, name + prefix_length))
+ if (table && !sdbs__names_add(tables, table))
             return false;
     }
     return true;
@@ -42,7 +36,7 @@ static sdbs_status scan_catalog(sdbs_names *tables, sdbs__task *task)
     return task->error.status;
 }
 
-sdbs_status sdbs__list_tables(sdbs_names **out, sdbs__task *task)
+static sdbs_status list_tables(sdbs_names **out, sdbs__task *task)
 {
     *out = calloc(1, sizeof(**out));
 
@@ -64,5 +58,5 @@ sdbs_status sdbs_table_list(sdbs_names **out, sdbs_client *client, const sdbs_ca
     *out = NULL;
 
     sdbs_status status = sdbs__call_begin(&task, client, options);
-    return sdbs__blocking_end(&task, status < 0 ? status : sdbs__list_tables(out, &task), err);
+    return sdbs__blocking_end(&task, status < 0 ? status : list_tables(out, &task), err);
 }

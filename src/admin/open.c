@@ -1,5 +1,6 @@
 /* Opening a table, and creating it on the way. Any number of clients may do that at once (G6). */
 #include "admin/create.h"
+#include "admin/unclaimed.h"
 #include "base/options.h"
 #include "route/timing.h"
 #include "table/grace.h"
@@ -22,7 +23,8 @@ static sdbs_status check_quota(sdbs__creation *self)
 static sdbs_status record_creation(sdbs__creation *self)
 {
     /* Each try has a new identity: an earlier one may have made a table that is dropped by now. */
-    if (sdbs__creation_check_domains(self, self->draft, SDBS__LEAVE_ABSENT) < 0 ||
+    if (sdbs__check_unclaimed(self, &self->draft->map) < 0 ||
+ sdbs__creation_check_domains(self, self->draft, SDBS__LEAVE_ABSENT) < 0 ||
         sdbs__creation_make_catalog(self) < 0 || check_quota(self) < 0 ||
         sdbs__creation_identify(self) < 0)
         return self->task.error.status;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "admin/recovery.h"
+#include "admin/unclaimed.h"
 #include "base/options.h"
 #include "table/list_domains.h"
 
@@ -61,6 +62,12 @@ static sdbs_status check_options(sdbs__recovery *self)
     for (size_t i = 0; i < options->ignored_count; i++) {
         if (sdbs__domain_name_check(options->ignored[i], error) < 0)
             return error->status;
+        for (size_t k = 0; k < options->adopted_count; k++) {
+            if (options->adopted[k] && strcmp(options->adopted[k], options->ignored[i]) == 0)
+                return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                                  "domain %s is both adopted and ignored; name it once",
+                                  options->ignored[i]);
+        }
     }
     return sdbs__takeover_check_names(&self->creation, options->adopted, options->adopted_count);
 }
@@ -189,7 +196,8 @@ static sdbs_status find_domains(sdbs__recovery *self)
                           self->creation.table);
     if (check_old_domains_found(self) < 0)
         return task->error.status;
-    return sdbs__takeover_check_unclaimed(&self->creation, domains, self->settings.timeout_ms);
+    sdbs__task_renew(&self->creation.task, self->settings.timeout_ms);
+    return sdbs__check_unclaimed(&self->creation, domains);
 }
 
 static void dispose_survey(sdbs__survey *survey)

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "admin/create.h"
+#include "admin/unclaimed.h"
 #include "base/options.h"
 #include "base/text.h"
 #include "client/client.h"
@@ -342,6 +343,7 @@ static sdbs_status draft(shape_creation *self)
 static sdbs_status create(shape_creation *self)
 {
     if (draft(self) < 0 || sdbs__creation_check_absent(&self->creation, IF_IT_EXISTS) < 0 ||
+ sdbs__check_unclaimed(&self->creation, &self->creation.draft->map) < 0 ||
         sdbs__creation_check_domains(&self->creation, self->creation.draft, SDBS__LEAVE_ABSENT) <
             0 ||
         sdbs__creation_make_catalog(&self->creation) < 0 ||

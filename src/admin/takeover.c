@@ -1,7 +1,7 @@
 #include "admin/takeover.h"
 
-#include "admin/list_tables.h"
 #include "base/text.h"
+#include "route/claim.h"
 #include "route/layout_codec.h"
 
 enum {
@@ -34,17 +34,6 @@ sdbs_status sdbs__takeover_parse_active(sdbs_active_list *out, const char *text,
     return status;
 }
 
-/* A hashed table gains no tags, so the name of a tag's first domain is safe from it. */
-static bool could_be_made_by(const sdbs__layout *layout, const char *domain)
-{
-    sdbs__label label;
-    uint16_t ignored = 0;
-
-    return sdbs__scratch_of_domain(&ignored, layout, domain) ||
-           (sdbs__label_of_domain(&label, layout->table, domain) &&
-            (label.migration > 0 || layout->kind == SDBS_TABLE_TAGGED));
-}
-
 static sdbs_status check_name(sdbs__creation *self, const char *domain)
 {
     sdbs_error *error = &self->task.error;
@@ -57,7 +46,7 @@ static sdbs_status check_name(sdbs__creation *self, const char *domain)
             "domain %s is the catalog, which no table can adopt; name another domain, "
             "or use another catalog",
             domain);
-    if (could_be_made_by(self->draft, domain))
+    if (sdbs__layout_could_make(self->draft, domain))
         return SDBS__FAIL(error, SDBS_ERR_INVALID,
                           "table %s could come to make a domain named %s; choose another name for "
                           "the table or, if that domain was its own, use sdbshard recover",
@@ -78,55 +67,6 @@ sdbs_status sdbs__takeover_check_names(sdbs__creation *self, const char *const *
         }
     }
     return SDBS_OK;
-}
-
-/* Locations are not compared: two of their names may lead to one account. */
-static sdbs_status check_against(const sdbs__layout *other, const sdbs__map *domains,
-                                 sdbs_error *error)
-{
-    for (size_t i = 0; i < sdbs__map_shard_count(domains); i++) {
-        const char *domain = sdbs__map_shard(domains, i)->place.domain;
-        bool is_used = sdbs__map_find_domain(&other->map, domain) ||
-                       sdbs__map_find_domain(&other->migration.sources, domain);
-
-        if (is_used || could_be_made_by(other, domain))
-            return SDBS__FAIL(error, SDBS_ERR_EXISTS,
-                              "table %s %s domain %s, and two tables cannot share one; leave it "
-                              "out, or free it with: sdbshard drop %s --yes --keep-domains",
-                              other->table, is_used ? "uses" : "could come to use", domain,
-                              other->table);
-    }
-    return SDBS_OK;
-}
-
-/* A table whose layout is damaged keeps its claim, as far as that can be read. */
-static sdbs_status check_table(sdbs__task *task, const char *table, const sdbs__map *domains)
-{
-    sdbs_item *item = NULL;
-    sdbs__layout *other = NULL;
-
-    sdbs__catalog_read_remains(&item, task, table, SDBS__AWAITED);
-    if (sdbs__await(task) == SDBS_OK && item &&
-        sdbs__layout_salvage(&other, table, item, &task->error) == SDBS_OK)
-        check_against(other, domains, &task->error);
-    sdbs__layout_release(other);
-    sdbs_item_free(item);
-    return task->error.status;
-}
-
-sdbs_status sdbs__takeover_check_unclaimed(sdbs__creation *self, const sdbs__map *domains,
-                                           uint32_t timeout_ms)
-{
-    sdbs_names *tables = NULL;
-    sdbs_status status = sdbs__list_tables(&tables, &self->task);
-
-    for (size_t i = 0; status == SDBS_OK && i < sdbs_names_count(tables); i++) {
-        sdbs__task_renew(&self->task, timeout_ms);
-        if (strcmp(sdbs_names_at(tables, i), self->table) != 0)
-            status = check_table(&self->task, sdbs_names_at(tables, i), domains);
-    }
-    sdbs_names_free(tables);
-    return status;
 }
 
 sdbs_status sdbs__takeover_finish_draft(sdbs__creation *self)

@@ -14,10 +14,6 @@ sdbs_status sdbs__takeover_parse_active(sdbs_active_list *out, const char *text,
 sdbs_status sdbs__takeover_check_names(sdbs__creation *self, const char *const *domains,
                                        size_t count);
 
-/* SDBS_ERR_EXISTS if another table of the catalog uses one of the domains, or could come to. */
-sdbs_status sdbs__takeover_check_unclaimed(sdbs__creation *self, const sdbs__map *domains,
-                                           uint32_t timeout_ms);
-
 /* Gives the draft, whose map is whole, the format and the wait that its domains call for. */
 sdbs_status sdbs__takeover_finish_draft(sdbs__creation *self);
 

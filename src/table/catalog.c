@@ -192,6 +192,13 @@ static void keep_item(sdbs__task *task)
     sdbs__task_exit(task);
 }
 
+const char *sdbs__catalog_table_of(const sdbs_item *item)
+{
+    const size_t length = strlen(SDBS__LAYOUT_PREFIX);
+
+    return strncmp(item->name, SDBS__LAYOUT_PREFIX, length) == 0 ? item->name + length : NULL;
+}
+
 void sdbs__catalog_read_remains(sdbs_item **out, sdbs__task *task, const char *table,
                                 sdbs__step *next)
 {

@@ -55,6 +55,9 @@ void sdbs__catalog_add_layout(sdbs__task *task, sdbs__layout *layout,
 /* SDBS_ERR_CONDITION unless the stored layout is still this one. */
 void sdbs__catalog_remove_layout(sdbs__task *task, const sdbs__layout *layout, sdbs__step *next);
 
+/* The name of the table whose layout this item is, or NULL for any other item. */
+const char *sdbs__catalog_table_of(const sdbs_item *item);
+
 /* For a recovery: the layout's item, however damaged, or NULL if there is none. */
 void sdbs__catalog_read_remains(sdbs_item **out, sdbs__task *task, const char *table,
                                 sdbs__step *next);

@@ -97,6 +97,41 @@ TEST(two_tables_never_share_a_domain)
           SDBS_ERR_EXISTS, "table first uses");
 }
 
+TEST(the_domains_of_a_hashed_table_of_format_1_are_its_own)
+{
+    sdbs_table *hashed = NULL;
+
+    OK(sdbs_table_open(&hashed, client, "first",
+                       SDBS_TABLE_OPTIONS(.create = true, .kind = SDBS_TABLE_HASHED), &err));
+    sdbs_table_close(hashed);
+    FAILS(adopt(NAMES("first_A")), SDBS_ERR_EXISTS, "table first uses domain first_A");
+    store("first_B", NULL);
+    OK(sdbs_table_adopt_hashed(client, TABLE, NAMES("first_B"), NULL,
+                               SDBS_ADOPT_OPTIONS(.dry_run = true), &err));
+
+    OK(sdbs_domain_put(client, "sdbshard", "table:first", PAIR("active", "?"), NULL, &err));
+    FAILS(adopt(NAMES("first_A")), SDBS_ERR_EXISTS, "table first uses domain first_A");
+}
+
+TEST(a_new_table_keeps_clear_of_adopted_domains)
+{
+    const sdbs_table_shape shape = {sizeof(shape), "tagged", .active = "A", .next_tag = "B"};
+    sdbs_table *made = NULL;
+
+    store("now_A", NULL);
+    store("later_B", NULL);
+    OK(adopt(NAMES("now_A", "later_B")));
+    FAILS(sdbs_table_open(&made, client, "now", SDBS_TABLE_OPTIONS(.create = true), &err),
+          SDBS_ERR_EXISTS, "table " TABLE " uses domain now_A");
+    FAILS(sdbs_table_open(&made, client, "later", SDBS_TABLE_OPTIONS(.create = true), &err),
+          SDBS_ERR_EXISTS, "could come to make a domain named later_B");
+    FAILS(sdbs_table_create_shaped(client, "later", &shape, NULL, &err), SDBS_ERR_EXISTS,
+          "which table " TABLE " has adopted");
+    OK(sdbs_table_open(&made, client, "later",
+                       SDBS_TABLE_OPTIONS(.create = true, .kind = SDBS_TABLE_HASHED), &err));
+    sdbs_table_close(made);
+}
+
 static bool stop_at_second_page(const sdbs_census_progress *progress, void *data)
 {
     *(sdbs_census_progress *)data = *progress;
