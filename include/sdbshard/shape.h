@@ -33,6 +33,7 @@ typedef struct sdbs_table_shape {
     /* "", or where branches cannot say it, every domain and its leaves: "A+B=*_A.9,C=*_C". */
     const char *domains;
     const char *restoring; /* "", or the mark of sdbs_table_mark_restoring() */
+    size_t auto_grow;      /* as in sdbs_table_settings, but 0 if it is off */
 } sdbs_table_shape;
 
 /*

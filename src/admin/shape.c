@@ -84,6 +84,7 @@ static sdbs_status describe(shape_report *report, sdbs_error *error)
         .lease_ms = layout->own_lease_ms,
         .margin_ms = layout->margin_ms,
         .random_ids = layout->ids == SDBS__RANDOM_IDS,
+        .auto_grow = layout->auto_grow,
     };
     return SDBS_OK;
 }
@@ -207,8 +208,12 @@ static sdbs_status draft_settings(shape_creation *self)
 
     if (!sdbs__kind_parse(&options.kind, or_empty(shape->kind)))
         return refuse(self, "kind", shape->kind);
+    if (shape->auto_grow > SDBS_MAX_TAGS)
+        return SDBS__FAIL(&self->creation.task.error, SDBS_ERR_INVALID,
+                          "no table can have this shape: its \"auto_grow\" is over %d", SDBS_MAX_TAGS);
     if (sdbs__creation_draft(&self->creation, &options) < 0)
         return self->creation.task.error.status;
+    self->creation.draft->auto_grow = shape->auto_grow;
     return set_mark(self->creation.draft, or_empty(shape->restoring), &self->creation.task.error);
 }
 

@@ -181,19 +181,19 @@ static sdbs_status write_line(backup *self, json_t *json)
 /* 64-bit numbers are strings, since many JSON tools would round them. */
 static json_t *shape_to_json(const sdbs_table_shape *shape)
 {
-    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:o, s:I, s:I, s:o*, s:s*}", "kind",
+    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:o, s:I, s:I, s:o*, s:s*, s:o*}", "kind",
                      shape->kind, "key", shape->key, "active", shape->active, "next_tag",
                      shape->next_tag, "locations", shape->locations, "branches", shape->branches,
                      "next_number", json_sprintf("%" PRIu64, shape->next_number), "capacity",
                      json_sprintf("%" PRIu64, shape->capacity), "lease_ms",
                      (json_int_t)shape->lease_ms, "margin_ms", (json_int_t)shape->margin_ms,
                      "random_ids", shape->random_ids ? json_true() : NULL, "domains",
-                     *shape->domains ? shape->domains : NULL);
+                     *shape->domains ? shape->domains : NULL, "auto_grow", shape->auto_grow ? json_integer((json_int_t)shape->auto_grow) : NULL);
 }
 
 static int format_of(const sdbs_table_shape *shape)
 {
-    return shape->random_ids || *shape->domains ? 2 : 1;
+    return shape->random_ids || *shape->domains || shape->auto_grow ? 2 : 1;
 }
 
 static sdbs_status read_shape(backup *self)

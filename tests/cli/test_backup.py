@@ -104,6 +104,12 @@ class Backup(ServerCase):
         self.assertRegex(self.insert("u", "a=2"), r"^\d{19}[AB]$")
         self.assertIn("Next number: random", self.tool("status", "u", "--text"))
 
+    def test_auto_grow_stays_on(self):
+        self.create("t")
+        self.tool("set", "t", "--auto-grow", "16")
+        self.tool("restore", "u", self.write("b", self.tool("backup", "t")))
+        self.assertEqual(self.status("u")["auto_grow"], 16)
+
     def test_a_split_table_keeps_its_leaves(self):
         sample = str(SAMPLES / "hashed.backup")
         self.fails(["restore", "p", sample], "far", "--no-locations")
