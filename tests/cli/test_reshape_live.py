@@ -125,7 +125,8 @@ class Live(ServerCase):
             f"[profile far]\nendpoint_url = {far.url}\n"
             "aws_access_key_id = test\naws_secret_access_key = test\n")))
         self.create("t", "--domains", "3")
-        self.tool("import", "t", self.write("in.csv", "a\n" + "".join(f"{n}\n" for n in range(500))))
+        rows = "".join(f"{n}\n" for n in range(500))
+        self.tool("import", "t", self.write("in.csv", "a\n" + rows))
         self.tool("rotate", "t", "B")
         expected = self.items("t")
 

@@ -250,6 +250,8 @@ int main(void)
         CASE(domains_become_a_table_as_they_are),
         CASE(bad_input_is_refused_before_anything_changes),
         CASE(two_tables_never_share_a_domain),
+        CASE(the_domains_of_a_hashed_table_of_format_1_are_its_own),
+        CASE(a_new_table_keeps_clear_of_adopted_domains),
         CASE(every_page_is_read_with_progress),
         CASE(a_hashed_tables_domains_are_not_adopted_as_tagged),
         CASE(tagged_items_beyond_a_missing_domain_are_not_left_out),
