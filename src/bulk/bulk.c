@@ -161,11 +161,12 @@ static sdbs_status take_number_with_room(sdbs_bulk *bulk, sdbs__entry *entry, sd
 {
     sdbs_status status = take_number(bulk, &entry->write, error);
 
-    while (status == SDBS_OK && bulk->table->opened->kind == SDBS_TABLE_TAGGED) {
-        sdbs__room room = sdbs__queues_room_for(entry);
+    for (size_t skips = 0; status == SDBS_OK && bulk->table->opened->kind == SDBS_TABLE_TAGGED;) {
+        sdbs__room room = sdbs__queues_room_for(entry, skips);
 
         if (room == SDBS__ROOM_HERE)
             break;
+        skips = room == SDBS__ROOM_ELSEWHERE ? skips + 1 : 0;
         if (room == SDBS__ROOM_ELSEWHERE)
             status = take_number(bulk, &entry->write, error);
         else

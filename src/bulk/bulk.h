@@ -93,8 +93,8 @@ typedef enum sdbs__room {
 void sdbs__queues_init(sdbs_bulk *bulk);
 /* The queue that this layout gives the write, placing it first if it is an insert. */
 sdbs__queue *sdbs__queue_for(sdbs__entry *entry, const sdbs__layout *layout);
-/* For an insert into a tagged table, under the number that it has. */
-sdbs__room sdbs__queues_room_for(sdbs__entry *insert);
+/* For an insert into a tagged table, under the number that it has after `skips` others. */
+sdbs__room sdbs__queues_room_for(sdbs__entry *insert, size_t skips);
 void sdbs__queue_add(sdbs__queue *queue, sdbs__entry *entry);
 /* Adds the write to its queue under the newest layout known. */
 void sdbs__queues_enqueue(sdbs__entry *entry);

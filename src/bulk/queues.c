@@ -6,7 +6,9 @@
 #include "route/migration_rules.h"
 
 enum {
-    BATCHES_PER_QUEUE = 4
+    BATCHES_PER_QUEUE = 4,
+    SKIPS_PER_DOMAIN =
+        8 /* no number may lead to the domain that runs dry, and nothing moves meanwhile */
 };
 
 static void init_queue(sdbs__queue *queue)
@@ -74,29 +76,37 @@ static bool is_full(const sdbs__queue *queue, const sdbs_bulk *bulk, size_t shar
            queue->load_bytes >= SDBS__MAX_PENDING_BYTES / shares;
 }
 
-/* Domains that merely take turns at being ahead do not count, so even ones leave no gaps. */
+/*
+ * Domains that merely take turns at being ahead do not count, so even ones leave no gaps. Nor does
+ * a frozen one, whose writes wait in another queue.
+ */
 static bool any_runs_dry(const sdbs_bulk *bulk, const sdbs__layout *layout)
 {
     const sdbs_active_list *active = &layout->active;
 
     for (size_t i = 0; i < active->count; i++) {
-        size_t index = 2 * sdbs__map_find(&layout->map, active->tags[i].tag, 0)->shard;
+        size_t shard = sdbs__map_find(&layout->map, active->tags[i].tag, 0)->shard;
+        size_t index = 2 * shard;
         const sdbs__queue *queue = index < queue_count(bulk) ? queues_of(bulk)[index] : NULL;
 
+        if (sdbs__shard_is_frozen(layout, sdbs__shard_at(layout, shard)))
+            continue;
         if (!queue || (queue->count < SDBS_MAX_BATCH_ITEMS && !is_full(queue, bulk, active->count)))
             return true;
     }
     return false;
 }
 
-sdbs__room sdbs__queues_room_for(sdbs__entry *insert)
+sdbs__room sdbs__queues_room_for(sdbs__entry *insert, size_t skips)
 {
     sdbs_bulk *bulk = insert->bulk;
     sdbs__layout *layout = sdbs__lease_peek(bulk->table);
     sdbs__room room = SDBS__ROOM_HERE;
 
     if (is_full(sdbs__queue_for(insert, layout), bulk, layout->active.count))
-        room = any_runs_dry(bulk, layout) ? SDBS__ROOM_ELSEWHERE : SDBS__ROOM_LATER;
+        room = skips < SKIPS_PER_DOMAIN * sdbs__shard_count(layout) && any_runs_dry(bulk, layout)
+                   ? SDBS__ROOM_ELSEWHERE
+                   : SDBS__ROOM_LATER;
     sdbs__layout_release(layout);
     return room;
 }

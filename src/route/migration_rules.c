@@ -96,6 +96,11 @@ sdbs__write_rule sdbs__rule_for_write(const sdbs__layout *layout, const sdbs_id 
     }
 }
 
+bool sdbs__shard_is_frozen(const sdbs__layout *layout, const sdbs__shard *shard)
+{
+    return phase_of_source(layout, shard) == SDBS_SPLIT_FROZEN;
+}
+
 sdbs__read_rules sdbs__rules_for_get(const sdbs__layout *layout, const sdbs_id *id)
 {
     sdbs_split_phase phase = phase_of_item(layout, id);

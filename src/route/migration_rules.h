@@ -15,6 +15,9 @@ typedef enum sdbs__write_rule {
 
 sdbs__write_rule sdbs__rule_for_write(const sdbs__layout *layout, const sdbs_id *id);
 
+/* Whether any write to the shard waits for a switch. */
+bool sdbs__shard_is_frozen(const sdbs__layout *layout, const sdbs__shard *shard);
+
 typedef struct sdbs__read_rules {
     bool must_be_consistent; /* a stale view could show what the table never held (C5) */
     bool needs_later_lease;  /* the domain may lose the item at any moment (C3) */

@@ -289,6 +289,52 @@ TEST(a_table_moves_whole_and_then_grows_there)
     sdbs_mock_stop(far_mock);
 }
 
+static void note_number(const sdbs_bulk_result *result, void *data)
+{
+    uint64_t *highest = data;
+
+    assert_int_equal(result->status, SDBS_OK);
+    if (result->id->number > *highest)
+        *highest = result->id->number;
+}
+
+/* The migrator stalls here, so the writer ends the freeze by aborting. */
+static bool insert_while_frozen(const sdbs_split_progress *progress, void *data)
+{
+    sdbs_bulk *bulk = NULL;
+
+    if (progress->split->phase != SDBS_SPLIT_FROZEN || *(uint64_t *)data > 0)
+        return true;
+    assert_int_equal(
+        sdbs_bulk_open(&bulk, table, SDBS_BULK_OPTIONS(note_number, data, .max_pending = 4), NULL),
+        SDBS_OK);
+    for (int i = 0; i < 20; i++)
+        assert_int_equal(sdbs_bulk_insert(bulk, PAIR("a", "1"), NULL), SDBS_OK);
+    assert_int_equal(sdbs_bulk_flush(bulk, NULL), SDBS_OK);
+    sdbs_bulk_close(bulk);
+    return true;
+}
+
+/* The frozen domains' own queues are empty, which is no room for another number to find. */
+TEST(bulk_inserts_wait_out_a_freeze_of_every_active_tag)
+{
+    const sdbs_location alias = {"alias", SDBS_CLIENT_OPTIONS(.endpoint = sdbs_mock_url(mock),
+                                                              .proxy = "", .access_key_id = KEY,
+                                                              .secret_access_key = SECRET,
+                                                              .session_token = TOKEN)};
+    uint64_t highest = 0;
+
+    replace_client((sdbs_client_options){.locations = &alias, .location_count = 1});
+    create_table(2);
+    FAILS(sdbs_table_move(table, NULL, 0,
+                          SDBS_MIGRATION_OPTIONS(.location = "alias",
+                                                 .on_progress = insert_while_frozen,
+                                                 .data = &highest),
+                          &err),
+          SDBS_ERR_ABORTED, "");
+    assert_in_range(highest, 20, 40); /* after the freeze, a few skip a full queue */
+}
+
 static void describe_plan(const sdbs_migration_plan *plan, void *data)
 {
     int used =
@@ -387,6 +433,7 @@ int main(void)
         CASE(retired_tags_merge_and_keep_their_ids),
         CASE(a_tagged_table_gains_tags_or_retires_its_fullest),
         CASE(a_table_moves_whole_and_then_grows_there),
+        CASE(bulk_inserts_wait_out_a_freeze_of_every_active_tag),
         CASE(a_dry_run_only_reads),
         CASE(bad_input_is_refused_before_anything_changes),
         CASE(a_cursor_in_name_order_goes_on_across_it),
