@@ -110,7 +110,7 @@ SDBS_API sdbs_status sdbs_table_split(sdbs_table *table, const char *domain,
 /*
  * Ends the table's split or other migration, whether or not its process lives: undoes it or, if it
  * has switched, finishes it. Succeeds if there is none. Errors: SDBS_ERR_CANCELLED if the callback
- * stopped it. Threads: safe.
+ * stopped it; SDBS_ERR_INVALID with `dry_run`. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_abort_split(sdbs_table *table, const sdbs_split_options *options,
                                             sdbs_error **err);

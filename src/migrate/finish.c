@@ -321,6 +321,9 @@ sdbs_status sdbs_table_abort_split(sdbs_table *table, const sdbs_split_options *
     sdbs__migrator self;
     sdbs_status status = sdbs__migrator_begin(&self, table, options);
 
+    if (status == SDBS_OK && self.options.dry_run)
+        status = SDBS__FAIL(&self.task.error, SDBS_ERR_INVALID,
+                            "an abort has no dry run; the table's status shows what it would end");
     if (status == SDBS_OK && (status = sdbs__migrator_lease(&self, sdbs__now())) == SDBS_OK &&
         self.lease.layout->migration.phase != SDBS_SPLIT_NONE) {
         sdbs__migrator_take_over(&self, self.lease.layout);

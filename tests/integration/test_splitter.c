@@ -42,11 +42,30 @@ TEST(it_names_a_rivals_abort_and_not_the_domain_that_went_with_it)
     assert_int_equal(table_item_count(), 26);
 }
 
+static bool abort_in_a_dry_run(const sdbs_split_progress *progress, void *data)
+{
+    (void)progress;
+    assert_int_equal(sdbs_table_abort_split(data, SDBS_SPLIT_OPTIONS(.dry_run = true), NULL),
+                     SDBS_ERR_INVALID);
+    return true;
+}
+
+TEST(an_abort_that_asks_for_a_dry_run_leaves_it_running)
+{
+    prepare();
+
+    sdbs_table *rival = open_table();
+    OK(sdbs_table_split(
+        table, "A", SDBS_SPLIT_OPTIONS(.on_progress = abort_in_a_dry_run, .data = rival), &err));
+    sdbs_table_close(rival);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(it_rides_out_a_stall_that_is_longer_than_its_deadline),
         CASE(it_names_a_rivals_abort_and_not_the_domain_that_went_with_it),
+        CASE(an_abort_that_asks_for_a_dry_run_leaves_it_running),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
