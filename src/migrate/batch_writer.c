@@ -1,12 +1,14 @@
 #include "migrate/batch_writer.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum {
     BATCHES_PER_LANE = 8,
     MAX_BYTES = 32 * 1000 * 1000,
     FIRST_GAP_MS = 100,
-    MAX_GAP_MS = 250
+    MAX_GAP_MS = 250,
+    LONGEST_THROTTLING_MS = 300000
 };
 
 typedef struct batch {
@@ -18,6 +20,7 @@ typedef struct batch {
     size_t bytes;
     sdbs__time lease_read_at;
     sdbs__attempts attempts;
+    sdbs__time failing_since; /* or 0 */
 } batch;
 
 typedef struct sdbs__lane {
@@ -38,7 +41,7 @@ static const sdbs_item *pairs_of(const sdbs_item *item)
     return item->attr_count > 0 ? item : NULL;
 }
 
-/* It comes back after each lease, so that a long stall gets a new deadline. */
+/* It comes back after each lease, and check_stall() says whether it goes again. */
 static void send_batch(sdbs__batch_writer *self, batch *own)
 {
     sdbs__migrator *migrator = self->migrator;
@@ -71,6 +74,32 @@ static void adjust_gap(sdbs__batch_writer *self, bool throttled)
     self->gap = self->was_throttled ? SDBS__MAX(gap, SDBS__MS(FIRST_GAP_MS)) : gap;
 }
 
+/*
+ * Writers need the journals, which are at the destinations' locations. So an outage there must end
+ * the migration. Throttling is more likely to pass, and gets longer.
+ */
+static sdbs_status check_stall(const sdbs__batch_writer *self, batch *own)
+{
+    sdbs__migrator *migrator = self->migrator;
+    uint32_t limit_ms = migrator->options.timeout_ms ? migrator->options.timeout_ms
+                                                     : migrator->task.loop->timeout_ms;
+
+    if (own->attempts.failed == 0)
+        return SDBS_OK;
+    if (own->attempts.throttled)
+        limit_ms = SDBS__MAX(limit_ms, LONGEST_THROTTLING_MS);
+    if (!own->failing_since)
+        own->failing_since = sdbs__now();
+
+    sdbs__time stalled_for = sdbs__now() - own->failing_since;
+    if (stalled_for < SDBS__MS(limit_ms))
+        return SDBS_OK;
+    return SDBS__FAIL(&migrator->task.error, SDBS_ERR_TIMEOUT,
+                      "domain %s has not taken a batch in %" PRId64 " s of trying",
+                      sdbs__map_shard(self->domains, own->domain)->place.domain,
+                      stalled_for / SDBS__MS(1000));
+}
+
 /* Sends again each batch that its lease has outlasted, if the migration is still its own. */
 static sdbs_status collect(sdbs__batch_writer *self)
 {
@@ -85,7 +114,7 @@ static sdbs_status collect(sdbs__batch_writer *self)
         adjust_gap(self, own->attempts.throttled);
         if (own->task.error.status == SDBS__LEASE_EXPIRED) {
             if (sdbs__migrator_lease(migrator, own->lease_read_at + 1) < 0 ||
-                sdbs__migrator_check(migrator) < 0)
+                sdbs__migrator_check(migrator) < 0 || check_stall(self, own) < 0)
                 break;
             send_batch(self, own);
         } else if (sdbs__task_failed(&own->task)) {

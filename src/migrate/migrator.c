@@ -153,7 +153,14 @@ sdbs_status sdbs__migrator_check(sdbs__migrator *self)
 {
     if (sdbs__migrator_lease(self, 0) < 0 || sdbs__migrator_report(self) < 0)
         return self->task.error.status;
-    return is_overtaken(self, self->lease.layout) ? fail_as_overtaken(&self->task.error) : SDBS_OK;
+    if (is_overtaken(self, self->lease.layout))
+        return fail_as_overtaken(&self->task.error);
+    if (!self->thaw_at)
+        return SDBS_OK;
+    if (sdbs__now() >= self->thaw_at)
+        return SDBS__FAIL(&self->task.error, SDBS_ERR_TIMEOUT, "a domain is slow or down");
+    self->task.deadline -= SDBS__MAX(sdbs__task_deadline(&self->task) - self->thaw_at, 0);
+    return SDBS_OK;
 }
 
 sdbs_status sdbs__migrator_turn(sdbs__migrator *self)

@@ -23,6 +23,7 @@ typedef struct sdbs__migrator {
     sdbs__uncertainty uncertainty; /* of its own writes to items */
     uint64_t source_items;         /* for the progress; 0 if that is not known */
     bool has_compared;
+    sdbs__time thaw_at; /* when it gives up so that held writes can go on, or 0 */
 
     sdbs_split_progress progress;
     sdbs__time step_started_at;
@@ -62,7 +63,10 @@ void sdbs__migrator_announce(sdbs__migrator *self, const char *step, uint64_t it
 /* Tells the callback, if that is due. SDBS_ERR_CANCELLED if it says to stop. */
 sdbs_status sdbs__migrator_report(sdbs__migrator *self);
 
-/* Reports, and takes a lease. SDBS_ERR_ABORTED unless that still shows its migration and phase. */
+/*
+ * Reports, and takes a lease. SDBS_ERR_ABORTED unless that still shows its migration and phase. The
+ * new deadline is no later than `thaw_at`, and after that it fails with SDBS_ERR_TIMEOUT.
+ */
 sdbs_status sdbs__migrator_check(sdbs__migrator *self);
 
 /* Lets its other tasks on the loop make some progress, and checks. */

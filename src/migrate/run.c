@@ -274,15 +274,34 @@ static sdbs_status catch_up(sdbs__migrator *self)
                       "allow a longer freeze with --replay-ms");
 }
 
+/*
+ * Writers wait for as long as the heartbeat goes on. So a migrator that is stuck holds them about
+ * as long as a dead one would (S8), though a short lease does not make it give up sooner.
+ */
+static sdbs__time time_for_last_round(const sdbs__migrator *self)
+{
+    uint32_t lease_ms = SDBS__MAX(self->plan->lease_ms, SDBS__DEFAULT_LEASE_MS);
+
+    return SDBS__MS(self->options.replay_ms) + 2 * SDBS__MS(lease_ms + self->plan->margin_ms);
+}
+
 /* S4. A comparison that costs the held writers next to nothing is made again, as late as can be. */
 static sdbs_status freeze(sdbs__migrator *self, bool compares)
 {
+    sdbs_error *error = &self->task.error;
     sdbs__time spent = 0;
 
-    if (publish(self, SDBS_SPLIT_FROZEN, self->round) < 0 ||
-        sdbs__replay(self, self->round, &spent) < 0 || (compares && sdbs__compare(self) < 0))
-        return self->task.error.status;
-    return sdbs__migrator_settle(self);
+    if (publish(self, SDBS_SPLIT_FROZEN, self->round) < 0)
+        return error->status;
+    self->thaw_at = sdbs__now() + time_for_last_round(self);
+    if (sdbs__replay(self, self->round, &spent) == SDBS_OK && compares)
+        sdbs__compare(self);
+    self->thaw_at = 0;
+    if (error->status == SDBS_ERR_TIMEOUT)
+        sdbs__error_reword(error, error->status,
+                           "writes were waiting, and the last changes took too long to copy: %s",
+                           error->message);
+    return sdbs__task_failed(&self->task) ? error->status : sdbs__migrator_settle(self);
 }
 
 /* S2 to S5. */

@@ -3,6 +3,9 @@
 
 #include "fixture.h"
 
+#define DESTINATION TABLE "_A.3"
+#define MOVING "a"
+
 static void prepare(void)
 {
     create_table_with((sdbs_table_options){.kind = SDBS_TABLE_HASHED});
@@ -16,6 +19,81 @@ TEST(it_rides_out_a_stall_that_is_longer_than_its_deadline)
     SCRIPT(.kind = SDBS_MOCK_FAULT_503, .action = "BatchPutAttributes", .times = 40);
     OK(sdbs_table_split(table, "A", SDBS_SPLIT_OPTIONS(.timeout_ms = 5000), &err));
     assert_int_equal(table_item_count(), 26);
+}
+
+/* The journal is beside the destination, so in an outage there the table's writes fail too. */
+static void expect_to_give_up_on(sdbs_mock_fault_kind kind)
+{
+    prepare();
+    SCRIPT(.kind = kind, .action = "BatchPutAttributes", .domain = DESTINATION, .times = 5000);
+    FAILS(sdbs_table_split(table, "A", NULL, &err), SDBS_ERR_TIMEOUT,
+          "no item has moved: domain " DESTINATION " has not taken a batch");
+    assert_false(domain_exists(DESTINATION));
+}
+
+TEST(it_gives_up_on_a_destination_that_stays_down)
+{
+    expect_to_give_up_on(SDBS_MOCK_FAULT_DROP_REQUEST);
+}
+
+TEST(or_that_gives_nothing_but_503s)
+{
+    expect_to_give_up_on(SDBS_MOCK_FAULT_503);
+}
+
+static struct {
+    const char *action; /* that the destination stops taking */
+    test_thread *writer;
+    sdbs_status status;
+} freeze;
+
+static void write_in_the_freeze(void *data)
+{
+    (void)data;
+    sleep_ms(LEASE_MS);
+
+    sdbs_table *own = open_table();
+    freeze.status =
+        sdbs_table_put(own, MOVING, PAIR("a", "3"), SDBS_CALL_OPTIONS(.timeout_ms = 30000), NULL);
+    sdbs_table_close(own);
+}
+
+/* The change is made in the last round, so it is left for the freeze. */
+static bool stall_the_freeze(const sdbs_split_progress *progress, void *data)
+{
+    (void)data;
+    if (freeze.writer || strcmp(progress->step, "copying changes") != 0)
+        return true;
+    assert_int_equal(sdbs_table_put(table, MOVING, PAIR("a", "2"), NULL, NULL), SDBS_OK);
+    SCRIPT(.kind = SDBS_MOCK_FAULT_503, .action = freeze.action, .domain = DESTINATION,
+           .times = 5000);
+    freeze.writer = start_thread(write_in_the_freeze, NULL);
+    return true;
+}
+
+static void expect_a_thaw(const char *action)
+{
+    prepare();
+    freeze.action = action;
+    freeze.writer = NULL;
+
+    sdbs_status status =
+        sdbs_table_split(table, "A", SDBS_SPLIT_OPTIONS(.on_progress = stall_the_freeze), &err);
+    join_thread(freeze.writer);
+    assert_int_equal(freeze.status, SDBS_OK);
+    assert_int_equal(status, SDBS_ERR_TIMEOUT);
+    assert_non_null(strstr(sdbs_error_message(err), "no item has moved: writes were waiting"));
+    assert_in_table(MOVING, "a=3");
+}
+
+TEST(held_writes_outlast_a_destination_that_takes_no_write)
+{
+    expect_a_thaw("PutAttributes");
+}
+
+TEST(or_no_read)
+{
+    expect_a_thaw("GetAttributes");
 }
 
 static bool abort_while_copying(const sdbs_split_progress *progress, void *data)
@@ -64,6 +142,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(it_rides_out_a_stall_that_is_longer_than_its_deadline),
+        CASE(it_gives_up_on_a_destination_that_stays_down),
+        CASE(or_that_gives_nothing_but_503s),
+        CASE(held_writes_outlast_a_destination_that_takes_no_write),
+        CASE(or_no_read),
         CASE(it_names_a_rivals_abort_and_not_the_domain_that_went_with_it),
         CASE(an_abort_that_asks_for_a_dry_run_leaves_it_running),
     };
