@@ -211,6 +211,7 @@ static void create_one(sdbs__worker *worker, sdbs__step *next)
     sdbs__migrator *migrator = self->migrator;
     const sdbs_place place = new_place(migrator->plan, worker->index, self->of_journals);
 
+    sdbs__task_renew(&worker->task, migrator->options.timeout_ms);
     sdbs__send_fenced(&worker->task, migrator->table, &migrator->lease, &place,
                       (sdbs__change){SDBS__CREATE_DOMAIN}, next);
 }
@@ -220,9 +221,11 @@ static void await_one(sdbs__worker *worker, sdbs__step *next)
     const creation *self = worker->data;
     const sdbs_place place = new_place(self->migrator->plan, worker->index, self->of_journals);
 
+    sdbs__task_renew(&worker->task, self->migrator->options.timeout_ms);
     sdbs__ensure_empty_domain(&worker->task, &place, SDBS__AWAIT_ABSENT, next);
 }
 
+/* The service may take over 10 s to create a domain, so each has a deadline of its own. */
 static sdbs_status create_all(sdbs__migrator *self, size_t count, bool of_journals)
 {
     static const sdbs__work creating = {create_one};

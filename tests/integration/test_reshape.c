@@ -105,6 +105,15 @@ TEST(a_hashed_table_goes_to_any_count_and_back)
     assert_domains(client, "");
 }
 
+/* They are made 32 at a time, so all of them take longer than one deadline. */
+TEST(each_new_domain_has_a_deadline_of_its_own)
+{
+    prepare_hashed(1);
+    set_mock("create-ms=2000");
+    OK(sdbs_table_reshard(table, 70, SDBS_MIGRATION_OPTIONS(.timeout_ms = 5000), &err));
+    assert_int_equal(table_item_count(), ITEMS);
+}
+
 TEST(a_domain_that_is_already_right_stays)
 {
     prepare_hashed(2);
@@ -425,6 +434,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(a_hashed_table_goes_to_any_count_and_back),
+        CASE(each_new_domain_has_a_deadline_of_its_own),
         CASE(a_domain_that_is_already_right_stays),
         CASE(changes_through_the_library_arrive_and_raise_no_alarm),
         CASE(an_item_at_the_limit_of_pairs_can_have_them_all_replaced),
