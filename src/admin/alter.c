@@ -13,7 +13,8 @@
 
 typedef struct growth {
     size_t added;
-    size_t wanted_count; /* of active tags */
+    size_t most; /* active tags, as is the next */
+    size_t wanted_count;
 } growth;
 
 typedef struct new_settings {
@@ -61,7 +62,7 @@ static sdbs_status edit_to_grow(const sdbs__edit *edit)
 
     /* After an uncertain put the target stays fixed, or our own change would be made twice. */
     if (!edit->may_have_applied)
-        self->wanted_count = active->count + self->added;
+        self->wanted_count = SDBS__MIN(active->count + self->added, self->most);
     if (active->count >= self->wanted_count)
         return SDBS_DONE;
     return sdbs__active_grow(active, self->wanted_count - active->count, edit->error);
@@ -84,14 +85,14 @@ static sdbs_status check_room_to_grow(sdbs__task *task, sdbs_table *table, size_
 }
 
 /* A domain that is made for a tag stays for good (D3), so each step takes its own into use (Q2). */
-static sdbs_status grow_in_steps(sdbs__task *task, sdbs_table *table, size_t count)
+static sdbs_status grow_in_steps(sdbs__task *task, sdbs_table *table, size_t count, size_t most)
 {
     size_t stride = SDBS__PARALLEL_WIDTH;
     size_t done = 0;
     sdbs__time time_limit = task->deadline - sdbs__now();
 
     while (done < count && !sdbs__task_failed(task)) {
-        growth step = {SDBS__MIN(stride, count - done)};
+        growth step = {SDBS__MIN(stride, count - done), most};
 
         task->deadline = sdbs__now() + time_limit;
         sdbs__layout_update(task, table, edit_to_grow, &step, SDBS__AWAITED);
@@ -110,11 +111,11 @@ static sdbs_status grow_in_steps(sdbs__task *task, sdbs_table *table, size_t cou
     return task->error.status;
 }
 
-sdbs_status sdbs__grow(sdbs__task *task, sdbs_table *table, size_t count)
+sdbs_status sdbs__grow(sdbs__task *task, sdbs_table *table, size_t count, size_t most)
 {
     if (count > 1 && check_room_to_grow(task, table, SDBS__MIN(count, SIZE_MAX / 2)) < 0)
         return task->error.status;
-    return grow_in_steps(task, table, count);
+    return grow_in_steps(task, table, count, most);
 }
 
 sdbs_status sdbs_table_grow(sdbs_table *table, size_t count, const sdbs_call_options *options,
@@ -126,7 +127,8 @@ sdbs_status sdbs_table_grow(sdbs_table *table, size_t count, const sdbs_call_opt
         return sdbs__report_new(err, SDBS_ERR_INVALID, "a table grows by one domain or more");
 
     sdbs_status status = begin_change(&task, table, options);
-    return sdbs__blocking_end(&task, status < 0 ? status : sdbs__grow(&task, table, count), err);
+    return sdbs__blocking_end(&task,
+                              status < 0 ? status : sdbs__grow(&task, table, count, SIZE_MAX), err);
 }
 
 static bool has_same_settings(const sdbs__layout *a, const sdbs__layout *b)

@@ -3,7 +3,7 @@
 
 #include "table/table.h"
 
-/* sdbs_table_grow() for sequential code. */
-sdbs_status sdbs__grow(sdbs__task *task, sdbs_table *table, size_t count);
+/* sdbs_table_grow() for sequential code. It stops at `most` active tags, whoever added them. */
+sdbs_status sdbs__grow(sdbs__task *task, sdbs_table *table, size_t count, size_t most);
 
 #endif

@@ -255,7 +255,7 @@ static sdbs_status resize_active_list(request *self)
     if (forecast_tags(migrator, &wanted) == SDBS_OK && !migrator->options.dry_run) {
         sdbs__task_renew(task, migrator->options.timeout_ms);
         if (count < wanted.count) {
-            sdbs__grow(task, migrator->table, wanted.count - count);
+            sdbs__grow(task, migrator->table, wanted.count - count, wanted.count);
         } else {
             sdbs__layout_update(task, migrator->table, edit_to_retire_fullest, &wanted,
                                 SDBS__AWAITED);

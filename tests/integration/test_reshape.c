@@ -272,6 +272,23 @@ TEST(a_tagged_table_gains_tags_or_retires_its_fullest)
     assert_in_table("1B", "a=1 b=more");
 }
 
+static void grow_meanwhile(const sdbs_migration_plan *plan, void *data)
+{
+    (void)plan;
+    assert_int_equal(sdbs_table_grow(data, 2, NULL, NULL), SDBS_OK);
+}
+
+TEST(tags_that_another_adds_meanwhile_count_towards_the_number)
+{
+    create_table(1);
+
+    sdbs_table *rival = open_table();
+    OK(sdbs_table_reshard(table, 4,
+                          SDBS_MIGRATION_OPTIONS(.on_plan = grow_meanwhile, .data = rival), &err));
+    assert_active("A,B,C,D");
+    sdbs_table_close(rival);
+}
+
 TEST(a_table_moves_whole_and_then_grows_there)
 {
     sdbs_client *far_client = NULL;
@@ -442,6 +459,7 @@ int main(void)
         CASE(short_pages_are_read_in_ranges),
         CASE(retired_tags_merge_and_keep_their_ids),
         CASE(a_tagged_table_gains_tags_or_retires_its_fullest),
+        CASE(tags_that_another_adds_meanwhile_count_towards_the_number),
         CASE(a_table_moves_whole_and_then_grows_there),
         CASE(bulk_inserts_wait_out_a_freeze_of_every_active_tag),
         CASE(a_dry_run_only_reads),
