@@ -26,6 +26,7 @@ sim_activity_fn sim_create;
 sim_activity_fn sim_drop;
 sim_activity_fn sim_abort_split;
 sim_activity_fn sim_maintain;
+sim_activity_fn sim_maintain_and_merge;
 sim_activity_fn sim_verify;
 sim_activity_fn sim_grow;
 sim_activity_fn sim_rotate;

@@ -132,9 +132,9 @@ static bool is_spare(const sdbs_table_info *info, const sim_domain *domain)
 }
 
 /* `maintain` lists only the layout's locations, and a move tries the quota of others too. */
-static bool is_scratch_out_of_sight(const sim_domain *domain)
+static bool is_out_of_sight(const sim_domain *domain)
 {
-    return strstr(domain->name, "_room-") &&
+    return (strstr(domain->name, "_room-") || sim_is_left_to_the_operator(domain)) &&
            !sim_layout_mentions(sim_layout_now(), sim_location_name(domain->location));
 }
 
@@ -143,8 +143,8 @@ static void audit_domain(sim_op *select, const sdbs_table_info *info, const sim_
     size_t count = read_domain(select, info, domain);
 
     if (!is_in_use(info, domain) &&
-        (count > 0 ? !domain->is_left_to_the_operator
-                   : !is_spare(info, domain) && !is_scratch_out_of_sight(domain)))
+        (count > 0 ? !sim_is_left_to_the_operator(domain)
+                   : !is_spare(info, domain) && !is_out_of_sight(domain)))
         sim_violate(&world.violations, "domain left over", domain->name, sim_moment_now(),
                     "%s at '%s', which %s created, holds %zu items", domain->name,
                     sim_location_name(domain->location), domain->creation->sender->name, count);

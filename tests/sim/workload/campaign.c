@@ -16,7 +16,7 @@ static const sim_activity work[] = {
 };
 static const sim_activity splitting[] = {{sim_split, 30}, {sim_maintain, 2}};
 static const sim_activity reshaping[] = {
-    {sim_move, 5}, {sim_split, 5}, {sim_reshard, 16}, {sim_merge, 20}, {sim_maintain, 2},
+    {sim_move, 5}, {sim_split, 5}, {sim_reshard, 16}, {sim_merge, 20}, {sim_maintain_and_merge, 4},
 };
 static const sim_activity meddling[] = {
     {sim_split, 4},   {sim_abort_split, 2}, {sim_maintain, 3},   {sim_verify, 1},

@@ -105,15 +105,27 @@ static void on_finding(const sdbs_finding *finding, void *data)
                     sim_moment_now(), "%s", finding->message);
 }
 
-void sim_maintain(const sim_actor *actor)
+static void maintain(const sim_actor *actor, bool merge)
 {
     bool split_tags = sim_varies(50);
-    sim_op *op = sim_command_begin(actor, "maintain", SIM_FAILURE(SDBS_ERR_ABORTED));
+    sim_op *op = sim_command_begin(actor, merge ? "maintain --merge" : "maintain",
+                                   SIM_FAILURE(SDBS_ERR_ABORTED));
     const sdbs_maintain_options *options =
-        SDBS_MAINTAIN_OPTIONS(.split_tags = split_tags, .on_finding = on_finding, .data = op);
+        SDBS_MAINTAIN_OPTIONS(.split_tags = split_tags, .merge = merge, .on_finding = on_finding,
+                              .data = op);
     sdbs_error *err = NULL;
 
     sim_op_return(op, sdbs_table_maintain(actor->handle, options, &err), &err);
+}
+
+void sim_maintain(const sim_actor *actor)
+{
+    maintain(actor, false);
+}
+
+void sim_maintain_and_merge(const sim_actor *actor)
+{
+    maintain(actor, true);
 }
 
 void sim_verify(const sim_actor *actor)

@@ -69,7 +69,7 @@ static bool names_a_stranger(const char *message)
     for (size_t i = 0; i < world.domains.count; i++) {
         const sim_domain *domain = &world.domains.at[i];
 
-        if ((domain->is_left_to_the_operator || strcmp(domain->name, SIM_FOREIGN) == 0) &&
+        if ((sim_is_left_to_the_operator(domain) || strcmp(domain->name, SIM_FOREIGN) == 0) &&
             strstr(message, sim_format("domain %s holds items", domain->name)))
             return true;
     }

@@ -9,6 +9,7 @@ static const char *const names[SIM_TOTAL_COUNT] = {
     [SIM_RESHARDS_FINISHED] = "  reshards",
     [SIM_MERGES_FINISHED] = "  merges",
     [SIM_MOVES_FINISHED] = "  moves",
+    [SIM_MAINTAINED] = "  splits and merges by maintain",
     [SIM_FINISHED_IN_FORMAT_1] = "  of all those, in format 1",
     [SIM_MIGRATIONS_ABORTED] = "migrations aborted",
     [SIM_RESTORED_CATALOGS] = "catalogs restored",

@@ -87,8 +87,8 @@ static void note_delete(const sim_request *request, size_t index)
     }
 }
 
-/* The name of the command that sent the request, which may have ended since. */
-static const char *command_behind(const sim_attempt *attempt)
+/* The command that sent the request, which may have ended since; or NULL. */
+static const sim_op *command_behind(const sim_attempt *attempt)
 {
     for (size_t i = world.tables.count; i-- > 0;) {
         const sim_history *history = world.tables.at[i]->history;
@@ -97,14 +97,18 @@ static const char *command_behind(const sim_attempt *attempt)
             const sim_op *op = history->ops.at[j];
 
             if (op->thread == attempt->sender && op->start <= attempt->sent_at)
-                return op->name;
+                return op;
         }
     }
-    return "";
+    return NULL;
 }
 
-static sim_total kind_of_migration(const char *command)
+static sim_total kind_of_migration(const sim_op *op)
 {
+    const char *command = op ? op->name : "";
+
+    if (starts_with(command, "maintain"))
+        return SIM_MAINTAINED;
     if (starts_with(command, "reshard"))
         return SIM_RESHARDS_FINISHED;
     if (starts_with(command, "merge"))
@@ -137,11 +141,15 @@ static void note_domains_left(const sim_layout *before, const sim_attempt *attem
 {
     if (sim_layout_phase(before) != SDBS_SPLIT_ABORTING)
         return;
+
+    const sim_op *command = command_behind(attempt);
+    if (!command || strcmp(command->name, "abort_split") != 0)
+        return;
     for (size_t i = 0; i < world.domains.count; i++) {
         sim_domain *domain = &world.domains.at[i];
 
         if (sim_layout_migrates_with(before, domain->name))
-            domain->is_left_to_the_operator = strcmp(command_behind(attempt), "abort_split") == 0;
+            domain->left_by = command;
     }
 }
 

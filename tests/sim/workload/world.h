@@ -42,9 +42,16 @@ typedef struct sim_domain {
     sim_location location;
     const char *name;
     const sim_attempt *creation;
-    bool is_left_to_the_operator; /* by an abort that could not reach it */
-    bool is_released;             /* it was adopted, and a migration has left it with nothing */
+    const sim_op *left_by; /* an abort that ended its migration, and may not have reached it */
+    bool is_released;      /* it was adopted, and a migration has left it with nothing */
 } sim_domain;
+
+/* An abort that leaves domains behind must fail, so that the operator learns of them. */
+static inline bool sim_is_left_to_the_operator(const sim_domain *domain)
+{
+    return domain->left_by &&
+           !(domain->left_by->completions > 0 && domain->left_by->status == SDBS_OK);
+}
 
 typedef struct sim_world {
     sim_plan plan;
