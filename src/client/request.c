@@ -254,6 +254,7 @@ static sdbs_status sign(sdbs__buffer *body, request_task *self)
     const sdbs__server_clock clock = endpoint->clock;
     sdbs__unlock();
 
+    self->attempts.clock_error = sdbs__server_clock_error(&clock);
     self->probing = request->fence.expires_at && !sdbs__server_clock_is_fresh(&clock, now);
     if (self->probing) {
         sdbs__form_add_text(&probe, "Action", sdbs__action_name(SDBS__GET_ATTRIBUTES));

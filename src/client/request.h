@@ -40,7 +40,8 @@ typedef struct sdbs__fence {
 
 /* What a request's attempts went through, for the few callers that care. */
 typedef struct sdbs__attempts {
-    sdbs__time sent_at; /* of the last */
+    sdbs__time sent_at;     /* of the last */
+    sdbs__time clock_error; /* how much earlier than meant its signed time may be */
     size_t failed;
     bool throttled;
     sdbs__time paced_for; /* waiting for turns under the rate limit */

@@ -14,9 +14,21 @@ void sdbs__server_clock_observe(sdbs__server_clock *clock, int64_t date, sdbs__t
     bool better = least >= clock->offset;
     bool clock_went_back = most < clock->offset;
     bool outdated = arrived_at - clock->sampled_at > SAMPLE_LIFE;
+    bool starts_over = !clock->known || clock_went_back || outdated;
+    bool clock_went_ahead = least > clock->most_offset;
 
-    if (!clock->known || better || clock_went_back || outdated)
-        *clock = (sdbs__server_clock){.known = true, .offset = least, .sampled_at = arrived_at};
+    if (starts_over || clock_went_ahead || most < clock->most_offset)
+        clock->most_offset = most;
+    if (starts_over || better) {
+        clock->known = true;
+        clock->offset = least;
+        clock->sampled_at = arrived_at;
+    }
+}
+
+sdbs__time sdbs__server_clock_error(const sdbs__server_clock *clock)
+{
+    return clock->known ? clock->most_offset - clock->offset : SDBS__NEVER;
 }
 
 bool sdbs__server_clock_is_fresh(const sdbs__server_clock *clock, sdbs__time now)

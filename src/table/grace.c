@@ -10,6 +10,7 @@
 enum {
     DATE_TICK_MS = 1000, /* a Date header has whole seconds */
     SAMPLE_EVERY_MS = 20,
+    MAX_SAMPLES = 250, /* the servers behind one endpoint may never agree closely */
     MIN_PRECISION_MS = 10
 };
 
@@ -27,10 +28,10 @@ typedef struct grace_task {
     uint32_t *out_ms;
     probe probe;
     sdbs__time best_round_trip;
-    sdbs__time sampling_until; /* 0 until the clock is being learnt */
-    uint32_t late_ms;          /* of the probe under way */
-    uint32_t taken_ms;         /* the most lateness that was taken */
-    uint32_t refused_ms;       /* the least that was refused, or 0 */
+    size_t samples;      /* of the clock */
+    uint32_t late_ms;    /* of the probe under way, or of the next */
+    uint32_t taken_ms;   /* the most lateness that was taken */
+    uint32_t refused_ms; /* the least that was refused, or 0 */
 } grace_task;
 
 typedef struct remeasure_job {
@@ -98,6 +99,20 @@ static bool was_prompt(grace_task *self)
     return false;
 }
 
+/* Until the server's clock has been seen to tick, a probe may be a second later than meant. */
+static bool knew_the_clock(const grace_task *self)
+{
+    return self->samples >= MAX_SAMPLES ||
+           self->probe.attempts.clock_error <=
+               2 * SDBS__MS(SAMPLE_EVERY_MS) + 3 * self->best_round_trip;
+}
+
+static void note_round_trip(grace_task *self)
+{
+    self->best_round_trip =
+        SDBS__MIN(self->best_round_trip, sdbs__now() - self->probe.attempts.sent_at);
+}
+
 static void probe_late(grace_task *self, uint32_t late_ms, sdbs__step *next)
 {
     self->late_ms = late_ms;
@@ -109,6 +124,8 @@ static void conclude(grace_task *self, uint32_t grace_ms)
     *self->out_ms = grace_ms;
     sdbs__task_exit(&self->task);
 }
+
+static void sample_clock(sdbs__task *task);
 
 /*
  * The first two probes ask whether the recorded grace is still right. If it is not, the lateness
@@ -124,8 +141,9 @@ static void search(sdbs__task *task)
         sdbs__task_exit(task);
         return;
     }
-    if (refused && !was_prompt(self)) {
-        probe_late(self, self->late_ms, search);
+    note_round_trip(self);
+    if (refused && !(was_prompt(self) && knew_the_clock(self))) {
+        sample_clock(task);
         return;
     }
     *(refused ? &self->refused_ms : &self->taken_ms) = self->late_ms;
@@ -152,19 +170,17 @@ static void search(sdbs__task *task)
 
 static void on_clock_sampled(sdbs__task *task);
 
-/* The server's clock is known closely only once it has been seen to tick. */
+/* Reads until the clock is known, and then goes on with the search. */
 static void sample_clock(sdbs__task *task)
 {
     grace_task *self = SDBS__STEP(task, grace_task);
 
-    if (!self->sampling_until)
-        self->sampling_until = sdbs__now() + SDBS__MS(DATE_TICK_MS);
     if (sdbs__task_failed(task))
         sdbs__task_exit(task);
-    else if (sdbs__now() < self->sampling_until + SDBS__MS(SAMPLE_EVERY_MS))
+    else if (!knew_the_clock(self))
         send_probe(&self->probe, task, 0, on_clock_sampled);
     else
-        probe_late(self, self->query.recorded_ms + covered_ms(self), search);
+        probe_late(self, self->late_ms, search);
 }
 
 static void on_quick_probe(sdbs__task *task)
@@ -186,16 +202,15 @@ static void on_clock_sampled(sdbs__task *task)
         sdbs__task_exit(task);
         return;
     }
-    self->best_round_trip =
-        SDBS__MIN(self->best_round_trip, sdbs__now() - self->probe.attempts.sent_at);
+    note_round_trip(self);
 
     /* With one Date, a probe may be a tick and a few round trips later than it is meant to be. */
     int64_t quick_ms =
         (int64_t)covered_ms(self) - DATE_TICK_MS - 3 * self->best_round_trip / SDBS__MS(1);
     if (self->query.is_rough && covered_ms(self) < 2 * DATE_TICK_MS)
         quick_ms = covered_ms(self) / 2 + 1;
-    if (!self->sampling_until && self->query.recorded_ms == 0 && quick_ms > 0)
-        probe_late(self, (uint32_t)quick_ms, on_quick_probe);
+    if (self->samples++ == 0 && self->query.recorded_ms == 0 && quick_ms > 0)
+        send_probe(&self->probe, task, sdbs__now() - SDBS__MS(quick_ms), on_quick_probe);
     else
         sdbs__task_sleep(task, sdbs__now() + SDBS__MS(SAMPLE_EVERY_MS), sample_clock);
 }
@@ -211,6 +226,7 @@ void sdbs__measure_grace(uint32_t *out_ms, sdbs__task *parent, const sdbs__grace
     self->out_ms = out_ms;
     self->probe.place = query->place;
     self->best_round_trip = SDBS__NEVER;
+    self->late_ms = query->recorded_ms + covered_ms(self);
     send_probe(&self->probe, &self->task, 0, on_clock_sampled);
 }
 

@@ -61,6 +61,23 @@ TEST(a_new_table_records_any_grace_that_its_margin_does_not_cover)
     }
 }
 
+/* Until the clock is seen to tick, a probe may be a second later than it is meant to be. */
+TEST(a_slow_reply_does_not_make_the_measurement_low)
+{
+    set_grace(3100);
+    for (unsigned phase_ms = 0; phase_ms < 1000; phase_ms += 100) {
+        sleep_ms(phase_ms);
+        replace_client((sdbs_client_options){.no_hedging = true});
+        SCRIPT(.kind = SDBS_MOCK_FAULT_DELAY, .action = "GetAttributes", .skip = 3,
+               .delay_ms = 3000);
+        create_with_defaults(SDBS_TABLE_TAGGED);
+        assert_recorded_closely(3100);
+        sdbs_table_close(table);
+        table = NULL;
+        OK(sdbs_table_drop(client, TABLE, NULL, &err));
+    }
+}
+
 TEST(an_adopted_table_records_it_too)
 {
     set_grace(GRACE_MS);
@@ -186,6 +203,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(a_new_table_records_any_grace_that_its_margin_does_not_cover),
+        CASE(a_slow_reply_does_not_make_the_measurement_low),
         CASE(an_adopted_table_records_it_too),
         CASE(a_grace_of_over_an_hour_is_refused_before_the_table_exists),
         CASE(a_probe_that_is_held_up_does_not_hide_the_grace),

@@ -43,6 +43,22 @@ static void a_slow_reply_is_ignored_but_a_clock_set_back_is_followed(void **stat
     assert_int_equal(clock.offset, SDBS__MS(105000 - 10010));
 }
 
+static void the_error_shrinks_only_when_a_tick_is_seen_closely(void **state)
+{
+    sdbs__server_clock clock = {0};
+
+    (void)state;
+    observe(&clock, 100, 0, 10);
+    assert_int_equal(sdbs__server_clock_error(&clock), SDBS__MS(1010));
+    observe(&clock, 100, 20, 3000);
+    assert_int_equal(sdbs__server_clock_error(&clock), SDBS__MS(990));
+    observe(&clock, 103, 3480, 3490);
+    observe(&clock, 104, 3510, 3520);
+    assert_int_equal(sdbs__server_clock_error(&clock), SDBS__MS(40));
+    observe(&clock, 200, 4000, 4010);
+    assert_int_equal(sdbs__server_clock_error(&clock), SDBS__MS(1010));
+}
+
 static void the_estimate_closes_in_and_is_never_ahead(void **state)
 {
     const int64_t true_offset = 1700000000123;
@@ -62,6 +78,7 @@ int main(void)
         cmocka_unit_test(a_date_is_taken_to_hold_as_the_reply_arrives),
         cmocka_unit_test(the_best_sample_is_kept_for_a_minute),
         cmocka_unit_test(a_slow_reply_is_ignored_but_a_clock_set_back_is_followed),
+        cmocka_unit_test(the_error_shrinks_only_when_a_tick_is_seen_closely),
         cmocka_unit_test(the_estimate_closes_in_and_is_never_ahead),
     };
 
