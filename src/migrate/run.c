@@ -225,11 +225,27 @@ static void await_one(sdbs__worker *worker, sdbs__step *next)
     sdbs__ensure_empty_domain(&worker->task, &place, SDBS__AWAIT_ABSENT, next);
 }
 
+/* A domain that an abort has deleted meanwhile never appears, so this keeps watch for one. */
+static sdbs_status await_all(sdbs__migrator *self, size_t count, creation *work)
+{
+    static const sdbs__work awaiting = {await_one};
+    sdbs__task task;
+
+    sdbs__task_init(&task, self->task.loop, self->options.timeout_ms);
+    sdbs__parallel(&task, count, &awaiting, work, SDBS__AWAITED);
+    while (task.next && sdbs__migrator_turn(self) == SDBS_OK)
+        continue;
+    if (task.next)
+        sdbs__task_cancel(&task);
+    if (sdbs__await(&task) < 0 && !sdbs__task_failed(&self->task))
+        self->task.error = task.error;
+    return self->task.error.status;
+}
+
 /* The service may take over 10 s to create a domain, so each has a deadline of its own. */
 static sdbs_status create_all(sdbs__migrator *self, size_t count, bool of_journals)
 {
     static const sdbs__work creating = {create_one};
-    static const sdbs__work awaiting = {await_one};
     creation work = {self, of_journals};
 
     do {
@@ -237,10 +253,7 @@ static sdbs_status create_all(sdbs__migrator *self, size_t count, bool of_journa
             return self->task.error.status;
         sdbs__parallel(&self->task, count, &creating, &work, SDBS__AWAITED);
     } while (sdbs__await(&self->task) == SDBS__LEASE_EXPIRED);
-    if (sdbs__task_failed(&self->task))
-        return self->task.error.status;
-    sdbs__parallel(&self->task, count, &awaiting, &work, SDBS__AWAITED);
-    return sdbs__await(&self->task);
+    return sdbs__task_failed(&self->task) ? self->task.error.status : await_all(self, count, &work);
 }
 
 /* The journals come last, so an abort does not take a stranger's domain for a destination (D2). */

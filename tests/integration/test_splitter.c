@@ -128,6 +128,30 @@ static bool abort_in_a_dry_run(const sdbs_split_progress *progress, void *data)
     return true;
 }
 
+static void abort_after_five_seconds(void *data)
+{
+    sleep_ms(5000);
+    *(sdbs_status *)data = sdbs_table_abort_split(table, NULL, NULL);
+}
+
+TEST(it_stops_waiting_for_a_domain_that_an_abort_has_deleted)
+{
+    sdbs_status aborted = SDBS_DONE;
+
+    prepare();
+    set_mock("appear-ms=30000");
+    sdbs_mock_clear_log(mock);
+
+    test_thread *rival = start_thread(abort_after_five_seconds, &aborted);
+    FAILS(sdbs_table_split(table, "A", NULL, &err), SDBS_ERR_ABORTED, "another client ended it");
+    join_thread(rival);
+    assert_int_equal(aborted, SDBS_OK);
+
+    const sdbs_mock_log *log = read_log();
+    assert_in_range(log->requests[log->count - 1]->time_ms - log->requests[0]->time_ms, 5000,
+                    10000);
+}
+
 TEST(an_abort_that_asks_for_a_dry_run_leaves_it_running)
 {
     prepare();
@@ -147,6 +171,7 @@ int main(void)
         CASE(held_writes_outlast_a_destination_that_takes_no_write),
         CASE(or_no_read),
         CASE(it_names_a_rivals_abort_and_not_the_domain_that_went_with_it),
+        CASE(it_stops_waiting_for_a_domain_that_an_abort_has_deleted),
         CASE(an_abort_that_asks_for_a_dry_run_leaves_it_running),
     };
 
