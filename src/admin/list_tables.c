@@ -13,7 +13,7 @@ static bool add_tables(sdbs_names *tables, const sdbs_page *page)
     for (size_t i = 0; i < sdbs_page_count(page); i++) {
         const char *table = sdbs__catalog_table_of(sdbs_page_item(page, i));
 
- if (table && !sdbs__names_add(tables, table))
+        if (table && !sdbs__names_add(tables, table))
             return false;
     }
     return true;

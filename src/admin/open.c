@@ -24,7 +24,7 @@ static sdbs_status record_creation(sdbs__creation *self)
 {
     /* Each try has a new identity: an earlier one may have made a table that is dropped by now. */
     if (sdbs__check_unclaimed(self, &self->draft->map) < 0 ||
- sdbs__creation_check_domains(self, self->draft, SDBS__LEAVE_ABSENT) < 0 ||
+        sdbs__creation_check_domains(self, self->draft, SDBS__LEAVE_ABSENT) < 0 ||
         sdbs__creation_make_catalog(self) < 0 || check_quota(self) < 0 ||
         sdbs__creation_identify(self) < 0)
         return self->task.error.status;

@@ -210,7 +210,8 @@ static sdbs_status draft_settings(shape_creation *self)
         return refuse(self, "kind", shape->kind);
     if (shape->auto_grow > SDBS_MAX_TAGS)
         return SDBS__FAIL(&self->creation.task.error, SDBS_ERR_INVALID,
-                          "no table can have this shape: its \"auto_grow\" is over %d", SDBS_MAX_TAGS);
+                          "no table can have this shape: its \"auto_grow\" is over %d",
+                          SDBS_MAX_TAGS);
     if (sdbs__creation_draft(&self->creation, &options) < 0)
         return self->creation.task.error.status;
     self->creation.draft->auto_grow = shape->auto_grow;
@@ -348,7 +349,7 @@ static sdbs_status draft(shape_creation *self)
 static sdbs_status create(shape_creation *self)
 {
     if (draft(self) < 0 || sdbs__creation_check_absent(&self->creation, IF_IT_EXISTS) < 0 ||
- sdbs__check_unclaimed(&self->creation, &self->creation.draft->map) < 0 ||
+        sdbs__check_unclaimed(&self->creation, &self->creation.draft->map) < 0 ||
         sdbs__creation_check_domains(&self->creation, self->creation.draft, SDBS__LEAVE_ABSENT) <
             0 ||
         sdbs__creation_make_catalog(&self->creation) < 0 ||

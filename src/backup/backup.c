@@ -188,7 +188,8 @@ static json_t *shape_to_json(const sdbs_table_shape *shape)
                      json_sprintf("%" PRIu64, shape->capacity), "lease_ms",
                      (json_int_t)shape->lease_ms, "margin_ms", (json_int_t)shape->margin_ms,
                      "random_ids", shape->random_ids ? json_true() : NULL, "domains",
-                     *shape->domains ? shape->domains : NULL, "auto_grow", shape->auto_grow ? json_integer((json_int_t)shape->auto_grow) : NULL);
+                     *shape->domains ? shape->domains : NULL, "auto_grow",
+                     shape->auto_grow ? json_integer((json_int_t)shape->auto_grow) : NULL);
 }
 
 static int format_of(const sdbs_table_shape *shape)

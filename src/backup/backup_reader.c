@@ -216,20 +216,22 @@ static sdbs_status unpack_end(sdbs__backup_reader *reader)
 
     if (format && check_format(reader, format) < 0)
         return reader->error.status;
-    if (json_unpack_ex(reader->json, &error, JSON_STRICT,
-                       "{s:I, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:I, s:I, s?b, s?s, s?I, s?o}",
-                       "items", &items, "kind", &shape->kind, "key", &shape->key, "active",
-                       &shape->active, "next_tag", &shape->next_tag, "locations", &shape->locations,
-                       "branches", &shape->branches, "next_number", &next_number, "capacity",
-                       &capacity, "lease_ms", &lease_ms, "margin_ms", &margin_ms, "random_ids",
-                       &random_ids, "domains", &shape->domains, "auto_grow", &auto_grow, "format", &format) < 0)
+    if (json_unpack_ex(
+            reader->json, &error, JSON_STRICT,
+            "{s:I, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:I, s:I, s?b, s?s, s?I, s?o}", "items",
+            &items, "kind", &shape->kind, "key", &shape->key, "active", &shape->active, "next_tag",
+            &shape->next_tag, "locations", &shape->locations, "branches", &shape->branches,
+            "next_number", &next_number, "capacity", &capacity, "lease_ms", &lease_ms, "margin_ms",
+            &margin_ms, "random_ids", &random_ids, "domains", &shape->domains, "auto_grow",
+            &auto_grow, "format", &format) < 0)
         return damaged(reader, error.text);
     shape->size = sizeof(*shape);
     shape->random_ids = random_ids;
     shape->lease_ms = (uint32_t)lease_ms;
     shape->margin_ms = (uint32_t)margin_ms;
     shape->auto_grow = (size_t)auto_grow;
-    if (shape->lease_ms != lease_ms || shape->margin_ms != margin_ms || auto_grow < 0 || auto_grow > SDBS_MAX_TAGS ||
+    if (shape->lease_ms != lease_ms || shape->margin_ms != margin_ms || auto_grow < 0 ||
+        auto_grow > SDBS_MAX_TAGS ||
         !sdbs__parse_u64(&shape->next_number, next_number, SDBS_NUL_TERMINATED) ||
         !sdbs__parse_u64(&shape->capacity, capacity, SDBS_NUL_TERMINATED))
         return damaged(reader, "a number in its end line is out of range");
