@@ -1,6 +1,7 @@
 """A reshard from 1 domain to 8: its rate of copying, its memory, and what it costs live traffic."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -26,12 +27,14 @@ class Result(NamedTuple):
 
 def copy_rate(mock: MockProcess, items: int) -> float:
     """From the first batch that a destination took to the one that completed the copy."""
+    # A batch of one item goes as a plain put, and only a destination has a dot and no ".log".
     batches: List[Dict[str, int]] = [
         request for request in mock.control("GET", "log")["requests"]
-        if request["action"] == "BatchPutAttributes" and request["http_status"] == 200]
+        if request["action"].endswith("PutAttributes") and request["http_status"] == 200
+        and re.fullmatch(r"t_A\.[\d-]+", request["domain"])]
     copied = 0
     for batch in batches:
-        copied += batch["item_count"]
+        copied += max(batch["item_count"], 1)
         if copied >= items:
             return 1000 * copied / (batch["time_ms"] - batches[0]["time_ms"])
     raise SystemExit("the mock's log does not hold the whole copy")
