@@ -13,6 +13,8 @@ for scenario in fleet split catalog-outage; do
     "$fast" "$scenario"
 done
 
+(cd "$1" && ctest --output-on-failure --no-tests=error -R '^bench\.trouble$')
+
 # The last line ends in the digest, which must not depend on the build.
 expected=$("$fast" 1 6)
 found=$("$sanitized" 1 6) || true

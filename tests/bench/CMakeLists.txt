@@ -23,6 +23,6 @@ target_link_libraries(crowd_client PRIVATE sdbshard::sdbshard Threads::Threads)
 add_executable(split_traffic split_traffic.c)
 target_link_libraries(split_traffic PRIVATE sdbshard::sdbshard)
 
-sdbs_python_test(trouble)
+sdbs_python_test(trouble) # CI runs it with the rest of the simulator, in scripts/simulate.sh
 sdbs_python_test(trouble_with_grace)
-sdbs_mark_slow(bench.trouble_with_grace)
+sdbs_mark_slow(bench.trouble bench.trouble_with_grace)
