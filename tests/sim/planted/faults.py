@@ -77,7 +77,7 @@ FAULTS = [
     Fault("a_hot_key_is_taken_for_load", "table/strain.c",
           "return SDBS_THROTTLING_HOT_ITEMS;", "return SDBS_THROTTLING_LOAD;", "no-growth"),
     Fault("one_throttled_domain_is_enough", "table/strain.c",
-          "are_most_held || are_all_as_busy(self, length)", "true", "no-growth"),
+          "are_most_held || are_all_as_busy(self, length)", "true", "auto-grow-fleet"),
     Fault("held_writers_never_abort", "table/freeze_wait.c", "if (dead)", "if (false)"),
     Fault("maintain_leaves_a_dead_split", "admin/maintain.c",
           "sdbs__migration_clear(migrator)", "SDBS_OK"),

@@ -10,6 +10,8 @@ import plant
 from faults import FAULTS
 
 SEEDS = 400
+SCENARIO_SEEDS = 10
+SOUND = plant.BUILD / "bin/sdbshard-sim"
 VIOLATION = re.compile(r"^seed (\d+): violation: (.*)$", re.MULTILINE)
 
 
@@ -33,17 +35,21 @@ class PlantedTest(unittest.TestCase):
         """A seed that fails without the fault too says nothing about it."""
         with tempfile.TemporaryDirectory() as folder:
             for seed, message, output in violations(plant.build(fault, Path(folder))):
-                if simulate(plant.BUILD / "bin/sdbshard-sim", seed).returncode == 0:
+                if simulate(SOUND, seed).returncode == 0:
                     self.assertIn(f"./run sim {seed} --trace", output)
                     print(f"\n{fault.name}: seed {seed}: {message}", flush=True)
                     return
         self.fail(f"{SEEDS} seeds show no violation")
 
     def catch_in_scenario(self, fault):
-        """The scenario passes without the fault, as tests/bench/test_trouble.py requires."""
         with tempfile.TemporaryDirectory() as folder:
-            self.assertRegex(simulate(plant.build(fault, Path(folder)), fault.scenario).stdout,
-                             VIOLATION)
+            program = plant.build(fault, Path(folder))
+            for seed in range(1, SCENARIO_SEEDS + 1):
+                found = VIOLATION.search(simulate(program, fault.scenario, seed).stdout)
+                if found and simulate(SOUND, fault.scenario, seed).returncode == 0:
+                    print(f"\n{fault.name}: seed {seed}: {found[2]}", flush=True)
+                    return
+        self.fail(f"{SCENARIO_SEEDS} seeds of {fault.scenario} show no violation")
 
 
 for planted in FAULTS:
