@@ -96,7 +96,7 @@ bool sdbs__label_of_domain(sdbs__label *out, const char *table, const char *doma
     const char *rest = strrchr(domain, '_');
 
     *out = (sdbs__label){0};
-    if (!rest++ || !sdbs__tag_parse(&out->tag, rest, strcspn(rest, ".")))
+    if (!rest || !sdbs__tag_parse(&out->tag, rest + 1, strcspn(rest + 1, ".")))
         return false;
     rest += strcspn(rest, ".");
     out->migration = take_number(&rest, '.');
