@@ -130,8 +130,7 @@ static sdbs_status drop_leftovers(sdbs__maintainer *self)
         status = sdbs__migrator_lease(migrator, sdbs__now());
     for (size_t i = 0; status == SDBS_OK && i < list.count; i++) {
         migrator->delete_was_refused = false;
-        if (list.domains[i].is_scratch ||
-            sdbs__is_left_by_split(&list.domains[i], migrator->lease.layout))
+        if (sdbs__looks_left_over(&list.domains[i], migrator->lease.layout))
             status = drop_if_unused(self, &list.domains[i]);
         if (migrator->delete_was_refused && may_go_on(self, status))
             status = SDBS_OK;

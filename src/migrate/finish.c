@@ -1,8 +1,11 @@
 /* The two ends of a migration, which any process may bring about (S5, S7). */
+#include <string.h>
+
 #include "client/client.h"
 #include "migrate/migrator.h"
 #include "table/empty_domain.h"
 #include "table/layout_update.h"
+#include "table/list_domains.h"
 
 enum {
     WATCH_EVERY_MS = 250,
@@ -127,6 +130,45 @@ static sdbs_status clear_sources(sdbs__migrator *self)
     return self->task.error.status;
 }
 
+/* Whether one of the map's first `count` domains is at the location. */
+static bool has_domain_at(const sdbs__map *map, size_t count, const char *location)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(sdbs__map_shard(map, i)->place.location, location) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* No later `maintain` may look at a location that the table has left, so S9 is applied now. */
+static sdbs_status sweep_vacated_locations(sdbs__migrator *self)
+{
+    const sdbs__map *sources = &self->plan->migration.sources;
+    sdbs__domain_list list = {0};
+
+    for (size_t i = 0; i < sdbs__map_shard_count(sources) && !sdbs__task_failed(&self->task); i++) {
+        const char *location = sdbs__map_shard(sources, i)->place.location;
+        const sdbs__map *kept = &self->lease.layout->map;
+
+        if (!has_domain_at(sources, i, location) &&
+            !has_domain_at(kept, sdbs__map_shard_count(kept), location) &&
+            sdbs__migrator_check(self) == SDBS_OK)
+            sdbs__add_table_domains(&list, &self->task, self->lease.layout, location);
+    }
+    if (list.count > 0 && !sdbs__task_failed(&self->task))
+        sdbs__migrator_lease(self, sdbs__now());
+    for (size_t i = 0; i < list.count && !sdbs__task_failed(&self->task); i++) {
+        const sdbs__found_domain *found = &list.domains[i];
+
+        if (sdbs__looks_left_over(found, self->lease.layout) &&
+            sdbs__could_be_own(found, self->lease.layout))
+            sdbs__migrator_drop_if_empty(self, &found->place);
+        sdbs__task_catch(&self->task, SDBS_ERR_EXISTS);
+    }
+    sdbs__buffer_dispose(&list.storage);
+    return self->task.error.status;
+}
+
 static sdbs_status end_migration(sdbs__migrator *self)
 {
     if (sdbs__migrator_record(self, SDBS_SPLIT_NONE, 0) < 0)
@@ -141,7 +183,8 @@ sdbs_status sdbs__migration_finish(sdbs__migrator *self)
 
     sdbs_status status = drop_journals(self);
     if (status == SDBS_OK && (status = sdbs__migrator_wait_for_leases(self)) == SDBS_OK &&
-        (status = clear_sources(self)) == SDBS_OK)
+        (status = clear_sources(self)) == SDBS_OK &&
+        (status = sweep_vacated_locations(self)) == SDBS_OK)
         status = end_migration(self);
     if (status < 0)
         sdbs__migrator_explain_failure(self);

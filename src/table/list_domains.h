@@ -42,6 +42,13 @@ bool sdbs__is_in_use(const sdbs__found_domain *found, const sdbs__layout *layout
  * later. */
 bool sdbs__is_left_by_split(const sdbs__found_domain *found, const sdbs__layout *layout);
 
+/* Whether it looks left over, from a migration or a trial of the quota (S9). */
+static inline bool sdbs__looks_left_over(const sdbs__found_domain *found,
+                                         const sdbs__layout *layout)
+{
+    return found->is_scratch || sdbs__is_left_by_split(found, layout);
+}
+
 /* Whether a split of this table could have made it. That proves nothing (D1). */
 static inline bool sdbs__could_be_own(const sdbs__found_domain *found, const sdbs__layout *layout)
 {

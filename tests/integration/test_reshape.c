@@ -289,7 +289,8 @@ TEST(tags_that_another_adds_meanwhile_count_towards_the_number)
     sdbs_table_close(rival);
 }
 
-TEST(a_table_moves_whole_and_then_grows_there)
+/* Returns a client whose own endpoint is the far location. */
+static sdbs_client *start_far_location(void)
 {
     sdbs_client *far_client = NULL;
 
@@ -300,6 +301,13 @@ TEST(a_table_moves_whole_and_then_grows_there)
                                                           .secret_access_key = "other")};
     OK(sdbs_client_open(&far_client, far.options, &err));
     replace_client((sdbs_client_options){.locations = &far, .location_count = 1});
+    return far_client;
+}
+
+TEST(a_table_moves_whole_and_then_grows_there)
+{
+    sdbs_client *far_client = start_far_location();
+
     prepare_tagged(0);
     OK(sdbs_table_move(table, (const char *[]){"C"}, 1, SDBS_MIGRATION_OPTIONS(.location = "far"),
                        &err));
@@ -311,6 +319,26 @@ TEST(a_table_moves_whole_and_then_grows_there)
     assert_whole(20);
     OK(sdbs_table_drop(client, TABLE, NULL, &err));
     assert_domains(far_client, "");
+    sdbs_client_close(far_client);
+    sdbs_mock_stop(far_mock);
+}
+
+/* No `maintain` looks there afterwards. Only what it would have deleted goes. */
+TEST(a_table_that_leaves_a_location_deletes_its_empty_leftovers)
+{
+    static const char *const others[] = {TABLE "_A.1", TABLE "_A.1.log", TABLE "_A.99",
+                                         TABLE "_BAK.1"};
+    sdbs_client *far_client = start_far_location();
+
+    create_table(2);
+    for (size_t i = 0; i < COUNT(others); i++)
+        OK(sdbs_domain_create(client, others[i], NULL, &err));
+    OK(sdbs_domain_put(client, TABLE "_A.1", "theirs", PAIR("a", "1"), NULL, &err));
+    OK(sdbs_table_move(table, (const char *[]){"A"}, 1, SDBS_MIGRATION_OPTIONS(.location = "far"),
+                       &err));
+    assert_domains(client, "A.1 A.1.log A.99 B BAK.1");
+    OK(sdbs_table_move(table, NULL, 0, SDBS_MIGRATION_OPTIONS(.location = "far"), &err));
+    assert_domains(client, "A.1 A.99 BAK.1");
     sdbs_client_close(far_client);
     sdbs_mock_stop(far_mock);
 }
@@ -461,6 +489,7 @@ int main(void)
         CASE(a_tagged_table_gains_tags_or_retires_its_fullest),
         CASE(tags_that_another_adds_meanwhile_count_towards_the_number),
         CASE(a_table_moves_whole_and_then_grows_there),
+        CASE(a_table_that_leaves_a_location_deletes_its_empty_leftovers),
         CASE(bulk_inserts_wait_out_a_freeze_of_every_active_tag),
         CASE(a_dry_run_only_reads),
         CASE(bad_input_is_refused_before_anything_changes),

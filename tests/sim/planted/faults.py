@@ -109,6 +109,9 @@ FAULTS = [
           "sdbs_status status = drop_journals(self);",
           "sdbs_status status = sdbs__migrator_wait_for_leases(self) < 0 || clear_sources(self) < 0"
           " ? self->task.error.status : drop_journals(self);"),
+    # S9
+    Fault("vacated_location_is_not_swept", "migrate/finish.c",
+          "if (sdbs__looks_left_over(found, self->lease.layout) &&", "if (false &&"),
     # F4
     Fault("switch_undoes_a_rotation", "migrate/migrator.c",
           "    return sdbs__migration_advance(next,",

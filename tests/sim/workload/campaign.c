@@ -86,6 +86,8 @@ static sim_table *live_one_life(const cast *players, int64_t publish_times)
 
     if (sim_percent(30))
         sim_add_foreign_domain(table);
+    if (sim_percent(50))
+        sim_add_leftover();
     if (sim_percent(25))
         sim_run_command(sim_set_lease, table);
     for (size_t i = 0; i < players->worker_count; i++)

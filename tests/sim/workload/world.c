@@ -150,6 +150,15 @@ void sim_add_foreign_domain(sim_table *table)
     sdbs_client_close(client);
 }
 
+void sim_add_leftover(void)
+{
+    sdbs_client *client = sim_client_open((sdbs_client_options){0});
+
+    sdbs_domain_create(client, SIM_FOREIGN ".log", NULL, NULL);
+    sim_sleep(SIM_MS(world.plan.appear_ms));
+    sdbs_client_close(client);
+}
+
 sim_table *sim_table_new(void)
 {
     sim_table *table = SIM_NEW(sim_table);

@@ -87,6 +87,9 @@ void sim_table_allow_for(sim_table *table, uint32_t lease_ms, uint32_t margin_ms
 /* Makes SIM_FOREIGN, with one item. It is not the table's, but a drop deletes it. */
 void sim_add_foreign_domain(sim_table *table);
 
+/* Makes an empty journal, as a CreateDomain does that runs after its migration was aborted. */
+void sim_add_leftover(void);
+
 /* With a clock as the plan allows. */
 sim_process *sim_client_process(const char *role);
 
