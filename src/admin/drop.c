@@ -23,6 +23,7 @@ typedef struct dropper {
     sdbs__layout *own; /* the version that we recorded */
     sdbs__lease lease;
     sdbs__domain_list to_delete;
+    bool has_deleted_once; /* so no domain that the layout names can still be unlisted */
     sdbs__uncertainty deletes;
     sdbs_error refusal; /* of a delete */
 } dropper;
@@ -86,8 +87,11 @@ static sdbs_status find_domains(dropper *self)
     sdbs__domain_list *list = &self->to_delete;
     sdbs__tag reach = self->own->active.next + SDBS__PARALLEL_WIDTH;
     sdbs_status status = sdbs__list_table_domains(list, &self->task, self->own);
-    size_t listed = list->count;
 
+    if (status == SDBS_OK && !self->has_deleted_once)
+        status = sdbs__add_unlisted_domains(list, self->own, &self->task.error);
+
+    size_t listed = list->count;
     list->count = 0;
     for (size_t i = 0; status == SDBS_OK && i < listed && list->domains[i].label.tag < reach; i++) {
         const sdbs__found_domain found = list->domains[i];
@@ -160,7 +164,9 @@ static sdbs_status do_round(dropper *self)
     if (self->to_delete.count == 0)
         return remove_from_catalog(self);
     sdbs__parallel(&self->task, self->to_delete.count, &deletion, self, SDBS__AWAITED);
-    if (sdbs__await_unless(&self->task, SDBS__LEASE_EXPIRED) == SDBS_OK)
+    if (sdbs__await(&self->task) == SDBS_OK)
+        self->has_deleted_once = true;
+    if (!sdbs__task_failed(&self->task) || sdbs__task_catch(&self->task, SDBS__LEASE_EXPIRED))
         self->task.error = self->refusal;
     return self->task.error.status;
 }

@@ -135,6 +135,38 @@ sdbs_status sdbs__list_table_domains(sdbs__domain_list *out, sdbs__task *task,
     return task->error.status;
 }
 
+static void add_if_unlisted(const sdbs_place *place, search *self)
+{
+    const sdbs__buffer *storage = &self->list->storage;
+    const sdbs__found_domain *listed = (const void *)storage->data;
+
+    for (size_t i = 0; i < storage->length / sizeof(*listed); i++) {
+        if (strcmp(listed[i].place.domain, place->domain) == 0 &&
+            strcmp(listed[i].place.location, place->location) == 0)
+            return;
+    }
+    add_if_named_like_ours(place, self);
+}
+
+sdbs_status sdbs__add_unlisted_domains(sdbs__domain_list *out, const sdbs__layout *layout,
+                                       sdbs_error *error)
+{
+    const sdbs__map *destinations = &layout->migration.destinations;
+    search self = {out, layout};
+
+    for (size_t i = 0; i < sdbs__map_shard_count(&layout->map); i++)
+        add_if_unlisted(&sdbs__map_shard(&layout->map, i)->place, &self);
+    for (size_t i = 0; i < sdbs__map_shard_count(destinations); i++)
+        add_if_unlisted(&sdbs__map_shard(destinations, i)->place, &self);
+    for (size_t i = 0;
+         sdbs__map_shard_count(destinations) > 0 && i < layout->migration.journal_count; i++) {
+        const sdbs_place journal = sdbs__journal_at(layout, i);
+
+        add_if_unlisted(&journal, &self);
+    }
+    return sort_by_tag(out, error);
+}
+
 /* The location is not compared: two of its names may lead to one account. */
 bool sdbs__is_in_use(const sdbs__found_domain *found, const sdbs__layout *layout)
 {

@@ -35,6 +35,10 @@ sdbs_status sdbs__list_table_domains(sdbs__domain_list *out, sdbs__task *task,
 sdbs_status sdbs__add_table_domains(sdbs__domain_list *out, sdbs__task *task,
                                     const sdbs__layout *layout, const char *location);
 
+/* Adds those that the layout names and the list lacks, since a new domain is listed late (Q3). */
+sdbs_status sdbs__add_unlisted_domains(sdbs__domain_list *out, const sdbs__layout *layout,
+                                       sdbs_error *error);
+
 /* Whether the layout names it: as a shard, or as part of its migration. */
 bool sdbs__is_in_use(const sdbs__found_domain *found, const sdbs__layout *layout);
 

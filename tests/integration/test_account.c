@@ -194,6 +194,39 @@ TEST(one_that_does_not_appear_in_time_is_named)
     assert_active("A,B");
 }
 
+TEST(a_drop_deletes_a_new_tables_domains_before_they_appear)
+{
+    OK(sdbs_domain_create(client, CATALOG, NULL, &err));
+    set_mock("appear-ms=300000");
+    FAILS(create(TABLE, 2), SDBS_ERR_TIMEOUT, "still reports it missing");
+    OK(sdbs_table_drop(client, TABLE, NULL, &err));
+    sleep_ms(300000);
+    assert_int_equal(count_domains(), 2);
+}
+
+static void drop_after(void *delay_ms)
+{
+    sleep_ms(*(const unsigned *)delay_ms);
+    sdbs_table_drop(client, TABLE, NULL, NULL);
+}
+
+/* The first drop comes while the split awaits its destination, and the second its journal. */
+TEST(and_a_migrations_too)
+{
+    for (unsigned delay_ms = 10000; delay_ms <= 50000; delay_ms += 40000) {
+        set_mock("appear-ms=0");
+        sdbs_table_close(table);
+        create_table(1);
+        set_mock("appear-ms=40000");
+
+        test_thread *dropper = start_thread(drop_after, &delay_ms);
+        FAILS(sdbs_table_split(table, "A", NULL, &err), SDBS_ERR_NO_SUCH_TABLE, "");
+        join_thread(dropper);
+        sleep_ms(40000);
+        assert_int_equal(count_domains(), 2);
+    }
+}
+
 static void report_missing(const char *domain, const char *action, size_t times)
 {
     SCRIPT(.kind = SDBS_MOCK_FAULT_REPLY, .action = action, .domain = domain, .http_status = 400,
@@ -339,6 +372,8 @@ int main(void)
         CASE(every_way_to_a_new_domain_waits_for_it_to_appear),
         CASE(even_if_it_is_the_last_that_the_quota_allows),
         CASE(one_that_does_not_appear_in_time_is_named),
+        CASE(a_drop_deletes_a_new_tables_domains_before_they_appear),
+        CASE(and_a_migrations_too),
         CASE(first_calls_ride_out_a_server_that_has_yet_to_hear_of_it),
         CASE(a_domain_that_is_gone_is_soon_reported),
         CASE(a_drop_deletes_what_it_can_and_the_rest_after_the_export),

@@ -70,7 +70,9 @@ FAULTS = [
     Fault("relocation_moves_an_earlier_tag", "route/shard.c",
           "layout->locations[tag] = chosen;",
           "layout->locations[tag] = layout->locations[tag % turn] = chosen;"),
-    Fault("trial_is_never_cleared", "admin/maintain.c", "list.domains[i].is_scratch ||", ""),
+    Fault("trial_is_never_cleared", "admin/maintain.c",
+          "if (sdbs__looks_left_over(",
+          "if (!list.domains[i].is_scratch && sdbs__looks_left_over("),
     Fault("abort_gives_up_on_an_export", "migrate/finish.c", "!self.delete_was_refused", "true"),
     Fault("noise_is_taken_for_load", "table/auto_grow.c",
           "self->failed_probes > MOST_FAILED_PROBES", "false", "no-growth"),
@@ -109,6 +111,9 @@ FAULTS = [
           "sdbs_status status = drop_journals(self);",
           "sdbs_status status = sdbs__migrator_wait_for_leases(self) < 0 || clear_sources(self) < 0"
           " ? self->task.error.status : drop_journals(self);"),
+    # G6
+    Fault("drop_trusts_the_listing", "admin/drop.c", "!self->has_deleted_once)", "false)",
+          scenario="early-drop"),
     # S9
     Fault("vacated_location_is_not_swept", "migrate/finish.c",
           "if (sdbs__looks_left_over(found, self->lease.layout) &&", "if (false &&"),

@@ -221,6 +221,7 @@ const sim_scenario sim_scenarios[] = {
     {"slow-replies", sim_scenario_slow_replies, "counts over 30 domains, with 1% of replies late"},
     {"dead-location", sim_scenario_dead_location, "a status of 100 domains, half of them silent"},
     {"import-deadline", sim_scenario_import_deadline, "an import must rotate to a dead location"},
+    {"early-drop", sim_scenario_early_drop, "a table is dropped before a new domain is listed"},
     {"split", split, "a domain of 2,000 items is split under 100 writers"},
     {"catalog-outage", catalog_outage, "the healthy fleet, while the catalog fails for 90 s"},
     {"long-lease", long_lease, "that fleet with a 10-minute lease, while the catalog fails"},

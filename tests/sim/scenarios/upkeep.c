@@ -1,5 +1,7 @@
 #include "scenarios/upkeep.h"
 
+#include <string.h>
+
 #include "scenarios/figure.h"
 #include "scenarios/stage.h"
 #include "workload/outages.h"
@@ -130,4 +132,30 @@ void sim_scenario_import_deadline(void)
                                    healthy.seconds, import_into_full(SIM_TABLE "_S").seconds,
                                    SIM_AT_MOST, DEADLINE_TARGET});
     finish();
+}
+
+static void split_until_dropped(const sim_actor *actor)
+{
+    if (sdbs_table_split(actor->handle, "A", NULL, NULL) != SDBS_ERR_NO_SUCH_TABLE)
+        sim_panic("the split did not meet the drop");
+}
+
+/* The split's new domain exists, but is not listed until the drop is over. */
+void sim_scenario_early_drop(void)
+{
+    sim_table *dropped = sim_stage_table((sim_plan){.kind = SDBS_TABLE_HASHED, .domains = 1});
+
+    sim_set(SIM_HOME, "appear-ms=50000");
+
+    const sim_actor *splitter = sim_command_start(split_until_dropped, dropped);
+    sim_sleep(SIM_SECONDS(10));
+    sim_drop_table(dropped);
+    sim_command_wait(splitter);
+    for (size_t i = 0; i < world.domains.count; i++) {
+        const char *name = world.domains.at[i].name;
+
+        if (strcmp(name, SIM_CATALOG) != 0)
+            sim_violate(&world.violations, "domain left over", name, sim_moment_now(),
+                        "%s has outlasted its table", name);
+    }
 }
