@@ -23,7 +23,7 @@ typedef struct dropper {
     sdbs__layout *own; /* the version that we recorded */
     sdbs__lease lease;
     sdbs__domain_list to_delete;
-    bool has_deleted_once; /* so no domain that the layout names can still be unlisted */
+    bool has_deleted_once; /* so those that were too new to be listed are gone */
     sdbs__uncertainty deletes;
     sdbs_error refusal; /* of a delete */
 } dropper;

@@ -166,6 +166,8 @@ static sdbs_status sweep_vacated_locations(sdbs__migrator *self)
         sdbs__task_catch(&self->task, SDBS_ERR_EXISTS);
     }
     sdbs__buffer_dispose(&list.storage);
+    /* No retry brings the right, and an empty domain is not worth blocking later migrations. */
+    sdbs__task_catch(&self->task, SDBS_ERR_AUTH);
     return self->task.error.status;
 }
 

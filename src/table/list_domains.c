@@ -154,7 +154,8 @@ sdbs_status sdbs__add_unlisted_domains(sdbs__domain_list *out, const sdbs__layou
     const sdbs__map *destinations = &layout->migration.destinations;
     search self = {out, layout};
 
-    for (size_t i = 0; i < sdbs__map_shard_count(&layout->map); i++)
+    for (size_t i = 0; layout->state == SDBS__ABANDONING && i < sdbs__map_shard_count(&layout->map);
+         i++)
         add_if_unlisted(&sdbs__map_shard(&layout->map, i)->place, &self);
     for (size_t i = 0; i < sdbs__map_shard_count(destinations); i++)
         add_if_unlisted(&sdbs__map_shard(destinations, i)->place, &self);

@@ -35,7 +35,7 @@ sdbs_status sdbs__list_table_domains(sdbs__domain_list *out, sdbs__task *task,
 sdbs_status sdbs__add_table_domains(sdbs__domain_list *out, sdbs__task *task,
                                     const sdbs__layout *layout, const char *location);
 
-/* Adds those that the layout names and the list lacks, since a new domain is listed late (Q3). */
+/* Adds those of an abandoned creation or a migration, which may be too new to be listed (Q3). */
 sdbs_status sdbs__add_unlisted_domains(sdbs__domain_list *out, const sdbs__layout *layout,
                                        sdbs_error *error);
 

@@ -343,6 +343,21 @@ TEST(a_table_that_leaves_a_location_deletes_its_empty_leftovers)
     sdbs_mock_stop(far_mock);
 }
 
+TEST(it_leaves_even_if_it_may_not_list_them)
+{
+    sdbs_client *far_client = start_far_location();
+
+    create_table(1);
+    SCRIPT(.kind = SDBS_MOCK_FAULT_REPLY, .action = "ListDomains", .http_status = 403,
+           .times = SIZE_MAX,
+           .body = "<Response><Errors><Error><Code>AuthorizationFailure</Code></Error></Errors>"
+                   "</Response>");
+    OK(sdbs_table_move(table, NULL, 0, SDBS_MIGRATION_OPTIONS(.location = "far"), &err));
+    assert_false(domain_exists(TABLE "_A"));
+    sdbs_client_close(far_client);
+    sdbs_mock_stop(far_mock);
+}
+
 static void note_number(const sdbs_bulk_result *result, void *data)
 {
     uint64_t *highest = data;
@@ -490,6 +505,7 @@ int main(void)
         CASE(tags_that_another_adds_meanwhile_count_towards_the_number),
         CASE(a_table_moves_whole_and_then_grows_there),
         CASE(a_table_that_leaves_a_location_deletes_its_empty_leftovers),
+        CASE(it_leaves_even_if_it_may_not_list_them),
         CASE(bulk_inserts_wait_out_a_freeze_of_every_active_tag),
         CASE(a_dry_run_only_reads),
         CASE(bad_input_is_refused_before_anything_changes),
