@@ -8,7 +8,7 @@ sanitized=$2/bin/sdbshard-sim
 
 "$fast" 1 350
 
-for scenario in fleet split catalog-outage early-drop; do
+for scenario in fleet split catalog-outage early-drop lost-replies; do
     echo "$scenario:"
     "$fast" "$scenario"
 done

@@ -8,6 +8,7 @@
 enum {
     PATIENT_PROBE = SDBS__PROBE_TO_THE_END + 1, /* a job's key, beside the turns */
     MAX_STRIKES = 3,
+    LAST_PROBES = 8,     /* sent together before the last strike */
     PROBE_PATIENCES = 4, /* the time limit of a probe */
     REST_FACTOR = 10     /* so failing rotations take a tenth of one caller's time at most */
 };
@@ -151,6 +152,15 @@ void sdbs__failover_note_failed_rotation(const sdbs__router *router, sdbs__time 
     sdbs__health_note_full(&own_stats(router)->health, sdbs__now() + SDBS__MAX(rest, MIN_REST));
 }
 
+/* Where many requests are lost at random, a live domain can miss a few probes in a row. */
+static void send_last_probes(sdbs__domain_stats *stats, const sdbs__task *task)
+{
+    sdbs__job_spec spec = probe_job(stats, SDBS__PROBE_IN_PASSING);
+
+    for (spec.key = PATIENT_PROBE + 1; spec.key <= PATIENT_PROBE + LAST_PROBES; spec.key++)
+        sdbs__job_start_ahead(task, spec, SDBS__BACKGROUND_TIME);
+}
+
 static void check(sdbs__timer *timer);
 
 static void check_later(sdbs__watchdog *self, const sdbs__health *health)
@@ -183,6 +193,8 @@ static void check(sdbs__timer *timer)
         sdbs__task_cancel(task->child);
         return;
     }
+    if (self->strikes == MAX_STRIKES - 1)
+        send_last_probes(own_stats(self->router), task);
     self->has_probed = neighbour != NULL;
     if (neighbour) {
         probe_if_due(own_stats(self->router), task);

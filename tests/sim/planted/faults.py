@@ -45,6 +45,8 @@ FAULTS = [
           "sdbs__task_catch(task, SDBS_ERR_CONDITION); sdbs_status status = task->error.status;"),
     Fault("insert_in_doubt_skips", "table/send.c", "on_domain_dead(self);",
           "self->write->uncertainty.may_have_applied = false, on_domain_dead(self);"),
+    Fault("three_probes_are_enough", "table/failover.c",
+          "self->strikes == MAX_STRIKES - 1", "false", scenario="lost-replies"),
     Fault("probe_has_no_condition", "table/failover.c", ".condition = &pair,", ""),
     Fault("random_numbers_are_few", "table/random_ids.c",
           "random % (INT64_MAX", "random % 1000 % (INT64_MAX"),

@@ -194,6 +194,26 @@ void sim_scenario_dead_domain(void)
     sim_stage_finish();
 }
 
+/* A blackout spends the retry budget, so only probes can show that a domain is alive (H3). */
+void sim_scenario_lost_replies(void)
+{
+    sim_table *table = sim_stage_table((sim_plan){.domains = 3});
+    sim_role *role = sim_role_new("worker", sim_insert);
+
+    role->think_time = SIM_MS(500);
+    role->max_attempts = 1000;
+    sim_expect_no_failure(table);
+    for (int i = 0; i < 20; i++)
+        sim_actor_start(role, table, 12);
+    for (int i = 0; i < 10; i++) {
+        sim_set(SIM_HOME, "fault=drop-reply=0.4");
+        sim_sleep(SIM_SECONDS(4));
+        sim_set(SIM_HOME, "fault=drop-reply=1");
+        sim_sleep(SIM_SECONDS(2));
+    }
+    sim_stage_finish();
+}
+
 static void on_bulk_result(const sdbs_bulk_result *result, void *data)
 {
     sim_op **ops = data;

@@ -6,6 +6,7 @@ void sim_scenario_stampede(void);
 void sim_scenario_one_shots(void);
 void sim_scenario_random_ids(void);
 void sim_scenario_dead_domain(void);
+void sim_scenario_lost_replies(void);
 void sim_scenario_bulk_outage(void);
 void sim_scenario_no_rotation(void);
 

@@ -230,6 +230,7 @@ const sim_scenario sim_scenarios[] = {
     {"one-shots", sim_scenario_one_shots, "400 processes make one insert each, at once"},
     {"random-ids", sim_scenario_random_ids, "those processes, on a table with random IDs"},
     {"dead-domain", sim_scenario_dead_domain, "one of 8 domains fails inserts in four ways"},
+    {"lost-replies", sim_scenario_lost_replies, "inserts meet blackouts and many lost replies"},
     {"bulk-outage", sim_scenario_bulk_outage, "a bulk writer loses one of 8 domains"},
     {"no-rotation", sim_scenario_no_rotation, "a domain is full, and cannot be rotated out"},
     {"auto-grow", sim_scenario_auto_grow, "one domain is offered 200 inserts a second"},

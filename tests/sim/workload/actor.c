@@ -79,13 +79,15 @@ static void work(void *data)
         work_when_healthy(actor);
 }
 
-static sdbs_client_options draw_client_options(void)
+static sdbs_client_options draw_client_options(const sim_actor *actor)
 {
     sdbs_client_options options = {0};
 
     /* A client learns a wrong date from a refusal, which takes an attempt. */
     if (world.plan.clock_spread < SIM_SECONDS(400) && sim_varies(10))
         options.max_attempts = 1 + sim_below(3);
+    if (actor->role->max_attempts > 0)
+        options.max_attempts = actor->role->max_attempts;
     if (sim_varies(50))
         options.attempt_timeout_ms = (uint32_t)sim_between(500, 5000);
     if (sim_varies(15))
@@ -115,7 +117,7 @@ static void run_process(void *data)
 {
     sim_actor *actor = data;
 
-    actor->client = sim_client_open(draw_client_options());
+    actor->client = sim_client_open(draw_client_options(actor));
     if (actor->role->opens_no_table || open_table(actor)) {
         for (size_t i = 1; i < actor->thread_count; i++)
             sim_thread_start(actor->process, work, actor);

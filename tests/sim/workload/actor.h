@@ -18,8 +18,9 @@ typedef struct sim_role {
     const char *name;
     const sim_activity *activities;
     size_t activity_count;
-    sim_time think_time; /* the mean, before each activity */
-    size_t rounds;       /* activities that a thread does before it ends; 0 is no limit */
+    sim_time think_time;   /* the mean, before each activity */
+    size_t rounds;         /* activities that a thread does before it ends; 0 is no limit */
+    unsigned max_attempts; /* of its client; 0 leaves that to the plan */
     bool is_operator;
     bool opens_no_table;
     bool works_when_healthy; /* it does a few more once no fault can excuse a failure */
