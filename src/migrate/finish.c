@@ -1,6 +1,4 @@
 /* The two ends of a migration, which any process may bring about (S5, S7). */
-#include <string.h>
-
 #include "client/client.h"
 #include "migrate/migrator.h"
 #include "table/empty_domain.h"
@@ -130,16 +128,6 @@ static sdbs_status clear_sources(sdbs__migrator *self)
     return self->task.error.status;
 }
 
-/* Whether one of the map's first `count` domains is at the location. */
-static bool has_domain_at(const sdbs__map *map, size_t count, const char *location)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(sdbs__map_shard(map, i)->place.location, location) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* No later `maintain` may look at a location that the table has left, so S9 is applied now. */
 static sdbs_status sweep_vacated_locations(sdbs__migrator *self)
 {
@@ -147,11 +135,11 @@ static sdbs_status sweep_vacated_locations(sdbs__migrator *self)
     sdbs__domain_list list = {0};
 
     for (size_t i = 0; i < sdbs__map_shard_count(sources) && !sdbs__task_failed(&self->task); i++) {
-        const char *location = sdbs__map_shard(sources, i)->place.location;
-        const sdbs__map *kept = &self->lease.layout->map;
+        const sdbs__shard *source = sdbs__map_shard(sources, i);
+        const char *location = source->place.location;
 
-        if (!has_domain_at(sources, i, location) &&
-            !has_domain_at(kept, sdbs__map_shard_count(kept), location) &&
+        if (sdbs__map_first_at(sources, location) == source &&
+            !sdbs__map_first_at(&self->lease.layout->map, location) &&
             sdbs__migrator_check(self) == SDBS_OK)
             sdbs__add_table_domains(&list, &self->task, self->lease.layout, location);
     }

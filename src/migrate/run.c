@@ -109,12 +109,11 @@ static sdbs_status check_locations(sdbs__migrator *self, claim *own)
         sdbs__measure_locations(&own->graces, &self->task, own->basis, own->basis->margin_ms) < 0)
         return self->task.error.status;
     for (size_t i = 0; i < sdbs__map_shard_count(destinations); i++) {
-        const char *location = sdbs__map_shard(destinations, i)->place.location;
-        size_t first = 0;
+        const sdbs__shard *shard = sdbs__map_shard(destinations, i);
+        const char *location = shard->place.location;
 
-        while (strcmp(sdbs__map_shard(destinations, first)->place.location, location) != 0)
-            first++;
-        if (first == i && check_location(self, own, location) < 0)
+        if (sdbs__map_first_at(destinations, location) == shard &&
+            check_location(self, own, location) < 0)
             break;
     }
     return self->task.error.status;

@@ -188,6 +188,15 @@ const sdbs__shard *sdbs__map_find_domain(const sdbs__map *map, const char *domai
     return NULL;
 }
 
+const sdbs__shard *sdbs__map_first_at(const sdbs__map *map, const char *location)
+{
+    for (size_t i = 0; i < sdbs__map_shard_count(map); i++) {
+        if (strcmp(sdbs__map_shard(map, i)->place.location, location) == 0)
+            return sdbs__map_shard(map, i);
+    }
+    return NULL;
+}
+
 static bool covers(const sdbs__map *map, sdbs__tag tag, sdbs__leaf leaf)
 {
     const sdbs__map_entry *entry = find_overlap(map, tag, leaf);

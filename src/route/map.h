@@ -88,6 +88,9 @@ const sdbs__map_entry *sdbs__map_find(const sdbs__map *map, sdbs__tag tag, uint6
 /* The shard with this domain name, or NULL. */
 const sdbs__shard *sdbs__map_find_domain(const sdbs__map *map, const char *domain);
 
+/* The first shard at this location, or NULL. */
+const sdbs__shard *sdbs__map_first_at(const sdbs__map *map, const char *location);
+
 /* Whether every hash of each of the first `tag_count` tags, and nothing else, has a shard. */
 bool sdbs__map_is_whole(const sdbs__map *map, size_t tag_count);
 
