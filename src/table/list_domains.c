@@ -148,22 +148,26 @@ static void add_if_unlisted(const sdbs_place *place, search *self)
     add_if_named_like_ours(place, self);
 }
 
+static void add_unlisted_shards(const sdbs__map *map, search *self)
+{
+    for (size_t i = 0; i < sdbs__map_shard_count(map); i++)
+        add_if_unlisted(&sdbs__map_shard(map, i)->place, self);
+}
+
 sdbs_status sdbs__add_unlisted_domains(sdbs__domain_list *out, const sdbs__layout *layout,
                                        sdbs_error *error)
 {
-    const sdbs__map *destinations = &layout->migration.destinations;
     search self = {out, layout};
 
-    for (size_t i = 0; layout->state == SDBS__ABANDONING && i < sdbs__map_shard_count(&layout->map);
-         i++)
-        add_if_unlisted(&sdbs__map_shard(&layout->map, i)->place, &self);
-    for (size_t i = 0; i < sdbs__map_shard_count(destinations); i++)
-        add_if_unlisted(&sdbs__map_shard(destinations, i)->place, &self);
-    for (size_t i = 0;
-         sdbs__map_shard_count(destinations) > 0 && i < layout->migration.journal_count; i++) {
-        const sdbs_place journal = sdbs__journal_at(layout, i);
+    if (layout->state == SDBS__ABANDONING)
+        add_unlisted_shards(&layout->map, &self);
+    if (sdbs__is_migrating(layout)) {
+        add_unlisted_shards(&layout->migration.destinations, &self);
+        for (size_t i = 0; i < layout->migration.journal_count; i++) {
+            const sdbs_place journal = sdbs__journal_at(layout, i);
 
-        add_if_unlisted(&journal, &self);
+            add_if_unlisted(&journal, &self);
+        }
     }
     return sort_by_tag(out, error);
 }
