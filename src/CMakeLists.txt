@@ -164,6 +164,11 @@ add_library(sdbshard_core OBJECT
   check/scratch.c
   api/calls.c
   api/loop.c)
+file(GLOB unlisted CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} admin/*.c api/*.c
+  bulk/*.c client/*.c domain/*.c engine/*.c route/*.c select/*.c table/*.c query/*.c)
+get_target_property(listed sdbshard_core SOURCES)
+list(REMOVE_ITEM unlisted ${listed} query/lexer.c query/parser.c query/query.c)
+target_sources(sdbshard_core PRIVATE ${unlisted})
 target_link_libraries(sdbshard_core PRIVATE sdbshard_base ${SDBS_DEPENDENCIES})
 if(SDBS_HAVE_JANSSON)
   target_compile_definitions(sdbshard_core PRIVATE SDBS_HAVE_JANSSON)

@@ -101,6 +101,10 @@ typedef struct sdbs_client_options {
     /* By default a get or select whose reply is unusually late is sent a second time, for at most
      * 4% more reads. This turns that off. */
     bool no_hedging;
+    /* A domain limits requests, and a batch counts as one. With this, the unconditional puts or
+     * deletes that wait on one loop for a throttled domain go as batches, each with its own result.
+     * A loop then also starts each write to an item only when its earlier ones are over. */
+    bool combine_writes;
     /* For all the client's loops together; requests queue beyond it. Each loop counts two of its
      * own, and may always have one connection. Default: 4,096 or what `max_connections` needs, but
      * at most 60% of RLIMIT_NOFILE as it is when the client is opened. */
@@ -155,6 +159,20 @@ typedef struct sdbs_call_options {
     /* A put or delete of one item applies only if this is the one value of the name or, with a
      * NULL value, if the name is absent. */
     const sdbs_attr *condition;
+
+    /* For a program that relays the requests of others, as sdbshard-gateway does. */
+
+    /* Plain domains only: fail with SDBS_ERR_IS_TABLE if a table has the domain's name, and with
+     * SDBS_ERR_IN_TABLE if it is the catalog or a table's. A listing leaves those domains out. No
+     * such call is lost if a table adopts the domain meanwhile, and moves its items. */
+    bool outside_tables;
+    /* A put to a tagged table that is refused as full first waits until no earlier write can apply,
+     * whoever sent it, and succeeds if the item then holds the put. That takes up to 10 s and the
+     * margin. */
+    bool confirm_full;
+    /* A delete may name an empty value, which SimpleDB may take for all the values of the name. */
+    bool allow_empty_value;
+    char reserved[5]; /* leave it zero */
 } sdbs_call_options;
 
 #define SDBS_CALL_OPTIONS(...) \

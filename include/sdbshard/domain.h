@@ -132,6 +132,14 @@ SDBS_API sdbs_status sdbs_domain_batch_delete_items(sdbs_client *client, const c
                                                     sdbs_error **err);
 
 /*
+ * BatchDeleteAttributes as SimpleDB has it: an item that lists no attributes is deleted whole.
+ * Errors: SDBS_ERR_NO_SUCH_DOMAIN. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_domain_batch_delete(sdbs_client *client, const char *domain,
+                                              const sdbs_batch_item *items, size_t item_count,
+                                              const sdbs_call_options *options, sdbs_error **err);
+
+/*
  * Select: one page, from `next_token` or, with NULL, from the start. The expression is sent as
  * it is, so its `limit` is the page size; pass any outside text through sdbs_quote_value() or
  * sdbs_quote_name(). Free the page with sdbs_page_free().

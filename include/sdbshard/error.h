@@ -47,7 +47,9 @@ typedef enum sdbs_status {
     SDBS_ERR_STALE_CURSOR = -51, /* it cannot go on without skipping or repeating an item */
     SDBS_ERR_BUSY = -52,         /* the table is being split */
     SDBS_ERR_ABORTED = -53,      /* another client ended the split, or it could not keep up */
-    SDBS_ERR_MARGIN = -54 /* the service takes requests later than the table's margin allows for */
+    SDBS_ERR_MARGIN = -54, /* the service takes requests later than the table's margin allows for */
+    SDBS_ERR_IS_TABLE = -55, /* a table hides the plain domain of this name */
+    SDBS_ERR_IN_TABLE = -56  /* the domain is the catalog, or a table has it or may come to */
 } sdbs_status;
 
 /*
@@ -68,6 +70,9 @@ SDBS_API const char *sdbs_error_message(const sdbs_error *error);
 
 /* The service's error code, such as "NoSuchDomain", or "". */
 SDBS_API const char *sdbs_error_code(const sdbs_error *error);
+
+/* The service's own words beside that code, cut to 300 bytes, or "". */
+SDBS_API const char *sdbs_error_service_message(const sdbs_error *error);
 
 /* The HTTP status of the reply behind the error, or 0. */
 SDBS_API int sdbs_error_http_status(const sdbs_error *error);

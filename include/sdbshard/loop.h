@@ -26,6 +26,7 @@ typedef enum sdbs_op_kind {
     SDBS_OP_DOMAIN_BATCH_DELETE_ATTRS = 10, /* domain, items */
     SDBS_OP_DOMAIN_BATCH_DELETE_ITEMS = 11, /* domain, items */
     SDBS_OP_DOMAIN_SELECT = 12,             /* expression, next_token */
+    SDBS_OP_DOMAIN_BATCH_DELETE = 13,       /* domain, items */
 
     SDBS_OP_TABLE_INSERT = 32,          /* table, attrs */
     SDBS_OP_TABLE_INSERT_NUMBERED = 33, /* table, number, attrs */
@@ -33,7 +34,13 @@ typedef enum sdbs_op_kind {
     SDBS_OP_TABLE_PUT = 35,             /* table, item, attrs */
     SDBS_OP_TABLE_DELETE_ATTRS = 36,    /* table, item, attrs */
     SDBS_OP_TABLE_DELETE_ITEM = 37,     /* table, item */
-    SDBS_OP_TABLE_SELECT = 38           /* table, query */
+    SDBS_OP_TABLE_SELECT = 38,          /* table, query */
+    SDBS_OP_TABLE_GET_MANY = 39,        /* table, ids */
+    SDBS_OP_TABLE_BATCH_PUT = 40,       /* table, items */
+    SDBS_OP_TABLE_BATCH_DELETE = 41,    /* table, items */
+    SDBS_OP_TABLE_NEXT_ID = 42,         /* table */
+    /* It creates nothing, so a table that is only half created is SDBS_ERR_NO_SUCH_TABLE. */
+    SDBS_OP_TABLE_OPEN = 43 /* table_name */
 } sdbs_op_kind;
 
 /* What to do. */
@@ -54,13 +61,23 @@ typedef struct sdbs_op {
     size_t page_size;
     const sdbs_call_options *options;
     const sdbs_query *query;
+    const char *const *ids;
+    size_t id_count;
+    const char *table_name;
 } sdbs_op;
 
 #define SDBS_OP(...) (&(sdbs_op){.size = sizeof(sdbs_op), __VA_ARGS__})
 
+/* What one operation has asked of the service, apart from work that it shared with others. */
+typedef struct sdbs_cost {
+    uint64_t requests; /* each attempt is one, and so is a share in a combined write */
+    uint64_t throttles;
+    double box_usage; /* in machine hours */
+} sdbs_cost;
+
 /*
  * The outcome; a field that does not apply is NULL. It is all freed when the callback returns. To
- * keep the item, page or names, take the pointer and set the field to NULL.
+ * keep the item, page, names, table or one of the items, take the pointer and leave NULL there.
  */
 typedef struct sdbs_result {
     sdbs_status status;
@@ -70,6 +87,12 @@ typedef struct sdbs_result {
     sdbs_page *page;
     sdbs_names *names;
     const sdbs_domain_info *info;
+    sdbs_table *table;
+    sdbs_item **items; /* one for each of the IDs, in their order; NULL where there is none */
+    size_t item_count;
+    sdbs_cost cost;
+    /* Even if the write succeeded: an earlier attempt got no answer, and may yet apply. */
+    bool unsettled;
 } sdbs_result;
 
 /* A callback may submit, cancel, and close its loop. It may not run a loop or block on sdbshard. */
@@ -86,7 +109,7 @@ SDBS_API sdbs_status sdbs_loop_open(sdbs_loop **out, sdbs_client *client, sdbs_e
 /*
  * Copies the operation and starts its deadline. After SDBS_OK, and only then, the callback is
  * called exactly once, when the loop next runs or closes. Operations in flight have no order among
- * them. A table must belong to the loop's client.
+ * them, except under the client's `combine_writes`. A table must belong to the loop's client.
  * Errors: faults in the call; SDBS_ERR_CANCELLED while the loop is closing.
  * Threads: one at a time per loop.
  */
@@ -123,6 +146,26 @@ SDBS_API size_t sdbs_loop_cancel(sdbs_loop *loop, const void *data);
  * last calls of the hooks come after that callback, before the function that ran the loop returns.
  */
 SDBS_API void sdbs_loop_close(sdbs_loop *loop);
+
+/* It is a callback like any other, so it may submit work or close the loop. */
+typedef void sdbs_wake_fn(sdbs_loop *loop, void *data);
+
+/*
+ * Lets other threads hand work to the loop, which then keeps two more descriptors until it closes.
+ * From now on sdbs_loop_poll() waits even when no operation is under way, and a loop with hooks
+ * always watches a descriptor. Calling it again replaces the callback.
+ * Errors: SDBS_ERR_INVALID, SDBS_ERR_MISUSE, SDBS_ERR_NO_MEMORY; SDBS_ERR_NETWORK for lack of
+ * descriptors. Threads: one at a time per loop.
+ */
+SDBS_API sdbs_status sdbs_loop_accept_wakes(sdbs_loop *loop, sdbs_wake_fn *callback, void *data,
+                                            sdbs_error **err);
+
+/*
+ * Has that callback called soon, on the thread that runs the loop, which sees all that this thread
+ * did before. Wakes that come together may share one call. Cannot fail, and never blocks.
+ * Threads: safe, even in a signal handler, between sdbs_loop_accept_wakes() and the loop's close.
+ */
+SDBS_API void sdbs_loop_wake(sdbs_loop *loop);
 
 typedef enum sdbs_socket_events {
     SDBS_READABLE = 1,

@@ -21,6 +21,11 @@ typedef struct sdbs_query {
     const char *resume;
     /* How many items you expect to take at a time. A page holds that many; by default 100. */
     size_t page_size;
+    /* Answer as one plain domain would. A `limit` is then the size of a page, also of a count, and
+     * `?` is no placeholder. A query that SimpleDB would refuse fails with SimpleDB's code in
+     * sdbs_error_code(). For sdbs_table_select() and sdbs_query_table() only. */
+    bool as_domain;
+    char reserved[7]; /* leave it zero */
 } sdbs_query;
 
 /* SDBS_QUERY("select * from users where city = ?", SDBS_ARGUMENTS(city), .page_size = 20) */

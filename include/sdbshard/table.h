@@ -9,8 +9,7 @@
 #ifndef SDBSHARD_TABLE_H
 #define SDBSHARD_TABLE_H
 
-#include "sdbshard/client.h"
-#include "sdbshard/cursor.h"
+#include "sdbshard/domain.h"
 #include "sdbshard/id.h"
 
 SDBS_BEGIN_DECLS
@@ -103,6 +102,15 @@ SDBS_API sdbs_status sdbs_table_insert_numbered(sdbs_id *out, sdbs_table *table,
                                                 const sdbs_call_options *options, sdbs_error **err);
 
 /*
+ * Writes to your struct an ID that nobody else will get, for a later put, and stores nothing.
+ * Unlike an insert, that put cannot go elsewhere if its domain turns out to be full. Errors:
+ * SDBS_ERR_INVALID unless the table is tagged and makes its own numbers; SDBS_ERR_TABLE_LIMIT.
+ * Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_next_id(sdbs_id *out, sdbs_table *table,
+                                        const sdbs_call_options *options, sdbs_error **err);
+
+/*
  * Reads an item, consistently unless the options say otherwise. Free it with sdbs_item_free().
  * Errors: SDBS_ERR_NO_SUCH_TAG; SDBS_ERR_NOT_FOUND if the item is absent or has none of the names
  * asked for. Threads: safe.
@@ -135,6 +143,20 @@ SDBS_API sdbs_status sdbs_table_delete_attrs(sdbs_table *table, const char *id,
  */
 SDBS_API sdbs_status sdbs_table_delete_item(sdbs_table *table, const char *id,
                                             const sdbs_call_options *options, sdbs_error **err);
+
+/*
+ * Up to SDBS_MAX_BATCH_ITEMS puts, or deletes, of different items, whose names are their IDs. In a
+ * delete, an item that lists no attributes goes whole. They take one request for each domain, which
+ * applies whole or not at all. If only some have applied, the call fails, and
+ * sdbs_error_may_have_applied() is true. They keep none of their arguments.
+ * Errors: SDBS_ERR_NO_SUCH_TAG, SDBS_ERR_DOMAIN_FULL. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_batch_put(sdbs_table *table, const sdbs_batch_item *items,
+                                          size_t item_count, const sdbs_call_options *options,
+                                          sdbs_error **err);
+SDBS_API sdbs_status sdbs_table_batch_delete(sdbs_table *table, const sdbs_batch_item *items,
+                                             size_t item_count, const sdbs_call_options *options,
+                                             sdbs_error **err);
 
 /*
  * A cursor over every item, in retired domains too, in the byte order of their IDs. An item written

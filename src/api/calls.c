@@ -191,6 +191,19 @@ sdbs_status sdbs_domain_batch_delete_items(sdbs_client *client, const char *doma
     return run(NULL, client, &op, err);
 }
 
+sdbs_status sdbs_domain_batch_delete(sdbs_client *client, const char *domain,
+                                     const sdbs_batch_item *items, size_t item_count,
+                                     const sdbs_call_options *options, sdbs_error **err)
+{
+    const sdbs_op op = {.kind = SDBS_OP_DOMAIN_BATCH_DELETE,
+                        .domain = domain,
+                        .items = items,
+                        .item_count = item_count,
+                        .options = options};
+
+    return run(NULL, client, &op, err);
+}
+
 sdbs_status sdbs_domain_select(sdbs_page **out, sdbs_client *client, const char *expression,
                                const char *next_token, const sdbs_call_options *options,
                                sdbs_error **err)
@@ -234,6 +247,16 @@ sdbs_status sdbs_table_insert_numbered(sdbs_id *out, sdbs_table *table, uint64_t
     return run(&(call_outputs){.id = out}, client_of(table), &op, err);
 }
 
+sdbs_status sdbs_table_next_id(sdbs_id *out, sdbs_table *table, const sdbs_call_options *options,
+                               sdbs_error **err)
+{
+    const sdbs_op op = {.kind = SDBS_OP_TABLE_NEXT_ID, .table = table, .options = options};
+
+    if (!out)
+        return sdbs__report_null_argument(err);
+    return run(&(call_outputs){.id = out}, client_of(table), &op, err);
+}
+
 sdbs_status sdbs_table_get(sdbs_item **out, sdbs_table *table, const char *id,
                            const sdbs_call_options *options, sdbs_error **err)
 {
@@ -274,6 +297,31 @@ sdbs_status sdbs_table_delete_item(sdbs_table *table, const char *id,
 {
     const sdbs_op op = {
         .kind = SDBS_OP_TABLE_DELETE_ITEM, .table = table, .item = id, .options = options};
+
+    return run(NULL, client_of(table), &op, err);
+}
+
+sdbs_status sdbs_table_batch_put(sdbs_table *table, const sdbs_batch_item *items, size_t item_count,
+                                 const sdbs_call_options *options, sdbs_error **err)
+{
+    const sdbs_op op = {.kind = SDBS_OP_TABLE_BATCH_PUT,
+                        .table = table,
+                        .items = items,
+                        .item_count = item_count,
+                        .options = options};
+
+    return run(NULL, client_of(table), &op, err);
+}
+
+sdbs_status sdbs_table_batch_delete(sdbs_table *table, const sdbs_batch_item *items,
+                                    size_t item_count, const sdbs_call_options *options,
+                                    sdbs_error **err)
+{
+    const sdbs_op op = {.kind = SDBS_OP_TABLE_BATCH_DELETE,
+                        .table = table,
+                        .items = items,
+                        .item_count = item_count,
+                        .options = options};
 
     return run(NULL, client_of(table), &op, err);
 }

@@ -131,7 +131,7 @@ static inline sdbs_status collect(sdbs_item **out, const sdbs_attr *attrs, size_
 
         if (attr->mode == SDBS_PUT_DEFAULT)
             attr->mode = default_mode;
-        if (status < 0 || (status = check(attr, error)) < 0)
+        if (status < 0 || (check && (status = check(attr, error)) < 0))
             return status;
         admit_pair(&set);
     }
@@ -149,13 +149,14 @@ sdbs_status sdbs__attrs_for_put(sdbs_item **out, const sdbs_attr *attrs, size_t 
 }
 
 sdbs_status sdbs__attrs_for_delete(sdbs_item **out, const sdbs_attr *attrs, size_t count,
-                                   sdbs_error *error)
+                                   bool allow_empty_value, sdbs_error *error)
 {
     if (!attrs || count == 0)
         return SDBS__FAIL(error, SDBS_ERR_INVALID,
                           "the list of attributes to delete is empty; deleting a whole item is a "
                           "call of its own");
-    return collect(out, attrs, count, SDBS_PUT_ADD, check_for_delete, error);
+    return collect(out, attrs, count, SDBS_PUT_ADD, allow_empty_value ? NULL : check_for_delete,
+                   error);
 }
 
 sdbs_status sdbs__attrs_check_none(size_t count, sdbs_error *error)

@@ -18,7 +18,7 @@ sdbs_status sdbs__attr_check(sdbs_attr *out, const sdbs_attr *attr, sdbs_error *
 sdbs_status sdbs__attrs_for_put(sdbs_item **out, const sdbs_attr *attrs, size_t count,
                                 sdbs_put_mode default_mode, sdbs_error *error);
 sdbs_status sdbs__attrs_for_delete(sdbs_item **out, const sdbs_attr *attrs, size_t count,
-                                   sdbs_error *error);
+                                   bool allow_empty_value, sdbs_error *error);
 
 /* For deleting a whole item: a list would suggest that the caller meant less than that. */
 sdbs_status sdbs__attrs_check_none(size_t count, sdbs_error *error);

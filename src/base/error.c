@@ -36,6 +36,7 @@ void sdbs__error_set(sdbs_error *error, sdbs_status status, const char *format, 
     error->may_have_applied = false;
     error->code[0] = '\0';
     error->request_id[0] = '\0';
+    error->service_message[0] = '\0';
 }
 
 void sdbs__error_reword(sdbs_error *error, sdbs_status status, const char *format, ...)
@@ -109,6 +110,11 @@ const char *sdbs_error_code(const sdbs_error *error)
     return error ? error->code : "";
 }
 
+const char *sdbs_error_service_message(const sdbs_error *error)
+{
+    return error ? error->service_message : "";
+}
+
 int sdbs_error_http_status(const sdbs_error *error)
 {
     return error ? error->http_status : 0;
@@ -171,6 +177,8 @@ const char *sdbs_status_name(sdbs_status status)
         NAME(SDBS_ERR_BUSY);
         NAME(SDBS_ERR_ABORTED);
         NAME(SDBS_ERR_MARGIN);
+        NAME(SDBS_ERR_IS_TABLE);
+        NAME(SDBS_ERR_IN_TABLE);
     }
     return "unknown status";
 #undef NAME

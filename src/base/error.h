@@ -23,6 +23,7 @@ struct sdbs_error {
     bool may_have_applied;
     char code[64];
     char request_id[64];
+    char service_message[301];
     char message[1024];
 };
 

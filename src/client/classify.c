@@ -95,6 +95,7 @@ static sdbs__outcome classify_refusal(const sdbs__reply *reply, const sdbs__requ
 {
     const char *code = without_secrets(&reply->code, asked);
     const char *request_id = without_secrets(&reply->request_id, asked);
+    const char *message = without_secrets(&reply->message, asked);
     struct meaning meaning = meaning_of(code, transfer->http_status);
     sdbs__failure_kind kind = kind_of_status(transfer->http_status);
 
@@ -105,9 +106,10 @@ static sdbs__outcome classify_refusal(const sdbs__reply *reply, const sdbs__requ
         meaning.advice = "an export of the domain would cause that, so wait for any to end";
     sdbs__error_set(error, meaning.status, "%s%s%s failed with %.60s (%.300s)%s%s",
                     sdbs__action_name(asked->action), *asked->domain ? " on " : "", asked->domain,
-                    code, without_secrets(&reply->message, asked), *meaning.advice ? "; " : "",
-                    meaning.advice);
+                    code, message, *meaning.advice ? "; " : "", meaning.advice);
     sdbs__text_printable(error->code, sizeof(error->code), code, strlen(code));
+    sdbs__text_printable(error->service_message, sizeof(error->service_message), message,
+                         strlen(message));
     sdbs__text_printable(error->request_id, sizeof(error->request_id), request_id,
                          strlen(request_id));
     return (sdbs__outcome){kind, .from_service = true,

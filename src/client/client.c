@@ -91,6 +91,7 @@ static sdbs_status configure(sdbs_client *client, const sdbs_client_options *giv
     client->metadata_disabled = disabled && strcasecmp(disabled, "true") == 0;
     client->logger = (sdbs__logger){options.log, options.log_level, options.log_data};
     client->no_hedging = options.no_hedging;
+    client->combines_writes = options.combine_writes;
     client->timeout_ms = options.timeout_ms ? options.timeout_ms : DEFAULT_TIMEOUT_MS;
     client->attempt_timeout_ms =
         options.attempt_timeout_ms ? options.attempt_timeout_ms : DEFAULT_ATTEMPT_TIMEOUT_MS;

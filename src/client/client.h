@@ -20,6 +20,7 @@ struct sdbs_client {
     size_t max_attempts; /* or 0 */
     size_t max_connections;
     bool no_hedging;
+    bool combines_writes;
     sdbs__logger logger;
     /* Under sdbs__lock(). */
     sdbs__link idle_loops; /* the longest idle first */

@@ -21,6 +21,7 @@ typedef struct sdbs__domain_stats {
     sdbs__rate_limit rate_limit;
     double logged_rate; /* at its last answer */
     sdbs__retry_budget retry_budget;
+    sdbs__time singly_until[2]; /* for puts and deletes, after their batches were denied */
 } sdbs__domain_stats;
 
 /* Zeroed is empty. */

@@ -175,6 +175,17 @@ static void deliver(const sdbs__request *request, sdbs__reply *reply)
     }
 }
 
+static void charge(const request_task *self, uint64_t box_usage, sdbs__outcome outcome)
+{
+    sdbs_cost *cost = self->task.cost;
+
+    if (!cost)
+        return;
+    cost->requests++;
+    cost->throttles += outcome.kind == SDBS__THROTTLED;
+    cost->box_usage += (double)box_usage / (double)SDBS__USAGE_PER_HOUR;
+}
+
 /* Takes from a reply its result, the domain's counters and the server's clock. */
 static sdbs__outcome read_reply(request_task *self, const sdbs__transfer *transfer)
 {
@@ -197,6 +208,7 @@ static sdbs__outcome read_reply(request_task *self, const sdbs__transfer *transf
                                 .throttled = outcome.kind == SDBS__THROTTLED,
                                 .answered = outcome.from_service && outcome.kind == SDBS__FINAL,
                                 .is_rate_limited = is_rate_limited(self) && !self->probing});
+    charge(self, reply.box_usage, outcome);
     note_health(self, transfer, outcome);
     if (outcome.from_service && transfer->date >= 0) {
         sdbs__lock();

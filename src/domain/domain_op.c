@@ -48,6 +48,7 @@ static const struct {
     [SDBS_OP_DOMAIN_BATCH_DELETE_ATTRS] = {SDBS__BATCH_DELETE_ATTRIBUTES},
     [SDBS_OP_DOMAIN_BATCH_DELETE_ITEMS] = {SDBS__BATCH_DELETE_ATTRIBUTES},
     [SDBS_OP_DOMAIN_SELECT] = {SDBS__SELECT},
+    [SDBS_OP_DOMAIN_BATCH_DELETE] = {SDBS__BATCH_DELETE_ATTRIBUTES},
 };
 
 sdbs_status sdbs__expression_check(const char *expression, sdbs_error *error)
@@ -73,8 +74,9 @@ static sdbs_status pairs_of(sdbs_item **out, sdbs_op_kind kind, const sdbs_attr 
     if (kind == SDBS_OP_DOMAIN_PUT || kind == SDBS_OP_DOMAIN_BATCH_PUT)
         return sdbs__attrs_for_put(out, attrs, count, options->mode ? options->mode : SDBS_PUT_ADD,
                                    error);
-    if (kind == SDBS_OP_DOMAIN_DELETE_ATTRS || kind == SDBS_OP_DOMAIN_BATCH_DELETE_ATTRS)
-        return sdbs__attrs_for_delete(out, attrs, count, error);
+    if (kind == SDBS_OP_DOMAIN_DELETE_ATTRS || kind == SDBS_OP_DOMAIN_BATCH_DELETE_ATTRS ||
+        (kind == SDBS_OP_DOMAIN_BATCH_DELETE && count > 0))
+        return sdbs__attrs_for_delete(out, attrs, count, options->allow_empty_value, error);
     return sdbs__attrs_check_none(count, error);
 }
 

@@ -9,6 +9,7 @@ void sdbs__operation_start(sdbs__operation *operation, sdbs_loop *loop, uint32_t
     loop->pending++;
     sdbs__list_append(&loop->operations, &operation->task.root);
     sdbs__task_init(&operation->task, loop, timeout_ms);
+    operation->task.cost = &operation->cost;
 }
 
 void sdbs__operation_complete(sdbs__operation *operation, sdbs_result *result)
@@ -20,6 +21,7 @@ void sdbs__operation_complete(sdbs__operation *operation, sdbs_result *result)
     assert(task->error.status != SDBS__LEASE_EXPIRED);
     result->status = task->error.status;
     result->error = sdbs__task_failed(task) ? &task->error : NULL;
+    result->cost = operation->cost;
     loop->pending--;
     sdbs__list_remove(&task->root);
     operation->completion.callback(result, operation->completion.data);

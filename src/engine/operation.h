@@ -12,6 +12,7 @@ typedef struct sdbs__completion {
 typedef struct sdbs__operation {
     sdbs__task task;
     sdbs__completion completion;
+    sdbs_cost cost;
 } sdbs__operation;
 
 /* Checks and copies `op`, which has this release's size, and starts it unless that fails. */

@@ -37,6 +37,7 @@ void sdbs__task_init_until(sdbs__task *task, sdbs_loop *loop, sdbs__time deadlin
     task->next = NULL;
     task->child = task->sibling = NULL;
     task->transfer = NULL;
+    task->cost = NULL;
     task->cancelled = false;
     task->timer = (sdbs__timer){0};
     sdbs__list_init(&task->queued);
@@ -62,6 +63,7 @@ void sdbs__task_init_child(sdbs__task *child, sdbs__task *parent)
 {
     sdbs__task_init_until(child, parent->loop, sdbs__task_deadline(parent));
     child->parent = parent;
+    child->cost = parent->cost;
     child->cancelled = parent->cancelled;
     child->sibling = parent->child;
     parent->child = child;

@@ -36,6 +36,7 @@ struct sdbs__task {
     sdbs__task *child; /* that it waits for, or NULL; any others are its siblings */
     sdbs__task *sibling;
     sdbs__transfer *transfer; /* that it waits for, or NULL */
+    sdbs_cost *cost;          /* of the operation that it serves, or NULL */
     bool cancelled;
     sdbs_error error;
 };

@@ -1,4 +1,6 @@
 /* Reading many items by ID: sorted by domain, cut into lists of 20, and selected in parallel. */
+#include "select/get_many.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -190,4 +192,12 @@ sdbs_status sdbs_table_get_many(sdbs_item **items, sdbs_table *table, const char
     sdbs__buffer_dispose(&self.lists);
     sdbs__buffer_dispose(&self.expression);
     return sdbs__blocking_end(&task, status, err);
+}
+
+sdbs_status sdbs__get_many_submit(sdbs_loop *loop, const sdbs_op *op, sdbs__completion completion,
+                                  sdbs_error *error)
+{
+    (void)loop;
+    (void)completion;
+    return SDBS__FAIL(error, SDBS_ERR_INVALID, "%d is not a kind of operation", (int)op->kind);
 }

@@ -54,7 +54,8 @@ static sdbs_status init_change(sdbs__write *write, const sdbs_op *op,
         return sdbs__attrs_for_put(&write->pairs, op->attrs, op->attr_count,
                                    options->mode ? options->mode : SDBS_PUT_REPLACE, error);
     if (op->kind == SDBS_OP_TABLE_DELETE_ATTRS)
-        return sdbs__attrs_for_delete(&write->pairs, op->attrs, op->attr_count, error);
+        return sdbs__attrs_for_delete(&write->pairs, op->attrs, op->attr_count,
+                                      options->allow_empty_value, error);
     return sdbs__attrs_check_none(op->attr_count, error);
 }
 

@@ -105,10 +105,12 @@ static void a_delete_refuses_what_might_delete_more_than_was_meant(void **state)
     sdbs_item *item = NULL;
 
     (void)state;
-    assert_int_equal(sdbs__attrs_for_delete(&item, &whole_name, 0, &error), SDBS_ERR_INVALID);
-    assert_int_equal(sdbs__attrs_for_delete(&item, &empty_value, 1, &error), SDBS_ERR_INVALID);
+    assert_int_equal(sdbs__attrs_for_delete(&item, &whole_name, 0, false, &error),
+                     SDBS_ERR_INVALID);
+    assert_int_equal(sdbs__attrs_for_delete(&item, &empty_value, 1, false, &error),
+                     SDBS_ERR_INVALID);
     assert_int_equal(sdbs__attrs_check_none(1, &error), SDBS_ERR_INVALID);
-    assert_int_equal(sdbs__attrs_for_delete(&item, &whole_name, 1, &error), SDBS_OK);
+    assert_int_equal(sdbs__attrs_for_delete(&item, &whole_name, 1, false, &error), SDBS_OK);
     assert_null(item->attrs[0].value);
     sdbs_item_free(item);
 }

@@ -1,0 +1,5 @@
+file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
+list(TRANSFORM tests REPLACE "^test_(.*)\\.py$" "\\1")
+foreach(topic ${tests})
+  sdbs_python_test(${topic})
+endforeach()
