@@ -54,11 +54,8 @@ static sdbs_status submit(sdbs_loop *loop, const sdbs_op *given, sdbs__completio
 {
     sdbs_op op;
 
-    if (sdbs__loop_is_inherited(loop))
-        return sdbs__loop_check_can_run(loop, error);
-    if (loop->closing)
-        return SDBS__FAIL(error, SDBS_ERR_CANCELLED, "the loop is closing, and takes no more work");
-    if (sdbs__options_copy(&op, sizeof(op), given, error) < 0)
+    if (sdbs__loop_check_takes_work(loop, error) < 0 ||
+        sdbs__options_copy(&op, sizeof(op), given, error) < 0)
         return error->status;
     return sdbs__submit(loop, &op, completion, error);
 }
@@ -90,6 +87,41 @@ size_t sdbs_loop_cancel(sdbs_loop *loop, const void *data)
     size_t count = sdbs__operations_cancel(loop, data);
     sdbs__loop_tell_hooks(loop);
     return count;
+}
+
+static sdbs_status accept_wakes(sdbs_loop *loop, sdbs_wake_fn *callback, void *data,
+                                sdbs_error *error)
+{
+    if (!loop || !callback)
+        return SDBS__NULL_ARGUMENT(error);
+    if (sdbs__loop_is_inherited(loop))
+        return sdbs__loop_check_can_run(loop, error);
+    if (loop->closing)
+        return SDBS__FAIL(error, SDBS_ERR_MISUSE, "the loop is closing, and cannot be woken");
+    if (sdbs__loop_accept_wakes(loop, callback, data)) {
+        sdbs__loop_tell_hooks(loop);
+        return SDBS_OK;
+    }
+
+    const char *shortage = sdbs__http_shortage();
+    return shortage
+               ? SDBS__FAIL(error, SDBS_ERR_NETWORK,
+                            "the loop cannot accept wakes, as %s; " SDBS__SHORTAGE_ADVICE, shortage)
+               : SDBS__NO_MEMORY(error);
+}
+
+sdbs_status sdbs_loop_accept_wakes(sdbs_loop *loop, sdbs_wake_fn *callback, void *data,
+                                   sdbs_error **err)
+{
+    sdbs_error error;
+
+    return sdbs__report(accept_wakes(loop, callback, data, &error), &error, err);
+}
+
+void sdbs_loop_wake(sdbs_loop *loop)
+{
+    if (loop)
+        sdbs__loop_wake(loop);
 }
 
 static sdbs_status begin_run(const sdbs_loop *loop, bool needs_hooks, sdbs_error **err)

@@ -25,6 +25,7 @@ sdbs_loop *sdbs__loop_new(sdbs__socket_budget *budget, const sdbs_loop_hooks *ho
     if (hooks)
         loop->hooks = *hooks;
     loop->hook_due = SDBS__NEVER;
+    atomic_init(&loop->wake_is_due, true); /* until it accepts wakes, none is sent */
     loop->sockets.budget = budget;
     loop->fork_count = sdbs__fork_count();
     sdbs__list_init(&loop->operations);
@@ -84,6 +85,45 @@ sdbs_status sdbs__loop_check_can_run(const sdbs_loop *loop, sdbs_error *error)
     return SDBS_OK;
 }
 
+sdbs_status sdbs__loop_check_takes_work(const sdbs_loop *loop, sdbs_error *error)
+{
+    if (sdbs__loop_is_inherited(loop))
+        return sdbs__loop_check_can_run(loop, error);
+    if (loop->closing)
+        return SDBS__FAIL(error, SDBS_ERR_CANCELLED, "the loop is closing, and takes no more work");
+    return SDBS_OK;
+}
+
+bool sdbs__loop_accept_wakes(sdbs_loop *loop, sdbs_wake_fn *callback, void *data)
+{
+    if (!loop->on_wake) {
+        if (!sdbs__http_accept_wakes(loop->http))
+            return false;
+        loop->sockets.for_wakes = SDBS__HTTP_WAKE_SOCKETS;
+        atomic_store(&loop->wake_is_due, false);
+    }
+    loop->on_wake = callback;
+    loop->wake_data = data;
+    return true;
+}
+
+_Static_assert(ATOMIC_BOOL_LOCK_FREE == 2, "a signal handler may wake a loop");
+
+/* In the child of a fork, it would wake the parent. */
+void sdbs__loop_wake(sdbs_loop *loop)
+{
+    if (!sdbs__loop_is_inherited(loop) && !atomic_exchange(&loop->wake_is_due, true))
+        sdbs__http_wake(loop->http);
+}
+
+/* The exchange also shows this thread the work of those whose wakes were not sent. */
+static void answer_wake(sdbs_loop *loop)
+{
+    if (loop->on_wake && sdbs__http_take_wake(loop->http) &&
+        atomic_exchange(&loop->wake_is_due, false) && !loop->closing)
+        loop->on_wake(loop, loop->wake_data);
+}
+
 static bool is_busy(const sdbs_loop *loop)
 {
     return loop->timers.first || sdbs__http_is_busy(loop->http);
@@ -130,8 +170,9 @@ void sdbs__loop_turn(sdbs_loop *loop, sdbs__time until)
         /* Each task leaves by its usual error path. */
         sdbs__http_abort_all(loop->http);
         fire_timers(loop, INT64_MAX);
-    } else if (is_busy(loop)) {
+    } else if (is_busy(loop) || loop->on_wake) {
         sdbs__http_wait(loop->http, SDBS__MIN(until, next_timer_due(loop)));
+        answer_wake(loop);
         fire_timers(loop, sdbs__now());
     }
     stop_running(loop);
@@ -149,6 +190,7 @@ void sdbs__loop_act(sdbs_loop *loop, int fd, unsigned events)
         loop->hook_due = SDBS__NEVER; /* the caller's timer is spent, even if it came early */
     start_running(loop);
     sdbs__http_act(loop->http, fd, events);
+    answer_wake(loop);
     fire_timers(loop, sdbs__now());
     stop_running(loop);
     sdbs__loop_tell_hooks(loop);

@@ -2,6 +2,8 @@
 #ifndef SDBS_ENGINE_LOOP_H
 #define SDBS_ENGINE_LOOP_H
 
+#include <stdatomic.h>
+
 #include "base/list.h"
 #include "base/log.h"
 #include "engine/socket_budget.h"
@@ -23,6 +25,10 @@ struct sdbs_loop {
 
     sdbs_loop_hooks hooks; /* zeroed unless the caller does the waiting */
     sdbs__time hook_due;   /* of the caller's timer */
+
+    sdbs_wake_fn *on_wake; /* NULL unless it accepts wakes */
+    void *wake_data;
+    atomic_bool wake_is_due; /* so other wakes need not be sent */
 
     /* The client sets these, and its requests use them. */
     sdbs_client *client;
@@ -50,6 +56,15 @@ bool sdbs__loop_is_inherited(const sdbs_loop *loop);
 
 /* Fails inside a callback, and on an inherited loop. `loop` may be NULL. */
 sdbs_status sdbs__loop_check_can_run(const sdbs_loop *loop, sdbs_error *error);
+
+/* Fails on a loop that is closing, or inherited. */
+sdbs_status sdbs__loop_check_takes_work(const sdbs_loop *loop, sdbs_error *error);
+
+/* False for lack of memory or of descriptors. */
+bool sdbs__loop_accept_wakes(sdbs_loop *loop, sdbs_wake_fn *callback, void *data);
+
+/* As sdbs_loop_wake(). */
+void sdbs__loop_wake(sdbs_loop *loop);
 
 /* Whether no request is in flight and no step is due. */
 bool sdbs__loop_only_sleeps(const sdbs_loop *loop);

@@ -51,7 +51,7 @@ sdbs__socket_grant sdbs__socket_claim_renew(sdbs__socket_claim *claim, sdbs__soc
 
     const sdbs__socket_tally others = claim->budget->total;
     size_t most = ceiling(claim->budget, need.use, now);
-    size_t spare = connections_in(most - SDBS__MIN(most, others.claimed));
+    size_t spare = connections_in(most - SDBS__MIN(most, others.claimed + claim->for_wakes));
     size_t share = SDBS__MAX(connections_in(most / (others.loops_in_use + 1)), 1);
     size_t allowed = SDBS__MAX(others.loops_short > 0 ? SDBS__MIN(spare, share) : spare, 1);
     size_t wanted = need.in_flight + need.wants_another;
@@ -62,9 +62,10 @@ sdbs__socket_grant sdbs__socket_claim_renew(sdbs__socket_claim *claim, sdbs__soc
     size_t in_flight = need.in_flight + grant.has_another;
     size_t hoped = SDBS__MIN(need.use.open + in_flight, SDBS__MIN(allowed, share));
     size_t claimed = SDBS__MAX(SDBS__MAX(need.use.open, in_flight), hoped);
+    size_t own = SDBS__HTTP_OWN_SOCKETS + claim->for_wakes;
 
-    replace_part(claim, (sdbs__socket_tally){claimed + SDBS__HTTP_OWN_SOCKETS, need.use.open,
-                                             .loops_in_use = 1, .loops_short = grant.is_short});
+    replace_part(claim, (sdbs__socket_tally){claimed + own, need.use.open, .loops_in_use = 1,
+                                             .loops_short = grant.is_short});
     grant.connections = SDBS__MAX(SDBS__MIN(claimed, allowed), 1);
     return grant;
 }

@@ -28,6 +28,7 @@ typedef struct sdbs__socket_budget {
 typedef struct sdbs__socket_claim {
     sdbs__socket_budget *budget;
     sdbs__socket_tally part;
+    size_t for_wakes; /* sockets that the loop keeps besides libcurl's */
     uint32_t fork_count;
 } sdbs__socket_claim;
 

@@ -10,17 +10,38 @@ enum {
     FOR_A_CONNECTION = 4 /* libcurl's pair for its resolver, and that one's file and socket */
 };
 
+#ifdef SOCK_CLOEXEC
+#define CLOSE_ON_EXEC SOCK_CLOEXEC
+#else
+#define CLOSE_ON_EXEC 0
+#endif
+
+/* For a system that cannot do it in the same call that opens the socket. */
+static void close_on_exec(int fd)
+{
+    if (CLOSE_ON_EXEC == 0 && fd >= 0)
+        fcntl(fd, F_SETFD, FD_CLOEXEC);
+}
+
 int sdbs__socket_open(int family, int type, int protocol)
 {
-#ifdef SOCK_CLOEXEC
-    return socket(family, type | SOCK_CLOEXEC, protocol);
-#else
-    int fd = socket(family, type, protocol);
+    int fd = socket(family, type | CLOSE_ON_EXEC, protocol);
 
-    if (fd >= 0)
-        fcntl(fd, F_SETFD, FD_CLOEXEC);
+    close_on_exec(fd);
     return fd;
-#endif
+}
+
+bool sdbs__socket_pair_open(int fds[2])
+{
+    if (socketpair(AF_UNIX, SOCK_STREAM | CLOSE_ON_EXEC, 0, fds) != 0) {
+        fds[0] = fds[1] = -1;
+        return false;
+    }
+    for (size_t i = 0; i < 2; i++) {
+        close_on_exec(fds[i]);
+        fcntl(fds[i], F_SETFL, O_NONBLOCK);
+    }
+    return true;
 }
 
 const char *sdbs__shortage_named_by(int error_number)

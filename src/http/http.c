@@ -525,6 +525,24 @@ sdbs__time sdbs__http_due(const sdbs__http *http)
     return SDBS__MIN(http->sockets.curl_due, waiter ? waiter->deadline : SDBS__NEVER);
 }
 
+bool sdbs__http_accept_wakes(sdbs__http *http)
+{
+    return sdbs__sockets_accept_wakes(&http->sockets);
+}
+
+void sdbs__http_wake(sdbs__http *http)
+{
+    sdbs__sockets_wake(&http->sockets);
+}
+
+bool sdbs__http_take_wake(sdbs__http *http)
+{
+    bool was_woken = http->sockets.was_woken;
+
+    http->sockets.was_woken = false;
+    return was_woken;
+}
+
 void sdbs__http_abort(sdbs__http *http, sdbs__transfer *transfer)
 {
     finish(http, SDBS__OWNER(transfer, curl_transfer, transfer), CURLE_ABORTED_BY_CALLBACK);

@@ -15,6 +15,7 @@ enum {
     SDBS__MAX_REPLY_BYTES = 64 * 1024 * 1024,
     SDBS__MAX_CREDENTIALS_BYTES = 64 * 1024,
     SDBS__HTTP_OWN_SOCKETS = 2, /* that libcurl keeps for each loop, besides its connections */
+    SDBS__HTTP_WAKE_SOCKETS = 2,
     SDBS__MAX_IDLE_SECONDS = 30 /* after which a connection is closed, and not used again */
 };
 
@@ -111,6 +112,15 @@ void sdbs__http_act(sdbs__http *http, int fd, unsigned events);
 
 /* When sdbs__http_act() is due even if no socket is ready, or SDBS__NEVER. */
 sdbs__time sdbs__http_due(const sdbs__http *http);
+
+/* Once, before any wake. False for lack of memory or of descriptors. */
+bool sdbs__http_accept_wakes(sdbs__http *http);
+
+/* Ends the wait that is under way, or the next. Any thread or signal handler may call it. */
+void sdbs__http_wake(sdbs__http *http);
+
+/* Whether a wait or an act has found a wake since this was last asked. */
+bool sdbs__http_take_wake(sdbs__http *http);
 
 void sdbs__http_abort(sdbs__http *http, sdbs__transfer *transfer);
 void sdbs__http_abort_all(sdbs__http *http);

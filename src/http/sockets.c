@@ -1,7 +1,9 @@
 #include "http/sockets.h"
 
+#include <errno.h>
 #include <unistd.h>
 
+#include "http/descriptors.h"
 #include "http/epoll.h"
 #include "os/sigpipe.h"
 
@@ -100,8 +102,11 @@ static int on_timer(CURLM *multi, long wait_ms, void *data)
 
 bool sdbs__sockets_init(sdbs__sockets *sockets, const sdbs_loop_hooks *hooks)
 {
-    *sockets = (sdbs__sockets){
-        .multi = curl_multi_init(), .hooks = hooks, .epoll_fd = -1, .curl_due = SDBS__NEVER};
+    *sockets = (sdbs__sockets){.multi = curl_multi_init(),
+                               .hooks = hooks,
+                               .epoll_fd = -1,
+                               .curl_due = SDBS__NEVER,
+                               .wake_fds = {-1, -1}};
     sockets->raises_sigpipe =
         curl_version_info(CURLVERSION_NOW)->version_num < CURL_VERSION_BITS(7, 87, 0);
     /* The room is taken now, since libcurl's callback has no way to fail one transfer. */
@@ -113,6 +118,47 @@ bool sdbs__sockets_init(sdbs__sockets *sockets, const sdbs_loop_hooks *hooks)
     curl_multi_setopt(sockets->multi, CURLMOPT_TIMERFUNCTION, on_timer);
     curl_multi_setopt(sockets->multi, CURLMOPT_TIMERDATA, sockets);
     return true;
+}
+
+static void close_wake_fds(sdbs__sockets *sockets)
+{
+    if (sockets->wake_fds[0] < 0)
+        return;
+    if (sockets->hooks)
+        sockets->hooks->watch(sockets->wake_fds[0], 0, sockets->hooks->data);
+    close(sockets->wake_fds[0]);
+    close(sockets->wake_fds[1]);
+    sockets->wake_fds[0] = sockets->wake_fds[1] = -1;
+}
+
+bool sdbs__sockets_accept_wakes(sdbs__sockets *sockets)
+{
+    if (!sdbs__socket_pair_open(sockets->wake_fds))
+        return false;
+    if (sockets->hooks)
+        sockets->hooks->watch(sockets->wake_fds[0], SDBS_READABLE, sockets->hooks->data);
+    else if (!add_watched(sockets, (struct pollfd){.fd = sockets->wake_fds[0], .events = POLLIN}))
+        close_wake_fds(sockets);
+    return sockets->wake_fds[0] >= 0;
+}
+
+/* A signal handler must leave errno as it was. */
+void sdbs__sockets_wake(const sdbs__sockets *sockets)
+{
+    int fd = sockets->wake_fds[1];
+    int saved_errno = errno;
+
+    while (write(fd, "", 1) < 0 && errno == EINTR)
+        continue;
+    errno = saved_errno;
+}
+
+static void read_wake(sdbs__sockets *sockets)
+{
+    char byte = 0;
+
+    if (read(sockets->wake_fds[0], &byte, 1) == 1)
+        sockets->was_woken = true;
 }
 
 /* At this limit, libcurl closes an idle connection to open one. It must never have to wait. */
@@ -196,6 +242,8 @@ static void act_on_ready_sockets(sdbs__sockets *sockets)
         watched(sockets)[at].revents = 0;
         if (ready.fd == sockets->epoll_fd)
             act_on_epoll(sockets);
+        else if (ready.fd == sockets->wake_fds[0])
+            read_wake(sockets);
         else
             act_on(sockets, ready);
     }
@@ -215,7 +263,9 @@ void sdbs__sockets_wait(sdbs__sockets *sockets, sdbs__time until)
 
 void sdbs__sockets_act(sdbs__sockets *sockets, int fd, unsigned events)
 {
-    if (fd >= 0)
+    if (fd >= 0 && fd == sockets->wake_fds[0])
+        read_wake(sockets);
+    else if (fd >= 0)
         act(sockets, fd,
             ((events & SDBS_READABLE) ? CURL_CSELECT_IN : 0) |
                 ((events & SDBS_WRITABLE) ? CURL_CSELECT_OUT : 0));
@@ -236,6 +286,7 @@ void sdbs__sockets_dispose(sdbs__sockets *sockets)
     if (sockets->multi)
         curl_multi_cleanup(sockets->multi);
     end_writing(sockets, before);
+    close_wake_fds(sockets);
     if (sockets->epoll_fd >= 0)
         close(sockets->epoll_fd);
     sockets->epoll_fd = -1;

@@ -17,6 +17,8 @@ typedef struct sdbs__sockets {
     sdbs__time curl_due; /* when libcurl wants a call even if no socket is ready */
     size_t max_connections;
     size_t transfers; /* no fewer than libcurl is running */
+    int wake_fds[2];  /* -1, or the ends to read and to write */
+    bool was_woken;
 } sdbs__sockets;
 
 /* The struct must not move afterwards. False for lack of memory. */
@@ -24,6 +26,10 @@ bool sdbs__sockets_init(sdbs__sockets *sockets, const sdbs_loop_hooks *hooks);
 
 /* As sdbs__http_limit_connections(). */
 void sdbs__sockets_limit(sdbs__sockets *sockets, size_t max_connections);
+
+/* As their namesakes in http.h. */
+bool sdbs__sockets_accept_wakes(sdbs__sockets *sockets);
+void sdbs__sockets_wake(const sdbs__sockets *sockets);
 
 /* False for lack of memory. */
 bool sdbs__sockets_add(sdbs__sockets *sockets, CURL *easy);

@@ -49,6 +49,8 @@ struct sdbs__http {
     size_t busy_connections;
     size_t max_connections;
     sim_thread *waiter;
+    bool accepts_wakes;
+    bool was_woken;
 };
 
 static call *call_at(sdbs__link *link)
@@ -292,7 +294,7 @@ void sdbs__http_act(sdbs__http *http, int fd, unsigned events)
 
 static sdbs__time earliest_due_time(const sdbs__http *http)
 {
-    sdbs__time due = SDBS__NEVER;
+    sdbs__time due = http->was_woken ? 0 : SDBS__NEVER;
 
     for (sdbs__link *link = http->running.next; link != &http->running; link = link->next)
         due = SDBS__MIN(due, due_time(call_at(link)));
@@ -302,7 +304,7 @@ static sdbs__time earliest_due_time(const sdbs__http *http)
 /* There are no sockets for hooks to watch, so a loop that has them polls. */
 sdbs__time sdbs__http_due(const sdbs__http *http)
 {
-    if (!sdbs__http_is_busy(http))
+    if (!sdbs__http_is_busy(http) && !http->accepts_wakes)
         return SDBS__NEVER;
     return SDBS__MIN(earliest_due_time(http), sdbs__now() + SDBS__MS(HOOKED_POLL_MS));
 }
@@ -317,6 +319,27 @@ void sdbs__http_wait(sdbs__http *http, sdbs__time until)
                        sim_now() + TURN_US));
     http->waiter = NULL;
     sdbs__http_act(http, -1, 0);
+}
+
+bool sdbs__http_accept_wakes(sdbs__http *http)
+{
+    http->accepts_wakes = true;
+    return true;
+}
+
+void sdbs__http_wake(sdbs__http *http)
+{
+    http->was_woken = true;
+    if (http->waiter)
+        sim_wake(http->waiter);
+}
+
+bool sdbs__http_take_wake(sdbs__http *http)
+{
+    bool was_woken = http->was_woken;
+
+    http->was_woken = false;
+    return was_woken;
 }
 
 void sdbs__http_abort(sdbs__http *http, sdbs__transfer *transfer)
