@@ -5,6 +5,7 @@
 #include "route/timing.h"
 #include "table/grace.h"
 #include "table/layout_update.h"
+#include "table/open_op.h"
 
 enum {
     DEFAULT_QUOTA = 250,
@@ -88,13 +89,11 @@ static sdbs_status reach_stable(sdbs__creation *self)
 
         if (!seen && (status != SDBS_ERR_NO_SUCH_TABLE || !self->draft))
             return status;
-        if (seen && sdbs__layout_is_dropping(seen))
-            return SDBS__FAIL(
-                error, self->draft ? SDBS_ERR_EXISTS : SDBS_ERR_NO_SUCH_TABLE,
-                "table %s is being dropped; wait for that, or drop it again to finish it",
-                self->table);
-        if (seen && seen->state == SDBS__STABLE)
-            return SDBS_OK;
+        if (seen && seen->state != SDBS__CREATING) {
+            if (sdbs__check_can_open(seen, error) < 0 && self->draft)
+                error->status = SDBS_ERR_EXISTS;
+            return error->status;
+        }
 
         /* A refusal counts only if no rival has got further with the table meanwhile. */
         if (refusal.status < 0 && version == refused_version) {

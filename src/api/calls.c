@@ -12,6 +12,7 @@ typedef struct call_outputs {
     sdbs_page **page;
     sdbs_names **names;
     sdbs_domain_info *info;
+    sdbs_item **items; /* with room for all that were asked for */
 } call_outputs;
 
 typedef struct blocking_call {
@@ -37,6 +38,10 @@ static void move_results(const call_outputs *outputs, sdbs_result *result)
     if (outputs->names) {
         *outputs->names = result->names;
         result->names = NULL;
+    }
+    for (size_t i = 0; outputs->items && i < result->item_count; i++) {
+        outputs->items[i] = result->items[i];
+        result->items[i] = NULL;
     }
 }
 
@@ -263,6 +268,22 @@ sdbs_status sdbs_table_get(sdbs_item **out, sdbs_table *table, const char *id,
     const sdbs_op op = {.kind = SDBS_OP_TABLE_GET, .table = table, .item = id, .options = options};
 
     return run(&(call_outputs){.item = out}, client_of(table), &op, err);
+}
+
+sdbs_status sdbs_table_get_many(sdbs_item **items, sdbs_table *table, const char *const *ids,
+                                size_t count, const sdbs_call_options *options, sdbs_error **err)
+{
+    const sdbs_op op = {.kind = SDBS_OP_TABLE_GET_MANY,
+                        .table = table,
+                        .ids = ids,
+                        .id_count = count,
+                        .options = options};
+
+    if (count > 0 && !items)
+        return sdbs__report_null_argument(err);
+    for (size_t i = 0; i < count; i++)
+        items[i] = NULL;
+    return run(&(call_outputs){.items = items}, client_of(table), &op, err);
 }
 
 sdbs_status sdbs_table_put(sdbs_table *table, const char *id, const sdbs_attr *attrs,

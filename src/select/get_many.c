@@ -5,12 +5,12 @@
 #include <string.h>
 
 #include "base/item.h"
-#include "client/client.h"
 #include "domain/call_options.h"
 #include "engine/parallel.h"
 #include "query/printer.h"
 #include "route/id.h"
 #include "select/selection.h"
+#include "table/item_op.h"
 
 typedef struct wanted_id {
     size_t shard;  /* it only groups the IDs; each select is routed for itself */
@@ -28,10 +28,12 @@ typedef struct id_list {
 } id_list;
 
 typedef struct get_many {
+    sdbs__operation operation;
     sdbs_table *table;
-    sdbs_call_options options;
+    sdbs_consistency consistency;
     sdbs_item *output; /* the attributes to read, or NULL for all */
     sdbs_item **items;
+    size_t count;
     wanted_id *ids;
     sdbs__buffer names;
     sdbs__buffer lists; /* an array of id_list */
@@ -110,8 +112,8 @@ static sdbs_status open_lookup(id_list *list, get_many *self, sdbs_error *error)
     if (text->failed || !(list->lookup = calloc(1, sizeof(*list->lookup))))
         return SDBS__NO_MEMORY(error);
     return sdbs__selection_init(&list->lookup->selection, self->table,
-                                SDBS_QUERY(text->data, names, list->count),
-                                self->options.consistency, error);
+                                SDBS_QUERY(text->data, names, list->count), self->consistency,
+                                error);
 }
 
 static void start_lookup(sdbs__worker *worker, sdbs__step *next)
@@ -155,49 +157,66 @@ static void finish_lookup(sdbs__worker *worker)
     free(lookup);
 }
 
-static sdbs_status run(get_many *self, sdbs__task *task, const char *const *ids, size_t count,
-                       const sdbs_call_options *options)
+static void free_op(get_many *self)
 {
-    static const sdbs__work work = {start_lookup, finish_lookup};
-    sdbs_error *error = &task->error;
-
-    if (sdbs__call_options_load(&self->options, options, SDBS__HONOURS_NAMES, error) < 0 ||
-        sdbs__options_names(&self->output, &self->options, error) < 0 ||
-        parse_ids(self, ids, count, error) < 0 || make_lists(self, count, error) < 0 ||
-        sdbs__blocking_begin(task, self->table->client, self->options.timeout_ms) < 0)
-        return error->status;
-    sdbs__parallel(task, self->lists.length / sizeof(id_list), &work, self, SDBS__AWAITED);
-    return sdbs__await(task);
+    for (size_t i = 0; self->items && i < self->count; i++)
+        sdbs_item_free(self->items[i]);
+    free(self->items);
+    sdbs_item_free(self->output);
+    free(self->ids);
+    sdbs__buffer_dispose(&self->names);
+    sdbs__buffer_dispose(&self->lists);
+    sdbs__buffer_dispose(&self->expression);
+    sdbs_table_close(self->table);
+    free(self);
 }
 
-sdbs_status sdbs_table_get_many(sdbs_item **items, sdbs_table *table, const char *const *ids,
-                                size_t count, const sdbs_call_options *options, sdbs_error **err)
+static void on_looked_up(sdbs__task *task)
 {
-    get_many self = {.table = table, .items = items};
-    sdbs__task task = {0};
+    get_many *self = SDBS__STEP(task, get_many);
+    sdbs_result result = {0};
 
-    for (size_t i = 0; items && i < count; i++)
-        items[i] = NULL;
-    if (!table || (count > 0 && (!items || !ids)))
-        return sdbs__report_null_argument(err);
+    if (!sdbs__task_failed(task))
+        result = (sdbs_result){.items = self->items, .item_count = self->count};
+    sdbs__operation_complete(&self->operation, &result);
+    free_op(self);
+}
 
-    sdbs_status status = run(&self, &task, ids, count, options);
-    for (size_t i = 0; status < 0 && i < count; i++) {
-        sdbs_item_free(items[i]);
-        items[i] = NULL;
-    }
-    sdbs_item_free(self.output);
-    free(self.ids);
-    sdbs__buffer_dispose(&self.names);
-    sdbs__buffer_dispose(&self.lists);
-    sdbs__buffer_dispose(&self.expression);
-    return sdbs__blocking_end(&task, status, err);
+static sdbs_status set_up(get_many *self, const sdbs_op *op, const sdbs_call_options *options,
+                          sdbs_error *error)
+{
+    self->table = sdbs__table_retain(op->table);
+    self->consistency = options->consistency;
+    self->count = op->id_count;
+    if (sdbs__options_names(&self->output, options, error) < 0 ||
+        parse_ids(self, op->ids, self->count, error) < 0 ||
+        make_lists(self, self->count, error) < 0)
+        return error->status;
+    self->items = calloc(self->count + 1, sizeof(sdbs_item *));
+    return self->items ? SDBS_OK : SDBS__NO_MEMORY(error);
 }
 
 sdbs_status sdbs__get_many_submit(sdbs_loop *loop, const sdbs_op *op, sdbs__completion completion,
                                   sdbs_error *error)
 {
-    (void)loop;
-    (void)completion;
-    return SDBS__FAIL(error, SDBS_ERR_INVALID, "%d is not a kind of operation", (int)op->kind);
+    static const sdbs__work work = {start_lookup, finish_lookup};
+    sdbs_call_options options;
+
+    if (op->id_count > 0 && !op->ids)
+        return SDBS__NULL_ARGUMENT(error);
+    if (sdbs__table_op_check(loop, op, error) < 0 ||
+        sdbs__call_options_load(&options, op->options, SDBS__HONOURS_NAMES, error) < 0)
+        return error->status;
+
+    get_many *self = calloc(1, sizeof(*self));
+    if (!self)
+        return SDBS__NO_MEMORY(error);
+    if (set_up(self, op, &options, error) < 0) {
+        free_op(self);
+        return error->status;
+    }
+    sdbs__operation_start(&self->operation, loop, options.timeout_ms, completion);
+    sdbs__parallel(&self->operation.task, self->lists.length / sizeof(id_list), &work, self,
+                   on_looked_up);
+    return SDBS_OK;
 }
