@@ -6,8 +6,8 @@ typedef struct rate_queue {
     sdbs__link link;
     sdbs_loop *loop;
     sdbs__domain_stats *stats;
-    sdbs__link waiters;
-    sdbs__timer slot;
+    sdbs__held_writes held;
+    sdbs__timer slot; /* idle if tasks only rest here */
 } rate_queue;
 
 /* A slot that a write could not use would be lost to the others. */
@@ -27,13 +27,21 @@ static void refuse(sdbs__task *task)
     sdbs__task_resume(task, NULL);
 }
 
+static void close_if_unused(rate_queue *self)
+{
+    if (self->slot.fire || !sdbs__list_is_empty(&self->held.resting))
+        return;
+    sdbs__list_remove(&self->link);
+    free(self);
+}
+
 static void on_send_slot(sdbs__timer *slot)
 {
     rate_queue *self = SDBS__OWNER(slot, rate_queue, slot);
 
-    sdbs__task_resume_first(&self->waiters);
-    while (!sdbs__list_is_empty(&self->waiters)) {
-        sdbs__task *first = SDBS__OWNER(self->waiters.next, sdbs__task, queued);
+    sdbs__task_resume_first(&self->held.waiting);
+    while (!sdbs__list_is_empty(&self->held.waiting)) {
+        sdbs__task *first = SDBS__OWNER(self->held.waiting.next, sdbs__task, queued);
         sdbs__time next = self->loop->closing ? 0 : book_slot(self->stats, first, sdbs__now());
 
         if (next != SDBS__NEVER) {
@@ -42,8 +50,7 @@ static void on_send_slot(sdbs__timer *slot)
         }
         refuse(first);
     }
-    sdbs__list_remove(&self->link);
-    free(self);
+    close_if_unused(self);
 }
 
 static rate_queue *find(sdbs_loop *loop, const sdbs__domain_stats *stats)
@@ -55,17 +62,17 @@ static rate_queue *find(sdbs_loop *loop, const sdbs__domain_stats *stats)
     return NULL;
 }
 
-static rate_queue *open_queue(sdbs_loop *loop, sdbs__domain_stats *stats, sdbs__time slot)
+static rate_queue *find_or_open(sdbs_loop *loop, sdbs__domain_stats *stats)
 {
-    rate_queue *self = calloc(1, sizeof(*self));
+    rate_queue *self = find(loop, stats);
 
-    if (!self)
-        return NULL;
+    if (self || !(self = calloc(1, sizeof(*self))))
+        return self;
     self->loop = loop;
     self->stats = stats;
-    sdbs__list_init(&self->waiters);
+    sdbs__list_init(&self->held.waiting);
+    sdbs__list_init(&self->held.resting);
     sdbs__list_append(&loop->rate_queues, &self->link);
-    sdbs__timer_start(&loop->timers, &self->slot, slot, on_send_slot);
     return self;
 }
 
@@ -74,7 +81,7 @@ bool sdbs__rate_queue_pass(sdbs__task *task, sdbs__domain_stats *stats, bool goe
 {
     rate_queue *self = find(task->loop, stats);
 
-    if (!self) {
+    if (!self || !self->slot.fire) {
         sdbs__time now = sdbs__now();
         sdbs__time slot = book_slot(stats, task, now);
 
@@ -84,9 +91,34 @@ bool sdbs__rate_queue_pass(sdbs__task *task, sdbs__domain_stats *stats, bool goe
             return false;
         }
         /* Without memory for a queue, the write risks no more than a 503. */
-        if (slot <= now || !(self = open_queue(task->loop, stats, slot)))
+        if (slot <= now || !(self = find_or_open(task->loop, stats)))
             return true;
+        sdbs__timer_start(&task->loop->timers, &self->slot, slot, on_send_slot);
     }
-    sdbs__task_queue(task, goes_first ? self->waiters.next : &self->waiters, next);
+    sdbs__task_queue(task, goes_first ? self->held.waiting.next : &self->held.waiting, next);
     return false;
+}
+
+sdbs__held_writes *sdbs__rate_queue_held(sdbs_loop *loop, const sdbs__domain_stats *stats)
+{
+    rate_queue *self = find(loop, stats);
+
+    return self ? &self->held : NULL;
+}
+
+void sdbs__rate_queue_begin_rest(sdbs__task *task, sdbs__domain_stats *stats)
+{
+    rate_queue *self = find_or_open(task->loop, stats);
+
+    if (self)
+        sdbs__list_append(&self->held.resting, &task->queued);
+}
+
+void sdbs__rate_queue_end_rest(sdbs__task *task, const sdbs__domain_stats *stats)
+{
+    rate_queue *self = find(task->loop, stats);
+
+    sdbs__list_remove(&task->queued);
+    if (self)
+        close_if_unused(self);
 }

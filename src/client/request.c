@@ -4,12 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "client/classify.h"
 #include "client/connections.h"
-#include "client/hedge.h"
 #include "client/locations.h"
 #include "client/rate_queue.h"
-#include "client/retry.h"
+#include "client/request_task.h"
 
 #define DEADLINE_SLACK SDBS__MS(2) /* libcurl counts in milliseconds */
 
@@ -19,24 +17,10 @@ enum {
     KEPT_FOR_SENDING_MS = 1000
 };
 
-typedef struct request_task {
-    sdbs__task task;
-    sdbs__request request;
-    sdbs__endpoint *endpoint;
-    sdbs__domain_stats *stats;
-
-    sdbs__credentials *credentials; /* of the attempt under way */
-    bool probing;                   /* that is a read, made only to learn the endpoint's clock */
-    int64_t signed_at_ms;
-    sdbs__hedge hedge;
-
-    sdbs__time queued_at; /* for a turn under the rate limit */
-    sdbs__attempts attempts;
-    sdbs__tries tries;
-    sdbs_error last_failure;
-} request_task;
+typedef sdbs__request_task request_task;
 
 static void attempt(sdbs__task *task);
+static void on_ride_over(sdbs__task *task);
 
 static void finish(request_task *self)
 {
@@ -154,6 +138,7 @@ static void retry_or_finish(request_task *self, sdbs__failure_kind kind)
     sdbs__log(&task->loop->logger, SDBS_LOG_WARNING, self->request.place.domain,
               "trying again after attempt %zu: %s", self->attempts.failed, task->error.message);
     sdbs__retry_wait(task, &self->tries, self->stats, attempt);
+    sdbs__combine_rest(self);
 }
 
 /* Swaps the reply's result for the caller's earlier one. */
@@ -175,15 +160,39 @@ static void deliver(const sdbs__request *request, sdbs__reply *reply)
     }
 }
 
-static void charge(const request_task *self, uint64_t box_usage, sdbs__outcome outcome)
+static void note_doubt(const request_task *self)
+{
+    const sdbs__fence *fence = &self->request.fence;
+
+    if (self->request.uncertainty)
+        sdbs__uncertainty_add(self->request.uncertainty,
+                              (sdbs__uncertainty){true, fence->expires_at + fence->margin,
+                                                  fence->expires_at - fence->grace});
+}
+
+/* What an attempt means for each of the requests that it served. */
+static void account(const request_task *self, double box_usage, sdbs__outcome outcome)
 {
     sdbs_cost *cost = self->task.cost;
 
+    if (outcome.uncertain && !self->probing)
+        note_doubt(self);
     if (!cost)
         return;
     cost->requests++;
     cost->throttles += outcome.kind == SDBS__THROTTLED;
-    cost->box_usage += (double)box_usage / (double)SDBS__USAGE_PER_HOUR;
+    cost->box_usage += box_usage;
+}
+
+static void account_for_all(request_task *self, uint64_t box_usage, sdbs__outcome outcome)
+{
+    sdbs__link *passengers = &self->combining.passengers;
+    double share =
+        (double)box_usage / (double)SDBS__USAGE_PER_HOUR / (double)self->combining.batch_size;
+
+    account(self, share, outcome);
+    for (sdbs__link *link = passengers->next; link != passengers; link = link->next)
+        account(SDBS__OWNER(link, request_task, task.queued), share, outcome);
 }
 
 /* Takes from a reply its result, the domain's counters and the server's clock. */
@@ -191,7 +200,8 @@ static sdbs__outcome read_reply(request_task *self, const sdbs__transfer *transf
 {
     const sdbs__request *request = &self->request;
     sdbs_loop *loop = self->task.loop;
-    const sdbs__request_summary asked = {self->probing ? SDBS__GET_ATTRIBUTES : request->action,
+    const sdbs__request_summary asked = {self->probing ? SDBS__GET_ATTRIBUTES
+                                                       : sdbs__combined_action(self),
                                          request->place.domain,
                                          request->item_name,
                                          request->item_name_length,
@@ -208,7 +218,7 @@ static sdbs__outcome read_reply(request_task *self, const sdbs__transfer *transf
                                 .throttled = outcome.kind == SDBS__THROTTLED,
                                 .answered = outcome.from_service && outcome.kind == SDBS__FINAL,
                                 .is_rate_limited = is_rate_limited(self) && !self->probing});
-    charge(self, reply.box_usage, outcome);
+    account_for_all(self, reply.box_usage, outcome);
     note_health(self, transfer, outcome);
     if (outcome.from_service && transfer->date >= 0) {
         sdbs__lock();
@@ -216,15 +226,27 @@ static sdbs__outcome read_reply(request_task *self, const sdbs__transfer *transf
                                    transfer->date_arrived_at);
         sdbs__unlock();
     }
-    if (!self->probing && outcome.uncertain && request->uncertainty)
-        sdbs__uncertainty_add(
-            request->uncertainty,
-            (sdbs__uncertainty){true, request->fence.expires_at + request->fence.margin,
-                                request->fence.expires_at - request->fence.grace});
     if (!self->probing && !sdbs__task_failed(&self->task))
         deliver(request, &reply);
     sdbs__reply_clear(&reply);
     return outcome;
+}
+
+/* A batch's outcome is each write's own, unless the cause of its failure may be another's. */
+static bool ends_ride(request_task *self, const sdbs__transfer *transfer, sdbs__failure_kind kind,
+                      bool is_refused)
+{
+    bool is_split_up = is_refused && sdbs__combine_split_up(self);
+    bool is_own = !is_split_up && transfer->result != SDBS__TRANSFER_ABORTED;
+
+    self->attempts.pace *= (double)self->combining.batch_size;
+    sdbs__combine_unload(self, is_own ? SDBS__ARRIVED : SDBS__SET_DOWN, kind);
+    if (is_split_up) {
+        self->combining.ride = SDBS__SET_DOWN;
+        sdbs__task_clear_error(&self->task);
+        sdbs__task_continue(&self->task, attempt);
+    }
+    return !is_split_up;
 }
 
 static void on_reply(const sdbs__transfer *transfer, void *data)
@@ -244,14 +266,21 @@ static void on_reply(const sdbs__transfer *transfer, void *data)
                             "%s sends no Date header, which tables need to make late writes expire",
                             self->endpoint->target.url);
         sdbs__task_continue(task, attempt);
-    } else if (!sdbs__task_failed(task) ||
-               (transfer->result == SDBS__TRANSFER_ABORTED && sdbs__task_must_stop(task))) {
-        finish(self);
-    } else if (outcome.from_service && outcome.kind == SDBS__FINAL) {
-        retry_or_finish(self, find_retry_reason(self, transfer));
-    } else {
-        retry_or_finish(self, outcome.kind);
+        return;
     }
+
+    bool is_refused =
+        sdbs__task_failed(task) && outcome.from_service && outcome.kind == SDBS__FINAL;
+    sdbs__failure_kind kind = is_refused ? find_retry_reason(self, transfer) : outcome.kind;
+
+    if (self->combining.batch_size > 1 &&
+        !ends_ride(self, transfer, kind, is_refused && kind == SDBS__FINAL))
+        return;
+    if (!sdbs__task_failed(task) ||
+        (transfer->result == SDBS__TRANSFER_ABORTED && sdbs__task_must_stop(task)))
+        finish(self);
+    else
+        retry_or_finish(self, kind);
 }
 
 /* An Expires is on the server's clock, so with no recent sample of that, a read goes first (G3). */
@@ -260,7 +289,7 @@ static sdbs_status sign(sdbs__buffer *body, request_task *self)
     const sdbs__request *request = &self->request;
     const sdbs__endpoint *endpoint = self->endpoint;
     sdbs__time now = self->attempts.sent_at = sdbs__now();
-    sdbs__form probe = {0};
+    sdbs__form other = {0}; /* that goes in place of the request's own */
 
     sdbs__lock();
     const sdbs__server_clock clock = endpoint->clock;
@@ -269,21 +298,23 @@ static sdbs_status sign(sdbs__buffer *body, request_task *self)
     self->attempts.clock_error = sdbs__server_clock_error(&clock);
     self->probing = request->fence.expires_at && !sdbs__server_clock_is_fresh(&clock, now);
     if (self->probing) {
-        sdbs__form_add_text(&probe, "Action", sdbs__action_name(SDBS__GET_ATTRIBUTES));
-        sdbs__form_add_text(&probe, "DomainName", request->place.domain);
-        sdbs__form_add_text(&probe, "ItemName", "clock");
+        sdbs__form_add_text(&other, "Action", sdbs__action_name(SDBS__GET_ATTRIBUTES));
+        sdbs__form_add_text(&other, "DomainName", request->place.domain);
+        sdbs__form_add_text(&other, "ItemName", "clock");
     }
 
+    self->combining.batch_size = 1;
+    bool is_other = self->probing || sdbs__combine_gather(&other, self, on_ride_over);
     bool is_expiry = request->fence.expires_at && !self->probing;
     sdbs__time when = is_expiry ? request->fence.expires_at - request->fence.grace : now;
     self->signed_at_ms = (clock.known ? when + clock.offset : sdbs__wall_clock()) / 1000;
 
     sdbs_status status =
-        sdbs__sign_request(body, &self->task.loop->signer, self->probing ? &probe : &request->form,
+        sdbs__sign_request(body, &self->task.loop->signer, is_other ? &other : &request->form,
                            &(sdbs__sign_target){"POST", endpoint->target.host, endpoint->path},
                            &self->credentials->key,
                            (sdbs__sign_time){is_expiry, self->signed_at_ms}, &self->task.error);
-    sdbs__form_dispose(&probe);
+    sdbs__form_dispose(&other);
     return status;
 }
 
@@ -340,6 +371,8 @@ static void on_fence_renewed(sdbs__task *task)
 
     if (sdbs__task_failed(task))
         self->last_failure.status = SDBS_OK; /* the catalog's failure is the one to tell */
+    if (task->error.status == SDBS__LEASE_EXPIRED)
+        sdbs__combine_share_lost_fence(self);
     attempt(task);
 }
 
@@ -372,8 +405,35 @@ static void on_connection(sdbs__task *task)
                                     attempt) &&
         has_good_fence(self) && start_transfer(self) == SDBS_OK)
         return;
+    sdbs__combine_unload(self, SDBS__SET_DOWN, SDBS__FINAL);
     sdbs__connection_release(task->loop);
     if (sdbs__task_is_idle(task))
+        finish(self);
+}
+
+/* The pace is in writes, of which a turn may take several. */
+static void note_pacing(request_task *self, sdbs__time until, size_t writes_in_turn)
+{
+    self->attempts.paced_for += until - self->queued_at;
+    sdbs__lock();
+    self->attempts.pace = self->stats->rate_limit.rate * (double)writes_in_turn;
+    sdbs__unlock();
+}
+
+static void on_ride_over(sdbs__task *task)
+{
+    request_task *self = SDBS__STEP(task, request_task);
+    sdbs__ride ride = self->combining.ride;
+
+    sdbs__combine_end_rest(self);
+    note_pacing(self, self->attempts.sent_at, self->combining.batch_size);
+    if (ride == SDBS__ABOARD)
+        note_doubt(self); /* it has stopped waiting, but the batch goes on */
+    if (ride == SDBS__SET_DOWN)
+        attempt(task);
+    else if (ride == SDBS__ARRIVED && sdbs__task_failed(task))
+        retry_or_finish(self, self->combining.failure);
+    else
         finish(self);
 }
 
@@ -388,10 +448,7 @@ static void on_send_slot(sdbs__task *task)
                         self->request.place.domain);
     task->deadline = task->parent->deadline;
     self->request.has_send_slot = true;
-    self->attempts.paced_for += sdbs__now() - self->queued_at;
-    sdbs__lock();
-    self->attempts.pace = self->stats->rate_limit.rate;
-    sdbs__unlock();
+    note_pacing(self, sdbs__now(), 1);
     attempt(task);
 }
 
@@ -406,12 +463,25 @@ static bool take_send_slot(request_task *self)
     self->queued_at = sdbs__now();
 
     sdbs__time left = SDBS__MAX(sdbs__task_deadline(task) - self->queued_at, 0);
+    bool has_had_a_turn = self->attempts.failed > 0 || self->combining.ride != SDBS__NO_RIDE;
+
     task->deadline -= SDBS__MIN(left / 4, SDBS__MS(KEPT_FOR_SENDING_MS));
-    if (!sdbs__rate_queue_pass(task, self->stats, self->attempts.failed > 0, on_send_slot))
+    if (!sdbs__rate_queue_pass(task, self->stats, has_had_a_turn, on_send_slot))
         return false;
     task->deadline = task->parent->deadline;
     self->request.has_send_slot = true;
     return true;
+}
+
+/* A write whose layout has changed would spend a retry, send nothing, and so earn none back. */
+static bool pay_for_retry(request_task *self)
+{
+    if (self->tries.must_pay && !has_good_fence(self))
+        return false;
+    if (sdbs__retry_pay(&self->task, &self->tries, self->stats, attempt))
+        return true;
+    sdbs__combine_rest(self);
+    return false;
 }
 
 static void attempt(sdbs__task *task)
@@ -419,10 +489,10 @@ static void attempt(sdbs__task *task)
     request_task *self = SDBS__STEP(task, request_task);
     sdbs_loop *loop = task->loop;
 
+    sdbs__combine_end_rest(self);
     if (sdbs__task_failed(task) || must_leave(self)) {
         finish(self);
-    } else if (!sdbs__retry_pay(task, &self->tries, self->stats, attempt) ||
-               !take_send_slot(self)) {
+    } else if (!pay_for_retry(self) || !take_send_slot(self)) {
         return;
     } else if (sdbs__connection_take(loop)) {
         on_connection(task);
@@ -443,6 +513,10 @@ void sdbs__request_send(sdbs__task *parent, sdbs__request *request, sdbs__step *
     }
     self->request = *request;
     self->stats = sdbs__stats_map_find(&client->stats, &request->place);
+    sdbs__combining_init(self);
+    /* Writes that lost their fence together would all claim the one turn that they had. */
+    if (request->has_send_slot && sdbs__may_combine(self))
+        self->request.has_send_slot = false;
     sdbs__locations_find(&self->endpoint, client, request->place.location, &self->task.error);
     sdbs__task_continue(&self->task, attempt);
 }

@@ -142,8 +142,7 @@ void sdbs__form_add_text(sdbs__form *form, const char *name, const char *value)
 
 void sdbs__form_merge(sdbs__buffer *out, const sdbs__form *first, const sdbs__form *second)
 {
-    if (first->text.failed || first->params.failed || second->text.failed ||
-        second->params.failed) {
+    if (sdbs__form_has_failed(first) || sdbs__form_has_failed(second)) {
         out->failed = true;
         return;
     }
@@ -166,6 +165,23 @@ void sdbs__form_merge(sdbs__buffer *out, const sdbs__form *first, const sdbs__fo
                               next->length);
     }
     sdbs__buffer_commit(out, (size_t)(at - room) - strlen("&"));
+}
+
+const char *sdbs__form_find(const sdbs__form *form, const char *name, size_t *length)
+{
+    const param *params = params_of(form);
+    size_t name_length = strlen(name);
+
+    *length = 0;
+    for (size_t i = 0; i < count_of(form); i++) {
+        const char *text = form->text.data + params[i].offset;
+
+        if (sdbs__text_equal(text, params[i].name_length, name, name_length)) {
+            *length = params[i].length;
+            return text;
+        }
+    }
+    return NULL;
 }
 
 void sdbs__form_clear(sdbs__form *form)

@@ -36,6 +36,14 @@ void sdbs__form_close_group(sdbs__form *form, const char *end, size_t prefix_len
  */
 void sdbs__form_merge(sdbs__buffer *out, const sdbs__form *first, const sdbs__form *second);
 
+static inline bool sdbs__form_has_failed(const sdbs__form *form)
+{
+    return form->text.failed || form->params.failed;
+}
+
+/* The text of the parameter with this name, or of the group with this prefix. NULL if absent. */
+const char *sdbs__form_find(const sdbs__form *form, const char *name, size_t *length);
+
 void sdbs__form_clear(sdbs__form *form);
 void sdbs__form_dispose(sdbs__form *form);
 

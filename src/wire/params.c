@@ -5,6 +5,7 @@
 
 #include "base/emit.h"
 #include "base/item.h"
+#include "base/text.h"
 
 /* What many names start with, such as "Item.25.Attribute.". */
 typedef struct stem {
@@ -64,18 +65,25 @@ void sdbs__params_item(sdbs__form *form, const char *name, size_t name_length,
         sdbs__form_close_group(form, write_pairs(at, &start, pairs), start.length);
 }
 
+static stem item_stem(size_t index)
+{
+    stem start = {"Item."};
+    char *end = sdbs__emit_text(sdbs__emit_u64(start.text + strlen("Item."), index + 1), ".");
+
+    start.length = (size_t)(end - start.text);
+    return start;
+}
+
 void sdbs__params_batch_item(sdbs__form *form, size_t index, const char *name, size_t name_length,
                              const sdbs_item *pairs)
 {
-    stem start = {"Item."};
-    char *prefix_end =
-        sdbs__emit_text(sdbs__emit_u64(start.text + strlen("Item."), index + 1), ".");
-    size_t prefix_length = (size_t)(prefix_end - start.text);
+    stem start = item_stem(index);
+    size_t prefix_length = start.length;
     char *at = sdbs__form_open_group(form, sdbs__params_batch_item_bound(name_length, pairs));
 
     if (!at)
         return;
-    start.length = (size_t)(sdbs__emit_text(prefix_end, "Attribute.") - start.text);
+    start.length = (size_t)(sdbs__emit_text(start.text + prefix_length, "Attribute.") - start.text);
     at = sdbs__emit_bytes(write_pairs(at, &start, pairs), start.text, prefix_length);
     at = write_value(sdbs__emit_text(at, "ItemName="), name, name_length);
     sdbs__form_close_group(form, at, prefix_length);
@@ -90,6 +98,66 @@ size_t sdbs__params_batch_item_bound(size_t name_length, const sdbs_item *pairs)
         bound += 3 * longest_name + SDBS__WORST_ENCODING * (pairs->attrs[i].name_length +
                                                             pairs->attrs[i].value_length);
     return bound;
+}
+
+/* Values are encoded, so each '&' ends a parameter. */
+static const char *after_parameter(const char *text, const char *end)
+{
+    return (const char *)memchr(text, '&', (size_t)(end - text)) + 1;
+}
+
+static char *copy_under_stem(char *at, const stem *start, const sdbs__form *from, const char *name)
+{
+    size_t length;
+    const char *text = sdbs__form_find(from, name, &length);
+
+    while (length > 0) {
+        size_t taken = (size_t)(after_parameter(text, text + length) - text);
+
+        at = sdbs__emit_bytes(sdbs__emit_bytes(at, start->text, start->length), text, taken);
+        text += taken;
+        length -= taken;
+    }
+    return at;
+}
+
+void sdbs__params_rebatch(sdbs__form *form, size_t index, const sdbs__form *single)
+{
+    const stem start = item_stem(index);
+    char *at = sdbs__form_open_group(form, sdbs__params_rebatched_size(single));
+
+    if (!at)
+        return;
+    at = copy_under_stem(at, &start, single, "Attribute.");
+    at = copy_under_stem(at, &start, single, "ItemName");
+    sdbs__form_close_group(form, at, start.length);
+}
+
+size_t sdbs__params_rebatched_size(const sdbs__form *single)
+{
+    const char *end = single->text.data + single->text.length;
+    size_t size = single->text.length;
+
+    for (const char *text = single->text.data; text < end; text = after_parameter(text, end))
+        size += strlen("Item.25.");
+    return size;
+}
+
+bool sdbs__params_name_same_item(const sdbs__form *first, const sdbs__form *second)
+{
+    size_t a_length;
+    size_t b_length;
+    const char *a = sdbs__form_find(first, "ItemName", &a_length);
+    const char *b = sdbs__form_find(second, "ItemName", &b_length);
+
+    return sdbs__text_equal(a, a_length, b, b_length);
+}
+
+bool sdbs__params_have_condition(const sdbs__form *form)
+{
+    size_t length;
+
+    return sdbs__form_find(form, "Expected.Name", &length) != NULL;
 }
 
 void sdbs__params_condition(sdbs__form *form, const sdbs_attr *condition)

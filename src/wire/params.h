@@ -22,7 +22,15 @@ void sdbs__params_batch_item(sdbs__form *form, size_t index, const char *name, s
 /* An upper bound on what sdbs__params_batch_item() adds to a request. */
 size_t sdbs__params_batch_item_bound(size_t name_length, const sdbs_item *pairs);
 
+/* A batch's item from the form of a single put or delete, and a bound on its size. */
+void sdbs__params_rebatch(sdbs__form *form, size_t index, const sdbs__form *single);
+size_t sdbs__params_rebatched_size(const sdbs__form *single);
+
+/* Whether two single puts or deletes are of one item. */
+bool sdbs__params_name_same_item(const sdbs__form *first, const sdbs__form *second);
+
 void sdbs__params_condition(sdbs__form *form, const sdbs_attr *condition);
+bool sdbs__params_have_condition(const sdbs__form *form);
 
 /* The attribute names that a get asks for, as the names of `wanted`. */
 void sdbs__params_names(sdbs__form *form, const sdbs_item *wanted);
