@@ -25,7 +25,8 @@ typedef struct sdbs_query {
      * `?` is no placeholder. A query that SimpleDB would refuse fails with SimpleDB's code in
      * sdbs_error_code(). For sdbs_table_select() and sdbs_query_table() only. */
     bool as_domain;
-    char reserved[7]; /* leave it zero */
+    char reserved[7];         /* leave it zero */
+    size_t expression_length; /* needed only if it holds NUL */
 } sdbs_query;
 
 /* SDBS_QUERY("select * from users where city = ?", SDBS_ARGUMENTS(city), .page_size = 20) */
@@ -36,7 +37,8 @@ typedef struct sdbs_query {
 
 /*
  * Checks a query, and writes the name of its table to your array. It needs no client.
- * Errors: SDBS_ERR_INVALID, which gives the position of a syntax error. Threads: safe.
+ * Errors: SDBS_ERR_INVALID, which gives the position of a syntax error. With `as_domain`,
+ * SDBS_ERR_NO_SUCH_TABLE if no table could have the name. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_query_table(char out[SDBS_MAX_TABLE_NAME + 1], const sdbs_query *query,
                                       sdbs_error **err);
@@ -54,7 +56,8 @@ SDBS_API sdbs_status sdbs_table_query(sdbs_cursor **out, sdbs_table *table, cons
 
 /*
  * One page of the answer, which is full unless it is the last. Its token is a saved cursor. Free
- * it with sdbs_page_free().
+ * it with sdbs_page_free(). With `as_domain`, a page also ends at 1 MB, and a count with a token
+ * may be partial.
  * Errors: those of sdbs_table_query(); SDBS_ERR_STALE_CURSOR. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_select(sdbs_page **out, sdbs_table *table, const sdbs_query *query,

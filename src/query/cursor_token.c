@@ -118,7 +118,8 @@ static bool take_fields(sdbs__cursor_token *out, sdbs__span rest)
     uint64_t format = 0;
 
     if (!take_number(&format, &rest) || format != FORMAT || !take_number(&out->delivered, &rest) ||
-        !take_number(&out->version, &rest) || !take_text(&out->last, &rest))
+        !take_number(&out->version, &rest) || !take_text(&out->last, &rest) ||
+        out->last.length > SDBS_MAX_TEXT_BYTES)
         return false;
     while (rest.length > 0) {
         sdbs__mark mark;

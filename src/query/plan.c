@@ -9,7 +9,8 @@
 #include "query/printer.h"
 
 enum {
-    MAX_EXPRESSION = 1000000
+    MAX_EXPRESSION = 1000000,
+    HTTP_BAD_REQUEST = 400
 };
 
 static sdbs_status check_text(sdbs__span *out, const char *what, const char *text, size_t length,
@@ -37,8 +38,9 @@ static sdbs_status parse(sdbs__query *out, const sdbs_query *given, sdbs_error *
         return SDBS__FAIL(
             error, SDBS_ERR_INVALID,
             "a select takes an array with one argument for each ?, in at most 20 comparisons");
-    if (check_text(&text, "the expression", given->expression, SDBS_NUL_TERMINATED, MAX_EXPRESSION,
-                   error) < 0)
+    if (check_text(&text, "the expression", given->expression,
+                   given->expression_length ? given->expression_length : SDBS_NUL_TERMINATED,
+                   MAX_EXPRESSION, error) < 0)
         return error->status;
     for (size_t i = 0; i < given->argument_count; i++) {
         size_t length = given->argument_lengths ? given->argument_lengths[i] : SDBS_NUL_TERMINATED;
@@ -59,12 +61,44 @@ static bool is_output(const sdbs__query *query, sdbs__span name)
     return query->output == SDBS__OUTPUT_ALL;
 }
 
+sdbs_status sdbs__refuse_as_domain(sdbs_error *error, const char *code)
+{
+    if (error->status == SDBS_ERR_NO_MEMORY)
+        return error->status;
+    if (!*error->code)
+        snprintf(error->code, sizeof(error->code), "%s", code);
+    error->http_status = HTTP_BAD_REQUEST;
+    snprintf(error->service_message, sizeof(error->service_message), "%.*s",
+             (int)sdbs__utf8_valid_prefix(
+                 error->message, strnlen(error->message, sizeof(error->service_message) - 1)),
+             error->message);
+    return error->status;
+}
+
+static sdbs_status parse_as_domain(sdbs__plan *plan, const sdbs_query *given, sdbs_error *error)
+{
+    const sdbs_query text = {.expression = given->expression,
+                             .expression_length = given->expression_length};
+    sdbs__query *query = &plan->query;
+
+    if (parse(query, &text, error) < 0 || sdbs__query_check(query, error) < 0 ||
+        sdbs__query_page_size(&plan->page_size, query, error) < 0)
+        return sdbs__refuse_as_domain(error, "InvalidParameterValue");
+    plan->as_domain = true;
+    plan->tallies = query->output == SDBS__OUTPUT_COUNT &&
+                    (query->has_limit || (given->resume && *given->resume));
+    if (plan->tallies)
+        query->output = SDBS__OUTPUT_ITEM_NAME;
+    query->has_limit = false;
+    return SDBS_OK;
+}
+
 sdbs_status sdbs__plan_init(sdbs__plan *plan, const sdbs_query *given, sdbs_error *error)
 {
     sdbs__query *query = &plan->query;
 
     *plan = (sdbs__plan){0};
-    if (parse(query, given, error) < 0)
+    if ((given->as_domain ? parse_as_domain(plan, given, error) : parse(query, given, error)) < 0)
         return error->status;
     if (query->has_limit && query->limit == 0)
         return SDBS__FAIL(error, SDBS_ERR_INVALID, "the limit of a select must be at least 1");
@@ -75,6 +109,19 @@ sdbs_status sdbs__plan_init(sdbs__plan *plan, const sdbs_query *given, sdbs_erro
         return error->status;
     plan->hides_sort_key = !counts && query->sort_key.bytes && !is_output(query, query->sort_key);
     return SDBS_OK;
+}
+
+void sdbs__plan_print_fingerprint(sdbs__buffer *out, const sdbs__plan *plan)
+{
+    sdbs__query query = plan->query;
+    sdbs__expr bare = query.where ? *query.where : (sdbs__expr){0};
+
+    bare.parenthesised = false;
+    if (plan->as_domain) {
+        query.output = SDBS__OUTPUT_ALL;
+        query.where = query.where ? &bare : NULL;
+    }
+    sdbs__query_print(out, &query);
 }
 
 sdbs__plan sdbs__plan_listing(const sdbs__plan *plan)
@@ -169,6 +216,18 @@ static sdbs_status plan_for(sdbs__plan *plan, const sdbs_query *query, sdbs_erro
     return sdbs__plan_init(plan, &loaded, error);
 }
 
+static sdbs_status check_from(const sdbs__plan *plan, sdbs_error *error)
+{
+    sdbs__span from = plan->query.from;
+    const char *name = strlen(from.bytes) == from.length ? from.bytes : NULL;
+
+    if (sdbs__table_name_check(name, error) == SDBS_OK)
+        return SDBS_OK;
+    if (plan->as_domain)
+        error->status = SDBS_ERR_NO_SUCH_TABLE;
+    return error->status;
+}
+
 sdbs_status sdbs_query_table(char out[SDBS_MAX_TABLE_NAME + 1], const sdbs_query *query,
                              sdbs_error **err)
 {
@@ -180,10 +239,18 @@ sdbs_status sdbs_query_table(char out[SDBS_MAX_TABLE_NAME + 1], const sdbs_query
 
     sdbs_status status = plan_for(&plan, query, &error);
     if (status == SDBS_OK)
-        status = sdbs__table_name_check(plan.query.from.bytes, &error);
+        status = check_from(&plan, &error);
     snprintf(out, SDBS_MAX_TABLE_NAME + 1, "%s", status == SDBS_OK ? plan.query.from.bytes : "");
     sdbs__query_dispose(&plan.query);
     return sdbs__report(status, &error, err);
+}
+
+sdbs_status sdbs__plan_check_whole(const sdbs__plan *plan, sdbs_error *error)
+{
+    if (plan->as_domain)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "a query with as_domain comes in pages; use sdbs_table_select()");
+    return SDBS_OK;
 }
 
 sdbs_status sdbs__check_is_count(const sdbs_query *query, sdbs_error *error)
@@ -191,6 +258,8 @@ sdbs_status sdbs__check_is_count(const sdbs_query *query, sdbs_error *error)
     sdbs__plan plan;
     sdbs_status status = plan_for(&plan, query, error);
 
+    if (status == SDBS_OK)
+        status = sdbs__plan_check_whole(&plan, error);
     if (status == SDBS_OK && plan.query.output != SDBS__OUTPUT_COUNT)
         status = SDBS__FAIL(error, SDBS_ERR_INVALID,
                             "this is not a count; start it with select count(*)");
@@ -201,6 +270,10 @@ sdbs_status sdbs__check_is_count(const sdbs_query *query, sdbs_error *error)
 bool sdbs_query_is_count(const sdbs_query *query)
 {
     sdbs_error error;
+    sdbs__plan plan;
+    bool is_count = plan_for(&plan, query, &error) == SDBS_OK &&
+                    (plan.query.output == SDBS__OUTPUT_COUNT || plan.tallies);
 
-    return sdbs__check_is_count(query, &error) == SDBS_OK;
+    sdbs__query_dispose(&plan.query);
+    return is_count;
 }

@@ -16,10 +16,23 @@ typedef struct sdbs__plan {
      * needs no token, so it holds under writes and splits. It takes one comparison more. */
     bool by_name;
     bool hides_sort_key; /* the domains must return it, though the user did not ask for it */
+
+    /* The answer comes in the pages of one plain domain, so `query` has lost its limit. */
+    bool as_domain;
+    uint64_t page_size;
+    /* A count that starts or may end part-way has a place, which a select can go on from. So it
+     * runs as a select of names, whose items are counted as they pass. */
+    bool tallies;
 } sdbs__plan;
 
 /* Checks and parses a query of this release's size. Dispose of `plan->query` even on failure. */
 sdbs_status sdbs__plan_init(sdbs__plan *plan, const sdbs_query *given, sdbs_error *error);
+
+/* For a plan `as_domain`: makes the error one that the service might have sent, with that code. */
+sdbs_status sdbs__refuse_as_domain(sdbs_error *error, const char *code);
+
+/* What a saved cursor is tied to. With `as_domain`, the output may change from page to page. */
+void sdbs__plan_print_fingerprint(sdbs__buffer *out, const sdbs__plan *plan);
 
 /* A plan that gives the names of the same items. It borrows from the original. */
 sdbs__plan sdbs__plan_listing(const sdbs__plan *plan);
@@ -36,6 +49,9 @@ int sdbs__plan_compare(const sdbs__plan *plan, sdbs__span a, sdbs__span b);
 
 /* A copy with only what the user asked for, or NULL for lack of memory. */
 sdbs_item *sdbs__plan_project(const sdbs__plan *plan, const sdbs_item *item);
+
+/* For the calls that give a whole answer, where pages mean nothing. */
+sdbs_status sdbs__plan_check_whole(const sdbs__plan *plan, sdbs_error *error);
 
 sdbs_status sdbs__check_is_count(const sdbs_query *query, sdbs_error *error);
 

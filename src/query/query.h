@@ -12,6 +12,13 @@ enum {
     SDBS__QUERY_MAX_TESTS = 500
 };
 
+/* The service's pages. Bytes are those of names and values, and any one item fits. */
+enum {
+    SDBS__QUERY_USUAL_PAGE = 100,
+    SDBS__QUERY_LARGEST_PAGE = 2500,
+    SDBS__QUERY_PAGE_BYTES = 1000000
+};
+
 /* Unquoted text, which may hold NUL and is followed by one. */
 typedef struct sdbs__span {
     const char *bytes;
@@ -91,6 +98,21 @@ sdbs_status sdbs__query_parse(sdbs__query *out, sdbs__span text, const sdbs__spa
  * InvalidSortExpression. It takes the strict reading: every branch of an `or` must test the key.
  */
 sdbs_status sdbs__query_check_sort(const sdbs__query *query, sdbs_error *error);
+
+/* That, and the service's limits on the size of a query. It refuses as the parser does. */
+sdbs_status sdbs__query_check(const sdbs__query *query, sdbs_error *error);
+
+/* The most items that one reply of the service holds or counts. It refuses a `limit` likewise. */
+sdbs_status sdbs__query_page_size(uint64_t *out, const sdbs__query *query, sdbs_error *error);
+
+/* A `like` pattern without the % at either end. Its text still has \% for a percent sign. */
+typedef struct sdbs__pattern {
+    bool any_start;
+    bool any_end;
+    sdbs__span text;
+} sdbs__pattern;
+
+sdbs__pattern sdbs__pattern_of(sdbs__span literal);
 
 void sdbs__query_dispose(sdbs__query *query);
 

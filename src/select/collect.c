@@ -2,12 +2,30 @@
 #include "base/item.h"
 #include "select/selection.h"
 
+enum {
+    TALLY_MS = 5000 /* as in the service, a count that takes longer is partial */
+};
+
 typedef struct collect_task {
     sdbs__task task;
     sdbs__selection *selection;
     sdbs_page *page;
-    size_t most;
+    uint64_t most;
+    sdbs__time tally_ends;
 } collect_task;
+
+/* Takes the item, which is NULL if memory ran out. */
+static void add(collect_task *self, sdbs_item *item)
+{
+    if (!item || !sdbs__page_add(self->page, item))
+        (void)SDBS__NO_MEMORY(&self->task.error);
+}
+
+static bool is_out_of_time(const collect_task *self)
+{
+    return self->selection->plan.tallies && sdbs__selection_progress(self->selection) > 0 &&
+           sdbs__now() >= self->tally_ends;
+}
 
 static void collect(sdbs__task *task)
 {
@@ -21,21 +39,23 @@ static void collect(sdbs__task *task)
         sdbs__selection_rewind(selection);
         sdbs__page_clear(self->page);
     }
-    while (!sdbs__task_failed(task) && sdbs_page_count(self->page) < self->most &&
+    while (!sdbs__task_failed(task) && sdbs__selection_progress(selection) < self->most &&
            sdbs__selection_next(&item, selection, &task->error) == SDBS_OK) {
+        if (!item && is_out_of_time(self))
+            break;
         if (!item) {
             sdbs__selection_fetch(selection, task, collect);
             return;
         }
-
-        sdbs_item *kept = sdbs__selection_keep(selection, item);
-        if (!kept || !sdbs__page_add(self->page, kept))
-            (void)SDBS__NO_MEMORY(&task->error);
+        if (!selection->plan.tallies)
+            add(self, sdbs__selection_keep(selection, item));
     }
+    if (!sdbs__task_failed(task) && selection->plan.tallies)
+        add(self, sdbs__count_item(sdbs__selection_progress(selection)));
     sdbs__task_exit(task);
 }
 
-void sdbs__selection_collect(sdbs__selection *self, sdbs_page *page, size_t most,
+void sdbs__selection_collect(sdbs__selection *self, sdbs_page *page, uint64_t most,
                              sdbs__task *parent, sdbs__step *next)
 {
     collect_task *work = sdbs__task_spawn(parent, sizeof(*work), next);
@@ -45,5 +65,6 @@ void sdbs__selection_collect(sdbs__selection *self, sdbs_page *page, size_t most
     work->selection = self;
     work->page = page;
     work->most = most;
+    work->tally_ends = sdbs__now() + SDBS__MS(TALLY_MS);
     collect(&work->task);
 }

@@ -90,6 +90,16 @@ static bool sort_out_pending(sdbs__selection *self)
     return true;
 }
 
+static bool fits_page(sdbs__selection *self, const sdbs_item *item)
+{
+    if (!self->plan.as_domain || self->plan.tallies)
+        return true;
+    self->page_bytes += item->name_length;
+    for (size_t i = 0; i < item->attr_count; i++)
+        self->page_bytes += item->attrs[i].name_length + item->attrs[i].value_length;
+    return self->page_bytes <= SDBS__QUERY_PAGE_BYTES;
+}
+
 static sdbs_status deliver_first(const sdbs_item **out, sdbs__selection *self, sdbs_error *error)
 {
     sdbs__stream *stream = self->heap[0];
@@ -101,6 +111,8 @@ static sdbs_status deliver_first(const sdbs_item **out, sdbs__selection *self, s
         self->last.failed = false; /* its key is whole, so the step can be tried again */
         return SDBS__NO_MEMORY(error);
     }
+    if (!fits_page(self, item))
+        return SDBS_DONE;
     sdbs__buffer_clear(&self->last);
     sdbs__buffer_append(&self->last, stream->key.bytes, stream->key.length);
     self->delivered++;
@@ -110,16 +122,22 @@ static sdbs_status deliver_first(const sdbs_item **out, sdbs__selection *self, s
     return SDBS_OK;
 }
 
+sdbs_item *sdbs__count_item(uint64_t count)
+{
+    char digits[24];
+
+    snprintf(digits, sizeof(digits), "%" PRIu64, count);
+
+    const sdbs_attr pair = {"Count", strlen("Count"), digits, strlen(digits)};
+    return sdbs__item_new("Domain", strlen("Domain"), &pair, 1);
+}
+
 static sdbs_status deliver_count(const sdbs_item **out, sdbs__selection *self, sdbs_error *error)
 {
     const sdbs__query *query = &self->plan.query;
-    char digits[24];
+    uint64_t count = query->has_limit ? SDBS__MIN(self->count, query->limit) : self->count;
 
-    snprintf(digits, sizeof(digits), "%" PRIu64,
-             query->has_limit ? SDBS__MIN(self->count, query->limit) : self->count);
-
-    const sdbs_attr count = {"Count", strlen("Count"), digits, strlen(digits)};
-    if (!(*out = self->lent = sdbs__item_new("Domain", strlen("Domain"), &count, 1)))
+    if (!(*out = self->lent = sdbs__count_item(count)))
         return SDBS__NO_MEMORY(error);
     self->delivered++;
     return SDBS_OK;

@@ -8,10 +8,6 @@
 #include "select/selection.h"
 #include "table/item_op.h"
 
-enum {
-    DEFAULT_PAGE_SIZE = 100
-};
-
 typedef struct page_op {
     sdbs__operation operation;
     sdbs__selection selection;
@@ -25,12 +21,25 @@ static void free_op(page_op *self)
     free(self);
 }
 
-static void on_collected(sdbs__task *task)
+static uint64_t capacity_of(const sdbs__selection *selection)
+{
+    return selection->plan.as_domain ? selection->plan.page_size : selection->page_size;
+}
+
+/* A domain's full page always has one, or counting to skip every item would lead to the first. */
+static bool needs_token(const sdbs__selection *selection)
+{
+    return !sdbs__selection_is_over(selection) ||
+           (selection->plan.as_domain &&
+            sdbs__selection_progress(selection) == capacity_of(selection));
+}
+
+static void finish(sdbs__task *task)
 {
     page_op *self = SDBS__STEP(task, page_op);
     sdbs_result result = {0};
 
-    if (!sdbs__task_failed(task) && !sdbs__selection_is_over(&self->selection) &&
+    if (!sdbs__task_failed(task) && needs_token(&self->selection) &&
         !(self->page->next_token = sdbs__selection_save(&self->selection)))
         (void)SDBS__NO_MEMORY(&task->error);
     if (!sdbs__task_failed(task)) {
@@ -39,6 +48,16 @@ static void on_collected(sdbs__task *task)
     }
     sdbs__operation_complete(&self->operation, &result);
     free_op(self);
+}
+
+static void on_collected(sdbs__task *task)
+{
+    sdbs__selection *selection = &SDBS__STEP(task, page_op)->selection;
+
+    if (!sdbs__task_failed(task) && selection->plan.as_domain && !selection->plan.by_name)
+        sdbs__selection_pin(selection, task, finish);
+    else
+        finish(task);
 }
 
 sdbs_status sdbs__select_submit(sdbs_loop *loop, const sdbs_op *op, sdbs__completion completion,
@@ -63,9 +82,9 @@ sdbs_status sdbs__select_submit(sdbs_loop *loop, const sdbs_op *op, sdbs__comple
         return status;
     }
     if (self->selection.page_size == 0)
-        self->selection.page_size = DEFAULT_PAGE_SIZE;
+        self->selection.page_size = SDBS__QUERY_USUAL_PAGE;
     sdbs__operation_start(&self->operation, loop, options.timeout_ms, completion);
-    sdbs__selection_collect(&self->selection, self->page, self->selection.page_size,
+    sdbs__selection_collect(&self->selection, self->page, capacity_of(&self->selection),
                             &self->operation.task, on_collected);
     return SDBS_OK;
 }

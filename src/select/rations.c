@@ -58,6 +58,9 @@ uint64_t sdbs__selection_limit(const sdbs__selection *self, const sdbs__stream *
         return room <= INT32_MAX ? room : 0;
 
     uint64_t fresh = stream->to_pass >= MAX_TO_PASS ? 0 : SDBS__MIN(room, usual_page(self));
+    /* Its place is further on than its token said. Doubling gets there in a few requests. */
+    if (self->plan.as_domain && stream->seeking && stream->to_pass == 0)
+        fresh = SDBS__MAX(fresh, stream->passed);
     return SDBS__MIN(stream->to_pass + fresh, SDBS__MAX(items_that_fit(self, stream), 1));
 }
 

@@ -5,12 +5,11 @@
 
 #include "base/options.h"
 #include "base/text.h"
-#include "query/printer.h"
 
 static sdbs__span print_fingerprint(sdbs__buffer *out, const sdbs__selection *self)
 {
     sdbs__buffer_puts(out, self->router.table->opened->identity);
-    sdbs__query_print(out, &self->plan.query);
+    sdbs__plan_print_fingerprint(out, &self->plan);
     return (sdbs__span){out->data, out->length};
 }
 
@@ -23,7 +22,8 @@ static sdbs_status read_start(sdbs__selection *self, const char *text, sdbs_erro
                              : sdbs__cursor_token_read(&self->start, text, fingerprint, error);
 
     sdbs__buffer_dispose(&buffer);
-    return status;
+    return status < 0 && self->plan.as_domain ? sdbs__refuse_as_domain(error, "InvalidNextToken")
+                                              : status;
 }
 
 sdbs_status sdbs__selection_init(sdbs__selection *self, sdbs_table *table, const sdbs_query *query,
@@ -49,7 +49,9 @@ sdbs_status sdbs__selection_init(sdbs__selection *self, sdbs_table *table, const
 
     self->listing = sdbs__plan_listing(&self->plan);
     self->consistent = consistency != SDBS_READ_EVENTUAL;
-    self->page_size = loaded.page_size;
+    self->page_size = self->plan.as_domain
+                          ? (size_t)SDBS__MIN(self->plan.page_size, SDBS__QUERY_LARGEST_PAGE)
+                          : loaded.page_size;
     sdbs__selection_rewind(self);
 
     sdbs__layout *known = sdbs__lease_peek(table);
@@ -63,6 +65,7 @@ void sdbs__selection_rewind(sdbs__selection *self)
 {
     sdbs__selection_forget_streams(self);
     self->stale = false;
+    self->page_bytes = 0;
     self->delivered = self->start.delivered;
     sdbs__buffer_clear(&self->last);
     sdbs__buffer_append(&self->last, self->start.last.bytes, self->start.last.length);
@@ -89,7 +92,7 @@ char *sdbs__selection_save(const sdbs__selection *self)
     sdbs__cursor_token place = {0};
     sdbs__buffer fingerprint = {0};
     sdbs__buffer text = {0};
-    bool moved = self->delivered != self->start.delivered;
+    bool moved = sdbs__selection_progress(self) > 0;
 
     if (moved)
         mark_place(&place, self);
@@ -105,10 +108,12 @@ char *sdbs__selection_save(const sdbs__selection *self)
 sdbs_status sdbs__selection_fail_as_stale(sdbs__selection *self, sdbs_error *error)
 {
     self->stale = true;
-    return SDBS__FAIL(error, SDBS_ERR_STALE_CURSOR,
-                      "the cursor has lost its place in table %s, as a domain was split or the "
-                      "ties that it stopped among have changed; start the query again",
-                      self->router.table->opened->table);
+    sdbs__error_set(error, SDBS_ERR_STALE_CURSOR,
+                    "the cursor has lost its place in table %s, as a domain was split or the "
+                    "ties that it stopped among have changed; start the query again",
+                    self->router.table->opened->table);
+    return self->plan.as_domain ? sdbs__refuse_as_domain(error, "UnsupportedNextToken")
+                                : SDBS_ERR_STALE_CURSOR;
 }
 
 void sdbs__selection_dispose(sdbs__selection *self)

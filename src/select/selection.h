@@ -18,6 +18,7 @@ typedef struct sdbs__selection {
     sdbs__cursor_token start; /* zeroed unless it was resumed */
 
     uint64_t delivered;
+    size_t page_bytes; /* of the names and values delivered, if they must fit a domain's page */
     sdbs__buffer last; /* the key of the last item delivered */
     sdbs_item *lent;   /* that item, if it had to be made */
     uint64_t count;    /* of a count(*), so far */
@@ -49,8 +50,13 @@ void sdbs__selection_dispose(sdbs__selection *self);
 sdbs_status sdbs__selection_follow_layout(sdbs__selection *self, sdbs_error *error);
 void sdbs__selection_forget_streams(sdbs__selection *self);
 
-/* merge.c. Lends the next item until the next call, or gives NULL if it needs a fetch first. */
+/*
+ * merge.c. Lends the next item until the next call, or gives NULL if it needs a fetch first. With
+ * `as_domain` it is done once the next item would not fit the page.
+ */
 sdbs_status sdbs__selection_next(const sdbs_item **out, sdbs__selection *self, sdbs_error *error);
+/* A count as the service gives it, for the caller to free; NULL for lack of memory. */
+sdbs_item *sdbs__count_item(uint64_t count);
 /* The item just lent, or a copy, for the caller to free; NULL for lack of memory. */
 sdbs_item *sdbs__selection_keep(sdbs__selection *self, const sdbs_item *item);
 /* Whether it is known, without a fetch, that no item is left. */
@@ -74,9 +80,18 @@ void sdbs__selection_expect_large_items(const sdbs__selection *self, sdbs__strea
 /* fetch.c. One round; after a failure nothing has changed. */
 void sdbs__selection_fetch(sdbs__selection *self, sdbs__task *parent, sdbs__step *next);
 
-/* collect.c. Fills an empty page with up to `most` items. */
-void sdbs__selection_collect(sdbs__selection *self, sdbs_page *page, size_t most,
+/* collect.c. Fills an empty page with up to `most` items, or with their tally. */
+void sdbs__selection_collect(sdbs__selection *self, sdbs_page *page, uint64_t most,
                              sdbs__task *parent, sdbs__step *next);
+
+/* pin.c. Tries to make the place one that no later write can unsettle. Only saving may follow. */
+void sdbs__selection_pin(sdbs__selection *self, sdbs__task *parent, sdbs__step *next);
+
+/* The items delivered since it was opened. */
+static inline uint64_t sdbs__selection_progress(const sdbs__selection *self)
+{
+    return self->delivered - self->start.delivered;
+}
 
 static inline bool sdbs__selection_counts(const sdbs__selection *self)
 {

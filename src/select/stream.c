@@ -4,9 +4,12 @@
 #include <string.h>
 
 #include "base/item.h"
+#include "base/text.h"
 
 enum {
     KEY_START_BYTES = 64,
+    /* A token for a plain domain's client is not trusted to name a place that is near. */
+    MAX_PASSED_AS_DOMAIN = 4 * SDBS__QUERY_LARGEST_PAGE,
     MAX_GROWTH = 4 /* from page to page, as a few small items say little of the next */
 };
 
@@ -147,6 +150,8 @@ bool sdbs__stream_seek(sdbs__stream *stream, const sdbs__plan *plan, sdbs__span 
         int order = item ? compare_to_last(plan, item, last) : 1;
         if (order > 0 || (order == 0 && delivered->count == 0))
             break;
+        if (++stream->passed > MAX_PASSED_AS_DOMAIN && plan->as_domain)
+            return false;
         stream->position++;
         if (order == 0)
             add_tie(passed, plan, item);
@@ -179,6 +184,37 @@ bool sdbs__stream_mark(sdbs__mark *out, const sdbs__stream *stream, const sdbs__
     }
     out->token = (sdbs__span){token, token ? strlen(token) : 0};
     return !stream->exhausted || sdbs__stream_held(stream) > 0;
+}
+
+bool sdbs__stream_is_among_ties(const sdbs__stream *stream, const sdbs__plan *plan, sdbs__span last)
+{
+    sdbs__mark mark;
+
+    if (!sdbs__stream_mark(&mark, stream, plan, last) || mark.ties == 0)
+        return false;
+    return mark.ties > 1 ||
+           compare_to_last(plan, sdbs_page_item(stream->current.page, stream->position), last) == 0;
+}
+
+void sdbs__stream_pin(sdbs__stream *stream, sdbs_page *page)
+{
+    sdbs__buffer *held = &stream->current.page->items;
+    sdbs_item **items = (sdbs_item **)(void *)held->data;
+    const sdbs_item *last = items[stream->position - 1];
+    size_t count = sdbs_page_count(page);
+    const sdbs_item *end = count > 0 ? sdbs_page_item(page, count - 1) : NULL;
+
+    if (!end || !page->next_token ||
+        !sdbs__text_equal(end->name, end->name_length, last->name, last->name_length))
+        return;
+    for (size_t i = 0; i < stream->position; i++)
+        sdbs_item_free(items[i]);
+    held->length -= stream->position * sizeof(sdbs_item *);
+    memmove((void *)items, (void *)(items + stream->position), held->length);
+    stream->position = 0;
+    free(stream->current.token);
+    stream->current.token = page->next_token;
+    page->next_token = NULL;
 }
 
 bool sdbs__stream_resume(sdbs__stream *stream, const sdbs__mark *mark)

@@ -36,6 +36,7 @@ typedef struct sdbs__stream {
         uint64_t digest;
     } delivered_ties, passed_ties;
     size_t to_pass;
+    size_t passed;
 } sdbs__stream;
 
 /* Makes the next request one for the names after `last`. False for lack of memory. */
@@ -61,6 +62,13 @@ sdbs__span sdbs__key_start(sdbs__span key);
 /* The stream's place, borrowed from it; false if it is finished. */
 bool sdbs__stream_mark(sdbs__mark *out, const sdbs__stream *stream, const sdbs__plan *plan,
                        sdbs__span last);
+
+/* Whether a write to one of the ties with `last` would make its mark stale. */
+bool sdbs__stream_is_among_ties(const sdbs__stream *stream, const sdbs__plan *plan,
+                                sdbs__span last);
+
+/* Forgets the items passed, and takes the page's token, if that page ends with the last of them. */
+void sdbs__stream_pin(sdbs__stream *stream, sdbs_page *page);
 
 /* False for lack of memory. */
 bool sdbs__stream_resume(sdbs__stream *stream, const sdbs__mark *mark);

@@ -54,6 +54,8 @@ sdbs_status sdbs_table_query(sdbs_cursor **out, sdbs_table *table, const sdbs_qu
 
     sdbs_status status =
         sdbs__selection_init(&self->selection, table, query, self->cursor.consistency, &error);
+    if (status == SDBS_OK)
+        status = sdbs__plan_check_whole(&self->selection.plan, &error);
     if (status < 0)
         sdbs_cursor_close(&self->cursor);
     else
