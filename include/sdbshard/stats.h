@@ -1,4 +1,4 @@
-/* Counters for each domain that a client has used. */
+/* Counters for each domain that a client has used, and its metrics for Prometheus. */
 #ifndef SDBSHARD_STATS_H
 #define SDBSHARD_STATS_H
 
@@ -21,6 +21,7 @@ typedef struct sdbs_domain_stats {
     uint64_t max_latency_us;
     double box_usage;  /* in machine hours, as the replies gave it */
     double write_rate; /* requests a second that its writes were last paced at; 0 if not paced */
+    uint64_t writes;   /* puts and deletes that it answered, but not with a fault; a batch is one */
 } sdbs_domain_stats;
 
 typedef struct sdbs_stats sdbs_stats;
@@ -37,6 +38,25 @@ SDBS_API const sdbs_domain_stats *sdbs_stats_at(const sdbs_stats *stats, size_t 
 
 /* Frees a copy that no other thread is reading. Cannot fail. */
 SDBS_API void sdbs_stats_free(sdbs_stats *stats);
+
+/* The Content-Type to serve that text with. */
+#define SDBS_METRICS_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
+
+/*
+ * Writes the client's metrics in Prometheus's text format, without any request. Release the text
+ * with free(). Each name starts with "sdbshard_", so you may append metrics of your own.
+ *
+ * Operations, their errors, requests, throttles, BoxUsage and duration are given by table and
+ * action. They are those of loop.h, whether submitted or called as blocking functions, apart from
+ * opening a table. A plain domain counts as a table of its name. Names after the first 250 domains
+ * and 1,000 tables share the name "".
+ *
+ * Fill is given for each domain of a table, as sdbs_table_status() or sdbs_table_survey() last
+ * measured it on this client. So are all the domain's requests and throttles, which is the only
+ * place where the work of bulk writers and cursors shows.
+ * Errors: SDBS_ERR_INVALID, SDBS_ERR_NO_MEMORY. Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_client_metrics(char **out, sdbs_client *client, sdbs_error **err);
 
 SDBS_END_DECLS
 

@@ -239,6 +239,8 @@ static sdbs_status take(sdbs_table_info **out, sdbs__task *task, sdbs_table *tab
         *out = &report->info;
     else
         sdbs_table_info_free(&report->info);
+    if (status == SDBS_OK || status == SDBS_ERR_NO_SUCH_TABLE)
+        sdbs__stats_map_note_survey(&table->client->stats, table->opened->table, *out);
     return status;
 }
 

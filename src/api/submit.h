@@ -1,6 +1,7 @@
 #ifndef SDBS_API_SUBMIT_H
 #define SDBS_API_SUBMIT_H
 
+#include "api/tallies.h"
 #include "select/get_many.h"
 #include "select/page_op.h"
 #include "table/batch_op.h"
@@ -12,6 +13,7 @@
 static inline sdbs_status sdbs__submit(sdbs_loop *loop, const sdbs_op *op,
                                        sdbs__completion completion, sdbs_error *error)
 {
+    completion.tally = sdbs__tally_for(loop->client, op);
     if (op->kind >= SDBS_OP_DOMAIN_CREATE && op->kind <= SDBS_OP_DOMAIN_BATCH_DELETE)
         return sdbs__plain_submit(loop, op, completion, error);
     if ((op->kind >= SDBS_OP_TABLE_INSERT && op->kind <= SDBS_OP_TABLE_DELETE_ITEM) ||

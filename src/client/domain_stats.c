@@ -18,11 +18,7 @@ struct sdbs_stats {
 
 static sdbs__domain_stats **bucket_of(sdbs__stats_map *map, const char *domain)
 {
-    size_t hash = 0;
-
-    for (; *domain; domain++)
-        hash = hash * 31 + (unsigned char)*domain;
-    return &map->buckets[hash % SDBS__COUNT(map->buckets)];
+    return &map->buckets[sdbs__name_hash(domain) % SDBS__COUNT(map->buckets)];
 }
 
 sdbs__domain_stats *sdbs__stats_map_find(sdbs__stats_map *map, const sdbs_place *place)
@@ -50,6 +46,7 @@ static void count(sdbs__domain_stats *stats, const sdbs__attempt_report *attempt
     counters->requests++;
     counters->retries += attempt->is_retry;
     counters->throttles += attempt->throttled;
+    counters->writes += sdbs__action_writes_items(attempt->action) && attempt->answered;
     counters->bytes_sent += attempt->transfer->request.length * attempt->transfer->sends;
     counters->bytes_received += attempt->transfer->reply.length;
     counters->latency_us += (uint64_t)attempt->latency;
@@ -86,8 +83,47 @@ void sdbs__domain_stats_record(sdbs__domain_stats *stats, const sdbs__logger *lo
         sdbs__log(logger, SDBS_LOG_INFO, domain, "writes to domain %s are no longer paced", domain);
 }
 
+/* A domain that could not be measured keeps its last figures. */
+static void note_shard(sdbs__stats_map *map, const sdbs__table_stats *table, uint64_t survey,
+                       const sdbs_shard_info *shard, uint64_t capacity)
+{
+    uint64_t now_s = (uint64_t)(sdbs__wall_clock() / SDBS__MS(1000));
+    sdbs_place place = {0};
+
+    snprintf(place.domain, sizeof(place.domain), "%s", shard->domain);
+    snprintf(place.location, sizeof(place.location), "%s", shard->location);
+
+    sdbs__domain_stats *stats = sdbs__stats_map_find(map, &place);
+    sdbs__lock();
+    stats->survey = SDBS__MAX(stats->survey, survey);
+    if (!shard->error && !shard->missing) {
+        stats->table = table;
+        stats->fill = (sdbs__fill){shard->bytes, shard->items, capacity, now_s};
+    }
+    sdbs__unlock();
+}
+
+void sdbs__stats_map_note_survey(sdbs__stats_map *map, const char *table,
+                                 const sdbs_table_info *info)
+{
+    sdbs__table_stats *stats = sdbs__table_stats_find(&map->tables, SDBS__NAME_OF_TABLE, table);
+
+    if (stats == &map->tables.rest)
+        return;
+    sdbs__lock();
+    uint64_t survey = ++map->surveys;
+    sdbs__unlock();
+
+    for (size_t i = 0; info && i < info->shard_count; i++)
+        note_shard(map, stats, survey, info->shards[i], info->capacity);
+    sdbs__lock();
+    stats->survey = SDBS__MAX(stats->survey, survey);
+    sdbs__unlock();
+}
+
 void sdbs__stats_map_dispose(sdbs__stats_map *map)
 {
+    sdbs__table_stats_dispose(&map->tables);
     for (size_t i = 0; i < SDBS__COUNT(map->buckets); i++) {
         while (map->buckets[i]) {
             sdbs__domain_stats *first = map->buckets[i];
@@ -116,7 +152,7 @@ static sdbs_stats *snapshot_of(const sdbs__stats_map *map)
     return stats;
 }
 
-static int by_place(const void *first, const void *second)
+int sdbs__domain_stats_by_place(const void *first, const void *second)
 {
     const sdbs_place *a = &((const sdbs__domain_stats *)first)->place;
     const sdbs_place *b = &((const sdbs__domain_stats *)second)->place;
@@ -137,7 +173,7 @@ sdbs_status sdbs_client_stats(sdbs_stats **out, sdbs_client *client, sdbs_error 
     sdbs_stats *stats = snapshot_of(&client->stats);
     if (!stats)
         return sdbs__report(SDBS__NO_MEMORY(&error), &error, err);
-    qsort(stats->copies, stats->count, sizeof(*stats->copies), by_place);
+    qsort(stats->copies, stats->count, sizeof(*stats->copies), sdbs__domain_stats_by_place);
     for (sdbs__domain_stats *copy = stats->copies; copy < stats->copies + stats->count; copy++) {
         copy->counters.domain = copy->place.domain;
         copy->counters.location = copy->place.location;

@@ -6,6 +6,7 @@ void sdbs__operation_start(sdbs__operation *operation, sdbs_loop *loop, uint32_t
                            sdbs__completion completion)
 {
     operation->completion = completion;
+    operation->started_at = sdbs__now();
     loop->pending++;
     sdbs__list_append(&loop->operations, &operation->task.root);
     sdbs__task_init(&operation->task, loop, timeout_ms);
@@ -22,6 +23,8 @@ void sdbs__operation_complete(sdbs__operation *operation, sdbs_result *result)
     result->status = task->error.status;
     result->error = sdbs__task_failed(task) ? &task->error : NULL;
     result->cost = operation->cost;
+    sdbs__tally_add(operation->completion.tally, result->status, &result->cost,
+                    operation->started_at);
     loop->pending--;
     sdbs__list_remove(&task->root);
     operation->completion.callback(result, operation->completion.data);

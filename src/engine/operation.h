@@ -2,17 +2,20 @@
 #ifndef SDBS_ENGINE_OPERATION_H
 #define SDBS_ENGINE_OPERATION_H
 
+#include "engine/tally.h"
 #include "engine/task.h"
 
 typedef struct sdbs__completion {
     sdbs_result_fn *callback;
     void *data;
+    sdbs__tally *tally; /* that counts it, or NULL */
 } sdbs__completion;
 
 typedef struct sdbs__operation {
     sdbs__task task;
     sdbs__completion completion;
     sdbs_cost cost;
+    sdbs__time started_at;
 } sdbs__operation;
 
 /* Checks and copies `op`, which has this release's size, and starts it unless that fails. */
