@@ -6,6 +6,7 @@
 #include "base/attrs.h"
 #include "base/text.h"
 #include "route/timing.h"
+#include "table/directory_lease.h"
 #include "table/grace.h"
 #include "table/layout_update.h"
 #include "table/quota.h"
@@ -223,10 +224,13 @@ sdbs_status sdbs__creation_try_record(sdbs__creation *self, sdbs__table_state st
          sdbs__measure_locations(&self->graces, &self->task, draft, draft->margin_ms) < 0) ||
         sdbs__layout_record_graces(draft, &self->graces, &self->task.error) < 0)
         return self->task.error.status;
+    if (self->takes_over)
+        sdbs__layout_allow_for_directories(draft);
     draft->state = state;
     sdbs__catalog_add_layout(&self->task, self->draft, &self->uncertainty, SDBS__AWAITED);
 
     sdbs_status status = sdbs__await(&self->task);
+    sdbs__directory_expire(self->task.loop->client);
     if (status == SDBS_OK) /* so a later failure does not mean that there is no table */
         self->uncertainty.may_have_applied = true;
     if (status == SDBS__LEASE_EXPIRED || waited_for_catalog(self))

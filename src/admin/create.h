@@ -10,6 +10,7 @@ typedef struct sdbs__creation {
     sdbs__task task;
     const char *table;
     sdbs__layout *draft; /* the layout to record, or NULL */
+    bool takes_over;     /* its domains were plain ones, and may be in use as such */
     sdbs__lease seen;    /* the last layout read; NULL if there was none */
     sdbs__graces graces; /* that have been measured */
     sdbs__uncertainty uncertainty;

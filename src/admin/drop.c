@@ -8,6 +8,7 @@
 #include "engine/parallel.h"
 #include "route/migration_rules.h"
 #include "sdbshard/admin.h"
+#include "table/directory_lease.h"
 #include "table/empty_domain.h"
 #include "table/layout_update.h"
 #include "table/list_domains.h"
@@ -148,7 +149,10 @@ static sdbs_status remove_from_catalog(dropper *self)
     if (sdbs__await(task) < 0)
         return task->error.status;
     sdbs__catalog_remove_layout(task, self->own, SDBS__AWAITED);
-    return sdbs__await(task) == SDBS_OK ? SDBS_DONE : sdbs__await_unless(task, SDBS_ERR_CONDITION);
+
+    sdbs_status status = sdbs__await(task);
+    sdbs__directory_expire(task->loop->client);
+    return status == SDBS_OK ? SDBS_DONE : sdbs__await_unless(task, SDBS_ERR_CONDITION);
 }
 
 /* SDBS_OK asks for another round. */

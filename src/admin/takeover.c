@@ -4,10 +4,6 @@
 #include "route/claim.h"
 #include "route/layout_codec.h"
 
-enum {
-    UNCLAIMED_LEASE_MS = 10000 /* how long a client may trust that a domain is no table's (W5) */
-};
-
 sdbs_status sdbs__takeover_draft(sdbs__creation *self, const sdbs_table_options *settings)
 {
     if (settings->domains || settings->requests_per_hour)
@@ -15,6 +11,7 @@ sdbs_status sdbs__takeover_draft(sdbs__creation *self, const sdbs_table_options 
                           "the domains exist already, so their count is found, not given");
     if (sdbs__creation_draft(self, settings) < 0)
         return self->task.error.status;
+    self->takes_over = true;
     sdbs__active_dispose(&self->draft->active);
     self->draft->active = (sdbs_active_list){0};
     return SDBS_OK;
@@ -75,9 +72,5 @@ sdbs_status sdbs__takeover_finish_draft(sdbs__creation *self)
 
     draft->format = 2;
     draft->mapped_tags = draft->active.next;
-    for (size_t i = 0; i < sdbs__shard_count(draft); i++) {
-        if (sdbs__shard_at(draft, i)->is_adopted)
-            draft->wait_ms = SDBS__MAX(draft->wait_ms, (uint32_t)UNCLAIMED_LEASE_MS);
-    }
     return sdbs__layout_check_size(draft, &self->task.error);
 }

@@ -14,7 +14,7 @@ sdbs_status sdbs__takeover_parse_active(sdbs_active_list *out, const char *text,
 sdbs_status sdbs__takeover_check_names(sdbs__creation *self, const char *const *domains,
                                        size_t count);
 
-/* Gives the draft, whose map is whole, the format and the wait that its domains call for. */
+/* Gives the draft, whose map is whole, the format that can name its domains. */
 sdbs_status sdbs__takeover_finish_draft(sdbs__creation *self);
 
 #endif

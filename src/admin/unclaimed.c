@@ -11,14 +11,12 @@ static sdbs_status check_wanted(const sdbs__map *wanted, const sdbs__layout *oth
 {
     for (size_t i = 0; i < sdbs__map_shard_count(wanted); i++) {
         const char *domain = sdbs__map_shard(wanted, i)->place.domain;
-        bool is_used = sdbs__layout_uses(other, domain);
 
-        if (is_used || sdbs__layout_could_make(other, domain))
+        if (sdbs__layout_claims(other, domain))
             return SDBS__FAIL(error, SDBS_ERR_EXISTS,
                               "table %s %s domain %s, and two tables cannot share one; use "
                               "another, or free it with: sdbshard drop %s --yes --keep-domains",
-                              other->table, is_used ? "uses" : "could come to use", domain,
-                              other->table);
+                              other->table, sdbs__claim_verb(other, domain), domain, other->table);
     }
     return SDBS_OK;
 }

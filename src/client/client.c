@@ -153,6 +153,7 @@ void sdbs_client_close(sdbs_client *client)
         return;
     for (sdbs_loop *loop; (loop = take_idle_loop(client));)
         sdbs__loop_free(loop);
+    sdbs__directory_release(client->outside.lease.directory);
     sdbs__stats_map_dispose(&client->stats);
     sdbs__locations_dispose(client);
     sdbs__endpoint_dispose(&client->endpoint);

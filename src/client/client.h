@@ -8,6 +8,25 @@
 #include "client/endpoint.h"
 #include "config/aws_file.h"
 #include "engine/task.h"
+#include "route/directory.h"
+
+/* A directory, and when the reading of it began. It holds a reference. */
+typedef struct sdbs__directory_lease {
+    sdbs__directory *directory;
+    sdbs__time read_at;
+    bool has_catalog;
+} sdbs__directory_lease;
+
+/* What the calls that keep outside tables share. table/directory_lease.c looks after it. */
+typedef struct sdbs__outside {
+    uint32_t fork_count;
+    sdbs__directory_lease lease; /* its directory is NULL before the first such call */
+    sdbs__time changed_at;       /* one that was read earlier is out of date */
+    sdbs__time refreshing_until; /* a look ahead may be under way until then */
+    bool knows_grace;
+    uint32_t grace_ms; /* of the client's own endpoint */
+    sdbs__time measure_at;
+} sdbs__outside;
 
 struct sdbs_client {
     atomic_size_t references;
@@ -27,6 +46,7 @@ struct sdbs_client {
     sdbs__socket_budget sockets;
     sdbs__link locations;
     sdbs__stats_map stats;
+    sdbs__outside outside;
 };
 
 /* Undo it with sdbs_client_close(). */

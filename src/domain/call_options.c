@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "client/client.h"
 
-sdbs_status sdbs__call_options_load(sdbs_call_options *out, const sdbs_call_options *given,
-                                    sdbs__honours honours, sdbs_error *error)
+sdbs_status sdbs__plain_options_load(sdbs_call_options *out, const sdbs_call_options *given,
+                                     sdbs__honours honours, sdbs_error *error)
 {
     sdbs_status status = sdbs__options_copy(out, sizeof(*out), given, error);
 
@@ -25,6 +25,18 @@ sdbs_status sdbs__call_options_load(sdbs_call_options *out, const sdbs_call_opti
         return SDBS__FAIL(error, SDBS_ERR_INVALID,
                           "only a write to a table can take the settle option");
     return SDBS_OK;
+}
+
+sdbs_status sdbs__call_options_load(sdbs_call_options *out, const sdbs_call_options *given,
+                                    sdbs__honours honours, sdbs_error *error)
+{
+    sdbs_status status = sdbs__plain_options_load(out, given, honours, error);
+
+    if (status == SDBS_OK && out->outside_tables)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "only a single action on a plain domain can take the outside_tables "
+                          "option; a call on a table cannot, nor a cursor or a count");
+    return status;
 }
 
 sdbs_status sdbs__call_begin(sdbs__task *task, sdbs_client *client,

@@ -15,6 +15,10 @@ typedef enum sdbs__honours {
 sdbs_status sdbs__call_options_load(sdbs_call_options *out, const sdbs_call_options *given,
                                     sdbs__honours honours, sdbs_error *error);
 
+/* The same for an operation on a plain domain, which also honours `outside_tables`. */
+sdbs_status sdbs__plain_options_load(sdbs_call_options *out, const sdbs_call_options *given,
+                                     sdbs__honours honours, sdbs_error *error);
+
 /* sdbs__blocking_begin(), for a call whose only option is its deadline. */
 sdbs_status sdbs__call_begin(sdbs__task *task, sdbs_client *client,
                              const sdbs_call_options *options);

@@ -28,3 +28,24 @@ bool sdbs__layout_could_make(const sdbs__layout *layout, const char *domain)
            (sdbs__label_of_domain(&label, layout->table, domain) &&
             (label.migration > 0 || layout->kind == SDBS_TABLE_TAGGED));
 }
+
+bool sdbs__layout_claims(const sdbs__layout *layout, const char *domain)
+{
+    return sdbs__layout_could_make(layout, domain) || sdbs__layout_uses(layout, domain);
+}
+
+const char *sdbs__claim_verb(const sdbs__layout *layout, const char *domain)
+{
+    return sdbs__layout_uses(layout, domain) ? "uses" : "could come to use";
+}
+
+/* All that a table adds to its name is an underscore, and then text that has none. */
+sdbs__domain_name sdbs__maker_of(const char *domain)
+{
+    const char *end = strrchr(domain, '_');
+    sdbs__domain_name table = {""};
+
+    if (end && end - domain <= SDBS_MAX_TABLE_NAME)
+        memcpy(table.text, domain, (size_t)(end - domain));
+    return table;
+}

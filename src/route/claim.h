@@ -10,4 +10,11 @@ bool sdbs__layout_uses(const sdbs__layout *layout, const char *domain);
 /* Whether a rotation, a migration or a trial of the quota could make a domain of this name. */
 bool sdbs__layout_could_make(const sdbs__layout *layout, const char *domain);
 
+/* Whether either of those holds, and the words that say which. */
+bool sdbs__layout_claims(const sdbs__layout *layout, const char *domain);
+const char *sdbs__claim_verb(const sdbs__layout *layout, const char *domain);
+
+/* The name of the only table that could make a domain of this name, or "". */
+sdbs__domain_name sdbs__maker_of(const char *domain);
+
 #endif

@@ -484,6 +484,38 @@ bool sdbs__layout_is_from_later_release(const sdbs_item *item)
            format > MAX_FORMAT;
 }
 
+static bool may_hold_domains(const char *field_name)
+{
+    for (size_t which = 0; which < FIELD_DOMAINS; which++) {
+        if (strcmp(field_name, fields[which].name) == 0)
+            return false;
+    }
+    return true;
+}
+
+static bool may_be_in_name(char character)
+{
+    return sdbs__is_domain_text((const char[]){character, '\0'}, 1, 1);
+}
+
+static bool has_word(const char *text, const char *word)
+{
+    for (const char *at = text; *word && (at = strstr(at, word)); at++) {
+        if ((at == text || !may_be_in_name(at[-1])) && !may_be_in_name(at[strlen(word)]))
+            return true;
+    }
+    return false;
+}
+
+bool sdbs__layout_may_name(const sdbs_item *item, const char *domain)
+{
+    for (size_t i = 0; i < item->attr_count; i++) {
+        if (has_word(item->attrs[i].value, domain) && may_hold_domains(item->attrs[i].name))
+            return true;
+    }
+    return false;
+}
+
 static void salvage_settings(sdbs__layout *layout, const field_texts *texts)
 {
     size_t ids = index_of(text_of(texts, FIELD_IDS), id_source_names, SDBS__COUNT(id_source_names));

@@ -30,6 +30,9 @@ sdbs_status sdbs__layout_salvage(sdbs__layout **out, const char *table, const sd
                                  sdbs_error *error);
 bool sdbs__layout_is_from_later_release(const sdbs_item *item);
 
+/* Whether such an item has the name as a word, outside the fields that are known to hold none. */
+bool sdbs__layout_may_name(const sdbs_item *item, const char *domain);
+
 const char *sdbs__state_name(sdbs__table_state state);
 const char *sdbs__kind_name(sdbs_table_kind kind);
 bool sdbs__kind_parse(sdbs_table_kind *out, const char *name);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "route/directory.h"
 
 const sdbs__grace *sdbs__grace_find(const sdbs__graces *graces, const char *location)
 {
@@ -89,6 +90,17 @@ sdbs_status sdbs__layout_record_graces(sdbs__layout *layout, const sdbs__graces 
     if (layout->state != SDBS__CREATING)
         layout->wait_ms = SDBS__MIN(layout->wait_ms + most_added_ms, 2 * SDBS__MAX_WAIT_MS);
     return SDBS_OK;
+}
+
+/* Those writes leave to the default margin whatever part of a grace they do not allow for. */
+void sdbs__layout_allow_for_directories(sdbs__layout *layout)
+{
+    uint32_t wait_ms = SDBS__DIRECTORY_LEASE_MS;
+
+    if (layout->graces.count > 0 && layout->margin_ms < SDBS__DEFAULT_MARGIN_MS)
+        wait_ms += SDBS__DEFAULT_MARGIN_MS - layout->margin_ms;
+    if (layout->format >= 2)
+        layout->wait_ms = SDBS__MAX(layout->wait_ms, wait_ms);
 }
 
 void sdbs__layout_set_lease(sdbs__layout *layout, uint32_t lease_ms)

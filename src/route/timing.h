@@ -28,6 +28,13 @@ bool sdbs__graces_parse(sdbs__graces *out, const char *text);
 sdbs_status sdbs__layout_record_graces(sdbs__layout *layout, const sdbs__graces *measured,
                                        sdbs_error *error);
 
+/*
+ * Raises a first layout's wait, so that publishing outlasts any write to its domains as plain ones
+ * (W5). Format 1 has no wait of its own, so there only a lease as long as the directory's does
+ * that.
+ */
+void sdbs__layout_allow_for_directories(sdbs__layout *layout);
+
 /* Sets the lease that clients take. The wait may rise with it, but does not fall. */
 void sdbs__layout_set_lease(sdbs__layout *layout, uint32_t lease_ms);
 

@@ -9,6 +9,7 @@
 #include "client/locations.h"
 #include "route/layout_codec.h"
 #include "route/timing.h"
+#include "table/directory_lease.h"
 
 #define HEARTBEAT_PREFIX "heartbeat:"
 #define THROTTLING_PREFIX "throttling:"
@@ -116,14 +117,14 @@ static void delete_item(sdbs__task *task, item_name name, const sdbs_attr *condi
                       next);
 }
 
-sdbs__fence sdbs__lease_fence(const sdbs__lease *lease, uint32_t grace_ms)
+sdbs__fence sdbs__term_fence(sdbs__term term, uint32_t grace_ms)
 {
     sdbs__time now = sdbs__now();
 
-    return (sdbs__fence){.expires_at = SDBS__MIN(sdbs__lease_time_left(lease, 0), now + MAX_FENCE),
+    return (sdbs__fence){.expires_at = SDBS__MIN(sdbs__term_time_left(term, 0), now + MAX_FENCE),
                          .send_by =
-                             SDBS__MIN(sdbs__lease_time_left(lease, 1), now + MAX_FENCE / 4 * 3),
-                         .margin = SDBS__MS(lease->layout->margin_ms),
+                             SDBS__MIN(sdbs__term_time_left(term, 1), now + MAX_FENCE / 4 * 3),
+                         .margin = SDBS__MS(term.margin_ms),
                          .grace = SDBS__MS(grace_ms)};
 }
 
@@ -141,6 +142,8 @@ static void decode_layout(sdbs__task *task)
             &task->error, SDBS_ERR_NO_SUCH_TABLE,
             "there is no table %s in catalog %s; create it, or check the name and the endpoint",
             self->table, catalog_of(task)->domain);
+    if (lease->layout || task->error.status == SDBS_ERR_NO_SUCH_TABLE)
+        sdbs__directory_compare(task->loop->client, self->table, lease);
     finish_read(self);
 }
 

@@ -7,6 +7,7 @@
 #ifndef SDBS_TABLE_CATALOG_H
 #define SDBS_TABLE_CATALOG_H
 
+#include "client/client.h"
 #include "domain/actions.h"
 #include "route/layout.h"
 #include "sdbshard/admin.h"
@@ -26,15 +27,37 @@ static inline void sdbs__lease_release(sdbs__lease *lease)
     lease->layout = NULL;
 }
 
+/* The timing of a lease, whether on a layout or on the directory. */
+typedef struct sdbs__term {
+    sdbs__time read_at;
+    uint32_t lease_ms;
+    uint32_t margin_ms;
+} sdbs__term;
+
 /* When the lease has this many quarters of its life left. It is not used in the last (G2). */
-static inline sdbs__time sdbs__lease_time_left(const sdbs__lease *lease, int quarters)
+static inline sdbs__time sdbs__term_time_left(sdbs__term term, int quarters)
 {
-    return lease->read_at + SDBS__MS(lease->layout->lease_ms) / 4 * (4 - quarters);
+    return term.read_at + SDBS__MS(term.lease_ms) / 4 * (4 - quarters);
 }
 
 /* Makes the service refuse a request when the lease ends (G3), or in 10 s (L1). It is not renewed.
  */
-sdbs__fence sdbs__lease_fence(const sdbs__lease *lease, uint32_t grace_ms);
+sdbs__fence sdbs__term_fence(sdbs__term term, uint32_t grace_ms);
+
+static inline sdbs__term sdbs__lease_term(const sdbs__lease *lease)
+{
+    return (sdbs__term){lease->read_at, lease->layout->lease_ms, lease->layout->margin_ms};
+}
+
+static inline sdbs__time sdbs__lease_time_left(const sdbs__lease *lease, int quarters)
+{
+    return sdbs__term_time_left(sdbs__lease_term(lease), quarters);
+}
+
+static inline sdbs__fence sdbs__lease_fence(const sdbs__lease *lease, uint32_t grace_ms)
+{
+    return sdbs__term_fence(sdbs__lease_term(lease), grace_ms);
+}
 
 /* Replaces `*out`, whose layout is NULL after a failure such as SDBS_ERR_NO_SUCH_TABLE. */
 void sdbs__catalog_read_layout(sdbs__lease *out, sdbs__task *task, const char *table,

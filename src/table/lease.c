@@ -7,7 +7,6 @@
 #include "table/grace.h"
 
 #define MAX_LAYOUT_AGE SDBS__MS(5000)
-#define REFRESH_AHEAD_EVERY SDBS__MS(2000)
 #define BRIEF_WAIT SDBS__MS(1000)
 
 /* Nobody waits for a refresh of the second kind, so one that hangs holds up no call. */
@@ -177,7 +176,7 @@ static sdbs__job_spec refresh_of(sdbs_table *table, uint64_t kind)
 
 void sdbs__lease_start_refresh(const sdbs__task *task, sdbs_table *table)
 {
-    sdbs__job_start_ahead(task, refresh_of(table, NEEDED), REFRESH_AHEAD_EVERY);
+    sdbs__job_start_ahead(task, refresh_of(table, NEEDED), SDBS__REFRESH_AHEAD_EVERY);
 }
 
 /* A rare caller's loop never runs for long enough to read the reply to a refresh that it left. */
@@ -203,11 +202,11 @@ bool sdbs__lease_take(sdbs__lease *lease, sdbs__task *task, sdbs_table *table,
                   now >= SDBS__MIN(sdbs__lease_time_left(held, 2), held->read_at + MAX_LAYOUT_AGE);
     bool has_lost_the_last =
         table->refreshing_until > 0 &&
-        now >= table->refreshing_until - REFRESH_AHEAD_EVERY + SDBS__BACKGROUND_TIME;
+        now >= table->refreshing_until - SDBS__REFRESH_AHEAD_EVERY + SDBS__BACKGROUND_TIME;
     if (usable)
         *lease = (sdbs__lease){sdbs__layout_retain(held->layout), held->read_at};
     if (ageing)
-        table->refreshing_until = now + REFRESH_AHEAD_EVERY;
+        table->refreshing_until = now + SDBS__REFRESH_AHEAD_EVERY;
     sdbs__unlock();
 
     if (fate) {
@@ -233,6 +232,14 @@ sdbs_status sdbs__lease_await(sdbs__lease *lease, sdbs__task *task, sdbs_table *
     return SDBS_OK;
 }
 
+bool sdbs__fence_shows_less_grace(sdbs__fence *fence)
+{
+    if (!fence->was_refused || fence->grace == 0 || sdbs__now() >= fence->send_by)
+        return false;
+    fence->send_by = 0;
+    return true;
+}
+
 static bool renew_fence(sdbs__fence *fence, sdbs__task *task, const sdbs_place *place,
                         sdbs__step *retry);
 
@@ -253,9 +260,7 @@ static bool renew_fence(sdbs__fence *fence, sdbs__task *task, const sdbs_place *
 {
     sdbs__lease lease = {0};
 
-    /* A write that is refused in good time means that the grace has shrunk (E1). */
-    if (fence->was_refused && fence->grace > 0 && sdbs__now() < fence->send_by) {
-        fence->send_by = 0;
+    if (sdbs__fence_shows_less_grace(fence)) {
         sdbs__remeasure_grace(task, fence->table, place, retry);
         return false;
     }

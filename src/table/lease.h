@@ -7,6 +7,9 @@
 
 #include "table/table.h"
 
+/* A refresh ahead that has brought nothing in this time is started again. */
+#define SDBS__REFRESH_AHEAD_EVERY SDBS__MS(2000)
+
 /* Replaces `*lease` with one read at `not_before` or later that has a quarter of its life left. */
 bool sdbs__lease_take(sdbs__lease *lease, sdbs__task *task, sdbs_table *table,
                       sdbs__time not_before, sdbs__step *retry);
@@ -38,6 +41,9 @@ sdbs__layout *sdbs__lease_peek(sdbs_table *table);
  */
 void sdbs__send_fenced(sdbs__task *task, sdbs_table *table, const sdbs__lease *lease,
                        const sdbs_place *place, sdbs__change change, sdbs__step *next);
+
+/* Whether a write was refused in good time, so that the grace has shrunk (E1). It says so once. */
+bool sdbs__fence_shows_less_grace(sdbs__fence *fence);
 
 /* How long after a change is known every client acts on it, and no earlier write can apply (L2). */
 static inline sdbs__time sdbs__publish_time(const sdbs__layout *layout)
