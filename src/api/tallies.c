@@ -1,5 +1,6 @@
 #include "api/tallies.h"
 
+#include "query/from.h"
 #include "table/table.h"
 
 /* False for opening a table, which like the renewal of a lease is no work on its items. */
@@ -59,6 +60,7 @@ static bool action_of(sdbs__action *out, sdbs_op_kind kind)
 sdbs__tally *sdbs__tally_for(sdbs_client *client, const sdbs_op *op)
 {
     sdbs__name_kind kind = SDBS__NAME_OF_DOMAIN;
+    char selected[SDBS_MAX_DOMAIN_NAME + 1];
     const char *name = NULL;
     sdbs__action action;
 
@@ -67,7 +69,10 @@ sdbs__tally *sdbs__tally_for(sdbs_client *client, const sdbs_op *op)
     if (op->kind >= SDBS_OP_TABLE_INSERT) {
         kind = SDBS__NAME_OF_TABLE;
         name = op->table ? op->table->opened->table : NULL;
-    } else if (action != SDBS__LIST_DOMAINS && action != SDBS__SELECT) {
+    } else if (action == SDBS__SELECT) {
+        sdbs__skim_from(selected, op->expression);
+        name = selected;
+    } else if (action != SDBS__LIST_DOMAINS) {
         name = op->domain;
     }
     return &sdbs__table_stats_find(&client->stats.tables, kind, name)->by_action[action];

@@ -97,6 +97,24 @@ TEST(operations_count_by_table_and_action)
     assert_int_equal(count_lines_with("\nsdbshard_errors_total"), 0);
 }
 
+TEST(a_plain_select_counts_under_its_domain)
+{
+    static const char *const good[] = {"select * from abc", "SELECT count(*)FROM`abc`",
+                                       "select `from`, `a`` from x`, fromage from abc limit 1"};
+    static const char *const bad[] = {"select *", "select * from", "select * from `abc",
+                                      "select * from `a\"b`"};
+    sdbs_page *page = NULL;
+
+    for (size_t i = 0; i < COUNT(good); i++) {
+        OK(sdbs_domain_select(&page, client, good[i], NULL, NULL, &err));
+        sdbs_page_free(page);
+    }
+    for (size_t i = 0; i < COUNT(bad); i++)
+        assert_true(sdbs_domain_select(&page, client, bad[i], NULL, NULL, NULL) < 0);
+    assert_sample("operations_total" OF(DOMAIN, "Select") "}", COUNT(good));
+    assert_sample("operations_total" OF("", "Select") "}", COUNT(bad));
+}
+
 TEST(retries_are_requests_and_only_the_outcome_is_an_error)
 {
     create_hashed(1);
@@ -259,6 +277,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(a_new_client_has_no_samples_and_asks_nothing),
         CASE(operations_count_by_table_and_action),
+        CASE(a_plain_select_counts_under_its_domain),
         CASE(retries_are_requests_and_only_the_outcome_is_an_error),
         CASE(the_histogram_is_cumulative),
         CASE(box_usage_is_what_the_replies_said_in_seconds),
