@@ -121,7 +121,7 @@ SDBS_API sdbs_status sdbs_table_get(sdbs_item **out, sdbs_table *table, const ch
 /*
  * Replaces the values of the given names, or adds to them if asked; other names stay. It creates
  * an absent item, but not under a number that the counter has yet to reach. Put only to IDs that
- * an insert returned: any other number may be in a block that a later insert will use.
+ * an insert or sdbs_table_next_id() returned: a later insert may use any other number.
  * Errors: SDBS_ERR_NO_SUCH_TAG, SDBS_ERR_DOMAIN_FULL, SDBS_ERR_CONDITION, SDBS_ERR_UNCERTAIN.
  * Threads: safe.
  */
@@ -148,7 +148,8 @@ SDBS_API sdbs_status sdbs_table_delete_item(sdbs_table *table, const char *id,
  * Up to SDBS_MAX_BATCH_ITEMS puts, or deletes, of different items, whose names are their IDs. In a
  * delete, an item that lists no attributes goes whole. They take one request for each domain, which
  * applies whole or not at all. If only some have applied, the call fails, and
- * sdbs_error_may_have_applied() is true. They keep none of their arguments.
+ * sdbs_error_may_have_applied() is true. The limit on a batch's size counts all its domains. They
+ * keep none of their arguments.
  * Errors: SDBS_ERR_NO_SUCH_TAG, SDBS_ERR_DOMAIN_FULL. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_batch_put(sdbs_table *table, const sdbs_batch_item *items,

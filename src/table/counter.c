@@ -97,6 +97,17 @@ static void on_counter_known(sdbs__task *task)
     sdbs__task_exit(task);
 }
 
+/* A read that was shared may be older than the number, so only the put's own can refuse it. */
+static void read_unless_passed(sdbs__task *task)
+{
+    counter_check *self = SDBS__STEP(task, counter_check);
+
+    if (sdbs__task_failed(task) || sdbs__counter_has_passed(self->table, self->read.id->number))
+        sdbs__task_exit(task);
+    else
+        sdbs__counter_read(&self->counter, task, self->table, on_counter_known);
+}
+
 static void on_item_read(sdbs__task *task)
 {
     counter_check *self = SDBS__STEP(task, counter_check);
@@ -106,10 +117,7 @@ static void on_item_read(sdbs__task *task)
         sdbs__counter_observe(self->table, number + 1);
     sdbs_item_free(self->read.item);
     sdbs__task_catch(task, SDBS_ERR_NOT_FOUND);
-    if (sdbs__task_failed(task) || sdbs__counter_has_passed(self->table, number))
-        sdbs__task_exit(task);
-    else
-        sdbs__counter_read(&self->counter, task, self->table, on_counter_known);
+    read_unless_passed(task);
 }
 
 void sdbs__counter_check(sdbs__task *parent, sdbs_table *table, const sdbs_id *id, sdbs__step *next)
@@ -121,15 +129,15 @@ void sdbs__counter_check(sdbs__task *parent, sdbs_table *table, const sdbs_id *i
     self->table = table;
     self->read = (sdbs__read){id, .consistent = true};
 
+    const sdbs__job_spec shared_read = sdbs__table_job(table, read_ahead, sizeof(counter_job), 0);
     sdbs__layout *layout = sdbs__lease_peek(table);
     bool has_long_lease = sdbs__layout_has_long_lease(layout);
     sdbs__layout_release(layout);
     if (!has_long_lease) {
-        sdbs__counter_read(&self->counter, &self->task, table, on_counter_known);
+        sdbs__job_join(&self->task, shared_read, read_unless_passed);
         return;
     }
     /* An item that exists was given its number, and shows that without the catalog (L4). */
-    sdbs__job_start_ahead(parent, sdbs__table_job(table, read_ahead, sizeof(counter_job), 0),
-                          SDBS__BACKGROUND_TIME);
+    sdbs__job_start_ahead(parent, shared_read, SDBS__BACKGROUND_TIME);
     sdbs__read_item(&self->task, table, &self->read, on_item_read);
 }

@@ -4,7 +4,7 @@
 
 #include "engine/operation.h"
 
-/* For the SDBS_OP_TABLE_ kinds that name an item or insert one. */
+/* For the SDBS_OP_TABLE_ kinds that name an item, insert one or take an ID for one. */
 sdbs__submit_fn sdbs__item_submit;
 
 /* Refuses an operation whose table does not belong to the loop's client. */

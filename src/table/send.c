@@ -1,7 +1,9 @@
-/* Seeing one write through: numbering, routing, and rotation when its domain is full. */
+/* Seeing a write or a batch through: numbering, routing, and rotation when a domain is full. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "route/migration_rules.h"
+#include "table/confirm_full.h"
 #include "table/counter.h"
 #include "table/empty_domain.h"
 #include "table/failover.h"
@@ -12,23 +14,28 @@
 #include "table/random_ids.h"
 #include "table/read.h"
 #include "table/router.h"
+#include "table/spread.h"
 
 typedef struct send_task {
     sdbs__task task;
     sdbs__router router;
-    sdbs__write *write;
-    size_t refusals; /* as full */
+    sdbs__write *write; /* the first; an insert is always alone */
+    size_t refusals;    /* as full */
     sdbs_error refusal;
     sdbs__time rotation_began_at;
     bool has_other_domain; /* to go to if that rotation fails */
     sdbs__read check;
     sdbs__watchdog watchdog;
+    size_t count;
+    sdbs__write *writes[];
 } send_task;
 
 static void route(sdbs__task *task);
 
 static void finish(send_task *self)
 {
+    for (size_t i = 0; i < self->count && !sdbs__task_failed(&self->task); i++)
+        self->writes[i]->is_applied = true;
     sdbs_item_free(self->check.item);
     sdbs__router_dispose(&self->router);
     sdbs__task_exit(&self->task);
@@ -93,6 +100,15 @@ static void on_settled(sdbs__task *task)
     sdbs__read_item(task, self->router.table, &self->check, on_checked);
 }
 
+static void on_full_confirmed(sdbs__task *task)
+{
+    send_task *self = SDBS__STEP(task, send_task);
+
+    if (task->error.status == SDBS_ERR_DOMAIN_FULL)
+        task->error = self->refusal;
+    finish(self);
+}
+
 static void refuse_update(send_task *self)
 {
     sdbs_error *refusal = &self->refusal;
@@ -106,7 +122,13 @@ static void refuse_update(send_task *self)
         sdbs__error_reword(refusal, SDBS_ERR_DOMAIN_FULL,
                            "%s; its tag could not be retired either: %s", refusal->message,
                            self->task.error.message);
-    self->task.error = *refusal;
+    if (self->write->confirms_full) {
+        sdbs__confirm_full(&self->task, &self->router, self->writes, self->count,
+                           self->rotation_began_at, on_full_confirmed);
+    } else {
+        self->task.error = *refusal;
+        finish(self);
+    }
 }
 
 /* The insert goes on to another domain, unless a lost attempt has stored it in this one. */
@@ -121,17 +143,19 @@ static void leave_full_domain(send_task *self)
         route(task);
 }
 
+static bool is_own_fault(const sdbs_error *error)
+{
+    return error->status == SDBS_ERR_CANCELLED || error->status == SDBS_ERR_NO_MEMORY;
+}
+
 static void on_rotation_failed(send_task *self)
 {
     sdbs_error *error = &self->task.error;
     const char *domain = self->router.shard.place.domain;
-    bool is_own_fault = error->status == SDBS_ERR_CANCELLED || error->status == SDBS_ERR_NO_MEMORY;
 
     sdbs__error_reword(error, error->status, "domain %s is full and could not be rotated out: %s",
                        domain, error->message);
-    if (!is_own_fault)
-        sdbs__failover_note_failed_rotation(&self->router, sdbs__now() - self->rotation_began_at);
-    if (is_own_fault || !self->has_other_domain) {
+    if (is_own_fault(error) || !self->has_other_domain) {
         finish(self);
         return;
     }
@@ -152,14 +176,17 @@ static void retire_tag(sdbs__task *task)
         return;
 
     task->deadline = task->parent->deadline;
-    if (self->write->kind != SDBS__INSERT) {
+    /* A put that confirms is likely to be new, so the next IDs must avoid the domain too (W3). */
+    if (sdbs__task_failed(task) && !is_own_fault(&task->error) &&
+        (self->write->kind == SDBS__INSERT || self->write->confirms_full))
+        sdbs__failover_note_failed_rotation(&self->router, sdbs__now() - self->rotation_began_at);
+
+    if (self->write->kind != SDBS__INSERT)
         refuse_update(self);
-        finish(self);
-    } else if (sdbs__task_failed(task)) {
+    else if (sdbs__task_failed(task))
         on_rotation_failed(self);
-    } else {
+    else
         leave_full_domain(self);
-    }
 }
 
 /* An insert that has somewhere else to go spends little time on a rotation (H4). */
@@ -264,6 +291,13 @@ static void on_free_checked(sdbs__task *task)
     route(task);
 }
 
+static sdbs__action action_of(const sdbs__write *write)
+{
+    if (write->kind == SDBS__DELETE)
+        return write->is_in_batch ? SDBS__BATCH_DELETE_ATTRIBUTES : SDBS__DELETE_ATTRIBUTES;
+    return write->is_in_batch ? SDBS__BATCH_PUT_ATTRIBUTES : SDBS__PUT_ATTRIBUTES;
+}
+
 static void send_to_shard(send_task *self)
 {
     sdbs__router *router = &self->router;
@@ -272,16 +306,18 @@ static void send_to_shard(send_task *self)
     bool has_choice =
         sdbs__write_chooses_domain(write, router->table) && sdbs__failover_is_possible(router);
 
+    if (write->only_takes_id && !needs_check) {
+        finish(self);
+        return;
+    }
     router->may_leave = has_choice && sdbs__write_can_skip(write, router->table);
     if (has_choice && (!write->settles || needs_check))
         sdbs__watchdog_start(&self->watchdog, &self->task, router);
     if (needs_check)
         sdbs__check_free(&self->task, router, &self->write, 1, on_free_checked);
     else
-        sdbs__send_journaled(&self->task, router,
-                             write->kind == SDBS__DELETE ? SDBS__DELETE_ATTRIBUTES
-                                                         : SDBS__PUT_ATTRIBUTES,
-                             &self->write, 1, on_answer);
+        sdbs__send_journaled(&self->task, router, action_of(write), self->writes, self->count,
+                             on_answer);
 }
 
 static void skip_to_another_number(send_task *self)
@@ -290,12 +326,48 @@ static void skip_to_another_number(send_task *self)
     sdbs__task_sleep(&self->task, sdbs__now(), route);
 }
 
+static void on_spread(sdbs__task *task)
+{
+    finish(SDBS__STEP(task, send_task));
+}
+
+/* What stands between the writes and one request to the router's shard. */
+typedef struct obstacles {
+    const sdbs_id *ahead_of_counter; /* the furthest, or NULL */
+    bool is_frozen;
+    bool has_other_shards;
+} obstacles;
+
+static bool locate_all(obstacles *out, send_task *self)
+{
+    sdbs__router *router = &self->router;
+
+    *out = (obstacles){0};
+    for (size_t i = 0; i < self->count; i++) {
+        const sdbs__write *write = self->writes[i];
+        size_t last_shard = router->shard.index;
+
+        if (!sdbs__router_locate(router, &self->task, &write->id, route))
+            return false;
+        if (i > 0 && router->shard.index != last_shard)
+            out->has_other_shards = true;
+        if (sdbs__write_is_ahead_of_counter(write, router->table) &&
+            (!out->ahead_of_counter || write->id.number > out->ahead_of_counter->number))
+            out->ahead_of_counter = &write->id;
+        if (sdbs__rule_for_write(router->lease.layout, &write->id) == SDBS__WAIT_FOR_SWITCH)
+            out->is_frozen = !write->only_takes_id;
+    }
+    return true;
+}
+
+/* A batch is divided last, so that whatever can stop it unsent stops all of it. */
 static void route(sdbs__task *task)
 {
     send_task *self = SDBS__STEP(task, send_task);
     sdbs__router *router = &self->router;
     sdbs__write *write = self->write;
     sdbs_table *table = router->table;
+    obstacles found;
 
     if (sdbs__task_failed(task)) {
         finish(self);
@@ -306,25 +378,36 @@ static void route(sdbs__task *task)
         return;
 
     sdbs__write_place(write, router->lease.layout);
-    if (!sdbs__router_locate(router, task, &write->id, route))
+    if (!locate_all(&found, self))
         return;
     if (sdbs__write_can_skip(write, table) && sdbs__failover_is_due(router, task))
         skip_to_another_number(self);
-    else if (sdbs__write_is_ahead_of_counter(write, table))
-        sdbs__counter_check(task, table, &write->id, route);
-    else if (sdbs__rule_for_write(router->lease.layout, &write->id) == SDBS__WAIT_FOR_SWITCH)
+    else if (found.ahead_of_counter)
+        sdbs__counter_check(task, table, found.ahead_of_counter, route);
+    else if (found.is_frozen)
         sdbs__freeze_wait(task, table, route);
+    else if (found.has_other_shards)
+        sdbs__spread_writes(task, router, self->writes, self->count, on_spread);
     else
         send_to_shard(self);
 }
 
-void sdbs__send_write(sdbs__task *parent, sdbs_table *table, sdbs__write *write, sdbs__step *next)
+void sdbs__send_writes(sdbs__task *parent, sdbs_table *table, sdbs__write *const *writes,
+                       size_t count, sdbs__step *next)
 {
-    send_task *self = sdbs__task_spawn(parent, sizeof(*self), next);
+    size_t list_size = count * sizeof(sdbs__write *);
+    send_task *self = sdbs__task_spawn(parent, sizeof(*self) + list_size, next);
 
     if (!self)
         return;
-    self->write = write;
+    memcpy(self->writes, writes, list_size);
+    self->count = count;
+    self->write = writes[0];
     sdbs__router_init(&self->router, table);
     route(&self->task);
+}
+
+void sdbs__send_write(sdbs__task *parent, sdbs_table *table, sdbs__write *write, sdbs__step *next)
+{
+    sdbs__send_writes(parent, table, &write, 1, next);
 }

@@ -35,21 +35,39 @@ static sdbs_status init_insert(sdbs__write *write, const sdbs_op *op,
 
     write->kind = SDBS__INSERT;
     write->needs_number = !numbered;
-    write->settles = options->settle;
     write->id.number = op->number;
     /* Adding would cost the service less, but a late attempt would give a name a second value. */
     return sdbs__attrs_for_put(&write->pairs, op->attrs, op->attr_count, SDBS_PUT_REPLACE, error);
 }
 
-static sdbs_status init_change(sdbs__write *write, const sdbs_op *op,
+static sdbs_status init_next_id(sdbs__write *write, const sdbs__layout *layout, sdbs_error *error)
+{
+    if (layout->kind != SDBS_TABLE_TAGGED)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "table %s is hashed, so it has no IDs to give out; %s", layout->table,
+                          layout->kind == SDBS_TABLE_HASHED ? "choose the name and use a put"
+                                                            : "use an insert");
+    if (layout->ids == SDBS__OWN_IDS)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "table %s was created with own IDs, so it has none to give out; use an "
+                          "insert that brings its number",
+                          layout->table);
+    write->kind = SDBS__INSERT;
+    write->needs_number = true;
+    write->only_takes_id = true;
+    return SDBS_OK;
+}
+
+static sdbs_status init_change(sdbs__write *write, const sdbs_op *op, size_t item_length,
                                const sdbs_call_options *options, sdbs_error *error)
 {
-    sdbs_status status = sdbs__id_parse(&write->id, op->table->opened->kind, op->item,
-                                        sdbs__op_item_length(op, options), error);
+    sdbs_status status =
+        sdbs__id_parse(&write->id, op->table->opened->kind, op->item, item_length, error);
     if (status < 0 || (status = sdbs__options_condition(&write->condition, options, error)) < 0)
         return status;
 
     write->kind = op->kind == SDBS_OP_TABLE_PUT ? SDBS__PUT : SDBS__DELETE;
+    write->confirms_full = options->confirm_full;
     if (op->kind == SDBS_OP_TABLE_PUT)
         return sdbs__attrs_for_put(&write->pairs, op->attrs, op->attr_count,
                                    options->mode ? options->mode : SDBS_PUT_REPLACE, error);
@@ -107,14 +125,40 @@ static sdbs_status enforce_key(sdbs__write *write, const char *key, sdbs_error *
                       sdbs__excerpt(key, SDBS_NUL_TERMINATED).text);
 }
 
-sdbs_status sdbs__write_init(sdbs__write *write, const sdbs_op *op,
-                             const sdbs_call_options *options, sdbs_error *error)
+static sdbs_status init(sdbs__write *write, const sdbs_op *op, size_t item_length,
+                        const sdbs_call_options *options, sdbs_error *error)
 {
     bool inserts = op->kind == SDBS_OP_TABLE_INSERT || op->kind == SDBS_OP_TABLE_INSERT_NUMBERED;
     const char *key = sdbs_table_key(op->table);
-    sdbs_status status = (inserts ? init_insert : init_change)(write, op, options, error);
+    sdbs_status status = inserts ? init_insert(write, op, options, error)
+                                 : init_change(write, op, item_length, options, error);
 
+    write->settles = options->settle;
     return status < 0 || !key ? status : enforce_key(write, key, error);
+}
+
+sdbs_status sdbs__write_init(sdbs__write *write, const sdbs_op *op,
+                             const sdbs_call_options *options, sdbs_error *error)
+{
+    if (op->kind == SDBS_OP_TABLE_NEXT_ID)
+        return init_next_id(write, op->table->opened, error);
+    return init(write, op, sdbs__op_item_length(op, options), options, error);
+}
+
+sdbs_status sdbs__write_init_in_batch(sdbs__write *write, const sdbs_op *batch,
+                                      const sdbs_batch_item *item, const sdbs_call_options *options,
+                                      sdbs_error *error)
+{
+    sdbs_op op = {.kind = SDBS_OP_TABLE_PUT,
+                  .table = batch->table,
+                  .item = item->name,
+                  .attrs = item->attrs,
+                  .attr_count = item->attr_count};
+
+    if (batch->kind == SDBS_OP_TABLE_BATCH_DELETE)
+        op.kind = item->attr_count > 0 ? SDBS_OP_TABLE_DELETE_ATTRS : SDBS_OP_TABLE_DELETE_ITEM;
+    write->is_in_batch = true;
+    return init(write, &op, sdbs__text_length(item->name, item->name_length), options, error);
 }
 
 /* What an insert has looked for, or noted in a journal (C1), was one ID and serves no other. */

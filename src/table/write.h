@@ -15,6 +15,10 @@ typedef struct sdbs__write {
     bool needs_number;    /* an insert that has yet to get its `id.number` */
     bool is_free;         /* no item had this insert's random ID when it was looked for */
     bool settles;         /* its caller would rather wait than be left in doubt */
+    bool confirms_full;   /* W3 */
+    bool only_takes_id;   /* an insert that ends where it would be sent (W3) */
+    bool is_in_batch;     /* a user's, which applies whole in each domain (W2) */
+    bool is_applied;      /* as is certain */
     sdbs_id id;           /* an insert's tag is provisional while no attempt may have applied */
     sdbs_item *pairs;     /* NULL to delete the whole item */
     sdbs_item *condition; /* one pair, or NULL */
@@ -26,6 +30,11 @@ typedef struct sdbs__write {
 /* Checks and copies a table write into a zeroed struct. Dispose of it even on failure. */
 sdbs_status sdbs__write_init(sdbs__write *write, const sdbs_op *op,
                              const sdbs_call_options *options, sdbs_error *error);
+
+/* The same for one item of a batch. */
+sdbs_status sdbs__write_init_in_batch(sdbs__write *write, const sdbs_op *batch,
+                                      const sdbs_batch_item *item, const sdbs_call_options *options,
+                                      sdbs_error *error);
 
 /* Gives an insert a number if it needs one. `least_block` is as for sdbs__id_blocks_take(). */
 bool sdbs__write_take_number(sdbs__write *write, sdbs__task *task, sdbs_table *table,
@@ -50,5 +59,9 @@ void sdbs__write_dispose(sdbs__write *write);
 
 /* send.c. `write` is borrowed until the wait ends. Pass the outcome to sdbs__write_conclude(). */
 void sdbs__send_write(sdbs__task *parent, sdbs_table *table, sdbs__write *write, sdbs__step *next);
+
+/* The same for one write, or for some of a batch's. After a failure, a few may be `is_applied`. */
+void sdbs__send_writes(sdbs__task *parent, sdbs_table *table, sdbs__write *const *writes,
+                       size_t count, sdbs__step *next);
 
 #endif
