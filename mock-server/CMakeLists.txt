@@ -10,10 +10,7 @@ set(SDBS_MOCK_DEPENDENCIES ${dependencies} PARENT_SCOPE) # for the installed CMa
 # The service needs no real clock, thread or socket, so the simulator runs it too.
 add_library(sdbshard_mock_service OBJECT
   src/actions.c
-  src/auth.c
-  src/condition.c
   src/data_file.c
-  src/dates.c
   src/db.c
   src/domains.c
   src/faults.c
@@ -21,10 +18,8 @@ add_library(sdbshard_mock_service OBJECT
   src/log.c
   src/mock.c
   src/pairs.c
-  src/params.c
   src/reads.c
   src/replica.c
-  src/reply.c
   src/select.c
   src/select_check.c
   src/select_match.c
@@ -37,23 +32,22 @@ add_library(sdbshard_mock_service OBJECT
   src/throttle.c
   src/token.c
   src/value_index.c
-  src/writes.c
-  src/xml.c)
+  src/writes.c)
 add_library(sdbshard_mock_platform OBJECT
   src/clock.c
-  src/connections.c
   src/control.c
   src/control_json.c
   src/http.c
   src/loop.c)
 foreach(part sdbshard_mock_service sdbshard_mock_platform)
   target_compile_definitions(${part} PRIVATE _GNU_SOURCE)
-  target_include_directories(${part} PRIVATE include)
+  target_include_directories(${part} PRIVATE include ${PROJECT_SOURCE_DIR})
   target_link_libraries(${part} PRIVATE sdbshard_base ${dependencies})
 endforeach()
 
 sdbs_add_libraries(sdbshard_mock OUTPUT_NAME sdbshard-mock
-  OBJECTS sdbshard_base sdbshard_mock_service sdbshard_mock_platform
+  OBJECTS sdbshard_base sdbshard_server_protocol sdbshard_server_http
+          sdbshard_mock_service sdbshard_mock_platform
   HEADERS ${CMAKE_CURRENT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include
   NEEDS ${dependencies})
 sdbs_add_aliases(sdbshard_mock sdbshard::mock sdbshard::mock_static)

@@ -2,41 +2,11 @@
 #ifndef SDBS_MOCK_COMMON_H
 #define SDBS_MOCK_COMMON_H
 
-#include <string.h>
-
-#include "base/buffer.h"
-#include "base/text.h"
-#include "query/query.h"
 #include "sdbshard/mock.h"
-
-/* Borrowed bytes, which may include NUL. NULL `bytes` mean "absent", which is not "empty". */
-typedef sdbs__span mock_text;
+#include "server/text.h"
 
 /* UTF-8 never has this byte. */
 #define ABOVE_ALL_TEXT "\xFF"
-
-static inline mock_text text_of(const char *string)
-{
-    return (mock_text){string, string ? strlen(string) : 0};
-}
-
-static inline mock_text text_in(const sdbs__buffer *buffer)
-{
-    return (mock_text){sdbs__buffer_text(buffer), buffer->length};
-}
-
-static inline bool text_equal(mock_text a, mock_text b)
-{
-    return sdbs__text_equal(a.bytes, a.length, b.bytes, b.length);
-}
-
-static inline bool text_is(mock_text text, const char *string)
-{
-    return text_equal(text, text_of(string));
-}
-
-/* A user's text as a short C string, to pass to a message's %s. */
-#define EXCERPT(given) (sdbs__excerpt((given).bytes, (given).length).text)
 
 /* The room that copies of some strings need. Any of them may be NULL. */
 static inline size_t strings_size(const char **const *strings, size_t count)

@@ -8,7 +8,7 @@
 
 typedef struct control_call {
     sdbs_mock *mock;
-    const mock_params *params;
+    const server_params *params;
     mock_control_reply *reply; /* a body left empty becomes {} */
     sdbs_mock_error *error;
 } control_call;
@@ -21,7 +21,7 @@ typedef bool handler(const control_call *call);
 
 static const char *optional_text(const control_call *call, const char *name)
 {
-    return sdbs__mock_param(call->params, name).bytes;
+    return sdbs__server_param(call->params, name).bytes;
 }
 
 static bool require(const control_call *call, const char *name)
@@ -33,7 +33,7 @@ static bool require(const control_call *call, const char *name)
 /* If the parameter is absent, `out` keeps its value. */
 static bool read_number(uint64_t *out, const control_call *call, const char *name, uint64_t most)
 {
-    mock_text given = sdbs__mock_param(call->params, name);
+    server_text given = sdbs__server_param(call->params, name);
 
     if (given.bytes && (!sdbs__parse_u64(out, given.bytes, given.length) || *out > most))
         return BAD_ARGUMENT(call->error, "%s must be a number from 0 to %" PRIu64 ", not '%s'",
@@ -57,7 +57,7 @@ static bool change_settings(const control_call *call)
     pthread_mutex_lock(&call->mock->lock);
     const mock_settings before = *settings;
     for (size_t i = 0; ok && i < call->params->count; i++) {
-        const mock_param *param = &call->params->first[i];
+        const server_param *param = &call->params->first[i];
 
         ok = sdbs__mock_settings_assign(settings, param->name, param->value.bytes, call->error);
     }
@@ -109,7 +109,7 @@ static bool export_domain(const control_call *call)
 
 static bool read_kind(sdbs_mock_fault_kind *out, const control_call *call)
 {
-    mock_text name = sdbs__mock_param(call->params, "kind");
+    server_text name = sdbs__server_param(call->params, "kind");
 
     *out = sdbs__mock_fault_named(name);
     if (*out == SDBS_MOCK_FAULT_NONE)
@@ -210,10 +210,10 @@ static handler *find_handler(const route *found, const char *method)
     return strcmp(method, "DELETE") == 0 ? found->on_delete : NULL;
 }
 
-static bool is_among(mock_text name, const char *words)
+static bool is_among(server_text name, const char *words)
 {
     while (*words) {
-        mock_text word = {words, strcspn(words, " ")};
+        server_text word = {words, strcspn(words, " ")};
 
         if (text_equal(word, name))
             return true;
@@ -225,7 +225,7 @@ static bool is_among(mock_text name, const char *words)
 static bool check_params(const control_call *call, const char *known)
 {
     for (size_t i = 0; i < call->params->count; i++) {
-        const mock_param *param = &call->params->first[i];
+        const server_param *param = &call->params->first[i];
 
         if (known && !is_among(param->name, known))
             return BAD_ARGUMENT(call->error, "there is no parameter '%s'; this route takes: %s",
@@ -238,7 +238,7 @@ static bool check_params(const control_call *call, const char *known)
     return true;
 }
 
-static bool check_http(const control_call *call, const mock_request *request)
+static bool check_http(const control_call *call, const server_request *request)
 {
     if (request->uri_bytes > LONGEST_URI)
         return REJECT(call, 414, "the URI has over %d bytes; send a form", LONGEST_URI);
@@ -268,7 +268,7 @@ static bool dispatch(const control_call *call, const char *method, const char *n
 }
 
 void sdbs__mock_control(mock_control_reply *reply, sdbs_mock *mock, const char *method,
-                        const char *path, const mock_request *request)
+                        const char *path, const server_request *request)
 {
     sdbs_mock_error error = {0};
     const control_call call = {mock, &request->params, reply, &error};

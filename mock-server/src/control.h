@@ -2,7 +2,8 @@
 #ifndef SDBS_MOCK_CONTROL_H
 #define SDBS_MOCK_CONTROL_H
 
-#include "request.h"
+#include "common.h"
+#include "server/request.h"
 
 #define CONTROL_PREFIX "/_mock/"
 
@@ -14,6 +15,6 @@ typedef struct mock_control_reply {
 
 /* Fills in a zeroed reply, whose body is the caller's to dispose of. It takes the server's lock. */
 void sdbs__mock_control(mock_control_reply *reply, sdbs_mock *mock, const char *method,
-                        const char *path, const mock_request *request);
+                        const char *path, const server_request *request);
 
 #endif

@@ -100,7 +100,7 @@ static sqlite3_stmt *prepare(mock_db *db, const char *text)
 
 static int bind_argument(sqlite3_stmt *statement, int position, const mock_argument *argument)
 {
-    mock_text text = argument->text;
+    server_text text = argument->text;
 
     if (text.bytes)
         return sqlite3_bind_blob64(statement, position, text.bytes, text.length, SQLITE_STATIC);
@@ -134,11 +134,11 @@ int64_t sdbs__mock_row_number(mock_rows *rows, int column)
     return sqlite3_column_int64(rows, column);
 }
 
-mock_text sdbs__mock_row_text(mock_rows *rows, int column)
+server_text sdbs__mock_row_text(mock_rows *rows, int column)
 {
     const char *bytes = sqlite3_column_blob(rows, column); /* NULL if it is empty */
 
-    return bytes ? (mock_text){bytes, (size_t)sqlite3_column_bytes(rows, column)} : text_of("");
+    return bytes ? (server_text){bytes, (size_t)sqlite3_column_bytes(rows, column)} : text_of("");
 }
 
 int64_t sdbs__mock_db_run(mock_db *db, mock_sql sql)

@@ -14,7 +14,7 @@ typedef struct sqlite3_stmt mock_rows;
 /* A blob if `text` is present, otherwise a number. It must outlive the reading of the rows. */
 typedef struct mock_argument {
     int64_t number;
-    mock_text text;
+    server_text text;
 } mock_argument;
 
 typedef struct mock_sql {
@@ -70,6 +70,6 @@ bool sdbs__mock_db_next(mock_db *db, mock_rows *rows);
 
 /* Columns of the current row. Text lasts until the next one. */
 int64_t sdbs__mock_row_number(mock_rows *rows, int column);
-mock_text sdbs__mock_row_text(mock_rows *rows, int column);
+server_text sdbs__mock_row_text(mock_rows *rows, int column);
 
 #endif

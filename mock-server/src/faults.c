@@ -31,7 +31,7 @@ const char *sdbs__mock_fault_name(sdbs_mock_fault_kind kind)
     return kind_names[kind];
 }
 
-sdbs_mock_fault_kind sdbs__mock_fault_named(mock_text name)
+sdbs_mock_fault_kind sdbs__mock_fault_named(server_text name)
 {
     for (size_t kind = 0; kind < SDBS__COUNT(kind_names); kind++) {
         if (text_is(name, kind_names[kind]))
@@ -49,7 +49,7 @@ static bool check_fault(const sdbs_mock_fault *fault, sdbs_mock_error *error)
         return BAD_ARGUMENT(error, "the fault's http_status must be from 200 to 599");
     if (fault->delay_ms > LONGEST_DELAY_MS)
         return BAD_ARGUMENT(error, "the fault's delay_ms must be at most %d", LONGEST_DELAY_MS);
-    if (fault->action && !sdbs__mock_is_action(fault->action))
+    if (fault->action && !sdbs__server_action_named(&(server_action){0}, text_of(fault->action)))
         return BAD_ARGUMENT(error, "there is no action '%s'", EXCERPT(text_of(fault->action)));
     return true;
 }
@@ -93,7 +93,7 @@ static scripted *oldest_match(sdbs__link *script, const sdbs_mock_request *reque
     return NULL;
 }
 
-static int64_t follow_script(mock_reply *reply, scripted *entry)
+static int64_t follow_script(mock_answer *answer, scripted *entry)
 {
     sdbs_mock_fault *fault = &entry->fault;
     int64_t delay_ms = (int64_t)fault->delay_ms;
@@ -102,10 +102,10 @@ static int64_t follow_script(mock_reply *reply, scripted *entry)
         fault->skip--;
         return 0;
     }
-    reply->fault = fault->kind;
+    answer->fault = fault->kind;
     if (fault->kind == SDBS_MOCK_FAULT_REPLY) {
-        reply->http_status = fault->http_status;
-        sdbs__buffer_puts(&reply->body, fault->body ? fault->body : "");
+        answer->reply.http_status = fault->http_status;
+        sdbs__buffer_puts(&answer->reply.body, fault->body ? fault->body : "");
     }
     if (--fault->times == 0) {
         sdbs__list_remove(&entry->link);
@@ -124,7 +124,7 @@ static double draw(uint64_t *state)
     return (double)((bits ^ (bits >> 31)) >> 11) * 0x1p-53;
 }
 
-static int64_t follow_chance(mock_reply *reply, mock_settings *settings)
+static int64_t follow_chance(mock_answer *answer, mock_settings *settings)
 {
     double roll = draw(&settings->random.state);
 
@@ -133,18 +133,18 @@ static int64_t follow_chance(mock_reply *reply, mock_settings *settings)
         if (roll < 0) {
             double delay_ms = draw(&settings->random.state) * (double)(settings->late_ms + 1);
 
-            reply->fault = (sdbs_mock_fault_kind)kind;
+            answer->fault = (sdbs_mock_fault_kind)kind;
             return kind == SDBS_MOCK_FAULT_LATE ? (int64_t)delay_ms : 0;
         }
     }
     return 0;
 }
 
-int64_t sdbs__mock_choose_fault(mock_reply *reply, sdbs__link *script, mock_settings *settings,
+int64_t sdbs__mock_choose_fault(mock_answer *answer, sdbs__link *script, mock_settings *settings,
                                 const sdbs_mock_request *request)
 {
     scripted *entry = oldest_match(script, request);
-    int64_t delay_ms = entry ? follow_script(reply, entry) : follow_chance(reply, settings);
+    int64_t delay_ms = entry ? follow_script(answer, entry) : follow_chance(answer, settings);
 
-    return delay_ms + (reply->fault == SDBS_MOCK_FAULT_SLOW ? settings->slow_ms : 0);
+    return delay_ms + (answer->fault == SDBS_MOCK_FAULT_SLOW ? settings->slow_ms : 0);
 }

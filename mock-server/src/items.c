@@ -20,7 +20,7 @@ bool sdbs__mock_items_next(mock_item *out, mock_db *db, mock_rows *rows)
     return false;
 }
 
-void sdbs__mock_item_find(mock_item *out, mock_db *db, const mock_domain *domain, mock_text name)
+void sdbs__mock_item_find(mock_item *out, mock_db *db, const mock_domain *domain, server_text name)
 {
     mock_rows *row = sdbs__mock_db_query(
         db, SQL("SELECT id, name, pairs FROM items WHERE domain = ? AND name = ?",
@@ -34,7 +34,7 @@ void sdbs__mock_item_find(mock_item *out, mock_db *db, const mock_domain *domain
     out->pairs.count = 0;
 }
 
-int64_t sdbs__mock_item_id(mock_db *db, const mock_domain *domain, mock_text name)
+int64_t sdbs__mock_item_id(mock_db *db, const mock_domain *domain, server_text name)
 {
     return sdbs__mock_db_number(db, SQL("SELECT id FROM items WHERE domain = ? AND name = ?",
                                         NUMBER(domain->id), BLOB(name)));
@@ -55,8 +55,8 @@ mock_rows *sdbs__mock_items_after(mock_db *db, const mock_domain *domain, int64_
                                        NUMBER(domain->id), NUMBER(id)));
 }
 
-mock_rows *sdbs__mock_items_between(mock_db *db, const mock_domain *domain, mock_text first,
-                                    mock_text last, bool descending)
+mock_rows *sdbs__mock_items_between(mock_db *db, const mock_domain *domain, server_text first,
+                                    server_text last, bool descending)
 {
     if (descending)
         return sdbs__mock_db_query(db, SQL("SELECT id, name, pairs FROM items WHERE domain = ?"
@@ -67,7 +67,7 @@ mock_rows *sdbs__mock_items_between(mock_db *db, const mock_domain *domain, mock
                                        NUMBER(domain->id), BLOB(first), BLOB(last)));
 }
 
-static void retain_name(mock_db *db, mock_domain *domain, mock_text name)
+static void retain_name(mock_db *db, mock_domain *domain, server_text name)
 {
     if (sdbs__mock_db_run(db, SQL("UPDATE OR FAIL names SET uses = uses + 1"
                                   " WHERE domain = ? AND name = ?",
@@ -79,7 +79,7 @@ static void retain_name(mock_db *db, mock_domain *domain, mock_text name)
     domain->name_bytes += (int64_t)name.length;
 }
 
-static void release_name(mock_db *db, mock_domain *domain, mock_text name)
+static void release_name(mock_db *db, mock_domain *domain, server_text name)
 {
     if (sdbs__mock_db_run(db, SQL("UPDATE OR FAIL names SET uses = uses - 1"
                                   " WHERE domain = ? AND name = ? AND uses > 1",
@@ -117,7 +117,7 @@ typedef struct change {
     bool has_indexes;
 } change;
 
-static void account_for(const change *self, mock_text name, mock_values before, mock_values after)
+static void account_for(const change *self, server_text name, mock_values before, mock_values after)
 {
     if (same_values(before, after))
         return;
@@ -135,14 +135,14 @@ static void account_for(const change *self, mock_text name, mock_values before, 
 static void account_for_all(const change *self, const mock_pairs *before, const mock_pairs *after)
 {
     for (size_t i = 0; i < before->count;) {
-        mock_text name = before->at[i].name;
+        server_text name = before->at[i].name;
         mock_values values = sdbs__mock_pairs_named(before, name);
 
         account_for(self, name, values, sdbs__mock_pairs_named(after, name));
         i += SDBS__MAX(values.count, 1); /* none only in a damaged file */
     }
     for (size_t i = 0; i < after->count;) {
-        mock_text name = after->at[i].name;
+        server_text name = after->at[i].name;
         mock_values values = sdbs__mock_pairs_named(after, name);
 
         if (sdbs__mock_pairs_named(before, name).count == 0)
@@ -155,7 +155,8 @@ static void account_for_all(const change *self, const mock_pairs *before, const 
  * IDs are the order of an unsorted select: that of writing, as recorded of the service. They leave
  * gaps for the odd item to jump the queue, so that names written in order do not come back so.
  */
-static int64_t insert_row(mock_db *db, const mock_domain *domain, mock_text name, mock_text packed)
+static int64_t insert_row(mock_db *db, const mock_domain *domain, server_text name,
+                          server_text packed)
 {
     int64_t id = 0;
 
@@ -172,7 +173,8 @@ static int64_t insert_row(mock_db *db, const mock_domain *domain, mock_text name
 }
 
 /* Returns the item's ID. */
-static int64_t write_row(mock_db *db, mock_domain *domain, const mock_item *item, mock_text packed)
+static int64_t write_row(mock_db *db, mock_domain *domain, const mock_item *item,
+                         server_text packed)
 {
     if (!item->id) {
         domain->item_count++;

@@ -98,7 +98,7 @@ void sdbs__mock_log_add(mock_log *log, uint64_t request_id, const sdbs_mock_requ
         forget_oldest(log);
 }
 
-void sdbs__mock_log_late_outcome(mock_log *log, const mock_reply *reply)
+void sdbs__mock_log_late_outcome(mock_log *log, const server_reply *reply)
 {
     for (sdbs__link *link = log->entries.previous; link != &log->entries; link = link->previous) {
         entry *candidate = SDBS__OWNER(link, entry, link);

@@ -3,7 +3,7 @@
 #define SDBS_MOCK_LOG_H
 
 #include "base/list.h"
-#include "reply.h"
+#include "server/reply.h"
 
 typedef struct mock_log {
     sdbs__link entries; /* oldest first */
@@ -18,7 +18,7 @@ void sdbs__mock_log_clear(mock_log *log);
 void sdbs__mock_log_add(mock_log *log, uint64_t request_id, const sdbs_mock_request *request);
 
 /* Records how a late request ended, if its entry is still there. */
-void sdbs__mock_log_late_outcome(mock_log *log, const mock_reply *reply);
+void sdbs__mock_log_late_outcome(mock_log *log, const server_reply *reply);
 
 /* NULL for lack of memory. */
 sdbs_mock_log *sdbs__mock_log_copy(const mock_log *log);

@@ -36,7 +36,6 @@ bool sdbs_mock_start(sdbs_mock **out, const char *const *settings, sdbs_mock_err
     if (!mock)
         return NO_MEMORY(error);
     *mock = (sdbs_mock){.started_ms = sdbs__mock_monotonic_ms(), .lock = PTHREAD_MUTEX_INITIALIZER};
-    sdbs__list_init(&mock->connections.open);
     sdbs__list_init(&mock->replica.backlog);
     sdbs__list_init(&mock->write_buckets);
     sdbs__list_init(&mock->spells);
@@ -47,7 +46,7 @@ bool sdbs_mock_start(sdbs_mock **out, const char *const *settings, sdbs_mock_err
     mock->first_settings = mock->settings;
     if (!configured || !sdbs__mock_store_open(&mock->db, mock->settings.data_path.data, error) ||
         !sdbs__mock_listen(mock, error) ||
-        !sdbs__mock_loop_start(&mock->loop, mock->daemon, error)) {
+        !sdbs__mock_loop_start(&mock->loop, mock->front.daemon, error)) {
         sdbs_mock_stop(mock);
         return false;
     }
@@ -69,6 +68,7 @@ void sdbs_mock_stop(sdbs_mock *mock)
     if (!mock)
         return;
     sdbs__mock_loop_stop(mock->loop);
+    mock->loop = NULL;
     sdbs__mock_stop_listening(mock);
     forget_requests(mock);
     sdbs__mock_db_close(mock->db);

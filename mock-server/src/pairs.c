@@ -6,7 +6,7 @@ enum {
 };
 
 /* The place of the first pair that is not below this one. No value is below every value. */
-static size_t place_of(const mock_pairs *pairs, mock_text name, mock_text value)
+static size_t place_of(const mock_pairs *pairs, server_text name, server_text value)
 {
     size_t low = 0;
     size_t high = pairs->count;
@@ -23,13 +23,13 @@ static size_t place_of(const mock_pairs *pairs, mock_text name, mock_text value)
     return low;
 }
 
-static bool is_at(const mock_pairs *pairs, size_t place, mock_text name, mock_text value)
+static bool is_at(const mock_pairs *pairs, size_t place, server_text name, server_text value)
 {
     return place < pairs->count && text_equal(pairs->at[place].name, name) &&
            (!value.bytes || text_equal(pairs->at[place].value, value));
 }
 
-static mock_values find(const mock_pairs *pairs, mock_text name, mock_text value)
+static mock_values find(const mock_pairs *pairs, server_text name, server_text value)
 {
     size_t first = place_of(pairs, name, value);
     size_t count = 0;
@@ -39,12 +39,12 @@ static mock_values find(const mock_pairs *pairs, mock_text name, mock_text value
     return (mock_values){pairs->at + first, count};
 }
 
-mock_values sdbs__mock_pairs_named(const mock_pairs *pairs, mock_text name)
+mock_values sdbs__mock_pairs_named(const mock_pairs *pairs, server_text name)
 {
-    return find(pairs, name, (mock_text){0});
+    return find(pairs, name, (server_text){0});
 }
 
-void sdbs__mock_pairs_add(mock_pairs *pairs, mock_text name, mock_text value)
+void sdbs__mock_pairs_add(mock_pairs *pairs, server_text name, server_text value)
 {
     size_t place = place_of(pairs, name, value);
 
@@ -55,7 +55,7 @@ void sdbs__mock_pairs_add(mock_pairs *pairs, mock_text name, mock_text value)
     pairs->count++;
 }
 
-void sdbs__mock_pairs_remove(mock_pairs *pairs, mock_text name, mock_text value)
+void sdbs__mock_pairs_remove(mock_pairs *pairs, server_text name, server_text value)
 {
     mock_values found = find(pairs, name, value);
     size_t place = (size_t)(found.at - pairs->at);
@@ -64,7 +64,7 @@ void sdbs__mock_pairs_remove(mock_pairs *pairs, mock_text name, mock_text value)
     memmove(pairs->at + place, found.at + found.count, (pairs->count - place) * sizeof(mock_pair));
 }
 
-static void pack_text(sdbs__buffer *out, mock_text text)
+static void pack_text(sdbs__buffer *out, server_text text)
 {
     const uint8_t length[LENGTH_BYTES] = {(uint8_t)text.length, (uint8_t)(text.length >> 8)};
 
@@ -80,7 +80,7 @@ void sdbs__mock_pairs_pack(sdbs__buffer *out, const mock_pairs *pairs)
     }
 }
 
-static bool unpack_text(mock_text *out, mock_text *rest)
+static bool unpack_text(server_text *out, server_text *rest)
 {
     if (rest->length < LENGTH_BYTES)
         return false;
@@ -88,12 +88,12 @@ static bool unpack_text(mock_text *out, mock_text *rest)
     size_t length = (uint8_t)rest->bytes[0] | (size_t)(uint8_t)rest->bytes[1] << 8;
     if (length > SDBS_MAX_TEXT_BYTES || length > rest->length - LENGTH_BYTES)
         return false;
-    *out = (mock_text){rest->bytes + LENGTH_BYTES, length};
-    *rest = (mock_text){out->bytes + length, rest->length - LENGTH_BYTES - length};
+    *out = (server_text){rest->bytes + LENGTH_BYTES, length};
+    *rest = (server_text){out->bytes + length, rest->length - LENGTH_BYTES - length};
     return true;
 }
 
-bool sdbs__mock_pairs_unpack(mock_pairs *out, mock_text packed)
+bool sdbs__mock_pairs_unpack(mock_pairs *out, server_text packed)
 {
     for (out->count = 0; packed.length > 0; out->count++) {
         mock_pair *pair = &out->at[out->count];

@@ -5,8 +5,8 @@
 #include "common.h"
 
 typedef struct mock_pair {
-    mock_text name;
-    mock_text value;
+    server_text name;
+    server_text value;
 } mock_pair;
 
 /* By name, then value. The text is borrowed. */
@@ -21,17 +21,17 @@ typedef struct mock_values {
     size_t count;
 } mock_values;
 
-mock_values sdbs__mock_pairs_named(const mock_pairs *pairs, mock_text name);
+mock_values sdbs__mock_pairs_named(const mock_pairs *pairs, server_text name);
 
 /* Does nothing if the pair is there. */
-void sdbs__mock_pairs_add(mock_pairs *pairs, mock_text name, mock_text value);
+void sdbs__mock_pairs_add(mock_pairs *pairs, server_text name, server_text value);
 
 /* Removes a pair or, with no value, all of that name's. */
-void sdbs__mock_pairs_remove(mock_pairs *pairs, mock_text name, mock_text value);
+void sdbs__mock_pairs_remove(mock_pairs *pairs, server_text name, server_text value);
 
 void sdbs__mock_pairs_pack(sdbs__buffer *out, const mock_pairs *pairs);
 
 /* False if the blob is damaged. */
-bool sdbs__mock_pairs_unpack(mock_pairs *out, mock_text packed);
+bool sdbs__mock_pairs_unpack(mock_pairs *out, server_text packed);
 
 #endif

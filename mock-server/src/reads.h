@@ -6,7 +6,7 @@
 
 /* The attributes that a read asks for. None means all. */
 typedef struct mock_names {
-    const mock_text *at;
+    const server_text *at;
     size_t count;
 } mock_names;
 
@@ -17,8 +17,5 @@ typedef struct mock_tally {
 } mock_tally;
 
 mock_tally sdbs__mock_write_attributes(sdbs__buffer *xml, const mock_item *item, mock_names wanted);
-
-/* The flag has already chosen the store, so here it needs only to be well formed. */
-bool sdbs__mock_check_consistent_read(const mock_call *call);
 
 #endif

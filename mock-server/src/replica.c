@@ -11,8 +11,9 @@ typedef struct queued_write {
     int64_t committed_ms;
     size_t size;
     mock_action *run;
-    mock_params params;
-    mock_param storage[]; /* followed by their text */
+    server_action action;
+    server_params params;
+    server_param storage[]; /* followed by their text */
 } queued_write;
 
 /* The store has accepted each write, so no quota of the replica's may refuse it. */
@@ -45,16 +46,16 @@ bool sdbs__mock_replica_prepare(mock_replica *replica, const mock_call *call)
 }
 
 /* Points `text` at a copy in `room`, and returns the rest of the room. */
-static char *move_text(mock_text *text, char *room)
+static char *move_text(server_text *text, char *room)
 {
     text->bytes = memcpy(room, text->bytes, text->length);
     room[text->length] = '\0';
     return room + text->length + 1;
 }
 
-static queued_write *copy_write(mock_action *run, const mock_params *params)
+static queued_write *copy_write(mock_action *run, server_action action, const server_params *params)
 {
-    size_t size = sizeof(queued_write) + params->count * sizeof(mock_param);
+    size_t size = sizeof(queued_write) + params->count * sizeof(server_param);
 
     for (size_t i = 0; i < params->count; i++)
         size += params->first[i].name.length + 1 + params->first[i].value.length + 1;
@@ -62,12 +63,13 @@ static queued_write *copy_write(mock_action *run, const mock_params *params)
     queued_write *copy = malloc(size);
     if (!copy)
         return NULL;
-    *copy = (queued_write){.committed_ms = sdbs__mock_monotonic_ms(), .size = size, .run = run};
-    copy->params = (mock_params){.first = copy->storage, .count = params->count};
+    *copy = (queued_write){
+        .committed_ms = sdbs__mock_monotonic_ms(), .size = size, .run = run, .action = action};
+    copy->params = (server_params){.first = copy->storage, .count = params->count};
 
     char *room = (char *)&copy->storage[params->count];
     for (size_t i = 0; i < params->count; i++) {
-        mock_param param = params->first[i];
+        server_param param = params->first[i];
 
         room = move_text(&param.name, room);
         room = move_text(&param.value, room);
@@ -76,9 +78,10 @@ static queued_write *copy_write(mock_action *run, const mock_params *params)
     return copy;
 }
 
-void sdbs__mock_replica_follow(mock_replica *replica, mock_action *write, const mock_call *call)
+void sdbs__mock_replica_follow(mock_replica *replica, mock_action *write, server_action action,
+                               const server_params *params)
 {
-    queued_write *queued = copy_write(write, call->params);
+    queued_write *queued = copy_write(write, action, params);
 
     if (!queued) {
         sdbs__mock_replica_drop(replica);
@@ -91,12 +94,15 @@ void sdbs__mock_replica_follow(mock_replica *replica, mock_action *write, const 
 /* The replica is as the store was then, so the write's condition holds again. */
 static bool replay(mock_db *db, const queued_write *write)
 {
-    mock_reply unheard = {0};
+    server_reply unheard = {0};
+    server_command command;
     const mock_call call = {
-        .params = &write->params, .settings = &no_quotas, .db = db, .reply = &unheard};
+        .command = &command, .settings = &no_quotas, .db = db, .reply = &unheard};
 
     sdbs__mock_db_begin(db);
-    bool ok = write->run(&call);
+    bool ok = sdbs__server_command_read(&command, write->action, &write->params, 0, &unheard) &&
+              write->run(&call);
+    command_dispose(&command);
     sdbs__buffer_dispose(&unheard.body);
     return !sdbs__mock_db_end(db, ok) && ok;
 }

@@ -18,7 +18,8 @@ typedef struct mock_replica {
 bool sdbs__mock_replica_prepare(mock_replica *replica, const mock_call *call);
 
 /* Queues a write that has been committed. Lack of memory drops the replica. */
-void sdbs__mock_replica_follow(mock_replica *replica, mock_action *write, const mock_call *call);
+void sdbs__mock_replica_follow(mock_replica *replica, mock_action *write, server_action action,
+                               const server_params *params);
 
 /* Applies the writes that are `stale_ms` old. An age of 0, or a failure, drops the replica. */
 void sdbs__mock_replica_catch_up(mock_replica *replica, int64_t stale_ms);

@@ -4,7 +4,7 @@
 #include "reads.h"
 #include "select_check.h"
 #include "select_scan.h"
-#include "xml.h"
+#include "server/xml.h"
 
 enum {
     DEFAULT_PAGE_ITEMS = 100,
@@ -22,7 +22,7 @@ typedef struct page {
     mock_position position;
 } page;
 
-static void describe_text(sdbs__buffer *out, mock_text text)
+static void describe_text(sdbs__buffer *out, server_text text)
 {
     sdbs__buffer_printf(out, "%zu:", text.length);
     sdbs__buffer_append(out, text.bytes, text.length);
@@ -76,7 +76,7 @@ static bool write_item(page *current, const mock_item *item)
     size_t start = xml->length;
 
     sdbs__buffer_puts(xml, "<Item>");
-    sdbs__mock_xml_element(xml, "Name", item->name);
+    sdbs__server_xml_element(xml, "Name", item->name);
     current->bytes += item->name.length;
     if (current->query->output != SDBS__OUTPUT_ITEM_NAME)
         current->bytes += sdbs__mock_write_attributes(xml, item, wanted).bytes;
@@ -88,7 +88,7 @@ static bool write_item(page *current, const mock_item *item)
     return false;
 }
 
-static bool take_item(void *context, const mock_item *item, mock_text key)
+static bool take_item(void *context, const mock_item *item, server_text key)
 {
     page *current = context;
 
@@ -100,15 +100,15 @@ static bool take_item(void *context, const mock_item *item, mock_text key)
     return ++current->items < current->capacity;
 }
 
-static bool write_page(const mock_call *call, const sdbs__query *query, mock_text listing)
+static bool write_page(const mock_call *call, const sdbs__query *query, server_text listing)
 {
-    mock_reply *reply = call->reply;
+    server_reply *reply = call->reply;
     mock_domain domain;
     page current = {query, &reply->body};
 
-    if (!sdbs__mock_open_domain_named(&domain, call, query->from) ||
-        !sdbs__mock_token_read(&current.position, call->params, listing, reply) ||
-        !choose_capacity(&current, call))
+    if (!sdbs__server_check_domain_name(query->from, reply) ||
+        !sdbs__mock_token_read(&current.position, call->command->next_token, listing, reply) ||
+        !choose_capacity(&current, call) || !sdbs__mock_open_domain(&domain, call, query->from))
         return false;
 
     const mock_scan scan = {call->db, &domain, query, current.position, take_item, &current};
@@ -144,14 +144,10 @@ static bool run_query(const mock_call *call, const sdbs__query *query)
 
 bool sdbs__mock_select(const mock_call *call)
 {
-    mock_text expression;
     sdbs__query query;
+    bool ok = sdbs__mock_query_read(&query, call->command->expression, call->reply) &&
+              run_query(call, &query);
 
-    if (!sdbs__mock_param_require(&expression, call->params, "SelectExpression", call->reply) ||
-        !sdbs__mock_check_consistent_read(call))
-        return false;
-
-    bool ok = sdbs__mock_query_read(&query, expression, call->reply) && run_query(call, &query);
     sdbs__query_dispose(&query);
     return ok;
 }

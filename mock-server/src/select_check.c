@@ -10,11 +10,11 @@ enum {
 /* A predicate is a run of comparisons on one key, in the order written. */
 typedef struct census {
     size_t predicates;
-    mock_text key; /* of the latest */
-    size_t tests;  /* in the latest; 0 once it has ended */
+    server_text key; /* of the latest */
+    size_t tests;    /* in the latest; 0 once it has ended */
 } census;
 
-static bool check_length(mock_text text, mock_reply *reply)
+static bool check_length(server_text text, server_reply *reply)
 {
     if (text.length > SDBS_MAX_TEXT_BYTES)
         return REFUSE(reply, InvalidParameterValue, "(%s) has %zu bytes; the most is %d.",
@@ -22,9 +22,9 @@ static bool check_length(mock_text text, mock_reply *reply)
     return true;
 }
 
-static bool check_pattern(mock_text literal, mock_reply *reply)
+static bool check_pattern(server_text literal, server_reply *reply)
 {
-    mock_text inner = sdbs__mock_pattern_of(literal).text;
+    server_text inner = sdbs__mock_pattern_of(literal).text;
 
     for (size_t i = 0; i < inner.length; i++) {
         if (inner.bytes[i] == '%' && (i == 0 || inner.bytes[i - 1] != '\\'))
@@ -35,7 +35,7 @@ static bool check_pattern(mock_text literal, mock_reply *reply)
     return true;
 }
 
-static bool check_comparison(census *seen, const sdbs__expr *test, mock_reply *reply)
+static bool check_comparison(census *seen, const sdbs__expr *test, server_reply *reply)
 {
     if (seen->tests == 0 || !text_equal(seen->key, test->key))
         *seen = (census){seen->predicates + 1, test->key};
@@ -56,7 +56,7 @@ static bool check_comparison(census *seen, const sdbs__expr *test, mock_reply *r
            (!has_pattern || check_pattern(test->values[0], reply));
 }
 
-static bool check_expr(census *seen, const sdbs__expr *expr, mock_reply *reply)
+static bool check_expr(census *seen, const sdbs__expr *expr, server_reply *reply)
 {
     if (sdbs__expr_is_comparison(expr))
         return check_comparison(seen, expr, reply);
@@ -68,7 +68,7 @@ static bool check_expr(census *seen, const sdbs__expr *expr, mock_reply *reply)
 }
 
 /* A reply's code must be static, so the parser's is looked up rather than kept. */
-static bool pass_on(const sdbs_error *error, mock_reply *reply)
+static bool pass_on(const sdbs_error *error, server_reply *reply)
 {
     if (error->status != SDBS_ERR_INVALID)
         return REFUSE(reply, InternalError, "The server failed: %s.", error->message);
@@ -83,7 +83,7 @@ static bool pass_on(const sdbs_error *error, mock_reply *reply)
     return REFUSE(reply, InvalidQueryExpression, "%s", error->message);
 }
 
-bool sdbs__mock_query_read(sdbs__query *out, mock_text expression, mock_reply *reply)
+bool sdbs__mock_query_read(sdbs__query *out, server_text expression, server_reply *reply)
 {
     sdbs_error error;
 

@@ -2,9 +2,9 @@
 #ifndef SDBS_MOCK_SELECT_CHECK_H
 #define SDBS_MOCK_SELECT_CHECK_H
 
-#include "reply.h"
+#include "server/reply.h"
 
 /* Parses and checks an expression, or refuses it. Dispose of `out` either way. */
-bool sdbs__mock_query_read(sdbs__query *out, mock_text expression, mock_reply *reply);
+bool sdbs__mock_query_read(sdbs__query *out, server_text expression, server_reply *reply);
 
 #endif

@@ -1,6 +1,6 @@
 #include "select_match.h"
 
-mock_pattern sdbs__mock_pattern_of(mock_text literal)
+mock_pattern sdbs__mock_pattern_of(server_text literal)
 {
     mock_pattern pattern = {.any_start = literal.length > 0 && literal.bytes[0] == '%'};
     const char *text = literal.bytes + pattern.any_start;
@@ -8,11 +8,11 @@ mock_pattern sdbs__mock_pattern_of(mock_text literal)
 
     pattern.any_end =
         length > 0 && text[length - 1] == '%' && (length == 1 || text[length - 2] != '\\');
-    pattern.text = (mock_text){text, length - pattern.any_end};
+    pattern.text = (server_text){text, length - pattern.any_end};
     return pattern;
 }
 
-static bool is_like(mock_text value, mock_text literal)
+static bool is_like(server_text value, server_text literal)
 {
     mock_pattern pattern = sdbs__mock_pattern_of(literal);
     const char *text = pattern.text.bytes;
@@ -32,7 +32,7 @@ static bool is_like(mock_text value, mock_text literal)
     return (pattern.any_end || length == value.length) && memcmp(value.bytes, wanted, length) == 0;
 }
 
-static bool is_listed(mock_text value, const sdbs__expr *test)
+static bool is_listed(server_text value, const sdbs__expr *test)
 {
     for (size_t i = 0; i < test->value_count; i++) {
         if (text_equal(value, test->values[i]))
@@ -42,7 +42,7 @@ static bool is_listed(mock_text value, const sdbs__expr *test)
 }
 
 /* Judges one value by a comparison, or by several that `and` and `or` join. */
-static bool passes(const sdbs__expr *test, mock_text value)
+static bool passes(const sdbs__expr *test, server_text value)
 {
     switch (test->kind) {
     case SDBS__EQUAL:
@@ -90,20 +90,20 @@ static bool comparison_holds(const sdbs__expr *test, const mock_item *item)
 }
 
 /* The attribute, if the expression is one that a single value of it can be judged by. */
-static mock_text sole_attribute(const sdbs__expr *expr)
+static server_text sole_attribute(const sdbs__expr *expr)
 {
     if (sdbs__expr_is_comparison(expr))
-        return expr->every || expr->kind == SDBS__IS_NULL ? (mock_text){0} : expr->key;
+        return expr->every || expr->kind == SDBS__IS_NULL ? (server_text){0} : expr->key;
     if (expr->kind != SDBS__AND && expr->kind != SDBS__OR)
-        return (mock_text){0};
+        return (server_text){0};
 
-    mock_text name = sole_attribute(expr->right);
-    return name.bytes && text_equal(name, sole_attribute(expr->left)) ? name : (mock_text){0};
+    server_text name = sole_attribute(expr->right);
+    return name.bytes && text_equal(name, sole_attribute(expr->left)) ? name : (server_text){0};
 }
 
 /* Neighbours in a chain of `and` that test one attribute, and the values that any has failed. */
 typedef struct run {
-    mock_text name;
+    server_text name;
     bool failed[SDBS_MAX_PAIRS];
 } run;
 
@@ -112,7 +112,7 @@ static bool chain_holds(run *current, const sdbs__expr *expr, const mock_item *i
     if (expr->kind == SDBS__AND)
         return chain_holds(current, expr->left, item) && chain_holds(current, expr->right, item);
 
-    mock_text name = sole_attribute(expr);
+    server_text name = sole_attribute(expr);
     if (!text_equal(name, current->name))
         *current = (run){name};
     if (!name.bytes)

@@ -10,9 +10,9 @@ bool sdbs__mock_matches(const sdbs__expr *where, const mock_item *item);
 typedef struct mock_pattern {
     bool any_start;
     bool any_end;
-    mock_text text;
+    server_text text;
 } mock_pattern;
 
-mock_pattern sdbs__mock_pattern_of(mock_text literal);
+mock_pattern sdbs__mock_pattern_of(server_text literal);
 
 #endif

@@ -3,7 +3,7 @@
 #include "select_match.h"
 
 typedef struct bound {
-    mock_text text;
+    server_text text;
     bool is_prefix; /* it lies above everything that starts with the text */
 } bound;
 
@@ -46,10 +46,10 @@ static bounds bounds_of_values(const sdbs__expr *test)
     return all;
 }
 
-static bounds bounds_of_pattern(mock_text literal)
+static bounds bounds_of_pattern(server_text literal)
 {
     mock_pattern pattern = sdbs__mock_pattern_of(literal);
-    mock_text prefix = {pattern.text.bytes, 0};
+    server_text prefix = {pattern.text.bytes, 0};
 
     while (!pattern.any_start && prefix.length < pattern.text.length &&
            prefix.bytes[prefix.length] != '\\')
@@ -57,7 +57,7 @@ static bounds bounds_of_pattern(mock_text literal)
     return (bounds){{prefix, false}, {prefix, true}};
 }
 
-static bounds bounds_of(const sdbs__expr *expr, mock_text key)
+static bounds bounds_of(const sdbs__expr *expr, server_text key)
 {
     if (sdbs__expr_is_comparison(expr) && !text_equal(expr->key, key))
         return unbounded;
@@ -84,15 +84,15 @@ static bounds bounds_of(const sdbs__expr *expr, mock_text key)
     }
 }
 
-void sdbs__mock_plan_range(mock_range *out, const sdbs__expr *where, mock_text key)
+void sdbs__mock_plan_range(mock_range *out, const sdbs__expr *where, server_text key)
 {
     bounds found = bounds_of(where, key);
-    mock_text high = found.high.text;
+    server_text high = found.high.text;
 
     memcpy(out->room, high.bytes, high.length);
     out->room[high.length] = ABOVE_ALL_TEXT[0];
     out->low = found.low.text;
-    out->high = (mock_text){out->room, high.length + found.high.is_prefix};
+    out->high = (server_text){out->room, high.length + found.high.is_prefix};
 }
 
 /* The items found by some of the lookups, counting no further than MANY_ITEMS. */

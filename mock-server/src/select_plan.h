@@ -9,17 +9,17 @@
 
 /* Every match has a value of the key that is at least `low`, and one that is at most `high`. */
 typedef struct mock_range {
-    mock_text low;
-    mock_text high; /* points into `room` */
+    server_text low;
+    server_text high; /* points into `room` */
     char room[SDBS_MAX_TEXT_BYTES + 1];
 } mock_range;
 
-void sdbs__mock_plan_range(mock_range *out, const sdbs__expr *where, mock_text key);
+void sdbs__mock_plan_range(mock_range *out, const sdbs__expr *where, server_text key);
 
 /* One value of one key. */
 typedef struct mock_lookup {
     int64_t index; /* 0 if the value is an item's name */
-    mock_text value;
+    server_text value;
     int64_t next_id; /* 0 once it has no item left */
 } mock_lookup;
 

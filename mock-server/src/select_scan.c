@@ -5,7 +5,7 @@
 #include "select_match.h"
 #include "select_plan.h"
 
-static bool offer(const mock_scan *scan, const mock_item *item, mock_text key)
+static bool offer(const mock_scan *scan, const mock_item *item, server_text key)
 {
     const sdbs__expr *where = scan->query->where;
 
@@ -37,14 +37,14 @@ static bool look_up_by_age(const mock_scan *scan, mock_lookups *lookups)
 }
 
 /* Of several values, the one that comes first. Absent if the item has none. */
-static mock_text sort_key(const sdbs__query *query, const mock_item *item)
+static server_text sort_key(const sdbs__query *query, const mock_item *item)
 {
     if (!query->sort_key.bytes)
         return item->name;
 
     mock_values values = sdbs__mock_pairs_named(&item->pairs, query->sort_key);
     if (values.count == 0)
-        return (mock_text){0};
+        return (server_text){0};
     return values.at[query->descending ? values.count - 1 : 0].value;
 }
 
@@ -64,7 +64,7 @@ static bool comes_before(const mock_scan *scan, mock_entry a, mock_entry b)
 }
 
 /* The place just before every item with this key. */
-static mock_entry edge_of(const mock_scan *scan, mock_text key)
+static mock_entry edge_of(const mock_scan *scan, server_text key)
 {
     return (mock_entry){key, scan->query->descending ? 0 : INT64_MAX};
 }
@@ -83,7 +83,7 @@ static mock_entry start_of(const mock_scan *scan)
     return place;
 }
 
-static bool walk_names(const mock_scan *scan, mock_entry start, mock_text last)
+static bool walk_names(const mock_scan *scan, mock_entry start, server_text last)
 {
     mock_rows *items = sdbs__mock_items_between(scan->db, scan->domain, start.value, last,
                                                 scan->query->descending);
@@ -119,8 +119,8 @@ static bool walk_by_key(const mock_scan *scan)
     mock_range range;
 
     sdbs__mock_plan_range(&range, query->where, query->sort_key);
-    mock_text first = descending ? range.high : range.low;
-    mock_text last = descending ? range.low : range.high;
+    server_text first = descending ? range.high : range.low;
+    server_text last = descending ? range.low : range.high;
     mock_entry start = start_of(scan);
     bool starts_early = comes_before(scan, start, edge_of(scan, first));
     mock_entry start_in_range = starts_early ? edge_of(scan, first) : start;

@@ -12,7 +12,7 @@ typedef struct mock_scan {
     mock_position start; /* only matches after this are visited */
 
     /* Returns false to stop. `key` is what the item is sorted by, or empty. */
-    bool (*visit)(void *context, const mock_item *item, mock_text key);
+    bool (*visit)(void *context, const mock_item *item, server_text key);
     void *context;
 } mock_scan;
 

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "auth.h"
+#include "server/auth.h"
 
 #include "faults.h"
 
@@ -56,29 +56,15 @@ static bool parse_seed(void *field, const setting *row, const char *value, sdbs_
 static bool parse_credentials(void *field, const setting *row, const char *value,
                               sdbs_mock_error *error)
 {
-    mock_credentials **list = field;
-    size_t size = strlen(value) + 1;
-    mock_credentials *added = malloc(sizeof(*added) + size);
+    const server_text key = {value, strcspn(value, ":")};
+    const char *rest = value + key.length + (value[key.length] == ':');
+    const server_text secret = {rest, strcspn(rest, ":")};
+    const server_text token = text_of(rest[secret.length] ? rest + secret.length + 1 : NULL);
 
-    if (!added)
-        return NO_MEMORY(error);
-
-    char *rest = memcpy(added->key, value, size);
-    strsep(&rest, ":");
-    added->secret = strsep(&rest, ":");
-    added->token = rest;
-    if (!*added->key || !added->secret || !*added->secret || (added->token && !*added->token)) {
-        free(added);
+    if (key.length == 0 || secret.length == 0 || (token.bytes && token.length == 0))
         return BAD_ARGUMENT(error, "%s must be %s", row->about.name, row->about.syntax);
-    }
-    added->signer = sdbs__mock_signer_new(added->secret);
-    if (!added->signer) {
-        free(added);
-        return SYSTEM_FAILURE(error, "OpenSSL cannot compute HMAC-SHA256");
-    }
-    added->next = *list;
-    *list = added;
-    return true;
+    return sdbs__server_credentials_add(field, key, secret, token) ||
+           SYSTEM_FAILURE(error, "out of memory, or OpenSSL cannot compute HMAC-SHA256");
 }
 
 /* The calling program's locale may write 0,5. */
@@ -101,7 +87,7 @@ static bool parse_probability(double *out, const char *text, sdbs_mock_error *er
 static bool parse_fault(void *field, const setting *row, const char *value, sdbs_mock_error *error)
 {
     double *chances = field;
-    mock_text name = {value, strcspn(value, "=")};
+    server_text name = {value, strcspn(value, "=")};
     int kind = (int)sdbs__mock_fault_named(name);
 
     if (!fault_can_be_random(kind) || value[name.length] != '=')
@@ -204,9 +190,9 @@ const int64_t *sdbs__mock_settings_number(const mock_settings *settings, size_t 
     return table[index].parse == parse_number ? field : NULL;
 }
 
-static mock_text name_in(const char *assignment)
+static server_text name_in(const char *assignment)
 {
-    return (mock_text){assignment, strcspn(assignment, "=")};
+    return (server_text){assignment, strcspn(assignment, "=")};
 }
 
 static const char *value_in(const char *assignment)
@@ -216,7 +202,8 @@ static const char *value_in(const char *assignment)
     return equals ? equals + 1 : NULL;
 }
 
-static bool find_row(const setting **out, mock_text name, const char *value, sdbs_mock_error *error)
+static bool find_row(const setting **out, server_text name, const char *value,
+                     sdbs_mock_error *error)
 {
     for (const setting *row = table; row < table + SDBS__COUNT(table); row++) {
         if (!text_is(name, row->about.name))
@@ -259,7 +246,7 @@ bool sdbs__mock_settings_init(mock_settings *settings, const char *const *given,
     return true;
 }
 
-bool sdbs__mock_settings_assign(mock_settings *settings, mock_text name, const char *value,
+bool sdbs__mock_settings_assign(mock_settings *settings, server_text name, const char *value,
                                 sdbs_mock_error *error)
 {
     const setting *row;
@@ -277,26 +264,15 @@ bool sdbs__mock_settings_change(mock_settings *settings, const char *assignment,
     return sdbs__mock_settings_assign(settings, name_in(assignment), value_in(assignment), error);
 }
 
-static void free_newer_credentials(mock_settings *settings, const mock_credentials *kept)
-{
-    while (settings->credentials != kept) {
-        mock_credentials *first = settings->credentials;
-
-        settings->credentials = first->next;
-        EVP_MAC_CTX_free(first->signer);
-        free(first);
-    }
-}
-
 void sdbs__mock_settings_restore(mock_settings *settings, const mock_settings *earlier)
 {
-    free_newer_credentials(settings, earlier->credentials);
+    sdbs__server_credentials_drop(&settings->credentials, earlier->credentials);
     *settings = *earlier;
 }
 
 void sdbs__mock_settings_dispose(mock_settings *settings)
 {
-    free_newer_credentials(settings, NULL);
+    sdbs__server_credentials_drop(&settings->credentials, NULL);
     sdbs__buffer_dispose(&settings->data_path);
     sdbs__buffer_dispose(&settings->tls_cert);
     sdbs__buffer_dispose(&settings->tls_key);

@@ -2,17 +2,8 @@
 #ifndef SDBS_MOCK_SETTINGS_H
 #define SDBS_MOCK_SETTINGS_H
 
-#include <openssl/evp.h>
-
 #include "common.h"
-
-typedef struct mock_credentials {
-    struct mock_credentials *next;
-    const char *secret;
-    EVP_MAC_CTX *signer;
-    const char *token; /* or NULL */
-    char key[];        /* followed by the text of the secret and token */
-} mock_credentials;
+#include "server/auth.h"
 
 enum {
     LAST_FAULT = SDBS_MOCK_FAULT_EXPIRED_TOKEN,
@@ -26,7 +17,7 @@ typedef struct mock_random {
 
 typedef struct mock_settings {
     int64_t port;
-    mock_credentials *credentials; /* newest first */
+    server_credentials *credentials; /* newest first */
     int64_t domain_bytes;
     int64_t domain_attributes;
     int64_t max_domains;
@@ -58,7 +49,7 @@ bool sdbs__mock_settings_change(mock_settings *settings, const char *assignment,
                                 sdbs_mock_error *error);
 
 /* The same, with the name and the value apart. A NULL value is refused as missing. */
-bool sdbs__mock_settings_assign(mock_settings *settings, mock_text name, const char *value,
+bool sdbs__mock_settings_assign(mock_settings *settings, server_text name, const char *value,
                                 sdbs_mock_error *error);
 
 /* Undoes every change since `earlier` was copied, by plain assignment, from the same settings. */

@@ -36,7 +36,7 @@ bool sdbs__mock_store_open(mock_db **out, const char *path, sdbs_mock_error *err
     return sdbs__mock_db_open(out, path, &format, error);
 }
 
-bool sdbs__mock_domain_find(mock_domain *out, mock_db *db, mock_text name)
+bool sdbs__mock_domain_find(mock_domain *out, mock_db *db, server_text name)
 {
     mock_rows *row = sdbs__mock_db_query(
         db, SQL("SELECT id, quota, item_count, item_bytes, name_count, name_bytes, pair_count,"
@@ -73,7 +73,7 @@ int64_t sdbs__mock_domain_count(mock_db *db)
     return sdbs__mock_db_number(db, PLAIN_SQL("SELECT count(*) FROM domains"));
 }
 
-void sdbs__mock_domain_create(mock_db *db, mock_text name)
+void sdbs__mock_domain_create(mock_db *db, server_text name)
 {
     sdbs__mock_db_run(db, SQL("INSERT OR IGNORE INTO domains (name, quota) VALUES (?, ?)",
                               BLOB(name), NUMBER(DEFAULT_QUOTA)));

@@ -27,12 +27,12 @@ static inline int64_t domain_bytes(const mock_domain *domain)
 /* In memory if `path` is NULL. */
 bool sdbs__mock_store_open(mock_db **out, const char *path, sdbs_mock_error *error);
 
-bool sdbs__mock_domain_find(mock_domain *out, mock_db *db, mock_text name);
+bool sdbs__mock_domain_find(mock_domain *out, mock_db *db, server_text name);
 void sdbs__mock_domain_save(mock_db *db, const mock_domain *domain);
 int64_t sdbs__mock_domain_count(mock_db *db);
 
 /* Does nothing if the domain exists. */
-void sdbs__mock_domain_create(mock_db *db, mock_text name);
+void sdbs__mock_domain_create(mock_db *db, server_text name);
 void sdbs__mock_domain_delete(mock_db *db, const mock_domain *domain);
 
 /* Rows of (id, name), newest first, from the one after `id`. 0 is the start. */

@@ -46,7 +46,7 @@ static bucket *take(sdbs__link *buckets, int64_t domain_id, int64_t now_ms)
 }
 
 bool sdbs__mock_throttle_admit(sdbs__link *buckets, int64_t domain_id, int64_t rate,
-                               mock_reply *reply)
+                               server_reply *reply)
 {
     int64_t now_ms = sdbs__mock_monotonic_ms();
     int64_t capacity = rate * BURST_MS;

@@ -3,11 +3,11 @@
 #define SDBS_MOCK_THROTTLE_H
 
 #include "base/list.h"
-#include "reply.h"
+#include "server/reply.h"
 
 /* Counts a write to the domain, or refuses the request. `rate` is in writes a second. */
 bool sdbs__mock_throttle_admit(sdbs__link *buckets, int64_t domain_id, int64_t rate,
-                               mock_reply *reply);
+                               server_reply *reply);
 
 void sdbs__mock_throttle_clear(sdbs__link *buckets);
 

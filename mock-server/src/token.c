@@ -3,7 +3,7 @@
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 
-#include "xml.h"
+#include "server/xml.h"
 
 /* A token's bytes are a position, cut off after its key; then a seal; then filler. */
 enum {
@@ -12,7 +12,7 @@ enum {
     MOST_BYTES = sizeof(mock_position) + SEAL_BYTES + 3
 };
 
-static void encode(sdbs__buffer *out, const mock_position *position, mock_text scope)
+static void encode(sdbs__buffer *out, const mock_position *position, server_text scope)
 {
     /* In base64 this is "++//", which a client must escape to send it back. */
     static const unsigned char filler[] = {0xFB, 0xEF, 0xFF};
@@ -25,11 +25,11 @@ static void encode(sdbs__buffer *out, const mock_position *position, mock_text s
     memcpy(bytes, position, used);
     if (!HMAC(EVP_sha256(), scope.bytes, (int)scope.length, bytes, used, bytes + used, NULL))
         out->failed = true;
-    sdbs__mock_base64(out, bytes, size);
+    sdbs__server_base64(out, bytes, size);
 }
 
 /* Gives a position that is safe to use, whatever the token is. */
-static void decode(mock_position *out, mock_text token)
+static void decode(mock_position *out, server_text token)
 {
     unsigned char characters[(sizeof(*out) + 2) / 3 * 4];
     unsigned char bytes[sizeof(characters)] = {0};
@@ -45,17 +45,16 @@ static void decode(mock_position *out, mock_text token)
     out->key_length = SDBS__MIN(out->key_length, sizeof(out->key));
 }
 
-void sdbs__mock_token_write(sdbs__buffer *xml, mock_position position, mock_text scope)
+void sdbs__mock_token_write(sdbs__buffer *xml, mock_position position, server_text scope)
 {
     sdbs__buffer_puts(xml, "<NextToken>");
     encode(xml, &position, scope);
     sdbs__buffer_puts(xml, "</NextToken>");
 }
 
-bool sdbs__mock_token_read(mock_position *out, const mock_params *params, mock_text scope,
-                           mock_reply *reply)
+bool sdbs__mock_token_read(mock_position *out, server_text token, server_text scope,
+                           server_reply *reply)
 {
-    mock_text token = sdbs__mock_param(params, "NextToken");
     sdbs__buffer genuine = {0};
 
     *out = (mock_position){0};

@@ -2,7 +2,7 @@
 #ifndef SDBS_MOCK_TOKEN_H
 #define SDBS_MOCK_TOKEN_H
 
-#include "params.h"
+#include "server/reply.h"
 
 typedef struct mock_position {
     int64_t last_id; /* of the last row delivered */
@@ -12,10 +12,10 @@ typedef struct mock_position {
 } mock_position;
 
 /* Appends a NextToken element. `scope` names the listing; no other will accept the token. */
-void sdbs__mock_token_write(sdbs__buffer *xml, mock_position position, mock_text scope);
+void sdbs__mock_token_write(sdbs__buffer *xml, mock_position position, server_text scope);
 
-/* Gives the place in the NextToken parameter, or the start; or refuses the request. */
-bool sdbs__mock_token_read(mock_position *out, const mock_params *params, mock_text scope,
-                           mock_reply *reply);
+/* Gives the place in a token, or the start if it is absent; or refuses the request. */
+bool sdbs__mock_token_read(mock_position *out, server_text token, server_text scope,
+                           server_reply *reply);
 
 #endif

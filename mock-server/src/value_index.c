@@ -7,7 +7,7 @@ bool sdbs__mock_has_indexes(mock_db *db, const mock_domain *domain)
                                 SQL("SELECT 1 FROM indexes WHERE domain = ?", NUMBER(domain->id)));
 }
 
-int64_t sdbs__mock_index_find(mock_db *db, const mock_domain *domain, mock_text name)
+int64_t sdbs__mock_index_find(mock_db *db, const mock_domain *domain, server_text name)
 {
     return sdbs__mock_db_number(db, SQL("SELECT id FROM indexes WHERE domain = ? AND name = ?",
                                         NUMBER(domain->id), BLOB(name)));
@@ -28,7 +28,7 @@ void sdbs__mock_index_update(mock_db *db, int64_t index, int64_t item_id, mock_v
                               BLOB(after.at[i].value), NUMBER(-item_id), NUMBER(after.count > 1)));
 }
 
-int64_t sdbs__mock_index_open(mock_db *db, const mock_domain *domain, mock_text name)
+int64_t sdbs__mock_index_open(mock_db *db, const mock_domain *domain, server_text name)
 {
     int64_t index = sdbs__mock_index_find(db, domain, name);
     mock_item item;
@@ -55,7 +55,7 @@ int64_t sdbs__mock_index_next_holder(mock_db *db, int64_t index, mock_entry plac
                                         NUMBER(index), BLOB(place.value), NUMBER(-place.item_id)));
 }
 
-int64_t sdbs__mock_index_count(mock_db *db, int64_t index, mock_text value, int64_t most)
+int64_t sdbs__mock_index_count(mock_db *db, int64_t index, server_text value, int64_t most)
 {
     return sdbs__mock_db_number(db, SQL("SELECT count(*) FROM (SELECT 1 FROM entries"
                                         " WHERE index_id = ? AND value = ? LIMIT ?)",
@@ -68,7 +68,7 @@ int64_t sdbs__mock_index_count(mock_db *db, int64_t index, mock_text value, int6
                             " ORDER BY value " order ", rank " order,                     \
                             NUMBER(index), BLOB(start.value), NUMBER(-start.item_id), BLOB(end)))
 
-mock_rows *sdbs__mock_entries_through(mock_db *db, int64_t index, mock_entry start, mock_text end,
+mock_rows *sdbs__mock_entries_through(mock_db *db, int64_t index, mock_entry start, server_text end,
                                       bool descending)
 {
     if (descending)
@@ -79,7 +79,7 @@ mock_rows *sdbs__mock_entries_through(mock_db *db, int64_t index, mock_entry sta
 #define MULTIVALUED "entries INDEXED BY multivalued_entries WHERE multivalued AND"
 
 mock_rows *sdbs__mock_multivalued_entries_until(mock_db *db, int64_t index, mock_entry start,
-                                                mock_text end, bool descending)
+                                                server_text end, bool descending)
 {
     if (descending)
         return ENTRIES_IN(MULTIVALUED, "(value, rank) < (?, ?) AND value > ?", "DESC");

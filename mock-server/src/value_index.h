@@ -9,15 +9,15 @@
 
 /* A place in an index, whose order is by value and then newest item first. */
 typedef struct mock_entry {
-    mock_text value;
+    server_text value;
     int64_t item_id;
 } mock_entry;
 
 bool sdbs__mock_has_indexes(mock_db *db, const mock_domain *domain);
-int64_t sdbs__mock_index_find(mock_db *db, const mock_domain *domain, mock_text name);
+int64_t sdbs__mock_index_find(mock_db *db, const mock_domain *domain, server_text name);
 
 /* Finds the index, or builds it if any item has the attribute. */
-int64_t sdbs__mock_index_open(mock_db *db, const mock_domain *domain, mock_text name);
+int64_t sdbs__mock_index_open(mock_db *db, const mock_domain *domain, server_text name);
 
 void sdbs__mock_index_update(mock_db *db, int64_t index, int64_t item_id, mock_values before,
                              mock_values after);
@@ -26,15 +26,15 @@ void sdbs__mock_index_update(mock_db *db, int64_t index, int64_t item_id, mock_v
 int64_t sdbs__mock_index_next_holder(mock_db *db, int64_t index, mock_entry place);
 
 /* How many items have the value, counting no further than `most`. */
-int64_t sdbs__mock_index_count(mock_db *db, int64_t index, mock_text value, int64_t most);
+int64_t sdbs__mock_index_count(mock_db *db, int64_t index, server_text value, int64_t most);
 
 /* The entries after `start`, as far as those of the value `end`. */
-mock_rows *sdbs__mock_entries_through(mock_db *db, int64_t index, mock_entry start, mock_text end,
+mock_rows *sdbs__mock_entries_through(mock_db *db, int64_t index, mock_entry start, server_text end,
                                       bool descending);
 
 /* The entries after `start` of items with several values, stopping short of the value `end`. */
 mock_rows *sdbs__mock_multivalued_entries_until(mock_db *db, int64_t index, mock_entry start,
-                                                mock_text end, bool descending);
+                                                server_text end, bool descending);
 
 bool sdbs__mock_entries_next(mock_entry *out, mock_db *db, mock_rows *rows);
 

@@ -4,7 +4,7 @@ set(parsers reply select id layout cursor profile mock_request)
 
 add_library(fuzz_needs INTERFACE)
 target_include_directories(fuzz_needs INTERFACE
-  ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/mock-server/src)
+  ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/mock-server/src)
 target_compile_definitions(fuzz_needs INTERFACE _GNU_SOURCE)
 target_link_libraries(fuzz_needs INTERFACE sdbshard sdbshard_mock OpenSSL::Crypto)
 
@@ -22,4 +22,4 @@ foreach(parser ${parsers})
   target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers fuzz_${parser})
 endforeach()
-target_link_options(fuzz_mock_request PRIVATE LINKER:--wrap=sdbs__mock_authenticate)
+target_link_options(fuzz_mock_request PRIVATE LINKER:--wrap=sdbs__server_authenticate)

@@ -15,33 +15,33 @@
 static sdbs_mock *mock;
 
 /* The linker's --wrap fixes these two names. */
-bool real_authenticate(const mock_request *request, const mock_settings *settings,
-                       mock_reply *reply) __asm__("__real_sdbs__mock_authenticate");
-bool forgive_signature(const mock_request *request, const mock_settings *settings,
-                       mock_reply *reply) __asm__("__wrap_sdbs__mock_authenticate");
+bool real_authenticate(const server_request *request, const server_credentials *known,
+                       server_reply *reply) __asm__("__real_sdbs__server_authenticate");
+bool forgive_signature(const server_request *request, const server_credentials *known,
+                       server_reply *reply) __asm__("__wrap_sdbs__server_authenticate");
 
 /* No fuzzer finds an HMAC. The check runs, but a mismatch passes. */
-bool forgive_signature(const mock_request *request, const mock_settings *settings,
-                       mock_reply *reply)
+bool forgive_signature(const server_request *request, const server_credentials *known,
+                       server_reply *reply)
 {
-    mock_reply verdict = {0};
+    server_reply verdict = {0};
 
-    return real_authenticate(request, settings, &verdict) ||
+    return real_authenticate(request, known, &verdict) ||
            strcmp(verdict.code, "SignatureDoesNotMatch") == 0 ||
-           real_authenticate(request, settings, reply);
+           real_authenticate(request, known, reply);
 }
 
-static mock_request request_of(const char *form, const char *more)
+static server_request request_of(const char *form, const char *more)
 {
-    mock_request request = {.method = "POST",
-                            .host = strdup("127.0.0.1"),
-                            .has_root_path = true,
-                            .has_form_type = true,
-                            .declares_utf8 = true,
-                            .body_bytes = strlen(form)};
+    server_request request = {.method = "POST",
+                              .host = strdup("127.0.0.1"),
+                              .has_root_path = true,
+                              .has_form_type = true,
+                              .declares_utf8 = true,
+                              .body_bytes = strlen(form)};
 
     sdbs__buffer_printf(&request.form, "%s%s", form, more);
-    REQUIRE(sdbs__mock_params_decode(&request.params, &request.form));
+    REQUIRE(sdbs__server_params_decode(&request.params, &request.form));
     return request;
 }
 
@@ -54,7 +54,7 @@ static void send_control(char *line)
 {
     const char *method = strsep(&line, " ");
     const char *path = strsep(&line, "?");
-    mock_request request = request_of(line ? line : "", "");
+    server_request request = request_of(line ? line : "", "");
     mock_control_reply reply = {0};
 
     sdbs__mock_control(&reply, mock, method, path, &request);
@@ -68,17 +68,18 @@ static void send_control(char *line)
 static void send_action(const char *line, bool may_meet_fault)
 {
     bool has_time = strstr(line, "Expires") || strstr(line, "Timestamp");
-    mock_request request = request_of(
+    server_request request = request_of(
         line, has_time ? SHARED_PARAMETERS : SHARED_PARAMETERS "&Expires=2999-01-01T00:00:00Z");
-    mock_reply reply = {0};
+    mock_answer answer = {0};
+    server_reply *reply = &answer.reply;
 
     if (may_meet_fault)
-        sdbs__mock_perform(&reply, mock, &request);
+        sdbs__mock_perform(reply, mock, &request);
     else
-        sdbs__mock_serve(&reply, mock, &request);
-    REQUIRE(reply.http_status >= 200 && reply.http_status != 500 && reply.body.length > 0);
-    require_utf8(&reply.body);
-    sdbs__buffer_dispose(&reply.body);
+        sdbs__mock_serve(&answer, mock, &request);
+    REQUIRE(reply->http_status >= 200 && reply->http_status != 500 && reply->body.length > 0);
+    require_utf8(&reply->body);
+    sdbs__buffer_dispose(&reply->body);
     request_dispose(&request);
 }
 

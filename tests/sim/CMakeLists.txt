@@ -21,12 +21,13 @@ add_library(sim_kernel STATIC
   kernel/trace.c
   $<TARGET_OBJECTS:sdbshard_base>
   $<TARGET_OBJECTS:sim_core>
+  $<TARGET_OBJECTS:sdbshard_server_protocol>
   $<TARGET_OBJECTS:sdbshard_mock_service>)
 target_compile_definitions(sim_kernel PRIVATE _GNU_SOURCE)
 target_include_directories(sim_kernel
   PUBLIC . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src
          ${PROJECT_SOURCE_DIR}/mock-server/include
-  PRIVATE ${PROJECT_SOURCE_DIR}/mock-server)
+  PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/mock-server)
 find_package(SQLite3 REQUIRED)
 pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd) # for its URL decoder
 target_link_libraries(sim_kernel PUBLIC ${SDBS_DEPENDENCIES} SQLite::SQLite3 PkgConfig::MICROHTTPD)

@@ -42,23 +42,23 @@ sdbs_mock *sim_server_at(const char *host)
     return NULL;
 }
 
-/* Unlike sdbs__mock_param(), this leaves a stray parameter for the service to refuse. */
-static const char *peek(const mock_params *params, const char *name)
+/* Unlike sdbs__server_param(), this leaves a stray parameter for the service to refuse. */
+static const char *peek(const server_params *params, const char *name)
 {
-    const mock_param *param = sdbs__mock_param_find(params, name);
+    const server_param *param = sdbs__server_param_find(params, name);
 
     return param ? param->value.bytes : "";
 }
 
-static sim_request view_of(const mock_params *params, mock_params items[SDBS_MAX_BATCH_ITEMS])
+static sim_request view_of(const server_params *params, server_params items[SDBS_MAX_BATCH_ITEMS])
 {
     sim_request view = {
         .action = peek(params, "Action"), .domain = peek(params, "DomainName"), .params = items};
-    size_t count = sdbs__mock_param_list(items, SDBS_MAX_BATCH_ITEMS, params, "Item.");
+    size_t count = sdbs__server_param_list(items, SDBS_MAX_BATCH_ITEMS, params, "Item.");
 
     for (; view.item_count < SDBS__MIN(count, SDBS_MAX_BATCH_ITEMS); view.item_count++)
         view.items[view.item_count] = peek(&items[view.item_count], ".ItemName");
-    if (sdbs__mock_param_find(params, "ItemName")) {
+    if (sdbs__server_param_find(params, "ItemName")) {
         items[0] = *params;
         view.items[0] = peek(params, "ItemName");
         view.item_count = 1;
@@ -66,17 +66,17 @@ static sim_request view_of(const mock_params *params, mock_params items[SDBS_MAX
     return view;
 }
 
-static size_t list_pairs(mock_params pairs[MAX_ATTRIBUTES], const mock_params *params)
+static size_t list_pairs(server_params pairs[MAX_ATTRIBUTES], const server_params *params)
 {
-    size_t count = sdbs__mock_param_list(pairs, MAX_ATTRIBUTES, params,
-                                         params->prefix_length ? ".Attribute." : "Attribute.");
+    size_t count = sdbs__server_param_list(pairs, MAX_ATTRIBUTES, params,
+                                           params->prefix_length ? ".Attribute." : "Attribute.");
 
     return SDBS__MIN(count, MAX_ATTRIBUTES);
 }
 
 const char *sim_request_value(const sim_request *request, size_t item, const char *attribute)
 {
-    mock_params pairs[MAX_ATTRIBUTES];
+    server_params pairs[MAX_ATTRIBUTES];
     size_t count = list_pairs(pairs, &request->params[item]);
 
     for (size_t i = 0; i < count; i++) {
@@ -88,7 +88,7 @@ const char *sim_request_value(const sim_request *request, size_t item, const cha
 
 bool sim_request_pair(sdbs_attr *out, const sim_request *request, size_t item, size_t index)
 {
-    mock_params pairs[MAX_ATTRIBUTES];
+    server_params pairs[MAX_ATTRIBUTES];
 
     if (index >= list_pairs(pairs, &request->params[item]))
         return false;
@@ -96,9 +96,9 @@ bool sim_request_pair(sdbs_attr *out, const sim_request *request, size_t item, s
     return true;
 }
 
-static const char *summarise(const mock_params *params)
+static const char *summarise(const server_params *params)
 {
-    mock_params items[SDBS_MAX_BATCH_ITEMS];
+    server_params items[SDBS_MAX_BATCH_ITEMS];
     const sim_request view = view_of(params, items);
     sdbs__buffer names = {0};
 
@@ -113,7 +113,7 @@ static const char *summarise(const mock_params *params)
     return summary;
 }
 
-static const char *outcome_of(const mock_reply *reply)
+static const char *outcome_of(const server_reply *reply)
 {
     if (reply->code)
         return reply->code;
@@ -121,7 +121,7 @@ static const char *outcome_of(const mock_reply *reply)
 }
 
 /* The reply's fault is unset when a request runs late. */
-static void trace_outcome(const sim_attempt *attempt, const mock_reply *reply, const char *fault)
+static void trace_outcome(const sim_attempt *attempt, const server_reply *reply, const char *fault)
 {
     sim_trace(SIM_REQUEST, attempt->sender->name, "%s: %s%s%s", attempt->summary, outcome_of(reply),
               *fault ? ", " : "", fault);
@@ -129,10 +129,10 @@ static void trace_outcome(const sim_attempt *attempt, const mock_reply *reply, c
 
 static const sim_attempt *arriving;
 
-static void on_performed(sdbs_mock *mock, const mock_request *request, const mock_reply *reply)
+static void on_performed(sdbs_mock *mock, const server_request *request, const server_reply *reply)
 {
     const sim_attempt *attempt = server_of(mock)->attempts.at[reply->request_id - 1];
-    mock_params items[SDBS_MAX_BATCH_ITEMS];
+    server_params items[SDBS_MAX_BATCH_ITEMS];
 
     if (attempt != arriving)
         trace_outcome(attempt, reply, "now that it runs late");
@@ -150,9 +150,9 @@ void sim_servers_observe(void (*observer)(const sim_request *request))
     observe = observer;
 }
 
-static mock_request post(const sdbs_mock *mock, uint64_t connection, const sdbs__buffer *form)
+static server_request post(const sdbs_mock *mock, uint64_t connection, const sdbs__buffer *form)
 {
-    mock_request request = {
+    server_request request = {
         .method = "POST",
         .host = strdup(host_of(mock)),
         .has_root_path = true,
@@ -165,7 +165,7 @@ static mock_request post(const sdbs_mock *mock, uint64_t connection, const sdbs_
 
     sdbs__buffer_append(&request.form, form->data, form->length);
     if (!request.host || request.form.failed ||
-        !sdbs__mock_params_decode(&request.params, &request.form))
+        !sdbs__server_params_decode(&request.params, &request.form))
         sim_panic("out of memory");
     return request;
 }
@@ -174,27 +174,28 @@ sim_reply sim_server_receive(sdbs_mock *mock, sim_attempt *attempt, uint64_t con
                              const sdbs__buffer *form)
 {
     server *own = server_of(mock);
-    mock_request request = post(mock, connection, form);
-    mock_reply reply = {0};
+    server_request request = post(mock, connection, form);
+    mock_answer answer = {0};
+    server_reply *reply = &answer.reply;
 
     attempt->summary = summarise(&request.params);
     SIM_PUSH(own->attempts, attempt);
     arriving = attempt;
-    int64_t hold_ms = sdbs__mock_serve(&reply, mock, &request);
+    int64_t hold_ms = sdbs__mock_serve(&answer, mock, &request);
     arriving = NULL;
     request_dispose(&request);
 
-    trace_outcome(attempt, &reply, sdbs__mock_fault_name(reply.fault));
+    trace_outcome(attempt, reply, sdbs__mock_fault_name(answer.fault));
     sim_digest_add(form->data, form->length);
-    sim_digest_add(reply.body.data, reply.body.length);
-    reply.body.length = reply_sent_bytes(&reply);
-    if (reply.body.data)
-        reply.body.data[reply.body.length] = '\0';
+    sim_digest_add(reply->body.data, reply->body.length);
+    reply->body.length = answer_sent_bytes(&answer);
+    if (reply->body.data)
+        reply->body.data[reply->body.length] = '\0';
     return (sim_reply){
-        .http_status = reply_is_cut(&reply) ? 0 : reply.http_status,
-        .truncated = reply.fault == SDBS_MOCK_FAULT_TRUNCATE,
-        .date = reply.date_ms / 1000,
-        .body = reply.body,
+        .http_status = answer_is_cut(&answer) ? 0 : reply->http_status,
+        .truncated = answer.fault == SDBS_MOCK_FAULT_TRUNCATE,
+        .date = answer.date_ms / 1000,
+        .body = reply->body,
         .hold = SIM_MS(hold_ms),
         .idle_timeout = SIM_SECONDS(mock->settings.idle_timeout_s),
     };

@@ -42,7 +42,7 @@ typedef struct sim_request {
     const char *domain;
     size_t item_count;
     const char *items[SDBS_MAX_BATCH_ITEMS];
-    const struct mock_params *params; /* for each item */
+    const struct server_params *params; /* for each item */
 } sim_request;
 
 /* The first value that the request gives to this attribute of one of its items, or NULL. */

@@ -1,10 +1,10 @@
 /* A request as HTTP delivered it. It owns its memory, so it can outlive its connection. */
-#ifndef SDBS_MOCK_REQUEST_H
-#define SDBS_MOCK_REQUEST_H
+#ifndef SDBS_SERVER_REQUEST_H
+#define SDBS_SERVER_REQUEST_H
 
 #include <stdlib.h>
 
-#include "params.h"
+#include "server/params.h"
 
 enum {
     /* Above the largest legal put, which is 1.6 MB if every byte is escaped. */
@@ -12,7 +12,7 @@ enum {
     LONGEST_URI = 16384
 };
 
-typedef struct mock_request {
+typedef struct server_request {
     const char *method; /* "GET", "POST", or NULL for any other */
     char *host;         /* the Host header, or "" */
     bool has_root_path;
@@ -23,11 +23,11 @@ typedef struct mock_request {
     size_t uri_bytes;
     size_t body_bytes;
     uint64_t connection;
-    sdbs__buffer form;  /* the query string, "&" and the body; empty if either is too large */
-    mock_params params; /* these point into the form */
-} mock_request;
+    sdbs__buffer form;    /* the query string, "&" and the body; empty if either is too large */
+    server_params params; /* these point into the form */
+} server_request;
 
-static inline void request_dispose(mock_request *request)
+static inline void request_dispose(server_request *request)
 {
     free(request->host);
     free(request->params.first);

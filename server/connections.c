@@ -1,4 +1,4 @@
-#include "connections.h"
+#include "server/connections.h"
 
 #include <inttypes.h>
 #include <linux/tcp.h>
@@ -8,24 +8,16 @@
 #include <gnutls/gnutls.h>
 #include <microhttpd.h>
 
-#include "server.h"
+#include "server/http.h"
 
-/*
- * Sweeps cost a request nothing. They count time themselves, so that a client is not blamed for
- * a spell in which the server was busy or stopped.
- */
-enum {
-    SWEEP_MS = 100
-};
-
-static int socket_of(const mock_connection *connection)
+static int socket_of(const server_connection *connection)
 {
     return MHD_get_connection_info(connection->handle, MHD_CONNECTION_INFO_CONNECTION_FD)
         ->connect_fd;
 }
 
 /* A short reply fits the socket's buffer, unless the client is not reading anyway. */
-static void send_past_daemon(const mock_connection *connection, const sdbs__buffer *text)
+static void send_past_daemon(const server_connection *connection, const sdbs__buffer *text)
 {
     const union MHD_ConnectionInfo *tls =
         MHD_get_connection_info(connection->handle, MHD_CONNECTION_INFO_GNUTLS_SESSION);
@@ -36,8 +28,8 @@ static void send_past_daemon(const mock_connection *connection, const sdbs__buff
         gnutls_record_send(tls->tls_session, text->data, text->length);
 }
 
-void sdbs__mock_connection_refuse(mock_connection *connection, int http_status,
-                                  const char *content_type, const sdbs__buffer *body)
+void sdbs__server_connection_refuse(server_connection *connection, int http_status,
+                                    const char *content_type, const sdbs__buffer *body)
 {
     sdbs__buffer text = {0};
 
@@ -56,19 +48,19 @@ void sdbs__mock_connection_refuse(mock_connection *connection, int http_status,
     connection->waited_ms = 0;
 }
 
-static void refuse_stalled(sdbs_mock *mock, mock_connection *connection, int64_t timeout_ms)
+static void refuse_stalled(server_connection *connection, int64_t timeout_ms)
 {
-    mock_reply reply = {.request_id = ++mock->request_count};
+    server_reply reply = {.request_id = ++connection->front->request_count};
 
-    sdbs__mock_reply_refuse(&reply, MHD_HTTP_REQUEST_TIMEOUT, "RequestTimeout",
-                            "The request did not arrive within %" PRId64 " ms.", timeout_ms);
-    sdbs__mock_reply_write_error(&reply);
-    sdbs__mock_connection_refuse(connection, reply.http_status, "text/xml", &reply.body);
+    sdbs__server_reply_refuse(&reply, MHD_HTTP_REQUEST_TIMEOUT, "RequestTimeout",
+                              "The request did not arrive within %" PRId64 " ms.", timeout_ms);
+    sdbs__server_reply_write_error(&reply);
+    sdbs__server_connection_refuse(connection, reply.http_status, "text/xml", &reply.body);
     sdbs__buffer_dispose(&reply.body);
 }
 
 /* libmicrohttpd says nothing of a request until its first line is whole, so ask the kernel. */
-static bool client_spoke_last(const mock_connection *connection)
+static bool client_spoke_last(const server_connection *connection)
 {
     struct tcp_info info = {0};
     socklen_t size = sizeof(info);
@@ -80,7 +72,7 @@ static bool client_spoke_last(const mock_connection *connection)
     return info.tcpi_last_data_recv < info.tcpi_last_data_sent; /* both are ages */
 }
 
-static void check_deadline(sdbs_mock *mock, mock_connection *connection, int64_t timeout_ms)
+static void check_deadline(server_connection *connection, int64_t period_ms, int64_t timeout_ms)
 {
     if (connection->phase == PHASE_IDLE && client_spoke_last(connection))
         connection->phase = PHASE_RECEIVING;
@@ -88,55 +80,42 @@ static void check_deadline(sdbs_mock *mock, mock_connection *connection, int64_t
         return;
 
     if (connection->waited_ms < timeout_ms)
-        connection->waited_ms += SWEEP_MS;
+        connection->waited_ms += period_ms;
     else if (connection->phase == PHASE_RECEIVING)
-        refuse_stalled(mock, connection, timeout_ms);
+        refuse_stalled(connection, timeout_ms);
     else
         shutdown(socket_of(connection), SHUT_RDWR); /* libmicrohttpd sees the end, and closes */
 }
 
-static void sweep(mock_timer *timer, bool cancelled)
+void sdbs__server_connections_sweep(server_front *front, int64_t period_ms, int64_t timeout_ms)
 {
-    sdbs_mock *mock = SDBS__OWNER(timer, sdbs_mock, connections.sweep);
-    sdbs__link *open = &mock->connections.open;
-
-    mock->connections.sweep_is_set = !cancelled && !sdbs__list_is_empty(open);
-    if (!mock->connections.sweep_is_set)
-        return;
-
-    pthread_mutex_lock(&mock->lock);
-    int64_t timeout_ms = mock->settings.request_timeout_ms;
-    pthread_mutex_unlock(&mock->lock);
-    for (sdbs__link *link = open->next; timeout_ms > 0 && link != open; link = link->next)
-        check_deadline(mock, SDBS__OWNER(link, mock_connection, link), timeout_ms);
-    sdbs__mock_loop_schedule(mock->loop, timer, SWEEP_MS);
+    for (sdbs__link *link = front->connections.next; link != &front->connections; link = link->next)
+        check_deadline(SDBS__OWNER(link, server_connection, link), period_ms, timeout_ms);
 }
 
-mock_connection *sdbs__mock_connection_open(sdbs_mock *mock, struct MHD_Connection *handle)
+server_connection *sdbs__server_connection_open(server_front *front, struct MHD_Connection *handle)
 {
-    mock_connections *all = &mock->connections;
-    mock_connection *connection = malloc(sizeof(*connection));
+    server_connection *connection = malloc(sizeof(*connection));
 
     if (!connection)
         return NULL;
-    *connection = (mock_connection){.handle = handle, .number = ++all->count};
-    sdbs__list_append(&all->open, &connection->link);
-    if (!all->sweep_is_set) {
-        all->sweep_is_set = true;
-        all->sweep.fire = sweep;
-        sdbs__mock_loop_schedule(mock->loop, &all->sweep, SWEEP_MS);
-    }
+    *connection = (server_connection){
+        .front = front, .handle = handle, .number = ++front->connections_opened};
+    sdbs__list_append(&front->connections, &connection->link);
+    front->connection_count++;
     return connection;
 }
 
-void sdbs__mock_connection_close(mock_connection *connection)
+void sdbs__server_connection_close(server_connection *connection)
 {
-    if (connection)
-        sdbs__list_remove(&connection->link);
+    if (!connection)
+        return;
+    connection->front->connection_count--;
+    sdbs__list_remove(&connection->link);
     free(connection);
 }
 
-void sdbs__mock_connection_enter(mock_connection *connection, mock_phase phase)
+void sdbs__server_connection_enter(server_connection *connection, server_phase phase)
 {
     if (connection->phase == PHASE_REFUSED)
         return;

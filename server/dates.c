@@ -1,4 +1,4 @@
-#include "dates.h"
+#include "server/dates.h"
 
 #include <ctype.h>
 #include <time.h>
@@ -14,7 +14,7 @@ static const char *parse_fraction(int *ms, const char *at)
     return at;
 }
 
-bool sdbs__mock_parse_time(int64_t *epoch_ms, mock_text text)
+bool sdbs__server_parse_time(int64_t *epoch_ms, server_text text)
 {
     struct tm fields = {0};
     struct tm zone = {0};
@@ -35,11 +35,11 @@ bool sdbs__mock_parse_time(int64_t *epoch_ms, mock_text text)
     return fields.tm_mday == day; /* timegm() moves 30 February to March */
 }
 
-mock_http_date sdbs__mock_http_date(int64_t epoch_ms)
+server_http_date sdbs__server_http_date(int64_t epoch_ms)
 {
     time_t seconds = (time_t)(epoch_ms / 1000);
     struct tm fields;
-    mock_http_date date = {""};
+    server_http_date date = {""};
 
     if (gmtime_r(&seconds, &fields))
         strftime(date.text, sizeof(date.text), "%a, %d %b %Y %T GMT", &fields);

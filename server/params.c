@@ -1,10 +1,10 @@
-#include "params.h"
+#include "server/params.h"
 
 #include <stdlib.h>
 
 #include <microhttpd.h>
 
-static int compare_text(mock_text a, mock_text b)
+static int compare_text(server_text a, server_text b)
 {
     int order = memcmp(a.bytes, b.bytes, SDBS__MIN(a.length, b.length));
 
@@ -13,56 +13,57 @@ static int compare_text(mock_text a, mock_text b)
 
 static int by_name(const void *a, const void *b)
 {
-    return compare_text(((const mock_param *)a)->name, ((const mock_param *)b)->name);
+    return compare_text(((const server_param *)a)->name, ((const server_param *)b)->name);
 }
 
 static int by_number(const void *a, const void *b)
 {
-    uint64_t left = ((const mock_params *)a)->number;
-    uint64_t right = ((const mock_params *)b)->number;
+    uint64_t left = ((const server_params *)a)->number;
+    uint64_t right = ((const server_params *)b)->number;
 
     return (left > right) - (left < right);
 }
 
 /* Not MHD's own form reader, which takes only a POST and hands values over in pieces. */
-static mock_text unescape(char *text)
+static server_text unescape(char *text)
 {
     if (!text)
         return text_of("");
     for (char *plus = strchr(text, '+'); plus; plus = strchr(plus, '+'))
         *plus = ' ';
-    return (mock_text){text, MHD_http_unescape(text)};
+    return (server_text){text, MHD_http_unescape(text)};
 }
 
-bool sdbs__mock_params_decode(mock_params *out, sdbs__buffer *form)
+bool sdbs__server_params_decode(server_params *out, sdbs__buffer *form)
 {
     size_t most = 1;
 
-    for (const char *at = sdbs__buffer_text(form); (at = strchr(at, '&')); at++)
+    for (const char *at = sdbs__buffer_text(form); most <= MOST_PARAMS && (at = strchr(at, '&'));
+         at++)
         most++;
-    *out = (mock_params){.first = calloc(most, sizeof(mock_param))};
+    *out = (server_params){.first = calloc(most, sizeof(server_param))};
     if (!out->first)
         return false;
 
-    for (char *rest = form->data; rest;) {
+    for (char *rest = form->data; rest && out->count < most;) {
         char *field = strsep(&rest, "&");
 
         if (*field) {
-            mock_param *param = &out->first[out->count++];
+            server_param *param = &out->first[out->count++];
 
             param->name = unescape(strsep(&field, "="));
             param->value = unescape(field);
         }
     }
-    qsort(out->first, out->count, sizeof(mock_param), by_name);
+    qsort(out->first, out->count, sizeof(server_param), by_name);
     return true;
 }
 
-mock_param *sdbs__mock_param_find(const mock_params *params, const char *name)
+server_param *sdbs__server_param_find(const server_params *params, const char *name)
 {
     size_t length = strlen(name);
 
-    for (mock_param *param = params->first; param < params->first + params->count; param++) {
+    for (server_param *param = params->first; param < params->first + params->count; param++) {
         if (param->name.length == params->prefix_length + length &&
             memcmp(param->name.bytes + params->prefix_length, name, length) == 0)
             return param;
@@ -70,18 +71,19 @@ mock_param *sdbs__mock_param_find(const mock_params *params, const char *name)
     return NULL;
 }
 
-mock_text sdbs__mock_param(const mock_params *params, const char *name)
+server_text sdbs__server_param(const server_params *params, const char *name)
 {
-    mock_param *param = sdbs__mock_param_find(params, name);
+    server_param *param = sdbs__server_param_find(params, name);
 
     if (!param)
-        return (mock_text){0};
+        return (server_text){0};
     param->was_read = true;
     return param->value;
 }
 
 /* If the parameter is in the list, describes a member that holds it alone. */
-static bool as_member(mock_params *out, mock_param *param, size_t prefix_length, const char *list)
+static bool as_member(server_params *out, server_param *param, size_t prefix_length,
+                      const char *list)
 {
     size_t list_length = strlen(list);
 
@@ -90,22 +92,22 @@ static bool as_member(mock_params *out, mock_param *param, size_t prefix_length,
 
     const char *number = param->name.bytes + prefix_length + list_length;
     size_t digits = strcspn(number, ".");
-    *out = (mock_params){param, 1, prefix_length + list_length + digits};
+    *out = (server_params){param, 1, prefix_length + list_length + digits};
     return sdbs__parse_u64(&out->number, number, digits);
 }
 
-size_t sdbs__mock_param_list(mock_params *members, size_t capacity, const mock_params *params,
-                             const char *list)
+size_t sdbs__server_param_list(server_params *members, size_t capacity, const server_params *params,
+                               const char *list)
 {
-    mock_params previous = {0};
+    server_params previous = {0};
     size_t count = 0;
 
     /* Sorting by name has put each member's parameters side by side. */
     for (size_t i = 0; i < params->count; i++) {
-        mock_params member;
+        server_params member;
 
         if (!as_member(&member, &params->first[i], params->prefix_length, list)) {
-            previous = (mock_params){0};
+            previous = (server_params){0};
             continue;
         }
         if (member.number == previous.number && member.prefix_length == previous.prefix_length) {
@@ -122,25 +124,25 @@ size_t sdbs__mock_param_list(mock_params *members, size_t capacity, const mock_p
 }
 
 /* The start of a parameter's full name, for a message. */
-static mock_text prefix_of(const mock_params *params)
+static server_text prefix_of(const server_params *params)
 {
-    return (mock_text){params->count ? params->first->name.bytes : "", params->prefix_length};
+    return (server_text){params->count ? params->first->name.bytes : "", params->prefix_length};
 }
 
-bool sdbs__mock_param_require(mock_text *out, const mock_params *params, const char *name,
-                              mock_reply *reply)
+bool sdbs__server_param_require(server_text *out, const server_params *params, const char *name,
+                                server_reply *reply)
 {
-    *out = sdbs__mock_param(params, name);
+    *out = sdbs__server_param(params, name);
     if (!out->bytes)
         return REFUSE(reply, MissingParameter, "The request must contain the parameter %s%s.",
                       EXCERPT(prefix_of(params)), name);
     return true;
 }
 
-bool sdbs__mock_param_name(mock_text *out, const mock_params *params, const char *name,
-                           mock_reply *reply)
+bool sdbs__server_param_name(server_text *out, const server_params *params, const char *name,
+                             server_reply *reply)
 {
-    if (!sdbs__mock_param_require(out, params, name, reply))
+    if (!sdbs__server_param_require(out, params, name, reply))
         return false;
     if (out->length == 0 || out->length > SDBS_MAX_TEXT_BYTES)
         return REFUSE(reply, InvalidParameterValue, "%s%s has %zu bytes; it must have 1 to %d.",
@@ -148,20 +150,20 @@ bool sdbs__mock_param_name(mock_text *out, const mock_params *params, const char
     return true;
 }
 
-bool sdbs__mock_param_value(mock_text *out, const mock_params *params, const char *name,
-                            mock_reply *reply)
+bool sdbs__server_param_value(server_text *out, const server_params *params, const char *name,
+                              server_reply *reply)
 {
-    *out = sdbs__mock_param(params, name);
+    *out = sdbs__server_param(params, name);
     if (out->length > SDBS_MAX_TEXT_BYTES)
         return REFUSE(reply, InvalidParameterValue, "%s%s has %zu bytes; the most is %d.",
                       EXCERPT(prefix_of(params)), name, out->length, SDBS_MAX_TEXT_BYTES);
     return true;
 }
 
-bool sdbs__mock_param_flag(bool *out, const mock_params *params, const char *name,
-                           mock_reply *reply)
+bool sdbs__server_param_flag(bool *out, const server_params *params, const char *name,
+                             server_reply *reply)
 {
-    mock_text value = sdbs__mock_param(params, name);
+    server_text value = sdbs__server_param(params, name);
 
     if (!value.bytes)
         return true;
@@ -172,10 +174,10 @@ bool sdbs__mock_param_flag(bool *out, const mock_params *params, const char *nam
     return true;
 }
 
-bool sdbs__mock_params_check_text(const mock_params *params, mock_reply *reply)
+bool sdbs__server_params_check_text(const server_params *params, server_reply *reply)
 {
     for (size_t i = 0; i < params->count; i++) {
-        const mock_param *param = &params->first[i];
+        const server_param *param = &params->first[i];
 
         if (i > 0 && text_equal(param->name, param[-1].name))
             return REFUSE(reply, InvalidParameterValue, "The parameter %s is repeated.",
@@ -189,7 +191,7 @@ bool sdbs__mock_params_check_text(const mock_params *params, mock_reply *reply)
 
 /* botocore sends an empty list as "Attributes=" or "AttributeNames="; the Go SDK, in the singular.
  */
-static bool is_empty_list(const mock_param *param)
+static bool is_empty_list(const server_param *param)
 {
     const char *dot = strrchr(param->name.bytes, '.');
     const char *last_word = dot ? dot + 1 : param->name.bytes;
@@ -199,10 +201,10 @@ static bool is_empty_list(const mock_param *param)
             strcmp(last_word, "AttributeNames") == 0);
 }
 
-bool sdbs__mock_params_check_all_read(const mock_params *params, mock_reply *reply)
+bool sdbs__server_params_check_all_read(const server_params *params, server_reply *reply)
 {
     for (size_t i = 0; i < params->count; i++) {
-        const mock_param *param = &params->first[i];
+        const server_param *param = &params->first[i];
 
         if (!param->was_read && !is_empty_list(param))
             return REFUSE(reply, InvalidParameterValue, "This action has no parameter %s.",

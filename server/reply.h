@@ -1,8 +1,8 @@
 /* The answer to a request: its envelope, or its error. */
-#ifndef SDBS_MOCK_REPLY_H
-#define SDBS_MOCK_REPLY_H
+#ifndef SDBS_SERVER_REPLY_H
+#define SDBS_SERVER_REPLY_H
 
-#include "common.h"
+#include "server/text.h"
 
 #define API_VERSION "2009-04-15"
 
@@ -39,6 +39,7 @@ enum {
     HTTP_STATUS_URITooLong = 400,
     HTTP_STATUS_UnsupportedHttpVerb = 400,
     HTTP_STATUS_AuthFailure = 401,
+    HTTP_STATUS_AuthorizationFailure = 403,
     HTTP_STATUS_InvalidClientTokenId = 403,
     HTTP_STATUS_SignatureDoesNotMatch = 403,
     HTTP_STATUS_AttributeDoesNotExist = 404,
@@ -55,44 +56,38 @@ enum {
     HTTP_STATUS_ServiceUnavailable = 503,
 };
 
-typedef struct mock_reply {
+/* The fixed BoxUsage of the actions on whole domains, in 1e-10 machine hours. */
+enum {
+    USAGE_DOMAIN_CHANGE = 55590278,
+    USAGE_DOMAIN_READ = 71759
+};
+
+typedef struct server_reply {
     uint64_t request_id;
     int http_status;
-    const char *code; /* static; NULL unless the request failed */
+    const char *code; /* borrowed; NULL unless the request failed */
     char message[512];
     uint64_t box_usage; /* in 1e-10 machine hours; an error that costs nothing omits it */
     size_t item_count;  /* items returned */
     sdbs__buffer body;
-    sdbs_mock_fault_kind fault;
-    int64_t date_ms;
-} mock_reply;
-
-/* Whether the connection is cut before any of the reply is sent. */
-static inline bool reply_is_cut(const mock_reply *reply)
-{
-    return reply->fault == SDBS_MOCK_FAULT_DROP_REQUEST ||
-           reply->fault == SDBS_MOCK_FAULT_DROP_REPLY || reply->fault == SDBS_MOCK_FAULT_LATE ||
-           reply->body.failed;
-}
-
-/* How much of the body is sent. A truncated reply's connection is cut after that. */
-static inline size_t reply_sent_bytes(const mock_reply *reply)
-{
-    return reply->fault == SDBS_MOCK_FAULT_TRUNCATE ? reply->body.length / 2 : reply->body.length;
-}
+} server_reply;
 
 /* Opens a successful reply, to whose body the action then appends its result. */
-void sdbs__mock_reply_begin(mock_reply *reply, const char *action);
-void sdbs__mock_reply_end(mock_reply *reply, const char *action);
+void sdbs__server_reply_begin(server_reply *reply, const char *action);
+void sdbs__server_reply_end(server_reply *reply, const char *action);
 
-void sdbs__mock_reply_refuse(mock_reply *reply, int http_status, const char *code,
-                             const char *format, ...) SDBS__PRINTF(4, 5);
+void sdbs__server_reply_refuse(server_reply *reply, int http_status, const char *code,
+                               const char *format, ...) SDBS__PRINTF(4, 5);
 
 /* Records an error and yields false: return REFUSE(reply, NoSuchDomain, "..."); */
 #define REFUSE(reply, code, ...) \
-    (sdbs__mock_reply_refuse(reply, HTTP_STATUS_##code, #code, __VA_ARGS__), false)
+    (sdbs__server_reply_refuse(reply, HTTP_STATUS_##code, #code, __VA_ARGS__), false)
+
+/* Programs compare this message, as they do that for a domain's bad name. */
+#define REFUSE_NO_SUCH_DOMAIN(reply) \
+    REFUSE(reply, NoSuchDomain, "The specified domain does not exist.")
 
 /* Replaces the body with the error that was recorded. */
-void sdbs__mock_reply_write_error(mock_reply *reply);
+void sdbs__server_reply_write_error(server_reply *reply);
 
 #endif

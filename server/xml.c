@@ -1,4 +1,6 @@
-#include "xml.h"
+#include "server/xml.h"
+
+#include <inttypes.h>
 
 #include <openssl/evp.h>
 
@@ -7,7 +9,7 @@ enum {
     BASE64_LINE_BYTES = BASE64_LINE_LENGTH / 4 * 3
 };
 
-void sdbs__mock_base64(sdbs__buffer *out, const void *bytes, size_t count)
+void sdbs__server_base64(sdbs__buffer *out, const void *bytes, size_t count)
 {
     for (size_t at = 0; at < count; at += BASE64_LINE_BYTES) {
         unsigned char line[BASE64_LINE_LENGTH + 1];
@@ -29,7 +31,7 @@ static bool is_restricted(uint32_t point)
            (point >= 0xFDD0 && point <= 0xFDEF) || (point & 0xFFFE) == 0xFFFE;
 }
 
-static bool fits_xml(mock_text text)
+static bool fits_xml(server_text text)
 {
     for (size_t at = 0; at < text.length;) {
         uint32_t point = (unsigned char)text.bytes[at];
@@ -60,7 +62,7 @@ static const char *entity_for(char c)
     }
 }
 
-static void append_escaped(sdbs__buffer *xml, mock_text text)
+static void append_escaped(sdbs__buffer *xml, server_text text)
 {
     size_t copied = 0;
 
@@ -76,7 +78,7 @@ static void append_escaped(sdbs__buffer *xml, mock_text text)
     sdbs__buffer_append(xml, text.bytes + copied, text.length - copied);
 }
 
-static bool is_plain(mock_text text)
+static bool is_plain(server_text text)
 {
     for (size_t at = 0; at < text.length; at++) {
         if (text.bytes[at] < ' ' || text.bytes[at] > '~' || entity_for(text.bytes[at]))
@@ -86,7 +88,7 @@ static bool is_plain(mock_text text)
 }
 
 /* Most of a reply is written here, so it makes room only once. */
-static void append_plain(sdbs__buffer *xml, mock_text tag, mock_text text)
+static void append_plain(sdbs__buffer *xml, server_text tag, server_text text)
 {
     size_t size = strlen("<></>") + 2 * tag.length + text.length;
     char *at = sdbs__buffer_reserve(xml, size);
@@ -100,7 +102,7 @@ static void append_plain(sdbs__buffer *xml, mock_text tag, mock_text text)
     sdbs__buffer_commit(xml, size);
 }
 
-void sdbs__mock_xml_element(sdbs__buffer *xml, const char *tag, mock_text text)
+void sdbs__server_xml_element(sdbs__buffer *xml, const char *tag, server_text text)
 {
     if (is_plain(text)) {
         append_plain(xml, text_of(tag), text);
@@ -117,9 +119,35 @@ void sdbs__mock_xml_element(sdbs__buffer *xml, const char *tag, mock_text text)
         append_escaped(xml, text);
     } else {
         sdbs__buffer_puts(xml, " encoding=\"base64\">");
-        sdbs__mock_base64(xml, text.bytes, text.length);
+        sdbs__server_base64(xml, text.bytes, text.length);
     }
     sdbs__buffer_puts(xml, "</");
     sdbs__buffer_puts(xml, tag);
     sdbs__buffer_puts(xml, ">");
+}
+
+void sdbs__server_xml_pair(sdbs__buffer *xml, server_text name, server_text value)
+{
+    sdbs__buffer_puts(xml, "<Attribute>");
+    sdbs__server_xml_element(xml, "Name", name);
+    sdbs__server_xml_element(xml, "Value", value);
+    sdbs__buffer_puts(xml, "</Attribute>");
+}
+
+static void write_number(sdbs__buffer *xml, const char *tag, uint64_t number)
+{
+    sdbs__buffer_printf(xml, "<%s>%" PRIu64 "</%s>", tag, number, tag);
+}
+
+void sdbs__server_xml_metadata(sdbs__buffer *xml, const sdbs_domain_info *info)
+{
+    sdbs__buffer_puts(xml, "<DomainMetadataResult>");
+    write_number(xml, "ItemCount", info->item_count);
+    write_number(xml, "ItemNamesSizeBytes", info->item_name_bytes);
+    write_number(xml, "AttributeNameCount", info->attr_name_count);
+    write_number(xml, "AttributeNamesSizeBytes", info->attr_name_bytes);
+    write_number(xml, "AttributeValueCount", info->value_count);
+    write_number(xml, "AttributeValuesSizeBytes", info->value_bytes);
+    write_number(xml, "Timestamp", info->timestamp);
+    sdbs__buffer_puts(xml, "</DomainMetadataResult>");
 }

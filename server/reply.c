@@ -1,20 +1,21 @@
-#include "reply.h"
+#include "server/reply.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "xml.h"
+#include "server/xml.h"
 
 #define PROLOGUE "<?xml version=\"1.0\"?>\n"
 #define REQUEST_ID "00000000-0000-4000-8000-%012" PRIx64
-#define BOX_USAGE "<BoxUsage>0.%010" PRIu64 "</BoxUsage>"
+#define BOX_USAGE "<BoxUsage>%" PRIu64 ".%010" PRIu64 "</BoxUsage>"
+#define USAGE_PER_HOUR UINT64_C(10000000000)
 
 enum {
     USUAL_BODY_BYTES = 2000
 };
 
-void sdbs__mock_reply_begin(mock_reply *reply, const char *action)
+void sdbs__server_reply_begin(server_reply *reply, const char *action)
 {
     sdbs__buffer *body = &reply->body;
 
@@ -24,7 +25,7 @@ void sdbs__mock_reply_begin(mock_reply *reply, const char *action)
     sdbs__buffer_puts(body, "Response xmlns=\"http://sdb.amazonaws.com/doc/" API_VERSION "/\">");
 }
 
-void sdbs__mock_reply_end(mock_reply *reply, const char *action)
+void sdbs__server_reply_end(server_reply *reply, const char *action)
 {
     char ending[256];
 
@@ -32,12 +33,13 @@ void sdbs__mock_reply_end(mock_reply *reply, const char *action)
     snprintf(ending, sizeof(ending),
              "<ResponseMetadata><RequestId>" REQUEST_ID "</RequestId>" BOX_USAGE
              "</ResponseMetadata></%sResponse>",
-             reply->request_id, reply->box_usage, action);
+             reply->request_id, reply->box_usage / USAGE_PER_HOUR,
+             reply->box_usage % USAGE_PER_HOUR, action);
     sdbs__buffer_puts(&reply->body, ending);
 }
 
-void sdbs__mock_reply_refuse(mock_reply *reply, int http_status, const char *code,
-                             const char *format, ...)
+void sdbs__server_reply_refuse(server_reply *reply, int http_status, const char *code,
+                               const char *format, ...)
 {
     va_list args;
 
@@ -49,15 +51,17 @@ void sdbs__mock_reply_refuse(mock_reply *reply, int http_status, const char *cod
     va_end(args);
 }
 
-void sdbs__mock_reply_write_error(mock_reply *reply)
+void sdbs__server_reply_write_error(server_reply *reply)
 {
     sdbs__buffer *body = &reply->body;
 
     sdbs__buffer_clear(body);
-    sdbs__buffer_printf(body, PROLOGUE "<Response><Errors><Error><Code>%s</Code>", reply->code);
-    sdbs__mock_xml_element(body, "Message", text_of(reply->message));
+    sdbs__buffer_puts(body, PROLOGUE "<Response><Errors><Error>");
+    sdbs__server_xml_element(body, "Code", text_of(reply->code));
+    sdbs__server_xml_element(body, "Message", text_of(reply->message));
     if (reply->box_usage > 0)
-        sdbs__buffer_printf(body, BOX_USAGE, reply->box_usage);
+        sdbs__buffer_printf(body, BOX_USAGE, reply->box_usage / USAGE_PER_HOUR,
+                            reply->box_usage % USAGE_PER_HOUR);
     sdbs__buffer_printf(body, "</Error></Errors><RequestID>" REQUEST_ID "</RequestID></Response>",
                         reply->request_id);
 }

@@ -1,18 +1,18 @@
-#include "auth.h"
+#include "server/auth.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 
 #include <openssl/core_names.h>
-#include <openssl/evp.h>
+#include <openssl/crypto.h>
 
-#include "dates.h"
+#include "server/dates.h"
 
 enum {
     TIMESTAMP_WINDOW_MS = 15 * 60 * 1000
 };
 
-EVP_MAC_CTX *sdbs__mock_signer_new(const char *secret)
+static EVP_MAC_CTX *new_signer(server_text secret)
 {
     char digest[] = "SHA256";
     const OSSL_PARAM choices[] = {
@@ -21,14 +21,57 @@ EVP_MAC_CTX *sdbs__mock_signer_new(const char *secret)
     EVP_MAC_CTX *signer = hmac ? EVP_MAC_CTX_new(hmac) : NULL;
 
     EVP_MAC_free(hmac);
-    if (signer && EVP_MAC_init(signer, (const unsigned char *)secret, strlen(secret), choices))
+    if (signer && EVP_MAC_init(signer, (const unsigned char *)secret.bytes, secret.length, choices))
         return signer;
     EVP_MAC_CTX_free(signer);
     return NULL;
 }
 
+bool sdbs__server_credentials_add(server_credentials **list, server_text key, server_text secret,
+                                  server_text token)
+{
+    server_credentials *added = calloc(1, sizeof(*added) + key.length + 1 + token.length + 1);
+
+    if (!added || !(added->signer = new_signer(secret))) {
+        free(added);
+        return false;
+    }
+    memcpy(added->key, key.bytes, key.length);
+    if (token.bytes)
+        added->token = memcpy(added->key + key.length + 1, token.bytes, token.length);
+    added->next = *list;
+    *list = added;
+    return true;
+}
+
+void sdbs__server_credentials_drop(server_credentials **list, const server_credentials *kept)
+{
+    while (*list != kept) {
+        server_credentials *first = *list;
+
+        *list = first->next;
+        EVP_MAC_CTX_free(first->signer);
+        free(first);
+    }
+}
+
+const server_credentials *sdbs__server_credentials_find(const server_credentials *list,
+                                                        server_text key)
+{
+    while (list && !text_is(key, list->key))
+        list = list->next;
+    return list;
+}
+
+/* The time that this takes says nothing of how much was right. */
+static bool is_secretly(server_text given, const char *expected)
+{
+    return given.length == strlen(expected) &&
+           CRYPTO_memcmp(given.bytes, expected, given.length) == 0;
+}
+
 /* Writes up to three bytes for each of the text's, and returns the end. */
-static char *write_canonical(char *out, mock_text text)
+static char *write_canonical(char *out, server_text text)
 {
     static const char hex[] = "0123456789ABCDEF";
 
@@ -46,12 +89,12 @@ static char *write_canonical(char *out, mock_text text)
     return out;
 }
 
-static void write_string_to_sign(sdbs__buffer *out, const mock_request *request)
+static void write_string_to_sign(sdbs__buffer *out, const server_request *request)
 {
-    const mock_params *params = &request->params;
+    const server_params *params = &request->params;
     size_t most = strlen(request->method) + strlen(request->host) + strlen("\n\n/\n");
 
-    for (const mock_param *param = params->first; param < params->first + params->count; param++)
+    for (const server_param *param = params->first; param < params->first + params->count; param++)
         most += strlen("%XX") * (param->name.length + param->value.length) + strlen("=&");
 
     char *start = sdbs__buffer_reserve(out, most);
@@ -62,7 +105,8 @@ static void write_string_to_sign(sdbs__buffer *out, const mock_request *request)
     for (const char *c = request->host; *c; c++)
         *at++ = (char)tolower((unsigned char)*c);
     at = stpcpy(at, "\n/\n");
-    for (const mock_param *param = params->first; param < params->first + params->count; param++) {
+    for (const server_param *param = params->first; param < params->first + params->count;
+         param++) {
         if (text_is(param->name, "Signature"))
             continue;
         at = stpcpy(write_canonical(at, param->name), "=");
@@ -71,8 +115,8 @@ static void write_string_to_sign(sdbs__buffer *out, const mock_request *request)
     sdbs__buffer_commit(out, (size_t)(at - start) - strlen("&")); /* the access key wrote one */
 }
 
-static bool check_signature(const mock_request *request, EVP_MAC_CTX *signer, mock_text given,
-                            mock_reply *reply)
+static bool check_signature(const server_request *request, EVP_MAC_CTX *signer, server_text given,
+                            server_reply *reply)
 {
     sdbs__buffer text = {0};
     unsigned char digest[EVP_MAX_MD_SIZE];
@@ -91,7 +135,7 @@ static bool check_signature(const mock_request *request, EVP_MAC_CTX *signer, mo
         return REFUSE(reply, InternalError, "The server could not compute a signature.");
 
     EVP_EncodeBlock(expected, digest, (int)digest_size);
-    if (!text_is(given, (const char *)expected))
+    if (!is_secretly(given, (const char *)expected))
         return REFUSE(reply, SignatureDoesNotMatch,
                       "The signature does not match the one computed for a %s to %s. Check the "
                       "secret key and the signing method.",
@@ -100,12 +144,12 @@ static bool check_signature(const mock_request *request, EVP_MAC_CTX *signer, mo
 }
 
 /* The service reads such a body in another charset, and so computes another signature. */
-static bool check_charset(const mock_request *request, mock_reply *reply)
+static bool check_charset(const server_request *request, server_reply *reply)
 {
     if (request->body_bytes == 0 || request->declares_utf8)
         return true;
     for (size_t i = 0; i < request->params.count; i++) {
-        const mock_param *param = &request->params.first[i];
+        const server_param *param = &request->params.first[i];
 
         for (size_t at = 0; at < param->value.length; at++) {
             if ((unsigned char)param->value.bytes[at] >= 0x80)
@@ -117,48 +161,40 @@ static bool check_charset(const mock_request *request, mock_reply *reply)
     return true;
 }
 
-static const mock_credentials *find_credentials(const mock_settings *settings, mock_text key)
+bool sdbs__server_authenticate(const server_request *request, const server_credentials *known,
+                               server_reply *reply)
 {
-    const mock_credentials *credentials = settings->credentials;
-
-    while (credentials && !text_is(key, credentials->key))
-        credentials = credentials->next;
-    return credentials;
-}
-
-bool sdbs__mock_authenticate(const mock_request *request, const mock_settings *settings,
-                             mock_reply *reply)
-{
-    const mock_params *params = &request->params;
-    mock_text key = sdbs__mock_param(params, "AWSAccessKeyId");
-    mock_text token = sdbs__mock_param(params, "SecurityToken");
-    mock_text signature = sdbs__mock_param(params, "Signature");
+    const server_params *params = &request->params;
+    server_text key = sdbs__server_param(params, "AWSAccessKeyId");
+    server_text token = sdbs__server_param(params, "SecurityToken");
+    server_text signature = sdbs__server_param(params, "Signature");
 
     if (!key.bytes || !signature.bytes)
         return REFUSE(reply, AuthFailure,
                       "The request has no Signature Version 2 credentials: AWSAccessKeyId and "
                       "Signature.");
-    if (!text_is(sdbs__mock_param(params, "SignatureVersion"), "2") ||
-        !text_is(sdbs__mock_param(params, "SignatureMethod"), "HmacSHA256"))
+    if (!text_is(sdbs__server_param(params, "SignatureVersion"), "2") ||
+        !text_is(sdbs__server_param(params, "SignatureMethod"), "HmacSHA256"))
         return REFUSE(reply, IncompleteSignature,
                       "SignatureVersion must be 2, and SignatureMethod HmacSHA256.");
 
-    const mock_credentials *credentials = find_credentials(settings, key);
+    const server_credentials *credentials = sdbs__server_credentials_find(known, key);
     if (!credentials)
         return REFUSE(reply, InvalidClientTokenId, "The access key is unknown.");
-    if (!token.bytes != !credentials->token || !text_is(token, credentials->token))
+    if (!token.bytes != !credentials->token ||
+        (token.bytes && !is_secretly(token, credentials->token)))
         return REFUSE(reply, InvalidClientTokenId,
                       "The security token is missing, or is not that of the access key.");
     return check_charset(request, reply) &&
            check_signature(request, credentials->signer, signature, reply);
 }
 
-bool sdbs__mock_check_time(const mock_params *params, int64_t now_ms, int64_t tolerance_ms,
-                           mock_reply *reply)
+bool sdbs__server_check_time(const server_params *params, int64_t now_ms, int64_t tolerance_ms,
+                             server_reply *reply)
 {
-    mock_text timestamp = sdbs__mock_param(params, "Timestamp");
-    mock_text expires = sdbs__mock_param(params, "Expires");
-    mock_text given = expires.bytes ? expires : timestamp;
+    server_text timestamp = sdbs__server_param(params, "Timestamp");
+    server_text expires = sdbs__server_param(params, "Expires");
+    server_text given = expires.bytes ? expires : timestamp;
     int64_t given_ms;
 
     if (!given.bytes)
@@ -166,7 +202,7 @@ bool sdbs__mock_check_time(const mock_params *params, int64_t now_ms, int64_t to
     if (timestamp.bytes && expires.bytes)
         return REFUSE(reply, InvalidParameterCombination,
                       "The request may not contain both Timestamp and Expires.");
-    if (!sdbs__mock_parse_time(&given_ms, given))
+    if (!sdbs__server_parse_time(&given_ms, given))
         return REFUSE(reply, InvalidParameterValue,
                       "(%s) is not a time such as 2010-01-31T23:59:59.999Z.", EXCERPT(given));
 
@@ -177,6 +213,6 @@ bool sdbs__mock_check_time(const mock_params *params, int64_t now_ms, int64_t to
     if (timestamp.bytes && imaxabs(age_ms) > TIMESTAMP_WINDOW_MS)
         return REFUSE(reply, RequestExpired,
                       "The timestamp %s is more than 15 minutes from the server's time, %s.",
-                      EXCERPT(given), sdbs__mock_http_date(now_ms).text);
+                      EXCERPT(given), sdbs__server_http_date(now_ms).text);
     return true;
 }

@@ -1,0 +1,112 @@
+#include "server/command.h"
+
+bool sdbs__server_check_domain_name(server_text name, server_reply *reply)
+{
+    char shown[400];
+
+    if (!text_has_nul(name) &&
+        sdbs__is_domain_text(name.bytes, SHORTEST_DOMAIN_NAME, SDBS_MAX_DOMAIN_NAME))
+        return true;
+    sdbs__text_printable(shown, sizeof(shown), name.bytes, name.length);
+    /* Programs compare this message, down to its last space. */
+    return REFUSE(reply, InvalidParameterValue, "Value (%s) for parameter DomainName is invalid. ",
+                  shown);
+}
+
+static bool read_domain(server_command *out, const server_params *params, server_reply *reply)
+{
+    return sdbs__server_param_require(&out->domain, params, "DomainName", reply) &&
+           sdbs__server_check_domain_name(out->domain, reply);
+}
+
+static bool read_listing(server_command *out, const server_params *params, server_reply *reply)
+{
+    server_text given = sdbs__server_param(params, "MaxNumberOfDomains");
+
+    out->next_token = sdbs__server_param(params, "NextToken");
+    out->page_size = LARGEST_DOMAIN_PAGE;
+    if (given.bytes && (!sdbs__parse_u64(&out->page_size, given.bytes, given.length) ||
+                        out->page_size < 1 || out->page_size > LARGEST_DOMAIN_PAGE))
+        return REFUSE(reply, InvalidParameterValue,
+                      "MaxNumberOfDomains must be from 1 to %d, not (%s).", LARGEST_DOMAIN_PAGE,
+                      EXCERPT(given));
+    return true;
+}
+
+static bool read_wanted_name(server_command *out, const server_params *params, const char *name,
+                             server_reply *reply)
+{
+    server_text wanted;
+
+    if (!sdbs__server_param_name(&wanted, params, name, reply))
+        return false;
+    out->pairs[out->pair_count++] = (sdbs_attr){wanted.bytes, wanted.length};
+    return true;
+}
+
+static bool read_get(server_command *out, const server_params *params, server_reply *reply)
+{
+    server_params numbered[SDBS_MAX_PAIRS];
+    size_t count = sdbs__server_param_list(numbered, SDBS_MAX_PAIRS, params, "AttributeName.");
+    bool has_bare = sdbs__server_param(params, "AttributeName").length > 0; /* or an empty list */
+    server_text item;
+
+    if (!sdbs__server_param_name(&item, params, "ItemName", reply))
+        return false;
+    if (count + has_bare > SDBS_MAX_PAIRS)
+        return REFUSE(reply, TooManyRequestedAttributes, "A get may ask for at most %d attributes.",
+                      SDBS_MAX_PAIRS);
+    for (size_t i = 0; i < count; i++) {
+        if (!read_wanted_name(out, &numbered[i], "", reply))
+            return false;
+    }
+    if (has_bare && !read_wanted_name(out, params, "AttributeName", reply))
+        return false;
+    out->items[out->item_count++] =
+        (sdbs_batch_item){item.bytes, item.length, out->pairs, out->pair_count};
+    return sdbs__server_param_flag(&out->consistent, params, "ConsistentRead", reply);
+}
+
+static bool read_select(server_command *out, const server_params *params, server_reply *reply)
+{
+    out->next_token = sdbs__server_param(params, "NextToken");
+    return sdbs__server_param_require(&out->expression, params, "SelectExpression", reply) &&
+           sdbs__server_param_flag(&out->consistent, params, "ConsistentRead", reply);
+}
+
+static bool read_action(server_command *out, const server_params *params, size_t body_bytes,
+                        server_reply *reply)
+{
+    switch (out->action) {
+    case ACTION_LIST_DOMAINS:
+        return read_listing(out, params, reply);
+    case ACTION_SELECT:
+        return read_select(out, params, reply);
+    case ACTION_GET:
+        return read_get(out, params, reply) && read_domain(out, params, reply);
+    case ACTION_PUT:
+    case ACTION_DELETE:
+        return sdbs__server_read_write(out, params, reply) && read_domain(out, params, reply) &&
+               sdbs__server_read_condition(&out->condition, params, reply);
+    case ACTION_BATCH_PUT:
+    case ACTION_BATCH_DELETE:
+        return sdbs__server_read_batch(out, params, body_bytes, reply) &&
+               read_domain(out, params, reply);
+    case ACTION_CREATE_DOMAIN:
+    case ACTION_DELETE_DOMAIN:
+    case ACTION_DOMAIN_METADATA:
+        break;
+    }
+    return read_domain(out, params, reply);
+}
+
+bool sdbs__server_command_read(server_command *out, server_action action,
+                               const server_params *params, size_t body_bytes, server_reply *reply)
+{
+    /* Each pair takes at least one parameter. */
+    *out = (server_command){.action = action, .pairs = malloc(params->count * sizeof(sdbs_attr))};
+    if (!out->pairs)
+        return REFUSE(reply, InternalError, "The server failed: out of memory.");
+    return read_action(out, params, body_bytes, reply) &&
+           sdbs__server_params_check_all_read(params, reply);
+}
