@@ -87,6 +87,9 @@ void sdbs__server_reply_refuse(server_reply *reply, int http_status, const char 
 #define REFUSE_NO_SUCH_DOMAIN(reply) \
     REFUSE(reply, NoSuchDomain, "The specified domain does not exist.")
 
+#define REFUSE_BAD_TOKEN(reply) \
+    REFUSE(reply, InvalidNextToken, "The next token was altered, or belongs to another query.")
+
 /* Replaces the body with the error that was recorded. */
 void sdbs__server_reply_write_error(server_reply *reply);
 

@@ -3,6 +3,7 @@
 #define SDBS_MOCK_LOG_H
 
 #include "base/list.h"
+#include "common.h"
 #include "server/reply.h"
 
 typedef struct mock_log {

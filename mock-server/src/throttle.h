@@ -3,6 +3,7 @@
 #define SDBS_MOCK_THROTTLE_H
 
 #include "base/list.h"
+#include "common.h"
 #include "server/reply.h"
 
 /* Counts a write to the domain, or refuses the request. `rate` is in writes a second. */

@@ -71,7 +71,6 @@ bool sdbs__mock_token_read(mock_position *out, server_text token, server_text sc
     if (!encoded)
         return REFUSE(reply, InternalError, "The server could not check the next token.");
     if (!matches)
-        return REFUSE(reply, InvalidNextToken,
-                      "The next token was altered, or belongs to another query.");
+        return REFUSE_BAD_TOKEN(reply);
     return true;
 }

@@ -1,0 +1,146 @@
+#include "gateway/relay.h"
+
+#include "gateway/clock.h"
+#include "gateway/report.h"
+
+static void perform_on_worker(sdbs__link *job)
+{
+    domains_perform(SDBS__OWNER(job, relay_call, link));
+}
+
+static void collect_from_workers(sdbs_loop *loop, void *data)
+{
+    gateway_relay *relay = data;
+
+    (void)loop;
+    for (sdbs__link *job; (job = workers_collect(relay->workers));)
+        call_finish(SDBS__OWNER(job, relay_call, link));
+}
+
+bool relay_open(gateway_relay *relay)
+{
+    sdbs_error *error = NULL;
+
+    table_cache_init(&relay->tables);
+    if (sdbs_loop_accept_wakes(relay->loop, collect_from_workers, relay, &error) < 0) {
+        report("%s", sdbs_error_message(error));
+        sdbs_error_free(error);
+        return false;
+    }
+    relay->workers = workers_start(relay->loop, perform_on_worker);
+    return relay->workers || COMPLAIN("cannot start the worker threads");
+}
+
+void relay_close(gateway_relay *relay)
+{
+    workers_stop(relay->workers);
+    table_cache_dispose(&relay->tables);
+}
+
+static bool is_overdue(sdbs__link *job)
+{
+    return SDBS__OWNER(job, relay_call, link)->deadline_ms <= monotonic_ms();
+}
+
+void relay_sweep(gateway_relay *relay)
+{
+    for (sdbs__link *job; (job = workers_withdraw(relay->workers, is_overdue));) {
+        relay_call *call = SDBS__OWNER(job, relay_call, link);
+
+        refuse_overload(call);
+        call_finish(call);
+    }
+}
+
+bool count_refusal(gateway_relay *relay, gateway_refusal kind)
+{
+    relay->vitals.refusals[kind]++;
+    return false;
+}
+
+bool refuse_overload(relay_call *call)
+{
+    count_refusal(call->relay, REFUSED_OVERLOAD);
+    return REFUSE(&call->reply, ServiceUnavailable,
+                  "The gateway has too many requests under way. Try again later.");
+}
+
+/* In the mock's order. */
+static bool admit(relay_call *call, const server_request *request)
+{
+    gateway_relay *relay = call->relay;
+    const server_params *params = &request->params;
+    server_reply *reply = &call->reply;
+    server_action action;
+
+    if (!sdbs__server_check_request(request, reply))
+        return count_refusal(relay, REFUSED_INVALID);
+    if (!sdbs__server_authenticate(request, relay->credentials, reply))
+        return count_refusal(relay, REFUSED_UNSIGNED);
+    if (!sdbs__server_choose_action(&action, params, reply))
+        return count_refusal(relay, REFUSED_INVALID);
+    if (!sdbs__server_check_time(params, epoch_ms(), 0, reply))
+        return count_refusal(relay, REFUSED_UNSIGNED);
+    if (!sdbs__server_command_read(&call->command, action, params, request->body_bytes, reply))
+        return count_refusal(relay, REFUSED_INVALID);
+    return relay->vitals.requests_in_flight < (size_t)relay->options->max_requests ||
+           refuse_overload(call);
+}
+
+static bool is_for_whole_domains(server_action action)
+{
+    return action == ACTION_CREATE_DOMAIN || action == ACTION_DELETE_DOMAIN ||
+           action == ACTION_LIST_DOMAINS || action == ACTION_DOMAIN_METADATA;
+}
+
+void relay_start(relay_call *call, const server_request *request)
+{
+    gateway_relay *relay = call->relay;
+
+    if (!admit(call, request)) {
+        call_finish(call);
+        return;
+    }
+    call->is_in_flight = true;
+    relay->vitals.requests_in_flight++;
+    call->deadline_ms = monotonic_ms() + relay->options->timeout_ms;
+    if (!is_for_whole_domains(call->command.action)) {
+        route_start(call);
+    } else if (!workers_submit(relay->workers, &call->link)) {
+        refuse_overload(call);
+        call_finish(call);
+    }
+}
+
+uint32_t call_timeout_ms(const relay_call *call)
+{
+    int64_t left_ms = call->deadline_ms - monotonic_ms();
+
+    return left_ms > 0 ? (uint32_t)left_ms : 1;
+}
+
+void call_finish(relay_call *call)
+{
+    server_reply *reply = &call->reply;
+
+    /* The sum is SimpleDB's word, which may be anything. */
+    if (call->box_usage > 0 && call->box_usage < 1e6)
+        reply->box_usage = (uint64_t)(call->box_usage * 1e10 + 0.5);
+    if (!reply->code) {
+        sdbs__server_reply_end(reply, sdbs__server_action_name(call->command.action));
+        if (reply->body.failed)
+            (void)REFUSE(reply, InternalError, "The gateway ran out of memory.");
+    }
+    if (reply->code)
+        sdbs__server_reply_write_error(reply);
+    if (call->is_in_flight)
+        call->relay->vitals.requests_in_flight--;
+    call->is_in_flight = false;
+    call->on_answered(call);
+}
+
+void call_dispose(relay_call *call)
+{
+    command_dispose(&call->command);
+    sdbs__buffer_dispose(&call->reply.body);
+}

@@ -1,0 +1,237 @@
+/*
+ * Where a call for items, or a select, goes. A name with no open table is tried as a plain domain,
+ * and the library then says if it is a table's. A write that may have applied is never sent again.
+ */
+#include "gateway/clock.h"
+#include "gateway/operation.h"
+
+enum {
+    MOST_ROUTINGS = 6,
+    /* A drop waits out a lease, and none is shorter. So a table just opened is still that table. */
+    FRESH_MS = 2000
+};
+
+static void route(relay_call *call);
+
+static void fail(relay_call *call, const sdbs_error *error)
+{
+    refuse_for(call, error);
+    call_finish(call);
+}
+
+/* A call that cannot start fails by the same path as one that fails later. */
+static void submit(relay_call *call, const sdbs_op *op, sdbs_result_fn *callback, void *data)
+{
+    sdbs_error *error = NULL;
+    sdbs_status status = sdbs_loop_submit(call->relay->loop, op, callback, data, &error);
+
+    if (status < 0)
+        callback(&(sdbs_result){.status = status, .error = error}, data);
+    sdbs_error_free(error);
+}
+
+static void on_opened(sdbs_result *result, void *data)
+{
+    table_entry *entry = data;
+    sdbs__link waiting;
+
+    /* Routing them may evict the entry. */
+    sdbs__list_init(&waiting);
+    while (!sdbs__list_is_empty(&entry->waiting))
+        sdbs__list_append(&waiting, sdbs__list_shift(&entry->waiting));
+    entry->table = result->table;
+    entry->opened_ms = monotonic_ms();
+    result->table = NULL;
+    if (result->status < 0)
+        table_cache_forget(entry);
+
+    while (!sdbs__list_is_empty(&waiting)) {
+        relay_call *call = SDBS__OWNER(sdbs__list_shift(&waiting), relay_call, link);
+
+        if (result->status == SDBS_OK || result->status == SDBS_ERR_NO_SUCH_TABLE)
+            route(call);
+        else
+            fail(call, result->error);
+    }
+}
+
+/* The calls that want one table share its opening. */
+static void open_table(relay_call *call)
+{
+    table_cache *tables = &call->relay->tables;
+
+    if (table_cache_find(tables, call->domain)) {
+        route(call);
+        return;
+    }
+
+    table_entry *entry = table_cache_add(tables, call->domain);
+    if (!entry) {
+        refuse_overload(call);
+        call_finish(call);
+        return;
+    }
+    sdbs__list_append(&entry->waiting, &call->link);
+    submit(call,
+           SDBS_OP(SDBS_OP_TABLE_OPEN, .table_name = call->domain,
+                   .options = SDBS_CALL_OPTIONS(.timeout_ms = call_timeout_ms(call))),
+           on_opened, entry);
+}
+
+static void forget_table_and_route(relay_call *call)
+{
+    table_entry *entry = table_cache_find(&call->relay->tables, call->domain);
+
+    if (entry && entry->table == call->table)
+        table_cache_forget(entry);
+    route(call);
+}
+
+static void succeed(relay_call *call, const sdbs_result *result)
+{
+    if (call->is_one_by_one && ++call->next_item < call->command.item_count) {
+        call->routings = 0;
+        route(call);
+        return;
+    }
+    result_write(call, result);
+    call_finish(call);
+}
+
+/* An item whose name can be no ID in the table is absent, and cannot be made. */
+static void on_bad_id(relay_call *call, const sdbs_error *error)
+{
+    const server_command *command = &call->command;
+
+    if (command->action == ACTION_BATCH_DELETE && !call->is_one_by_one) {
+        call->is_one_by_one = true;
+        route(call);
+    } else if (command_is_put(command)) {
+        (void)REFUSE(&call->reply, InvalidParameterValue,
+                     "An item's name must be an ID of the table %s%s%.200s. In a tagged table, get "
+                     "the item sdbshard:next-id for a new one.",
+                     EXCERPT(command->domain), error ? ": " : ", such as 6D or 1234@42",
+                     error ? sdbs_error_message(error) : "");
+        count_refusal(call->relay, REFUSED_INVALID);
+        call_finish(call);
+    } else if (command->condition.value) {
+        (void)REFUSE(&call->reply, AttributeDoesNotExist, "Attribute (%s) does not exist.",
+                     EXCERPT(name_of(&command->condition)));
+        call_finish(call);
+    } else {
+        succeed(call, &(sdbs_result){0});
+    }
+}
+
+static void on_table_failure(relay_call *call, sdbs_status status, const sdbs_error *error)
+{
+    bool is_bad_id = status == SDBS_ERR_BAD_ID || status == SDBS_ERR_NO_SUCH_TAG;
+    /* A handle makes these checks by itself, and would go on making them after a drop. */
+    bool is_local = is_bad_id || (status == SDBS_ERR_INVALID && !*sdbs_error_code(error));
+
+    if (status == SDBS_ERR_NO_SUCH_TABLE || (is_local && !call->is_table_fresh))
+        forget_table_and_route(call);
+    else if (is_bad_id && call->command.action != ACTION_SELECT)
+        on_bad_id(call, error);
+    else
+        fail(call, error);
+}
+
+static sdbs_status find_selected(relay_call *call, sdbs_error **error)
+{
+    return sdbs_query_table(call->selected,
+                            SDBS_QUERY(call->command.expression.bytes, .as_domain = true), error);
+}
+
+static void on_plain_failure(relay_call *call, sdbs_status status, const sdbs_error *error)
+{
+    if (status == SDBS_ERR_IS_TABLE && call->domain) {
+        open_table(call);
+    } else if (status == SDBS_ERR_IS_TABLE) {
+        sdbs_error *flaw = NULL;
+
+        find_selected(call, &flaw);
+        fail(call, flaw);
+        sdbs_error_free(flaw);
+    } else {
+        fail(call, error);
+    }
+}
+
+static void on_result(sdbs_result *result, void *data)
+{
+    relay_call *call = data;
+
+    call->box_usage += result->cost.box_usage;
+    if (sdbs_error_may_have_applied(result->error)) {
+        fail(call, result->error);
+    } else if (result->unsettled && !call->is_settled) {
+        refuse_uncertain(call);
+        call_finish(call);
+    } else if (result->status >= 0 || result->status == SDBS_ERR_NOT_FOUND) {
+        succeed(call, result);
+    } else if (call->table) {
+        on_table_failure(call, result->status, result->error);
+    } else {
+        on_plain_failure(call, result->status, result->error);
+    }
+}
+
+static void send_to(relay_call *call, const table_entry *entry)
+{
+    sdbs_table *table = entry ? entry->table : NULL;
+    operation next;
+
+    call->table = table;
+    call->is_table_fresh = entry && monotonic_ms() - entry->opened_ms < FRESH_MS;
+    if (!operation_prepare(&next, call, table)) {
+        on_table_failure(call, SDBS_ERR_BAD_ID, NULL);
+        return;
+    }
+    call->is_settled = next.options.settle;
+    submit(call, &next.op, on_result, call);
+}
+
+static void route(relay_call *call)
+{
+    table_entry *entry = call->domain ? table_cache_find(&call->relay->tables, call->domain) : NULL;
+
+    /* The name is that of a table which does not open: it is half created, or half dropped. */
+    if (++call->routings > MOST_ROUTINGS) {
+        (void)REFUSE_NO_SUCH_DOMAIN(&call->reply);
+        call_finish(call);
+    } else if (entry && !entry->table) {
+        sdbs__list_append(&entry->waiting, &call->link);
+    } else {
+        send_to(call, entry);
+    }
+}
+
+/* An expression that is no good for a table goes on as a plain one, for the library to judge. */
+static bool check_select(relay_call *call)
+{
+    const server_command *command = &call->command;
+    server_text token = command->next_token;
+
+    if (text_has_nul(command->expression))
+        return REFUSE(&call->reply, InvalidQueryExpression, "The expression may not hold NUL.");
+    if (find_selected(call, NULL) == SDBS_OK) {
+        call->domain = call->selected;
+        if (!sdbs__server_check_domain_name(text_of(call->domain), &call->reply))
+            return false;
+    }
+    if (token.bytes && (token.length == 0 || text_has_nul(token)))
+        return REFUSE_BAD_TOKEN(&call->reply);
+    return true;
+}
+
+void route_start(relay_call *call)
+{
+    call->domain = call->command.domain.bytes;
+    if (call->command.action != ACTION_SELECT || check_select(call)) {
+        route(call);
+    } else {
+        count_refusal(call->relay, REFUSED_INVALID);
+        call_finish(call);
+    }
+}
