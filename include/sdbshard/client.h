@@ -164,7 +164,8 @@ typedef struct sdbs_call_options {
 
     /* Plain domains only: fail with SDBS_ERR_IS_TABLE if a table has the domain's name, and with
      * SDBS_ERR_IN_TABLE if it is the catalog or a table's. A listing leaves those domains out. No
-     * such call is lost if a table adopts the domain meanwhile, and moves its items. */
+     * such call is lost if a table adopts the domain meanwhile, and moves its items. Cursors and
+     * counts refuse it. See domain.h. */
     bool outside_tables;
     /* A put to a tagged table that is refused as full first waits until no earlier write can apply,
      * whoever sent it, and succeeds if the item then holds the put. That takes up to 10 s and the

@@ -3,6 +3,11 @@
  *
  * Each function blocks until it has an answer or its deadline comes, retrying as needed. Beside
  * the errors that it lists, it can return a fault in the call or a request error (see error.h).
+ *
+ * With the option `outside_tables`, each of the single actions can also return SDBS_ERR_IS_TABLE or
+ * SDBS_ERR_IN_TABLE; after a write, ask sdbs_error_may_have_applied() even then. A select that this
+ * library cannot parse is SDBS_ERR_INVALID, with SimpleDB's code. A page of a listing may be short,
+ * or empty, and still have a token. The caller needs the right to select and get in the catalog.
  */
 #ifndef SDBSHARD_DOMAIN_H
 #define SDBSHARD_DOMAIN_H

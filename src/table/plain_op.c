@@ -25,8 +25,7 @@ static bool take_term(sdbs__term *out, sdbs__task *task, const char *domain, sdb
     if (!sdbs__directory_take(&lease, task, not_before, retry))
         return false;
 
-    bool is_plain = sdbs__directory_check(lease.directory, domain, &task->error) == SDBS_OK &&
-                    sdbs__domain_name_check(domain, &task->error) == SDBS_OK;
+    bool is_plain = sdbs__directory_check(lease.directory, domain, &task->error) == SDBS_OK;
     *out = sdbs__directory_term(&lease);
     sdbs__directory_release(lease.directory);
     if (!is_plain)
@@ -56,24 +55,35 @@ static bool renew_fence(sdbs__fence *fence, sdbs__task *task, const sdbs_place *
     return take_term(&term, task, place->domain, 0, retry) && set_fence(fence, task, term, retry);
 }
 
-/* A mistake would take a whole domain, or refuse a name that only a new table can have. */
-static bool needs_fresh_look(const sdbs__passage *passage)
+/* A name that is too short for a domain may yet be that of a table which has just been made. */
+static void refuse_name(const sdbs__passage *passage, sdbs__task *task, const sdbs_error *flaw,
+                        sdbs__step *retry)
 {
-    sdbs_error ignored;
+    sdbs__term term;
 
-    return passage->action == SDBS__CREATE_DOMAIN || passage->action == SDBS__DELETE_DOMAIN ||
-           sdbs__domain_name_check(passage->place.domain, &ignored) < 0;
+    if (take_term(&term, task, passage->place.domain, passage->began_at, retry)) {
+        task->error = *flaw;
+        sdbs__task_continue(task, retry);
+    }
 }
 
 static bool admit(sdbs__passage *passage, sdbs__task *task, sdbs__step *retry)
 {
+    const char *domain = passage->place.domain;
+    /* These are rare, and a mistake would cost a whole domain. */
+    bool needs_look =
+        passage->action == SDBS__CREATE_DOMAIN || passage->action == SDBS__DELETE_DOMAIN;
     sdbs__term term;
+    sdbs_error flaw;
 
     if (passage->action == SDBS__LIST_DOMAINS)
         return true;
-    if (!take_term(&term, task, passage->place.domain,
-                   needs_fresh_look(passage) ? passage->began_at : 0, retry))
+    if (!take_term(&term, task, domain, needs_look ? passage->began_at : 0, retry))
         return false;
+    if (sdbs__domain_name_check(domain, &flaw) < 0) {
+        refuse_name(passage, task, &flaw, retry);
+        return false;
+    }
     passage->good_until = sdbs__term_time_left(term, 0);
     return !sdbs__action_writes(passage->action) || set_fence(&passage->fence, task, term, retry);
 }

@@ -28,6 +28,11 @@ class Adoption(ServerCase):
                 sdb.batch_put_attributes(DomainName=domain, Items=items[at:at + 25])
         return sdb
 
+    def test_a_table_may_take_the_name_of_the_domain_that_it_adopts(self):
+        self.fill("people")
+        self.tool("adopt", "people", "--hash", "--from", "people")
+        self.assertEqual(self.items("people"), ITEMS)
+
     def test_partitioned_domains_are_adopted_in_their_order(self):
         sdb = self.fill("part0", "part1", "part2", "part3")
         adopt = ["adopt", "users", "--hash", "--from"]
