@@ -35,7 +35,8 @@ static void finish(batch_task *self)
     while (!sdbs__list_is_empty(&self->entries))
         complete_first(self);
     self->queue->batches--;
-    self->bulk->batches--;
+    sdbs__list_remove(&self->task.root);
+    sdbs__loop_writer_nudge(self->bulk);
     sdbs__router_dispose(&self->router);
     free(self);
 }
@@ -308,7 +309,7 @@ void sdbs__batch_start(sdbs_bulk *bulk, sdbs__queue *queue)
     }
 
     queue->batches++;
-    bulk->batches++;
+    sdbs__list_append(&bulk->batches, &self->task.root);
     sdbs__router_init(&self->router, bulk->table);
     sdbs__task_init(&self->task, bulk->loop, bulk->options.timeout_ms);
     sdbs__task_continue(&self->task, first_step(bulk, queue));

@@ -1,4 +1,4 @@
-/* The bulk writer's public functions: accepting writes, and running its loop meanwhile. */
+/* The bulk writer's public functions. */
 #include "bulk/bulk.h"
 
 #include <stdlib.h>
@@ -8,11 +8,26 @@
 
 enum {
     PENDING_PER_DOMAIN = 300,
-    MIN_DEFAULT_PENDING = 1000,
-    TURN_EVERY_MS = 1,
-    SLOW_CALLER_MS = 100,
-    MAX_TAGGED_ID = 20 + SDBS_MAX_TAG_LETTERS
+    MIN_DEFAULT_PENDING = 1000
 };
+
+static sdbs_status set_up_loop(sdbs_bulk *bulk, sdbs_error *error)
+{
+    sdbs_client *client = bulk->table->client;
+
+    if (!sdbs__bulk_is_on_loop(bulk))
+        return bulk->options.on_room
+                   ? SDBS__FAIL(error, SDBS_ERR_INVALID,
+                                "on_room needs a loop; a bulk writer with none waits for room")
+                   : sdbs__client_new_loop(&bulk->loop, client, NULL, error);
+    if (bulk->options.loop->client != client)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "the bulk writer needs a table of the loop's own client");
+    if (sdbs__loop_check_takes_work(bulk->options.loop, error) < 0)
+        return error->status;
+    sdbs__loop_writer_start(bulk);
+    return SDBS_OK;
+}
 
 static sdbs_status set_up(sdbs_bulk *bulk, const sdbs_bulk_options *options, sdbs_error *error)
 {
@@ -28,9 +43,7 @@ static sdbs_status set_up(sdbs_bulk *bulk, const sdbs_bulk_options *options, sdb
         sdbs__layout_release(layout);
     }
     bulk->clock = sdbs__now();
-    if (sdbs__client_new_loop(&bulk->loop, bulk->table->client, NULL, error) < 0)
-        return error->status;
-    return sdbs__order_init(bulk) ? SDBS_OK : SDBS__NO_MEMORY(error);
+    return sdbs__order_init(bulk) ? set_up_loop(bulk, error) : SDBS__NO_MEMORY(error);
 }
 
 sdbs_status sdbs_bulk_open(sdbs_bulk **out, sdbs_table *table, const sdbs_bulk_options *options,
@@ -47,178 +60,38 @@ sdbs_status sdbs_bulk_open(sdbs_bulk **out, sdbs_table *table, const sdbs_bulk_o
     if (!bulk)
         return sdbs__report(SDBS__NO_MEMORY(&error), &error, err);
     bulk->table = sdbs__table_retain(table);
+    sdbs__list_init(&bulk->arrivals);
+    sdbs__list_init(&bulk->flushes);
+    sdbs__list_init(&bulk->batches);
+    sdbs__list_init(&bulk->settling);
     sdbs__list_init(&bulk->spare_entries);
     sdbs__queues_init(bulk);
 
     sdbs_status status = set_up(bulk, options, &error);
     if (status < 0)
-        sdbs_bulk_close(bulk);
+        sdbs__bulk_free(bulk);
     else
         *out = bulk;
     return sdbs__report(status, &error, err);
 }
 
-/* Nothing moves while the caller is away, so that time is not held against any deadline. */
-static sdbs_status enter(sdbs_bulk *bulk, sdbs_error *error)
+static sdbs_status check_is_open(const sdbs_bulk *bulk, sdbs_error *error)
 {
     if (!bulk)
         return SDBS__NULL_ARGUMENT(error);
-    if (bulk->loop->closing)
-        return SDBS__FAIL(error, SDBS_ERR_MISUSE, "the bulk writer is closing");
-    if (sdbs__loop_check_can_run(bulk->loop, error) < 0)
-        return error->status;
-    if (bulk->entered)
-        return SDBS__FAIL(error, SDBS_ERR_MISUSE, "a bulk writer's callback may only close it");
-
-    sdbs__time now = sdbs__now();
-    bulk->away = now - bulk->clock;
-    bulk->clock = now;
-    bulk->loop->paused += bulk->away;
-    bulk->entered = true;
-    return SDBS_OK;
-}
-
-/* The callback may have closed the writer meanwhile. */
-static void leave(sdbs_bulk *bulk)
-{
-    bulk->entered = false;
-    if (bulk->loop->closing)
-        sdbs_bulk_close(bulk);
-}
-
-static void note_wait(sdbs_bulk *bulk)
-{
-    bulk->clock = sdbs__now();
-    bulk->lease_check_due = 0;
-}
-
-static void turn(sdbs_bulk *bulk, sdbs__time until)
-{
-    sdbs__loop_turn(bulk->loop, until);
-    note_wait(bulk);
-}
-
-static void make_progress(sdbs_bulk *bulk)
-{
-    sdbs__queues_dispatch(bulk, SDBS__SEND_IF_IDLE);
-    turn(bulk, SDBS__NEVER);
-}
-
-static void wait_for_room(sdbs_bulk *bulk)
-{
-    while (bulk->pending >= bulk->options.max_pending ||
-           bulk->pending_bytes >= SDBS__MAX_PENDING_BYTES)
-        make_progress(bulk);
-}
-
-/* A request takes several turns, so between the calls of a slow caller it would time out. */
-static void keep_moving(sdbs_bulk *bulk)
-{
-    if (bulk->accepted % SDBS_MAX_BATCH_ITEMS != 0 &&
-        bulk->clock < bulk->turned_at + SDBS__MS(TURN_EVERY_MS))
-        return;
-    sdbs__queues_dispatch(bulk, SDBS__SEND_FULL);
-    turn(bulk, 0);
-    while (bulk->away >= SDBS__MS(SLOW_CALLER_MS) && bulk->batches > 0 &&
-           !sdbs__loop_only_sleeps(bulk->loop))
-        turn(bulk, SDBS__NEVER);
-    bulk->turned_at = bulk->clock;
-}
-
-static sdbs_status check_lease(sdbs_bulk *bulk, sdbs__task *task)
-{
-    sdbs__lease lease = {0};
-    sdbs_status status = sdbs__lease_await(&lease, task, bulk->table, 0);
-
-    sdbs__lease_release(&lease);
-    note_wait(bulk);
-    if (status == SDBS_OK)
-        bulk->lease_check_due = bulk->clock + SDBS__MS(TURN_EVERY_MS);
-    return status;
-}
-
-/* Numbering here, and not when a batch leaves, keeps the numbers in the order of the writes. */
-static sdbs_status take_number(sdbs_bulk *bulk, sdbs__write *write, sdbs_error *error)
-{
-    sdbs__task task;
-
-    sdbs__task_init_until(&task, bulk->loop, bulk->clock + SDBS__MS(bulk->options.timeout_ms));
-
-    sdbs_status status = bulk->clock < bulk->lease_check_due ? SDBS_OK : check_lease(bulk, &task);
-    write->needs_number = true;
-    while (status == SDBS_OK &&
-           !sdbs__write_take_number(write, &task, bulk->table, SDBS__BULK_BLOCK, SDBS__AWAITED)) {
-        status = sdbs__await(&task);
-        note_wait(bulk);
-    }
-    if (status < 0)
-        *error = task.error;
-    return status;
-}
-
-/* An insert may take any number, so it need not wait for a slow domain while others have room. */
-static sdbs_status take_number_with_room(sdbs_bulk *bulk, sdbs__entry *entry, sdbs_error *error)
-{
-    sdbs_status status = take_number(bulk, &entry->write, error);
-
-    for (size_t skips = 0; status == SDBS_OK && bulk->table->opened->kind == SDBS_TABLE_TAGGED;) {
-        sdbs__room room = sdbs__queues_room_for(entry, skips);
-
-        if (room == SDBS__ROOM_HERE)
-            break;
-        skips = room == SDBS__ROOM_ELSEWHERE ? skips + 1 : 0;
-        if (room == SDBS__ROOM_ELSEWHERE)
-            status = take_number(bulk, &entry->write, error);
-        else
-            make_progress(bulk);
-    }
-    return status;
-}
-
-static sdbs_status accept_write(sdbs_bulk *bulk, const sdbs_op *op, sdbs_error *error)
-{
-    sdbs__entry *entry = sdbs__list_is_empty(&bulk->spare_entries)
-                             ? malloc(sizeof(*entry))
-                             : sdbs__entry_at(sdbs__list_shift(&bulk->spare_entries));
-
-    if (!entry)
-        return SDBS__NO_MEMORY(error);
-    *entry = (sdbs__entry){.bulk = bulk};
-
-    sdbs_status status = sdbs__write_init(&entry->write, op,
-                                          &(sdbs_call_options){.mode = bulk->options.mode}, error);
-    if (status == SDBS_OK)
-        wait_for_room(bulk);
-    if (status == SDBS_OK && entry->write.needs_number)
-        status = take_number_with_room(bulk, entry, error);
-    if (status == SDBS_OK && bulk->loop->closing)
-        status = SDBS__FAIL(error, SDBS_ERR_CANCELLED, "cancelled: the bulk writer was closed");
-    if (status < 0) {
-        sdbs__write_dispose(&entry->write);
-        free(entry);
-        return status;
-    }
-
-    entry->index = bulk->accepted++;
-    entry->bytes = sdbs__params_batch_item_bound(
-        bulk->table->opened->kind == SDBS_TABLE_TAGGED ? MAX_TAGGED_ID : SDBS_MAX_TEXT_BYTES,
-        entry->write.pairs);
-    bulk->pending++;
-    bulk->pending_bytes += entry->bytes;
-    sdbs__order_admit(entry);
-    keep_moving(bulk);
-    return SDBS_OK;
+    return bulk->is_closed ? SDBS__FAIL(error, SDBS_ERR_MISUSE, "the bulk writer is closing")
+                           : SDBS_OK;
 }
 
 static sdbs_status add(sdbs_bulk *bulk, sdbs_op op, sdbs_error **err)
 {
     sdbs_error error;
-    sdbs_status status = enter(bulk, &error);
+    sdbs_status status = check_is_open(bulk, &error);
 
     if (status == SDBS_OK) {
         op.table = bulk->table;
-        status = accept_write(bulk, &op, &error);
-        leave(bulk);
+        status = sdbs__bulk_is_on_loop(bulk) ? sdbs__loop_writer_add(bulk, &op, &error)
+                                             : sdbs__blocking_writer_add(bulk, &op, &error);
     }
     return sdbs__report(status, &error, err);
 }
@@ -270,41 +143,47 @@ sdbs_status sdbs_bulk_delete_item(sdbs_bulk *bulk, const char *id, sdbs_error **
 sdbs_status sdbs_bulk_flush(sdbs_bulk *bulk, sdbs_error **err)
 {
     sdbs_error error;
-    sdbs_status status = enter(bulk, &error);
+    sdbs_status status = check_is_open(bulk, &error);
 
-    if (status != SDBS_OK)
-        return sdbs__report(status, &error, err);
-    while (bulk->pending > 0) {
-        sdbs__queues_dispatch(bulk, SDBS__SEND_ALL);
-        turn(bulk, SDBS__NEVER);
-    }
-    while (bulk->options.settle && bulk->unsettled > 0)
-        turn(bulk, SDBS__NEVER);
+    if (status == SDBS_OK)
+        status =
+            sdbs__bulk_is_on_loop(bulk)
+                ? SDBS__FAIL(&error, SDBS_ERR_MISUSE,
+                             "a bulk writer on a loop never waits; use sdbs_bulk_submit_flush()")
+                : sdbs__blocking_writer_flush(bulk, &error);
+    return sdbs__report(status, &error, err);
+}
 
-    error = bulk->first_failure;
-    bulk->first_failure.status = SDBS_OK;
-    leave(bulk);
-    return sdbs__report(error.status, &error, err);
+sdbs_status sdbs_bulk_submit_flush(sdbs_bulk *bulk, sdbs_result_fn *callback, void *data,
+                                   sdbs_error **err)
+{
+    sdbs_error error;
+    sdbs_status status = callback ? check_is_open(bulk, &error) : SDBS__NULL_ARGUMENT(&error);
+
+    if (status == SDBS_OK)
+        status = sdbs__bulk_is_on_loop(bulk)
+                     ? sdbs__loop_writer_flush(bulk, (sdbs__completion){callback, data}, &error)
+                     : SDBS__FAIL(&error, SDBS_ERR_MISUSE,
+                                  "the bulk writer is not on a loop; use sdbs_bulk_flush()");
+    return sdbs__report(status, &error, err);
 }
 
 void sdbs_bulk_close(sdbs_bulk *bulk)
 {
     if (!bulk)
         return;
-    if (bulk->loop) {
-        bool inherited = sdbs__loop_is_inherited(bulk->loop);
+    bulk->is_closed = true;
+    if (!bulk->loop)
+        sdbs__bulk_free(bulk);
+    else if (sdbs__bulk_is_on_loop(bulk))
+        sdbs__loop_writer_close(bulk);
+    else
+        sdbs__blocking_writer_close(bulk);
+}
 
-        bulk->loop->closing = true;
-        if (bulk->entered && !inherited)
-            return; /* leave() frees it */
-        bulk->entered = true;
-        if (inherited) /* the writes are the parent's to report */
-            bulk->options.on_result = NULL;
-        else
-            sdbs__loop_drain(bulk->loop);
-        sdbs__queues_dispose(bulk);
-        sdbs__loop_free(bulk->loop);
-    }
+void sdbs__bulk_free(sdbs_bulk *bulk)
+{
+    sdbs__queues_dispose(bulk);
     while (!sdbs__list_is_empty(&bulk->spare_entries))
         free(sdbs__entry_at(sdbs__list_shift(&bulk->spare_entries)));
     free(bulk->buckets);

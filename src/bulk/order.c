@@ -82,10 +82,22 @@ static void on_settled(sdbs__timer *settle_timer)
     sdbs__entry *entry = SDBS__OWNER(settle_timer, sdbs__entry, settle_timer);
 
     entry->bulk->unsettled--;
+    sdbs__list_remove(&entry->link);
+    sdbs__flushes_note_settled(entry);
     if (entry->follower)
         sdbs__queues_enqueue(entry->follower);
     sdbs__list_remove(&entry->bucket);
     sdbs__list_append(&entry->bulk->spare_entries, &entry->link);
+}
+
+void sdbs__order_stop_settling(sdbs_bulk *bulk)
+{
+    while (!sdbs__list_is_empty(&bulk->settling)) {
+        sdbs__timer *timer = &sdbs__entry_at(bulk->settling.next)->settle_timer;
+
+        sdbs__timer_stop(&bulk->loop->timers, timer);
+        on_settled(timer);
+    }
 }
 
 static void report(const sdbs__entry *entry, const sdbs_error *outcome)
@@ -100,9 +112,8 @@ static void report(const sdbs__entry *entry, const sdbs_error *outcome)
         result.id = sdbs__write_conclude(&entry->write, &failure);
         result.status = failure.status;
         result.error = &failure;
-        if (bulk->first_failure.status == SDBS_OK)
-            bulk->first_failure = failure;
     }
+    sdbs__flushes_note_result(entry, result.error);
     if (bulk->options.on_result)
         bulk->options.on_result(&result, bulk->options.data);
 }
@@ -112,16 +123,19 @@ void sdbs__order_complete(sdbs__entry *entry, const sdbs_error *outcome)
     sdbs_bulk *bulk = entry->bulk;
 
     sdbs__queue_leave(entry);
+    bulk->loop->pending--;
     bulk->pending--;
     bulk->pending_bytes -= entry->bytes;
+    bulk->unsettled++;
+    sdbs__list_append(&bulk->settling, &entry->link);
+    sdbs__loop_writer_nudge(bulk);
     follow_number(entry);
     report(entry, outcome);
     sdbs__write_dispose(&entry->write);
 
-    bulk->unsettled++;
     /* A lost attempt might yet land on top of the next write, even one that is still to come (G5).
      */
-    if (entry->write.uncertainty.may_have_applied && !bulk->loop->closing)
+    if (entry->write.uncertainty.may_have_applied && !sdbs__bulk_is_closing(bulk))
         sdbs__timer_start(&bulk->loop->timers, &entry->settle_timer,
                           entry->write.uncertainty.settled_at, on_settled);
     else

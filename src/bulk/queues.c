@@ -129,6 +129,7 @@ void sdbs__queue_add(sdbs__queue *queue, sdbs__entry *entry)
     sdbs__list_append(&queue->entries, &entry->link);
     if (queue->count++ == 0)
         sdbs__list_append(&entry->bulk->waiting_queues, &queue->link);
+    sdbs__loop_writer_nudge(entry->bulk);
 }
 
 void sdbs__queues_enqueue(sdbs__entry *entry)
@@ -146,12 +147,22 @@ sdbs__entry *sdbs__queue_take(sdbs__queue *queue)
     return sdbs__entry_at(sdbs__list_shift(&queue->entries));
 }
 
-static bool is_ready(const sdbs__queue *queue, sdbs__flush_mode mode)
+static bool can_send(const sdbs__queue *queue)
+{
+    return queue->count > 0 && queue->batches < BATCHES_PER_QUEUE;
+}
+
+static sdbs__time lingers_until(const sdbs__queue *queue)
+{
+    return sdbs__entry_at(queue->entries.next)->lingers_until;
+}
+
+static bool is_ready(const sdbs__queue *queue, sdbs__flush_mode mode, sdbs__time now)
 {
     bool takes_part = mode == SDBS__SEND_ALL || (mode == SDBS__SEND_IF_IDLE && queue->batches == 0);
 
-    return queue->count >= (takes_part ? 1 : SDBS_MAX_BATCH_ITEMS) &&
-           queue->batches < BATCHES_PER_QUEUE;
+    return can_send(queue) &&
+           (takes_part || queue->count >= SDBS_MAX_BATCH_ITEMS || lingers_until(queue) <= now);
 }
 
 void sdbs__queues_dispatch(sdbs_bulk *bulk, sdbs__flush_mode mode)
@@ -160,21 +171,42 @@ void sdbs__queues_dispatch(sdbs_bulk *bulk, sdbs__flush_mode mode)
         sdbs__queue *queue = SDBS__OWNER(link, sdbs__queue, link);
 
         link = link->next;
-        while (is_ready(queue, mode))
+        while (is_ready(queue, mode, bulk->clock))
             sdbs__batch_start(bulk, queue);
     }
 }
 
-void sdbs__queues_dispose(sdbs_bulk *bulk)
+sdbs__time sdbs__queues_next_due(const sdbs_bulk *bulk)
+{
+    sdbs__time due = SDBS__NEVER;
+
+    for (sdbs__link *link = bulk->waiting_queues.next; link != &bulk->waiting_queues;
+         link = link->next) {
+        const sdbs__queue *queue = SDBS__OWNER(link, sdbs__queue, link);
+
+        if (can_send(queue))
+            due = SDBS__MIN(due, lingers_until(queue));
+    }
+    return due;
+}
+
+void sdbs__queues_cancel(sdbs_bulk *bulk)
 {
     sdbs_error cancelled;
 
     sdbs__error_set(&cancelled, SDBS_ERR_CANCELLED,
-                    "cancelled: the bulk writer was closed without a flush");
+                    "cancelled: the bulk writer%s was closed without a flush",
+                    bulk->is_closed ? "" : "'s loop");
     while (!sdbs__list_is_empty(&bulk->waiting_queues))
         sdbs__order_complete(
             sdbs__queue_take(SDBS__OWNER(bulk->waiting_queues.next, sdbs__queue, link)),
             &cancelled);
+    while (!sdbs__list_is_empty(&bulk->arrivals))
+        sdbs__order_complete(sdbs__entry_at(sdbs__list_shift(&bulk->arrivals)), &cancelled);
+}
+
+void sdbs__queues_dispose(sdbs_bulk *bulk)
+{
     for (size_t i = 0; i < queue_count(bulk); i++)
         free(queues_of(bulk)[i]);
     sdbs__buffer_dispose(&bulk->queues);

@@ -30,6 +30,7 @@ sdbs_loop *sdbs__loop_new(sdbs__socket_budget *budget, const sdbs_loop_hooks *ho
     loop->fork_count = sdbs__fork_count();
     sdbs__list_init(&loop->operations);
     sdbs__list_init(&loop->jobs);
+    sdbs__list_init(&loop->guests);
     sdbs__list_init(&loop->connection_waiters);
     sdbs__list_init(&loop->rate_queues);
     return loop;
@@ -58,6 +59,11 @@ void sdbs__loop_free(sdbs_loop *loop)
     assert(sdbs__list_is_empty(&loop->connection_waiters));
     assert(sdbs__list_is_empty(&loop->rate_queues));
 
+    while (!sdbs__list_is_empty(&loop->guests)) {
+        sdbs__guest *guest = SDBS__OWNER(sdbs__list_shift(&loop->guests), sdbs__guest, link);
+
+        guest->on_loop_freed(guest);
+    }
     sdbs__http_free(loop->http);
     sdbs__lock();
     sdbs__socket_claim_drop(&loop->sockets);

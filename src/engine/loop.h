@@ -12,12 +12,19 @@
 #include "wire/sign.h"
 #include "wire/xml.h"
 
+/* Something of the user's that works on a loop, and may outlive it. */
+typedef struct sdbs__guest {
+    sdbs__link link;
+    void (*on_loop_freed)(struct sdbs__guest *guest); /* after all its waits have ended */
+} sdbs__guest;
+
 struct sdbs_loop {
     sdbs__http *http;
     sdbs__timers timers;
     sdbs__link operations; /* those whose callback is still to come */
-    size_t pending;        /* how many they are */
+    size_t pending;        /* those callbacks, and the ones that guests owe */
     sdbs__link jobs;
+    sdbs__link guests;
     sdbs__time paused; /* time that does not count against any deadline */
     bool running;      /* so a callback of its own may be the caller */
     bool closing;      /* from the next turn on, every wait ends at once as cancelled */

@@ -32,7 +32,7 @@ struct sdbs__task {
     sdbs__step *next;    /* NULL unless it is waiting */
     sdbs__timer timer;
     sdbs__link queued; /* in a list of waiters */
-    sdbs__link root;   /* in the loop's list of operations or of jobs, if it is one */
+    sdbs__link root;   /* in a list of operations, jobs or batches, if it is one */
     sdbs__task *child; /* that it waits for, or NULL; any others are its siblings */
     sdbs__task *sibling;
     sdbs__transfer *transfer; /* that it waits for, or NULL */

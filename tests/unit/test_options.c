@@ -72,7 +72,7 @@ static void no_public_struct_ends_in_padding(void **state)
     assert_ends_with(sdbs_loop_hooks, data, void *);
     assert_ends_with(sdbs_call_options, condition, void *);
     assert_ends_with(sdbs_table_options, reserved, char[7]);
-    assert_ends_with(sdbs_bulk_options, max_pending, size_t);
+    assert_ends_with(sdbs_bulk_options, on_room, void *);
     assert_ends_with(sdbs_split_options, on_plan, void *);
     assert_ends_with(sdbs_maintain_options, keep_going, void *);
     assert_ends_with(sdbs_verify_options, reserved, char[6]);
