@@ -29,6 +29,7 @@ run_part() {
     queries) "$bin/query_latency" ;;
     transfers) /usr/bin/python3 "$tests/bench/transfers.py" ;;
     trouble) /usr/bin/python3 "$tests/bench/trouble.py" ;;
+    gateway) /usr/bin/python3 "$tests/bench/gateway.py" ;;
     mock) "$bin/mock_bench" "$bin/sdbshard-mock" ;;
     *)
         echo "There is no benchmark \"$1\"; ./run help lists them." >&2
@@ -37,6 +38,6 @@ run_part() {
     esac
 }
 
-for part in ${2:-scaling cpu inflight queries transfers split reshard trouble mock}; do
+for part in ${2:-scaling cpu inflight queries transfers split reshard trouble gateway mock}; do
     run_part "$part"
 done

@@ -3,6 +3,10 @@ target_compile_definitions(mock_bench PRIVATE _GNU_SOURCE)
 target_link_libraries(mock_bench PRIVATE sdbshard_base)
 add_dependencies(mock_bench sdbshard_mock_program)
 
+add_executable(gateway_client gateway_client.c mock_driver.c)
+target_compile_definitions(gateway_client PRIVATE _GNU_SOURCE)
+target_link_libraries(gateway_client PRIVATE sdbshard_base)
+
 add_executable(query_latency query_latency.c)
 target_link_libraries(query_latency PRIVATE sdbshard::sdbshard sdbshard::mock)
 

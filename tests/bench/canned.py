@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Sequence
+from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence
 
 from mock_process import MockProcess
 
@@ -90,6 +90,19 @@ def canned_server(latency_ms: int) -> Iterator[Server]:
                 process.terminate()
 
 
+def cpu_seconds(pid: int) -> float:
+    """The CPU time of all the process's threads, in user space and in the kernel."""
+    clock = ctypes.c_int()
+    if ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock)):
+        raise SystemExit(f"cannot read the CPU time of process {pid}")
+    return time.clock_gettime(clock.value)
+
+
+def mebibytes(pid: int, field: str) -> float:
+    """VmRSS is the process's resident memory, and VmHWM the peak of that."""
+    return int(Path(f"/proc/{pid}/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
+
+
 class Client(contextlib.AbstractContextManager["Client"]):
     """A process that reads lines of "OPERATION COUNT IN_FLIGHT", and answers each with "done"."""
 
@@ -97,25 +110,26 @@ class Client(contextlib.AbstractContextManager["Client"]):
         self._name = command[0]
         self._process = subprocess.Popen(list(map(str, command)), stdin=subprocess.PIPE,
                                          stdout=subprocess.PIPE, text=True, bufsize=1)
-        self._cpu_clock = ctypes.c_int()
-        if ctypes.CDLL(None).clock_getcpuclockid(self._process.pid, ctypes.byref(self._cpu_clock)):
-            raise SystemExit(f"cannot read the CPU time of {self._name}")
 
     def __exit__(self, *exception: object) -> None:
         self._process.communicate()
 
-    def microseconds_each(self, operation: str, count: int, in_flight: int = 0) -> float:
-        """The CPU time of all its threads, in user space and in the kernel."""
+    def perform(self, operation: str, count: int, in_flight: int) -> None:
         assert self._process.stdin is not None and self._process.stdout is not None
-        before = time.clock_gettime(self._cpu_clock.value)
         self._process.stdin.write(f"{operation} {count} {in_flight}\n")
         if self._process.stdout.readline() != "done\n":
             raise SystemExit(f"{self._name} failed")
-        return (time.clock_gettime(self._cpu_clock.value) - before) * 1e6 / count
+
+    def microseconds_each(self, operation: str, count: int, in_flight: int = 0,
+                          pid: Optional[int] = None) -> float:
+        """Of its own CPU time, or of another process's meanwhile."""
+        pid = pid or self._process.pid
+        before = cpu_seconds(pid)
+        self.perform(operation, count, in_flight)
+        return (cpu_seconds(pid) - before) * 1e6 / count
 
     def peak_mebibytes(self) -> float:
-        status = Path(f"/proc/{self._process.pid}/status").read_text()
-        return int(status.split("VmHWM:")[1].split()[0]) / 1024
+        return mebibytes(self._process.pid, "VmHWM")
 
 
 def median_ratio(first: Sequence[float], second: Sequence[float]) -> float:

@@ -27,8 +27,9 @@ static struct {
     clockid_t server_clock;
     unsigned long port;
     EVP_MAC_CTX *hmac;
-    struct pollfd sockets[CONNECTIONS];
-    sdbs__buffer replies[CONNECTIONS];
+    size_t connected;
+    struct pollfd sockets[MOST_CONNECTIONS];
+    sdbs__buffer replies[MOST_CONNECTIONS];
     sdbs__buffer signed_text;
     sdbs__buffer request;
 } driver;
@@ -66,7 +67,7 @@ static void start_server(char *program)
         clock_getcpuclockid(driver.server, &driver.server_clock) != 0)
         errx(EXIT_FAILURE, "the server did not start");
     close(output[0]);
-    driver.port = strtoul(strrchr(url, ':') + 1, NULL, 10);
+    driver_attach(url);
 }
 
 static int connect_to_server(void)
@@ -80,7 +81,15 @@ static int connect_to_server(void)
     return fd;
 }
 
-void driver_start(char *mock_program)
+static void connect_up_to(size_t count)
+{
+    if (count > MOST_CONNECTIONS)
+        errx(EXIT_FAILURE, "at most %d connections can be held", MOST_CONNECTIONS);
+    while (driver.connected < count)
+        driver.sockets[driver.connected++] = (struct pollfd){connect_to_server(), POLLIN};
+}
+
+void driver_attach(const char *url)
 {
     char digest[] = "SHA256";
     const OSSL_PARAM settings[] = {OSSL_PARAM_construct_utf8_string("digest", digest, 0),
@@ -91,6 +100,11 @@ void driver_start(char *mock_program)
     EVP_MAC_free(algorithm);
     if (!EVP_MAC_init(driver.hmac, (const unsigned char *)"test", strlen("test"), settings))
         errx(EXIT_FAILURE, "cannot sign");
+    driver.port = strtoul(strrchr(url, ':') + 1, NULL, 10);
+}
+
+void driver_start(char *mock_program)
+{
     start_server(mock_program);
     pin_to_core(1);
 }
@@ -159,45 +173,63 @@ static void send_request(int fd, const workload *work, size_t number)
         err(EXIT_FAILURE, "cannot send");
 }
 
-/* Joins the chunks of a whole reply, in place. */
-static const char *body_of(char *reply)
+/* Does it in place. */
+static const char *join_chunks(char *chunks)
 {
-    char *end = reply;
-    char *at = strstr(reply, "\r\n\r\n");
+    char *end = chunks;
+    char *at = chunks;
 
-    if (!at || strncmp(reply, "HTTP/1.1 200", strlen("HTTP/1.1 200")) != 0)
-        errx(EXIT_FAILURE, "the server answered: %s", reply);
     for (size_t size; (size = strtoul(at, &at, 16)) > 0; at += strlen("\r\n") + size)
         end = (char *)memmove(end, at + strlen("\r\n"), size) + size;
     *end = '\0';
-    return reply;
+    return chunks;
+}
+
+/* NULL until the reply is whole. */
+static const char *body_of(const sdbs__buffer *reply)
+{
+    static const char last_chunk[] = "\r\n0\r\n\r\n";
+    static const char length_name[] = "Content-Length:";
+    const char *end = reply->data + reply->length;
+    char *gap = strstr(reply->data, "\r\n\r\n");
+
+    if (!gap)
+        return NULL;
+    if (strncmp(reply->data, "HTTP/1.1 200", strlen("HTTP/1.1 200")) != 0)
+        errx(EXIT_FAILURE, "the server answered: %s", reply->data);
+
+    char *body = gap + strlen("\r\n\r\n");
+    const char *length =
+        memmem(reply->data, (size_t)(gap - reply->data), length_name, strlen(length_name));
+    if (length)
+        return (size_t)(end - body) < strtoul(length + strlen(length_name), NULL, 10) ? NULL : body;
+    return strcmp(end - strlen(last_chunk), last_chunk) == 0 ? join_chunks(body) : NULL;
 }
 
 /* Returns true once the reply is whole, and has been checked. */
 static bool receive(int fd, sdbs__buffer *reply, const workload *work)
 {
-    static const char last_chunk[] = "\r\n0\r\n\r\n";
     char *room = sdbs__buffer_reserve(reply, READ_BYTES);
     ssize_t count = room ? recv(fd, room, READ_BYTES, 0) : -1;
 
     if (count <= 0)
         errx(EXIT_FAILURE, "the connection was cut");
     sdbs__buffer_commit(reply, (size_t)count);
-    if (reply->length < strlen(last_chunk) ||
-        strcmp(room + count - strlen(last_chunk), last_chunk) != 0)
-        return false;
 
-    const char *body = body_of(reply->data);
+    const char *body = body_of(reply);
+    if (!body)
+        return false;
     if (work->check)
         work->check(body, work->context);
     sdbs__buffer_clear(reply);
     return true;
 }
 
-static void exchange_all(const workload *work)
+void driver_exchange(const workload *work)
 {
     size_t sent = 0;
 
+    connect_up_to(work->connections);
     for (; sent < SDBS__MIN(work->connections, work->requests); sent++)
         send_request(driver.sockets[sent].fd, work, sent);
     for (size_t answered = 0; answered < work->requests;) {
@@ -224,15 +256,14 @@ static double read_clock(clockid_t clock)
 
 cost driver_run(const workload *work)
 {
-    for (size_t i = 0; i < work->connections; i++)
-        driver.sockets[i] = (struct pollfd){connect_to_server(), POLLIN};
+    connect_up_to(work->connections);
 
     cost start = {read_clock(CLOCK_MONOTONIC), read_clock(driver.server_clock)};
-    exchange_all(work);
+    driver_exchange(work);
     cost spent = {read_clock(CLOCK_MONOTONIC) - start.seconds,
                   read_clock(driver.server_clock) - start.server_seconds};
 
-    for (size_t i = 0; i < work->connections; i++)
-        close(driver.sockets[i].fd);
+    while (driver.connected > 0)
+        close(driver.sockets[--driver.connected].fd);
     return spent;
 }

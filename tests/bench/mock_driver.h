@@ -1,5 +1,5 @@
 /*
- * A mock server on one core, and a client for it on another that costs as little as possible.
+ * A client that costs as little as possible, and a mock server for it on another core.
  * Any failure, or any reply but a 200, ends the program.
  */
 #ifndef SDBS_BENCH_MOCK_DRIVER_H
@@ -8,7 +8,8 @@
 #include "base/buffer.h"
 
 enum {
-    CONNECTIONS = 32
+    CONNECTIONS = 32,
+    MOST_CONNECTIONS = 10000
 };
 
 typedef struct workload {
@@ -29,6 +30,10 @@ typedef struct cost {
 void driver_start(char *mock_program);
 cost driver_run(const workload *work);
 void driver_stop(void);
+
+/* In place of those three, for a server on loopback. Connections stay open between exchanges. */
+void driver_attach(const char *url);
+void driver_exchange(const workload *work);
 
 void append_encoded(sdbs__buffer *form, const char *text, size_t length);
 
