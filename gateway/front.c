@@ -54,7 +54,7 @@ static void on_answered(relay_call *call)
     server_action action = call->command.action;
 
     /* A reply replaces its request. Only a read's can be large, and a read can be made again. */
-    sdbs__buffer_dispose(&current->base.request.form);
+    request_dispose(&current->base.request);
     if (!hold(current, call->reply.body.length) &&
         (action == ACTION_GET || action == ACTION_SELECT)) {
         sdbs__buffer_dispose(&call->reply.body);
@@ -151,7 +151,7 @@ static void on_finished(server_exchange *exchange, bool was_answered)
 {
     (void)was_answered;
     hold(own_exchange(exchange), 0);
-    call_dispose(&own_exchange(exchange)->call);
+    sdbs__buffer_dispose(&own_exchange(exchange)->call.reply.body);
 }
 
 static void on_connections(server_front *http)

@@ -135,12 +135,6 @@ void call_finish(relay_call *call)
         sdbs__server_reply_write_error(reply);
     if (call->is_in_flight)
         call->relay->vitals.requests_in_flight--;
-    call->is_in_flight = false;
-    call->on_answered(call);
-}
-
-void call_dispose(relay_call *call)
-{
     command_dispose(&call->command);
-    sdbs__buffer_dispose(&call->reply.body);
+    call->on_answered(call);
 }

@@ -56,14 +56,12 @@ void relay_close(gateway_relay *relay);
 
 /*
  * Calls `on_answered` exactly once, perhaps before it returns, with the reply's status and body
- * ready. The request must last until then.
+ * ready. The request must last until then, and the body is then the caller's to dispose of.
  */
 void relay_start(relay_call *call, const server_request *request);
 
 /* Answers the calls that have waited for a worker until their deadline. */
 void relay_sweep(gateway_relay *relay);
-
-void call_dispose(relay_call *call);
 
 /* Ends the reply's body, or writes the error that was recorded, and hands the reply over. */
 void call_finish(relay_call *call);

@@ -15,7 +15,10 @@ static void route(relay_call *call);
 
 static void fail(relay_call *call, const sdbs_error *error)
 {
-    refuse_for(call, error);
+    if (call->next_item > 0) /* of a batch, which is thus partly applied */
+        refuse_uncertain(call);
+    else
+        refuse_for(call, error);
     call_finish(call);
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Checks that each folder of src/ keeps to its place in docs/architecture.md's table of layers."""
+"""Checks that each folder of C code keeps to its place in docs/architecture.md's layers."""
 import re
 import sys
 from pathlib import Path
@@ -7,6 +7,13 @@ from typing import Iterator
 
 TOOL_LAYERS = ["commands", "import", "output"]
 ON_PUBLIC_HEADERS: dict[str, set[str]] = {"cli": set(), "backup": {"base"}}
+
+# The folders beside src/, and all that each may include apart from the public headers.
+SERVERS = {
+    "server": ("server/", "base/", "query/query.h"),
+    "mock-server": ("server/", "base/", "query/"),
+    "gateway": ("gateway/", "server/", "base/", "config/aws_file.h"),
+}
 
 # What only some layers may do: a pattern, those layers, and what the others use in its place.
 RESERVED = [
@@ -39,6 +46,15 @@ def may_include(parts: tuple[str, ...], used: str, rows: dict[str, int]) -> bool
     return rows.get(used, -1) > rows[layer]
 
 
+def find_server_faults(root: Path) -> Iterator[str]:
+    for folder, allowed in SERVERS.items():
+        for path in sorted((root / folder).rglob("*.[ch]")):
+            for number, line in enumerate(path.read_text().splitlines(), 1):
+                included = re.match(r'#include "(.+/.+)"', line)
+                if included and not included[1].startswith(("sdbshard/", *allowed)):
+                    yield f"{path}:{number}: {folder}/ may not use {included[1]}"
+
+
 def find_faults(root: Path) -> Iterator[str]:
     rows = read_rows(root)
     for path in sorted((root / "src").rglob("*.[ch]")):
@@ -56,5 +72,5 @@ def find_faults(root: Path) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    faults = list(find_faults(Path(sys.argv[1])))
+    faults = [*find_faults(Path(sys.argv[1])), *find_server_faults(Path(sys.argv[1]))]
     sys.exit("\n".join(faults) or 0)

@@ -6,7 +6,7 @@ build=$1
 seconds=$2
 seeds=$(cd "$(dirname "$0")/../tests/fuzz/seeds" && pwd)
 
-# The cursor target opens a client for its mock, which must not read your AWS settings.
+# Some targets open a client for their mock, which must not read your AWS settings.
 unset "${!AWS_@}"
 export AWS_CONFIG_FILE=/dev/null AWS_SHARED_CREDENTIALS_FILE=/dev/null AWS_EC2_METADATA_DISABLED=true
 

@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct server_request {
-    const char *method; /* "GET", "POST", or NULL for any other */
+    const char *method; /* "GET", "POST", "DELETE", or NULL for any other */
     char *host;         /* the Host header, or "" */
     bool has_root_path;
     bool has_form_type;
@@ -27,11 +27,13 @@ typedef struct server_request {
     server_params params; /* these point into the form */
 } server_request;
 
+/* This leaves it empty, so it may be done twice. */
 static inline void request_dispose(server_request *request)
 {
     free(request->host);
     free(request->params.first);
     sdbs__buffer_dispose(&request->form);
+    *request = (server_request){0};
 }
 
 #endif

@@ -1,6 +1,6 @@
 # Every build compiles the targets, so that they keep up with the code and clang-tidy sees them.
 # Only one with libFuzzer's instrumentation, as ./run fuzz makes, links them.
-set(parsers reply select id layout cursor profile mock_request)
+set(parsers reply select id layout cursor profile mock_request gateway_request)
 
 add_library(fuzz_needs INTERFACE)
 target_include_directories(fuzz_needs INTERFACE
@@ -22,4 +22,7 @@ foreach(parser ${parsers})
   target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers fuzz_${parser})
 endforeach()
-target_link_options(fuzz_mock_request PRIVATE LINKER:--wrap=sdbs__server_authenticate)
+target_link_libraries(fuzz_gateway_request PRIVATE sdbshard_gateway_relay)
+foreach(server mock gateway)
+  target_link_options(fuzz_${server}_request PRIVATE LINKER:--wrap=sdbs__server_authenticate)
+endforeach()

@@ -30,10 +30,13 @@ class Layers(unittest.TestCase):
             ("table/x.c", "clock_gettime(CLOCK_MONOTONIC, &now);", "use os/os.h"),
             ("admin/x.c", "sdbs__request_send(task, &request, next);", "use domain/actions.h"),
             ("bulk/x.c", "phase == SDBS_SPLIT_FROZEN", "ask route/migration_rules.h"),
+            ("../server/x.c", '#include "wire/sign.h"', "server/ may not use wire/sign.h"),
+            ("../mock-server/x.c", '#include "gateway/relay.h"', "may not use gateway/relay.h"),
+            ("../gateway/x.c", '#include "table/table.h"', "gateway/ may not use table/table.h"),
             ("new/x.c", "", "not in the table of layers"),
         ]:
             with self.subTest(file=file, line=line), tempfile.TemporaryDirectory() as folder:
-                path = Path(folder, "src", file)
+                path = Path(folder, "src", file).resolve()
                 path.parent.mkdir(parents=True)
                 path.write_text(line)
                 Path(folder, "docs").mkdir()

@@ -1,0 +1,63 @@
+"""The mock's hand-made requests, sent through a gateway."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import List, Tuple
+
+from gateway_process import TEST_KEYS, GatewayProcess, gateway_environment
+from mock_process import PATIENCE_S, MockProcess
+
+sys.path.append(str(Path(__file__).parents[1] / "mock"))
+from wire import Client, MockTest, Params, Reply, attributes, batch  # noqa: E402
+
+QUICK = ("--lease-ms", "2000", "--margin-ms", "100")
+
+
+def every_action(domain: str) -> List[Tuple[str, Params]]:
+    """A good request for each of the nine actions that name a domain."""
+    named = {"DomainName": domain}
+    item = {**named, "ItemName": "i"}
+    return [
+        ("CreateDomain", named),
+        ("DomainMetadata", named),
+        ("PutAttributes", {**item, **attributes(("a", "1"))}),
+        ("BatchPutAttributes", {**named, **batch(("i", [("a", "1")]))}),
+        ("GetAttributes", item),
+        ("Select", {"SelectExpression": f"select * from `{domain}`"}),
+        ("DeleteAttributes", item),
+        ("BatchDeleteAttributes", {**named, **batch(("i", []))}),
+        ("DeleteDomain", named),
+    ]
+
+
+class WireCase(MockTest):
+    """`client` talks to a gateway, and `direct` to its mock. No domain exists at first."""
+
+    def setUp(self) -> None:
+        self.mock = MockProcess().__enter__()
+        self.addCleanup(self.mock.__exit__)
+        self.direct = self.client_of(self.mock.url)
+
+    def client_of(self, url: str) -> Client:
+        client = Client(url)
+        self.addCleanup(client.connection.close)
+        return client
+
+    def serve(self, *flags: str, keys: str = TEST_KEYS, **environment: str) -> None:
+        self.gateway = GatewayProcess(self.mock.url, *flags, keys=keys,
+                                      environment=environment).__enter__()
+        self.addCleanup(self.gateway.__exit__)
+        self.client = self.client_of(self.gateway.url)
+
+    def tool(self, *arguments: str) -> str:
+        command = [f"{os.environ['SDBS_BIN_DIR']}/sdbshard", "--endpoint", self.mock.url]
+        return subprocess.run([*command, *arguments], env=gateway_environment(), check=True,
+                              stdout=subprocess.PIPE, text=True, timeout=PATIENCE_S).stdout
+
+    def script(self, kind: str, **fields: object) -> None:
+        self.mock.control("POST", "script", {"kind": kind, **fields})
+
+    def listed(self, reply: Reply) -> List[str]:
+        return [name.text or "" for name in self.ok(reply).all("DomainName")]
