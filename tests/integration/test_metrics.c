@@ -115,6 +115,20 @@ TEST(a_plain_select_counts_under_its_domain)
     assert_sample("operations_total" OF("", "Select") "}", COUNT(bad));
 }
 
+TEST(finding_that_a_domain_is_a_table_is_not_counted)
+{
+    const sdbs_call_options *outside = SDBS_CALL_OPTIONS(.outside_tables = true);
+
+    create_hashed(1);
+    FAILS(sdbs_domain_put(client, TABLE, "x", PAIR("a", "1"), outside, &err), SDBS_ERR_IS_TABLE,
+          "");
+    put("x");
+    OK(sdbs_domain_put(client, DOMAIN, "x", PAIR("a", "1"), outside, &err));
+    assert_sample("operations_total" PUTS "}", 1);
+    assert_sample("operations_total" OF(DOMAIN, "PutAttributes") "}", 1);
+    assert_int_equal(count_lines_with("\nsdbshard_errors_total"), 0);
+}
+
 TEST(retries_are_requests_and_only_the_outcome_is_an_error)
 {
     create_hashed(1);
@@ -278,6 +292,7 @@ int main(void)
         CASE(a_new_client_has_no_samples_and_asks_nothing),
         CASE(operations_count_by_table_and_action),
         CASE(a_plain_select_counts_under_its_domain),
+        CASE(finding_that_a_domain_is_a_table_is_not_counted),
         CASE(retries_are_requests_and_only_the_outcome_is_an_error),
         CASE(the_histogram_is_cumulative),
         CASE(box_usage_is_what_the_replies_said_in_seconds),
