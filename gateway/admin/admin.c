@@ -111,8 +111,8 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
 
     (void)version;
     (void)upload;
-    (void)upload_size;
     (void)state;
+    *upload_size = 0;
     if (strcmp(method, MHD_HTTP_METHOD_GET) != 0 && strcmp(method, MHD_HTTP_METHOD_HEAD) != 0)
         return say(connection, MHD_HTTP_METHOD_NOT_ALLOWED,
                    "this is the admin port, which takes only GET and HEAD\n");

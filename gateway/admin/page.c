@@ -252,7 +252,7 @@ static void put_summary(const page *self, const surveyed_table *table)
     if (*table->failure || *self->findings->failure)
         put_badge(out, "bad", "stale");
     fputs("<small>measured ", out);
-    put_age(out, self->now.taken_at - table->measured_at);
+    put_age(out, (double)(self->now.taken_at_ms - table->measured_at_ms) / 1000);
     fputs("</small>", out);
 }
 
@@ -332,9 +332,10 @@ bool write_page(FILE *out, sdbs_client *client, const gateway_vitals *vitals,
         put_table(&self, table);
     fprintf(out,
             "</main>\n<footer>Writes and throttling count this gateway's requests over the last "
-            "%.0f s. A batch is one write. See also <a href=\"metrics\">metrics</a>."
+            "%.0f s. A batch is one write, even of combined puts. See also <a "
+            "href=\"metrics\">metrics</a>."
             "</footer>\n</html>\n",
-            self.now.taken_at - findings->baseline.taken_at);
+            (double)(self.now.taken_at_ms - findings->baseline.taken_at_ms) / 1000);
     sdbs_stats_free(self.now.stats);
     return true;
 }

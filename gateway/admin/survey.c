@@ -5,16 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clock.h"
+#include "gateway/clock.h"
 #include "sdbshard/loop.h"
 
 enum {
     MAX_TABLES = 1000,
     CALL_TIMEOUT_MS = 3000,
-    PATIENCE_S = 1, /* of a reader */
-    MIN_REST_S = 5,
-    DOMAINS_PER_REST_S = 10, /* so that many domains are measured less often */
-    SAMPLE_PERIOD_S = 5
+    PATIENCE_MS = 1000, /* of a reader */
+    MIN_REST_MS = 5000,
+    REST_MS_PER_DOMAIN = 100, /* so that many domains are measured less often */
+    SAMPLE_PERIOD_MS = 5000
 };
 
 struct surveyor {
@@ -26,8 +26,8 @@ struct surveyor {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     survey findings;
-    double began_at;
-    double rests_until;
+    int64_t began_at_ms;
+    int64_t rests_until_ms;
     bool is_wanted;
     bool is_stopping;
 };
@@ -57,9 +57,9 @@ void surveyor_unlock(surveyor *self)
 }
 
 /* False once that time has come. */
-static bool wait_until(surveyor *self, double when)
+static bool wait_until(surveyor *self, int64_t when_ms)
 {
-    const struct timespec until = {(time_t)when, (long)((when - (double)(time_t)when) * 1e9)};
+    const struct timespec until = {(time_t)(when_ms / 1000), (long)(when_ms % 1000) * 1000000};
 
     return pthread_cond_timedwait(&self->changed, &self->lock, &until) == 0;
 }
@@ -176,7 +176,7 @@ static sdbs_status measure_once(surveyor *self, surveyed_table *table)
     if (found.info) {
         sdbs_table_info_free(table->info);
         table->info = found.info;
-        table->measured_at = seconds_now();
+        table->measured_at_ms = monotonic_ms();
     }
     return found.status;
 }
@@ -209,8 +209,8 @@ static void take_survey(surveyor *self)
         }
     }
 
-    double rest = (double)domains / DOMAINS_PER_REST_S;
-    self->rests_until = seconds_now() + (rest > MIN_REST_S ? rest : MIN_REST_S);
+    int64_t rest_ms = (int64_t)domains * REST_MS_PER_DOMAIN;
+    self->rests_until_ms = monotonic_ms() + (rest_ms > MIN_REST_MS ? rest_ms : MIN_REST_MS);
     self->findings.has_ended = true;
     self->findings.is_under_way = self->is_wanted = false;
     pthread_cond_broadcast(&self->changed);
@@ -231,7 +231,7 @@ static void *run(void *data)
     while (!self->is_stopping) {
         if (self->is_wanted)
             take_survey(self);
-        else if (!wait_until(self, self->next_baseline.taken_at + SAMPLE_PERIOD_S))
+        else if (!wait_until(self, self->next_baseline.taken_at_ms + SAMPLE_PERIOD_MS))
             take_sample(self);
     }
     surveyor_unlock(self);
@@ -241,12 +241,12 @@ static void *run(void *data)
 void surveyor_refresh(surveyor *self)
 {
     surveyor_lock(self);
-    if (!self->is_wanted && seconds_now() >= self->rests_until) {
+    if (!self->is_wanted && monotonic_ms() >= self->rests_until_ms) {
         self->is_wanted = true;
-        self->began_at = seconds_now();
+        self->began_at_ms = monotonic_ms();
         pthread_cond_broadcast(&self->changed);
     }
-    while (self->is_wanted && wait_until(self, self->began_at + PATIENCE_S))
+    while (self->is_wanted && wait_until(self, self->began_at_ms + PATIENCE_MS))
         continue;
     surveyor_unlock(self);
 }

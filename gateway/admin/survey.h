@@ -13,7 +13,7 @@ typedef struct surveyed_table {
     char name[SDBS_MAX_TABLE_NAME + 1];
     sdbs_table *handle;    /* only the surveyor's thread uses it */
     sdbs_table_info *info; /* of the last try that succeeded, or NULL */
-    double measured_at;
+    int64_t measured_at_ms;
     char failure[FAILURE_SIZE]; /* of the last try, or "" */
 } surveyed_table;
 
@@ -42,7 +42,7 @@ void surveyor_refresh(surveyor *self);
 const survey *surveyor_lock(surveyor *self);
 void surveyor_unlock(surveyor *self);
 
-/* It waits for at most one call to SimpleDB, whose deadline is short. `self` may be NULL. */
+/* It waits for the calls about one table, whose deadlines are short. `self` may be NULL. */
 void surveyor_stop(surveyor *self);
 
 #endif

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "clock.h"
+#include "gateway/clock.h"
 
 traffic_sample traffic_sample_take(sdbs_client *client)
 {
-    traffic_sample sample = {.taken_at = seconds_now()};
+    traffic_sample sample = {.taken_at_ms = monotonic_ms()};
 
     sdbs_client_stats(&sample.stats, client, NULL);
     return sample;
@@ -35,7 +35,7 @@ static sdbs_domain_stats counters_of(const sdbs_stats *stats, const sdbs_shard_i
 rates traffic_between(const traffic_sample *earlier, const traffic_sample *later,
                       const sdbs_shard_info *domain)
 {
-    double seconds = later->taken_at - earlier->taken_at;
+    double seconds = (double)(later->taken_at_ms - earlier->taken_at_ms) / 1000;
 
     if (!earlier->stats || !later->stats || seconds <= 0)
         return (rates){0};

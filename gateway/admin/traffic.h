@@ -7,7 +7,7 @@
 
 typedef struct traffic_sample {
     sdbs_stats *stats; /* NULL, which has no domains, if memory ran out */
-    double taken_at;
+    int64_t taken_at_ms;
 } traffic_sample;
 
 /* Free its `stats`. */
