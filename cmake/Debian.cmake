@@ -9,6 +9,9 @@ endif()
 set(CPACK_PACKAGE_DESCRIPTION
     "A C client for Amazon SimpleDB that spreads a table over many domains,
 past the size and write limits of a single one.")
+if(TARGET sdbshard_gateway)
+  string(APPEND CPACK_PACKAGE_DESCRIPTION "\nIts gateway serves those tables to any SimpleDB client.")
+endif()
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION database)

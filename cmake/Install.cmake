@@ -45,6 +45,13 @@ if(TARGET sdbshard_cli)
           DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endif()
 
+if(TARGET sdbshard_gateway)
+  install(TARGETS sdbshard_gateway)
+  install(FILES docs/sdbshard-gateway.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  # systemd looks in lib, whatever the folder for libraries is.
+  install(FILES scripts/sdbshard-gateway.service DESTINATION lib/systemd/system)
+endif()
+
 set(SDBS_HAVE_MOCK OFF)
 if(TARGET sdbshard_mock)
   set(SDBS_HAVE_MOCK ON)

@@ -7,7 +7,7 @@ from project import CMAKE, SOURCE, run
 from user_case import UserCase, our_shared_libraries
 
 # A repository of these, unlike a clone, has the changes that are not yet committed.
-NEEDED_FOLDERS = "cmake", "include", "mock-server", "src"
+NEEDED_FOLDERS = "cmake", "include", "mock-server", "server", "src"
 
 
 class FetchContent(UserCase):

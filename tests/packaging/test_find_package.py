@@ -1,5 +1,6 @@
 """A CMake project finds an installed copy."""
 
+import shutil
 import unittest
 
 from project import BUILD, CMAKE, SOURCE, VERSION, run
@@ -17,11 +18,20 @@ class FindPackage(UserCase):
     def test_installed_files(self):
         prefix = self.install()
         self.assertEqual(installed_files(prefix), ALL_FILES)
-        for program in "sdbshard", "sdbshard-mock":
+        for program in "sdbshard", "sdbshard-gateway", "sdbshard-mock":
             self.assertEqual(run(prefix / "bin" / program, "--version"), f"{program} {VERSION}\n")
         for path in (*prefix.rglob("*.cmake"), *prefix.rglob("*.pc")):
             for folder in SOURCE, BUILD:
                 self.assertNotIn(f"{folder}/", path.read_text())
+
+    @unittest.skipUnless(shutil.which("systemd-analyze"), "systemd is not installed")
+    def test_systemd_accepts_the_unit(self):
+        prefix = self.install()
+        unit = prefix / "lib/systemd/system/sdbshard-gateway.service"
+        # systemd looks for a bare name only under /usr and /usr/local.
+        unit.write_text(unit.read_text().replace("ExecStart=", f"ExecStart={prefix}/bin/"))
+        run("sh", "-c", 'systemd-analyze verify --man=no "$0" 2>"$0.log"', unit)
+        self.assertNotIn(unit.name, unit.with_suffix(".service.log").read_text())
 
     def test_a_request_for_an_earlier_release_finds_this_one(self):
         package = library_folder(self.install()) / "cmake/sdbshard"

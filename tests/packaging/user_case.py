@@ -20,7 +20,9 @@ ALL_FILES = LIBRARY_FILES | {
     "lib/libsdbshard-mock.a", "lib/libsdbshard-mock.so", "lib/libsdbshard-mock.so.0",
     f"lib/libsdbshard-mock.so.{VERSION}", "lib/pkgconfig/sdbshard-mock.pc",
     "lib/pkgconfig/sdbshard-mock-static.pc", "share/bash-completion/completions/sdbshard",
-    "share/man/man1/sdbshard.1", "share/man/man1/sdbshard-mock.1"}
+    "share/man/man1/sdbshard.1", "share/man/man1/sdbshard-mock.1",
+    "bin/sdbshard-gateway", "share/man/man1/sdbshard-gateway.1",
+    "lib/systemd/system/sdbshard-gateway.service"}
 
 
 def library_folder(prefix: Path) -> Path:
