@@ -8,7 +8,7 @@ BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config python3 libcurl4-openssl-dev
 TEST_PACKAGES=(python3-boto3 ieee-data openssl libuv1-dev g++)
 # The -core packages are MariaDB's programs without the system service.
 SLOW_TEST_PACKAGES=(golang-go golang-github-aws-aws-sdk-go-dev libmariadb-dev mariadb-server-core
-    mariadb-client-core clang dpkg-dev file git abigail-tools)
+    mariadb-client-core clang dpkg-dev file git abigail-tools chromium)
 FUZZ_PACKAGES=(clang libclang-rt-dev)
 BENCH_PACKAGES=(time python3-boto3 golang-go golang-github-aws-aws-sdk-go-dev)
 LINT_PACKAGES=(git clang-format clang-tidy shellcheck flake8 mypy libmariadb-dev libuv1-dev)
@@ -42,4 +42,29 @@ need() {
     "${as_root[@]}" apt-get update -qq >&2
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# unpack FOLDER PROGRAM PACKAGE... puts a program on the PATH without installing its package, which
+# would start a system service. It unpacks the first of the packages that this release has.
+unpack() {
+    local folder=$1/$2 program=$2 package
+
+    export PATH=$PATH:/usr/sbin:$folder/usr/bin:$folder/usr/sbin
+    ! command -v "$program" >/dev/null || return 0
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu. Make sure you have $program on your PATH." >&2
+        return
+    fi
+    mkdir -p "$folder"
+    for package in "${@:3}"; do
+        if (cd "$folder" && apt-get download -qq "$package" 2>download.log); then
+            echo "Unpacking $package into $folder" >&2
+            dpkg-deb --extract "$folder/$package"_*.deb "$folder"
+            rm "$folder/$package"_*.deb
+            ! command -v "$program" >/dev/null || return 0
+        fi
+    done
+    cat "$folder/download.log" >&2
+    echo "Cannot get $program. Run apt-get update, or put $program on your PATH." >&2
+    return 1
 }
