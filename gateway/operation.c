@@ -87,8 +87,8 @@ static void prepare_select(operation *out, const server_command *command)
     sdbs_op *op = &out->op;
 
     if (op->table) {
-        out->query = *SDBS_QUERY(command->expression.bytes, .resume = command->next_token.bytes,
-                                 .as_domain = true);
+        out->query = query_of(command);
+        out->query.resume = command->next_token.bytes;
         op->kind = SDBS_OP_TABLE_SELECT;
         op->query = &out->query;
     } else {

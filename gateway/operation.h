@@ -12,6 +12,12 @@ typedef struct operation {
     const char *names[SDBS_MAX_PAIRS];
 } operation;
 
+static inline sdbs_query query_of(const server_command *command)
+{
+    return *SDBS_QUERY(command->expression.bytes, .expression_length = command->expression.length,
+                       .as_domain = true);
+}
+
 /* For a plain domain if `table` is NULL. False if an item's name can be no ID in the table. */
 bool operation_prepare(operation *out, const relay_call *call, sdbs_table *table);
 

@@ -142,8 +142,9 @@ static void on_table_failure(relay_call *call, sdbs_status status, const sdbs_er
 
 static sdbs_status find_selected(relay_call *call, sdbs_error **error)
 {
-    return sdbs_query_table(call->selected,
-                            SDBS_QUERY(call->command.expression.bytes, .as_domain = true), error);
+    const sdbs_query query = query_of(&call->command);
+
+    return sdbs_query_table(call->selected, &query, error);
 }
 
 static void on_plain_failure(relay_call *call, sdbs_status status, const sdbs_error *error)
@@ -195,6 +196,19 @@ static void send_to(relay_call *call, const table_entry *entry)
     submit(call, &next.op, on_result, call);
 }
 
+/* The library takes a plain select as a C string, so only a table can answer this one. */
+static void select_with_nul(relay_call *call)
+{
+    if (call->domain && call->routings == 1) {
+        open_table(call);
+        return;
+    }
+    (void)REFUSE(&call->reply, InvalidQueryExpression,
+                 "An expression may hold NUL only in a literal, and only for a table.");
+    count_refusal(call->relay, REFUSED_INVALID);
+    call_finish(call);
+}
+
 static void route(relay_call *call)
 {
     table_entry *entry = call->domain ? table_cache_find(&call->relay->tables, call->domain) : NULL;
@@ -205,6 +219,8 @@ static void route(relay_call *call)
         call_finish(call);
     } else if (entry && !entry->table) {
         sdbs__list_append(&entry->waiting, &call->link);
+    } else if (!entry && text_has_nul(call->command.expression)) {
+        select_with_nul(call);
     } else {
         send_to(call, entry);
     }
@@ -215,13 +231,15 @@ static bool check_select(relay_call *call)
 {
     const server_command *command = &call->command;
     server_text token = command->next_token;
+    sdbs_status status = find_selected(call, NULL);
 
-    if (text_has_nul(command->expression))
-        return REFUSE(&call->reply, InvalidQueryExpression, "The expression may not hold NUL.");
-    if (find_selected(call, NULL) == SDBS_OK) {
+    if (status == SDBS_OK) {
         call->domain = call->selected;
         if (!sdbs__server_check_domain_name(text_of(call->domain), &call->reply))
             return false;
+    } else if (status == SDBS_ERR_NO_SUCH_TABLE &&
+               !sdbs__server_check_selected_name(command->expression, &call->reply)) {
+        return false;
     }
     if (token.bytes && (token.length == 0 || text_has_nul(token)))
         return REFUSE_BAD_TOKEN(&call->reply);

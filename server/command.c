@@ -13,6 +13,17 @@ bool sdbs__server_check_domain_name(server_text name, server_reply *reply)
                   shown);
 }
 
+bool sdbs__server_check_selected_name(server_text expression, server_reply *reply)
+{
+    sdbs__query query;
+    sdbs_error ignored;
+    bool ok = sdbs__query_parse(&query, expression, NULL, 0, &ignored) != SDBS_OK ||
+              sdbs__server_check_domain_name(query.from, reply);
+
+    sdbs__query_dispose(&query);
+    return ok;
+}
+
 static bool read_domain(server_command *out, const server_params *params, server_reply *reply)
 {
     return sdbs__server_param_require(&out->domain, params, "DomainName", reply) &&

@@ -100,6 +100,12 @@ class CreatedTables(PlainDomains):
         self.ok(self.call("CreateDomain"))
         self.assertEqual(self.get("i"), [])
 
+    def test_a_literal_may_hold_nul(self):
+        self.ok(self.put("i", ("a", "1\0")))
+        self.serve()
+        self.assertEqual(self.ok(self.select("select * from abc where a = '1\0'")).item_names(),
+                         ["i"])
+
     def test_a_plain_domain_stays_plain(self):
         self.ok(self.direct.call("CreateDomain", {"DomainName": "old"}))
         before = self.mock.domains()

@@ -62,13 +62,11 @@ class Guards(WireCase):
                            "select`from abc`from`sdbshard`",
                            "select * from abc_A where a = ' from abc '"]:
             self.refused(self.select(expression), 403, "AuthorizationFailure")
-        self.mock.control("DELETE", "log")
         for expression in ["select * from 'sdbshard'", "select * from abc, sdbshard",
                            "select * from abc\0 from sdbshard", "select * from sdbshard;",
                            "select * from abc where a = ?", "select * from /**/ sdbshard", ""]:
             self.refused(self.select(expression), 400, "InvalidQueryExpression")
-        self.assertEqual([entry for entry in self.log() if "itemName" not in entry["expression"]
-                          and entry["expression"].endswith(("sdbshard", ";", "'", "?"))], [])
+            self.assertNotIn(expression or None, [entry["expression"] for entry in self.log()])
         self.refused(self.call("GetAttributes", {"DomainName": "sdbshard\0", "ItemName": "abc"}),
                      400, "InvalidParameterValue")
 
