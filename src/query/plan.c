@@ -219,7 +219,7 @@ static sdbs_status plan_for(sdbs__plan *plan, const sdbs_query *query, sdbs_erro
 static sdbs_status check_from(const sdbs__plan *plan, sdbs_error *error)
 {
     sdbs__span from = plan->query.from;
-    const char *name = strlen(from.bytes) == from.length ? from.bytes : NULL;
+    const char *name = from.bytes && strlen(from.bytes) == from.length ? from.bytes : NULL;
 
     if (sdbs__table_name_check(name, error) == SDBS_OK)
         return SDBS_OK;

@@ -17,10 +17,15 @@ static sdbs_id ids[ITEMS];
 static sdbs_attr pairs[ITEMS][MOST_RANDOM_PAIRS];
 static size_t pair_counts[ITEMS];
 
+/* Empty if the last page had none. */
+typedef struct next_token {
+    char text[2 * MOST_TEXT];
+} next_token;
+
 /* One side of the comparison, as it goes from page to page. */
 typedef struct reader {
     bool of_table;
-    char *token;
+    next_token token;
     uint64_t digests[ITEMS]; /* of each item's pairs, in any order; 0 until it has come */
     size_t page[ITEMS];      /* the latest, as indexes in `ids` */
     size_t count;            /* that it held or counted */
@@ -81,10 +86,12 @@ static size_t count_in(const sdbs_page *page)
     return strtoul(sdbs_item_attrs(sdbs_page_item(page, 0))[0].value, NULL, 10);
 }
 
-static void keep_token(char **token, sdbs_page *page)
+static void keep_token(next_token *out, sdbs_page *page)
 {
-    free(*token);
-    *token = sdbs_page_next_token(page) ? strdup(sdbs_page_next_token(page)) : NULL;
+    const char *text = sdbs_page_next_token(page);
+
+    assert_in_range(snprintf(out->text, sizeof(out->text), "%s", text ? text : ""), 0,
+                    sizeof(out->text) - 1);
     sdbs_page_free(page);
 }
 
@@ -96,9 +103,11 @@ static void read_page(reader *self, const char *output, const char *clauses, siz
     snprintf(text, sizeof(text), "select %s from %s%s%s%.0zu", output,
              self->of_table ? TABLE : DOMAIN, clauses, limit ? " limit " : "", limit);
     if (self->of_table)
-        OK(sdbs_table_select(&page, table, AS_DOMAIN(text, .resume = self->token), NULL, &err));
+        OK(sdbs_table_select(&page, table, AS_DOMAIN(text, .resume = self->token.text), NULL,
+                             &err));
     else
-        OK(sdbs_domain_select(&page, client, text, self->token, NULL, &err));
+        OK(sdbs_domain_select(&page, client, text, *self->token.text ? self->token.text : NULL,
+                              NULL, &err));
 
     bool counts = strcmp(output, "count(*)") == 0;
     self->count = counts ? count_in(page) : sdbs_page_count(page);
@@ -137,14 +146,14 @@ static size_t compare_one_query(void)
 
         read_page(&got, output, query.clauses, limit);
         read_page(&wanted, output, query.clauses, limit);
-        if (got.count != wanted.count || !got.token != !wanted.token)
+        if (got.count != wanted.count || !*got.token.text != !*wanted.token.text)
             fail_msg("%s%s: page %zu has %zu, not %zu, or its token differs", output, query.clauses,
                      pages, got.count, wanted.count);
         for (size_t i = 0; strcmp(output, "count(*)") != 0 && i < got.count; i++)
             assert_string_equal(sort_key_of(&query, got.page[i]),
                                 sort_key_of(&query, wanted.page[i]));
         pages++;
-    } while (got.token);
+    } while (*got.token.text);
     for (size_t i = 0; i < ITEMS; i++) {
         if (!may_skip || (got.digests[i] && wanted.digests[i]))
             assert_int_equal(got.digests[i], wanted.digests[i]);
@@ -186,9 +195,9 @@ static void assert_refused(const sdbs_query *query, sdbs_status status, const ch
 }
 
 /* The size of the page, or what it counted. */
-static size_t step(char **token, const char *text)
+static size_t step(next_token *token, const char *text)
 {
-    const sdbs_query *query = AS_DOMAIN(text, .resume = *token);
+    const sdbs_query *query = AS_DOMAIN(text, .resume = token->text);
     sdbs_page *page = NULL;
 
     OK(sdbs_table_select(&page, table, query, NULL, &err));
@@ -200,8 +209,8 @@ static size_t step(char **token, const char *text)
 
 TEST(only_a_sorted_token_is_lost_to_a_reshard)
 {
-    char *by_name = NULL;
-    char *sorted = NULL;
+    next_token by_name = {0};
+    next_token sorted = {0};
 
     create_hashed(2);
     store_ties(130);
@@ -209,15 +218,14 @@ TEST(only_a_sorted_token_is_lost_to_a_reshard)
     assert_int_equal(step(&sorted, "select *" TIED " limit 5"), 5);
     OK(sdbs_table_reshard(table, 5, NULL, &err));
     assert_int_equal(step(&by_name, "select count(*) from " TABLE), 30);
-    assert_null(by_name);
-    assert_refused(AS_DOMAIN("select *" TIED, .resume = sorted), SDBS_ERR_STALE_CURSOR,
+    assert_string_equal(by_name.text, "");
+    assert_refused(AS_DOMAIN("select *" TIED, .resume = sorted.text), SDBS_ERR_STALE_CURSOR,
                    "UnsupportedNextToken");
-    free(sorted);
 }
 
 TEST(deleting_what_was_read_among_ties_keeps_the_place)
 {
-    char *token = NULL;
+    next_token token = {0};
     size_t seen = 0;
 
     create_hashed(4);
@@ -225,19 +233,19 @@ TEST(deleting_what_was_read_among_ties_keeps_the_place)
     do {
         sdbs_page *page = NULL;
 
-        OK(sdbs_table_select(&page, table, AS_DOMAIN("select *" TIED " limit 7", .resume = token),
-                             NULL, &err));
+        OK(sdbs_table_select(
+            &page, table, AS_DOMAIN("select *" TIED " limit 7", .resume = token.text), NULL, &err));
         for (size_t i = 0; i < sdbs_page_count(page); i++, seen++)
             OK(sdbs_table_delete_item(table, sdbs_item_name(sdbs_page_item(page, i)), NULL, &err));
         keep_token(&token, page);
-    } while (token);
+    } while (*token.text);
     assert_int_equal(seen, 50);
     assert_int_equal(table_item_count(), 0);
 }
 
 TEST(short_and_empty_pages_of_the_domains_do_not_show)
 {
-    char *token = NULL;
+    next_token token = {0};
 
     create_hashed(4);
     store_ties(50);
@@ -245,12 +253,12 @@ TEST(short_and_empty_pages_of_the_domains_do_not_show)
     assert_int_equal(step(&token, "select count(*)" TIED " limit 21"), 21);
     assert_int_equal(step(&token, "select a" TIED " limit 20"), 20);
     assert_int_equal(step(&token, "select count(*)" TIED), 9);
-    assert_null(token);
+    assert_string_equal(token.text, "");
 }
 
 TEST(a_slow_count_comes_in_parts)
 {
-    char *token = NULL;
+    next_token token = {0};
     size_t total = 0;
     size_t parts = 0;
 
@@ -258,7 +266,7 @@ TEST(a_slow_count_comes_in_parts)
     store_ties(50);
     set_mock("page-items=2");
     set_mock("latency-ms=900");
-    for (; parts == 0 || token; parts++)
+    for (; parts == 0 || *token.text; parts++)
         total += step(&token, "select count(*) from " TABLE " limit 1000000");
     assert_int_equal(total, 50);
     assert_true(parts > 1);
@@ -268,7 +276,7 @@ TEST(a_page_ends_at_a_megabyte)
 {
     static char values[200][1001];
     sdbs_attr attrs[COUNT(values)];
-    char *token = NULL;
+    next_token token = {0};
 
     create_hashed(4);
     for (size_t i = 0; i < COUNT(values); i++) {
@@ -279,9 +287,9 @@ TEST(a_page_ends_at_a_megabyte)
         OK(sdbs_table_put(table, name, attrs, COUNT(attrs), NULL, &err));
     assert_int_equal(step(&token, "select * from " TABLE), 4);
     assert_int_equal(step(&token, "select * from " TABLE), 2);
-    assert_null(token);
+    assert_string_equal(token.text, "");
     assert_int_equal(step(&token, "select b from " TABLE " where a > '' order by a"), 6);
-    assert_null(token);
+    assert_string_equal(token.text, "");
 }
 
 static const char *repeated(const char *start, const char *part, size_t count, const char *end)
@@ -329,7 +337,7 @@ TEST(refusals_have_the_codes_of_a_plain_domain)
 
 TEST(twenty_comparisons_leave_room_for_paging)
 {
-    char *token = NULL;
+    next_token token = {0};
 
     create_hashed(4);
     store_ties(10);
@@ -339,28 +347,27 @@ TEST(twenty_comparisons_leave_room_for_paging)
 
         assert_int_equal(step(&token, text), 6);
         assert_int_equal(step(&token, text), 4);
-        assert_null(token);
+        assert_string_equal(token.text, "");
     }
 }
 
 TEST(a_damaged_or_misplaced_token_sends_nothing)
 {
-    char *token = NULL;
+    next_token token = {0};
 
     create_hashed(2);
     store_ties(10);
     step(&token, "select *" TIED " limit 3");
 
     size_t sent = count_requests(NULL, NULL);
-    assert_refused(AS_DOMAIN(FROM, .resume = token), SDBS_ERR_BAD_CURSOR, "InvalidNextToken");
-    for (char *at = token; *at; at++) {
+    assert_refused(AS_DOMAIN(FROM, .resume = token.text), SDBS_ERR_BAD_CURSOR, "InvalidNextToken");
+    for (char *at = token.text; *at; at++) {
         *at ^= 1;
-        assert_refused(AS_DOMAIN("select *" TIED, .resume = token), SDBS_ERR_BAD_CURSOR,
+        assert_refused(AS_DOMAIN("select *" TIED, .resume = token.text), SDBS_ERR_BAD_CURSOR,
                        "InvalidNextToken");
         *at ^= 1;
     }
     assert_int_equal(count_requests(NULL, NULL), sent);
-    free(token);
 }
 
 /* Whoever forged a token could ask for no more than this: a place far beyond its pages. */
@@ -368,7 +375,7 @@ TEST(the_search_for_a_place_is_bounded)
 {
     static const char sorted[] = FROM " where a > '' order by a limit 1";
     sdbs_bulk *bulk = NULL;
-    char *token = NULL;
+    next_token token = {0};
 
     create_hashed(2);
     store_ties(10);
@@ -384,10 +391,9 @@ TEST(the_search_for_a_place_is_bounded)
     sdbs_bulk_close(bulk);
 
     size_t sent = count_requests("Select", NULL);
-    assert_refused(AS_DOMAIN(sorted, .resume = token), SDBS_ERR_STALE_CURSOR,
+    assert_refused(AS_DOMAIN(sorted, .resume = token.text), SDBS_ERR_STALE_CURSOR,
                    "UnsupportedNextToken");
     assert_in_range(count_requests("Select", NULL) - sent, 1, 40);
-    free(token);
 }
 
 TEST(an_expression_may_hold_nul)
