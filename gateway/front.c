@@ -100,8 +100,7 @@ static void on_progress(server_exchange *exchange)
         return;
 
     relay_call *call = begin_call(exchange);
-    refuse_overload(call);
-    call_finish(call);
+    call_turn_away(call);
     refuse_connection(exchange, &call->reply);
 }
 
@@ -137,8 +136,7 @@ static bool on_request(server_exchange *exchange)
                           request->params.count * (sizeof(server_param) + sizeof(sdbs_attr)))) {
         relay_start(call, request);
     } else {
-        refuse_overload(call);
-        call_finish(call);
+        call_turn_away(call);
     }
     if (current->is_answered)
         return send_reply(exchange);

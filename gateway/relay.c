@@ -3,6 +3,12 @@
 #include "gateway/clock.h"
 #include "gateway/report.h"
 
+enum {
+    /* An operation takes three times the memory of a call that waits, and this many keep all the
+     * library's connections and batches full. */
+    MOST_ROUTED = 2048
+};
+
 static void perform_on_worker(sdbs__link *job)
 {
     domains_perform(SDBS__OWNER(job, relay_call, link));
@@ -21,6 +27,7 @@ bool relay_open(gateway_relay *relay)
 {
     sdbs_error *error = NULL;
 
+    sdbs__list_init(&relay->queue);
     table_cache_init(&relay->tables);
     if (sdbs_loop_accept_wakes(relay->loop, collect_from_workers, relay, &error) < 0) {
         report("%s", sdbs_error_message(error));
@@ -44,12 +51,26 @@ static bool is_overdue(sdbs__link *job)
 
 void relay_sweep(gateway_relay *relay)
 {
-    for (sdbs__link *job; (job = workers_withdraw(relay->workers, is_overdue));) {
-        relay_call *call = SDBS__OWNER(job, relay_call, link);
+    while (!sdbs__list_is_empty(&relay->queue) && is_overdue(relay->queue.next))
+        call_turn_away(SDBS__OWNER(sdbs__list_shift(&relay->queue), relay_call, link));
+    for (sdbs__link *job; (job = workers_withdraw(relay->workers, is_overdue));)
+        call_turn_away(SDBS__OWNER(job, relay_call, link));
+}
 
-        refuse_overload(call);
-        call_finish(call);
+/* A call may finish at once, and so come back here. */
+static void route_queued(gateway_relay *relay)
+{
+    if (relay->is_dequeuing)
+        return;
+    relay->is_dequeuing = true;
+    while (relay->routed_count < MOST_ROUTED && !sdbs__list_is_empty(&relay->queue)) {
+        relay_call *call = SDBS__OWNER(sdbs__list_shift(&relay->queue), relay_call, link);
+
+        call->is_routed = true;
+        relay->routed_count++;
+        route_start(call);
     }
+    relay->is_dequeuing = false;
 }
 
 bool count_refusal(gateway_relay *relay, gateway_refusal kind)
@@ -63,6 +84,12 @@ bool refuse_overload(relay_call *call)
     count_refusal(call->relay, REFUSED_OVERLOAD);
     return REFUSE(&call->reply, ServiceUnavailable,
                   "The gateway has too many requests under way. Try again later.");
+}
+
+void call_turn_away(relay_call *call)
+{
+    refuse_overload(call);
+    call_finish(call);
 }
 
 /* In the mock's order. */
@@ -105,10 +132,10 @@ void relay_start(relay_call *call, const server_request *request)
     relay->vitals.requests_in_flight++;
     call->deadline_ms = monotonic_ms() + relay->options->timeout_ms;
     if (!is_for_whole_domains(call->command.action)) {
-        route_start(call);
+        sdbs__list_append(&relay->queue, &call->link);
+        route_queued(relay);
     } else if (!workers_submit(relay->workers, &call->link)) {
-        refuse_overload(call);
-        call_finish(call);
+        call_turn_away(call);
     }
 }
 
@@ -121,6 +148,7 @@ uint32_t call_timeout_ms(const relay_call *call)
 
 void call_finish(relay_call *call)
 {
+    gateway_relay *relay = call->relay;
     server_reply *reply = &call->reply;
 
     /* The sum is SimpleDB's word, which may be anything. */
@@ -134,7 +162,10 @@ void call_finish(relay_call *call)
     if (reply->code)
         sdbs__server_reply_write_error(reply);
     if (call->is_in_flight)
-        call->relay->vitals.requests_in_flight--;
+        relay->vitals.requests_in_flight--;
+    if (call->is_routed)
+        relay->routed_count--;
     command_dispose(&call->command);
     call->on_answered(call);
+    route_queued(relay);
 }

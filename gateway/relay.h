@@ -21,6 +21,9 @@ typedef struct gateway_relay {
     server_credentials *credentials;
     table_cache tables;
     worker_pool *workers;
+    sdbs__link queue; /* of the calls that wait for their turn on the loop */
+    size_t routed_count;
+    bool is_dequeuing;
     gateway_vitals vitals;
 } gateway_relay;
 
@@ -32,10 +35,11 @@ typedef struct relay_call {
     server_command command;
     server_reply reply;
     bool is_in_flight;
+    bool is_routed;
     int64_t deadline_ms;
     double box_usage;
     char code[64];   /* a copy of SimpleDB's, for the reply */
-    sdbs__link link; /* while it waits for a table to open, or for a worker */
+    sdbs__link link; /* while it waits for its turn, a table or a worker */
 
     /* For route.c. */
     const char *domain; /* NULL for a select whose expression names none that a table could have */
@@ -60,7 +64,7 @@ void relay_close(gateway_relay *relay);
  */
 void relay_start(relay_call *call, const server_request *request);
 
-/* Answers the calls that have waited for a worker until their deadline. */
+/* Answers the calls that have waited for their turn or a worker until their deadline. */
 void relay_sweep(gateway_relay *relay);
 
 /* Ends the reply's body, or writes the error that was recorded, and hands the reply over. */
@@ -74,6 +78,9 @@ bool count_refusal(gateway_relay *relay, gateway_refusal kind);
 
 /* Records a 503 for lack of room, and yields false. */
 bool refuse_overload(relay_call *call);
+
+/* The same, and finishes the call. */
+void call_turn_away(relay_call *call);
 
 /* route.c: finishes the call when it is over. */
 void route_start(relay_call *call);

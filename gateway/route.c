@@ -70,8 +70,7 @@ static void open_table(relay_call *call)
 
     table_entry *entry = table_cache_add(tables, call->domain);
     if (!entry) {
-        refuse_overload(call);
-        call_finish(call);
+        call_turn_away(call);
         return;
     }
     sdbs__list_append(&entry->waiting, &call->link);

@@ -1,6 +1,7 @@
 """What a gateway refuses, and that none of it reaches SimpleDB."""
 
 import contextlib
+import resource
 import select
 import time
 import unittest
@@ -154,6 +155,21 @@ class Guards(WireCase):
             self.refused(read_reply(line), 503, "ServiceUnavailable")
         self.assertEqual(sum(entry["item"] == "i" for entry in self.log()), 4)
         self.ok(self.put("i", ("a", "1")))
+
+    def test_more_requests_than_run_at_once_are_all_answered(self):
+        most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        if most_files < 4096:
+            self.skipTest("too few descriptors")
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+        self.serve()
+        self.ok(self.call("CreateDomain"))
+        request = self.client.request_bytes("GetAttributes", {"DomainName": "abc", "ItemName": "i"})
+        lines = [self.connection() for _ in range(2500)]
+        self.script("delay", action="GetAttributes", domain="abc", delay_ms=1000, times=512)
+        for line in lines:
+            line.sendall(request)
+        for line in lines:
+            self.ok(read_reply(line))
 
     def test_slow_actions_on_whole_domains_give_503_too(self):
         self.serve("--timeout-ms", "300")
