@@ -153,7 +153,8 @@ typedef void sdbs_wake_fn(sdbs_loop *loop, void *data);
 /*
  * Lets other threads hand work to the loop, which then keeps two more descriptors until it closes.
  * From now on sdbs_loop_poll() waits even when no operation is under way, and a loop with hooks
- * always watches a descriptor. Calling it again replaces the callback.
+ * always watches a descriptor. sdbs_loop_run() still returns once no operation is left, and a loop
+ * that is closing ignores wakes. Calling this again replaces the callback.
  * Errors: SDBS_ERR_INVALID, SDBS_ERR_MISUSE, SDBS_ERR_NO_MEMORY; SDBS_ERR_NETWORK for lack of
  * descriptors. Threads: one at a time per loop.
  */

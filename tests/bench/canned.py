@@ -19,7 +19,8 @@ ATTRIBUTES = {f"field{n}": f"value {n} abcdefghijklmnopqrstuvwx" for n in range(
 ATTRIBUTE_ARGUMENTS = [text for pair in ATTRIBUTES.items() for text in pair]
 
 # The server sends the reply of the first text that a request holds.
-REPLIES = {"Action=BatchPut": "batch", "Action=Put": "put", "Action=Select": "select",
+REPLIES = {"Action=BatchPut": "batch", "Action=Put": "put",
+           "%60sdbshard%60": "layouts", "Action=Select": "select",
            "ItemName=table": "layout", "ItemName=counter": "counter", "Action=Get": "get"}
 
 
@@ -57,6 +58,8 @@ def record(folder: Path) -> None:
             "after-call", lambda http_response, **_: replies.append(http_response.content))
         calls = boto3_calls(sdb)
         calls["layout"] = lambda: read_catalog("table")
+        calls["layouts"] = lambda: sdb.select(
+            SelectExpression="select * from sdbshard where itemName() like 'table:%'")
         calls["counter"] = lambda: read_catalog("counter")
         for name, call in calls.items():
             call()

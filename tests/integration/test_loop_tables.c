@@ -112,8 +112,12 @@ TEST(a_table_opens_before_its_restore_is_over)
 
     create_table_with((sdbs_table_options){.kind = SDBS_TABLE_HASHED});
     OK(sdbs_table_put(table, "x", PAIR("a", "1"), NULL, &err));
-    if (sdbs_table_backup(NULL, client, TABLE, memory_file_write, &file, NULL, NULL) < 0)
+
+    sdbs_status status =
+        sdbs_table_backup(NULL, client, TABLE, memory_file_write, &file, NULL, NULL);
+    if (status == SDBS_ERR_CONFIG)
         skip(); /* a build without jansson */
+    assert_int_equal(status, SDBS_OK);
     SCRIPT(.kind = SDBS_MOCK_FAULT_REPLY, .action = "BatchPutAttributes", .http_status = 403,
            .body = "<Response><Errors><Error><Code>AuthFailure</Code></Error></Errors></Response>");
     FAILS(sdbs_table_restore(NULL, client, "copy", memory_file_read, &file, NULL, &err),

@@ -215,6 +215,51 @@ TEST(the_child_of_a_fork_does_not_wake_its_parent)
     sdbs_loop_close(loop);
 }
 
+static void count_written(const sdbs_bulk_result *result, void *data)
+{
+    assert_int_equal(result->status, SDBS_OK);
+    ++*(size_t *)data;
+}
+
+static void queue_inserts(sdbs_loop *woken, void *bulk)
+{
+    (void)woken;
+    for (size_t i = 0; i < 24; i++)
+        OK(sdbs_bulk_insert(bulk, PAIR("a", "1"), &err));
+    wakes++;
+}
+
+TEST(a_wake_feeds_a_bulk_writer_that_a_child_can_only_close)
+{
+    size_t written = 0;
+    sdbs_bulk *bulk = NULL;
+    int status = -1;
+
+    create_table(1);
+    open_loop(count_wake, &wakes);
+    OK(sdbs_bulk_open(&bulk, table,
+                      SDBS_BULK_OPTIONS(count_written, &written, .linger_ms = 20, .loop = loop),
+                      &err));
+    OK(sdbs_loop_accept_wakes(loop, queue_inserts, bulk, &err));
+    sdbs_loop_wake(loop);
+    poll_until(&wakes, 1);
+
+    pid_t child = fork();
+    if (child == 0) {
+        bool refused = sdbs_bulk_insert(bulk, PAIR("a", "2"), NULL) == SDBS_ERR_MISUSE;
+
+        sdbs_loop_close(loop);
+        sdbs_bulk_close(bulk);
+        _exit(refused && written == 0 ? 0 : 1);
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    poll_until(&written, 24);
+    sdbs_bulk_close(bulk);
+    sdbs_loop_close(loop);
+    assert_int_equal(table_item_count(), 24);
+}
+
 TEST(a_refusal_leaves_the_loop_usable)
 {
     struct rlimit limit;
@@ -253,6 +298,7 @@ int main(void)
         CASE(a_signal_handler_wakes_it),
         CASE(a_loop_with_hooks_watches_a_descriptor_until_it_closes),
         CASE(the_child_of_a_fork_does_not_wake_its_parent),
+        CASE(a_wake_feeds_a_bulk_writer_that_a_child_can_only_close),
         CASE(a_refusal_leaves_the_loop_usable),
     };
 
