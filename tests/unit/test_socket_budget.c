@@ -45,6 +45,16 @@ static void a_loop_may_take_all_that_is_spare(void **state)
     assert_memory_equal(&budget.total, &(sdbs__socket_tally){0}, sizeof(budget.total));
 }
 
+static void the_sockets_for_wakes_count_too(void **state)
+{
+    sdbs__socket_budget budget = {100};
+    sdbs__socket_claim claim = {&budget, .for_wakes = SDBS__HTTP_WAKE_SOCKETS};
+
+    (void)state;
+    assert_int_equal(fill(&claim, 1000), 100 - OWN - SDBS__HTTP_WAKE_SOCKETS);
+    assert_int_equal(budget.total.claimed, 100);
+}
+
 static void a_latecomer_gets_one_at_once_and_then_its_share(void **state)
 {
     sdbs__socket_budget budget = {100};
@@ -100,6 +110,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_loop_may_take_all_that_is_spare),
+        cmocka_unit_test(the_sockets_for_wakes_count_too),
         cmocka_unit_test(a_latecomer_gets_one_at_once_and_then_its_share),
         cmocka_unit_test(a_resting_loop_is_owed_no_share),
         cmocka_unit_test(a_request_has_room_beside_idle_connections),
