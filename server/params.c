@@ -29,9 +29,13 @@ static server_text unescape(char *text)
 {
     if (!text)
         return text_of("");
-    for (char *plus = strchr(text, '+'); plus; plus = strchr(plus, '+'))
+
+    size_t plain = strcspn(text, "%+");
+    if (!text[plain])
+        return (server_text){text, plain};
+    for (char *plus = strchr(text + plain, '+'); plus; plus = strchr(plus, '+'))
         *plus = ' ';
-    return (server_text){text, MHD_http_unescape(text)};
+    return (server_text){text, plain + MHD_http_unescape(text + plain)};
 }
 
 bool sdbs__server_params_decode(server_params *out, sdbs__buffer *form)
