@@ -25,18 +25,27 @@ static bool watch(const event_loop *events, int fd, uint32_t wanted)
 {
     struct epoll_event event = {wanted, {.fd = fd}};
 
-    return epoll_ctl(events->epoll, EPOLL_CTL_ADD, fd, &event) == 0 ||
-           (errno == EEXIST && epoll_ctl(events->epoll, EPOLL_CTL_MOD, fd, &event) == 0);
+    return epoll_ctl(events->epoll, EPOLL_CTL_MOD, fd, &event) == 0 ||
+           (errno == ENOENT && epoll_ctl(events->epoll, EPOLL_CTL_ADD, fd, &event) == 0);
 }
 
-/* If the kernel refuses, the socket's request times out. */
+/*
+ * The library lets go of a socket after each reply, and soon wants it again. So it stays in the
+ * epoll set until it closes, or until it has an event that nobody wants. If memory runs out or the
+ * kernel refuses, the socket's request times out.
+ */
 static void on_watch(int fd, unsigned wanted, void *data)
 {
-    const event_loop *events = data;
+    event_loop *events = data;
+    sdbs__buffer *is_wanted = &events->is_wanted;
 
-    if (wanted == 0)
-        epoll_ctl(events->epoll, EPOLL_CTL_DEL, fd, NULL);
-    else
+    is_wanted->failed = false;
+    while (is_wanted->length <= (size_t)fd && !is_wanted->failed)
+        sdbs__buffer_append(is_wanted, "", 1);
+    if (is_wanted->failed)
+        return;
+    is_wanted->data[fd] = (char)(wanted != 0);
+    if (wanted != 0)
         watch(events, fd,
               (wanted & SDBS_READABLE ? EPOLLIN : 0U) | (wanted & SDBS_WRITABLE ? EPOLLOUT : 0U));
 }
@@ -76,6 +85,7 @@ void events_close(event_loop *events)
 {
     close(events->epoll);
     close(events->signals);
+    sdbs__buffer_dispose(&events->is_wanted);
 }
 
 static void reload_keys(gateway_relay *relay)
@@ -102,12 +112,15 @@ static void on_signals(const event_loop *events, gateway_front *front)
     }
 }
 
-static void on_socket(sdbs_loop *loop, const struct epoll_event *event)
+static void on_socket(const event_loop *events, sdbs_loop *loop, const struct epoll_event *event)
 {
     unsigned ready = (event->events & (EPOLLIN | EPOLLERR | EPOLLHUP) ? SDBS_READABLE : 0U) |
                      (event->events & (EPOLLOUT | EPOLLERR | EPOLLHUP) ? SDBS_WRITABLE : 0U);
 
-    sdbs_loop_on_socket(loop, event->data.fd, ready, NULL);
+    if (events->is_wanted.data[event->data.fd])
+        sdbs_loop_on_socket(loop, event->data.fd, ready, NULL);
+    else
+        epoll_ctl(events->epoll, EPOLL_CTL_DEL, event->data.fd, NULL);
 }
 
 static void fire_timer_if_due(event_loop *events, sdbs_loop *loop)
@@ -149,7 +162,7 @@ bool events_run(event_loop *events, gateway_front *front)
             if (ready[i].data.fd == events->signals)
                 on_signals(events, front);
             else if (ready[i].data.fd != daemon)
-                on_socket(relay->loop, &ready[i]);
+                on_socket(events, relay->loop, &ready[i]);
         }
         if (sweep_due_ms <= monotonic_ms()) {
             sdbs__server_connections_sweep(&front->http, sweep_ms, timeout_ms);

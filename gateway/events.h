@@ -7,7 +7,8 @@
 typedef struct event_loop {
     int epoll;
     int signals;
-    int64_t timer_due_ms; /* the library's timer */
+    sdbs__buffer is_wanted; /* a byte for each descriptor: whether the library watches it */
+    int64_t timer_due_ms;   /* the library's timer */
 } event_loop;
 
 /*

@@ -6,6 +6,18 @@
 #define KEY_ID "aws_access_key_id"
 #define SECRET "aws_secret_access_key"
 
+/* Quotes and odd spaces come from copying, and would make a key that no client has. */
+static bool is_bare_ascii(server_text text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        unsigned char c = (unsigned char)text.bytes[i];
+
+        if (c <= ' ' || c > '~' || c == '"' || c == '\'')
+            return false;
+    }
+    return true;
+}
+
 /* An empty setting is an absent one. A message gives a line's number, never its text. */
 static bool read_setting(server_text *out, const sdbs__aws_file *file, const char *profile,
                          const char *name)
@@ -17,6 +29,9 @@ static bool read_setting(server_text *out, const sdbs__aws_file *file, const cha
         return COMPLAIN(
             "in %s, line %zu is indented, which makes it a part of %s; remove the indent",
             file->path, entry->runs_on_at, name);
+    if (entry && !is_bare_ascii(*out))
+        return COMPLAIN("in %s, the value on line %zu must be ASCII, with no quotes or spaces",
+                        file->path, entry->line);
     return true;
 }
 

@@ -125,11 +125,14 @@ static bool check_signature(const server_request *request, EVP_MAC_CTX *signer, 
 
     write_string_to_sign(&text, request);
 
-    /* A copy, since OpenSSL before 3.0.3 cannot reset a MAC and keep its key. */
-    EVP_MAC_CTX *mac = text.failed ? NULL : EVP_MAC_CTX_dup(signer);
-    bool computed = mac && EVP_MAC_update(mac, (const unsigned char *)text.data, text.length) &&
+    /* A copy costs more than a reset, but OpenSSL before 3.0.3 cannot reset and keep the key. */
+    bool can_reset = OpenSSL_version_num() >= 0x30000030;
+    EVP_MAC_CTX *copy = can_reset ? NULL : EVP_MAC_CTX_dup(signer);
+    EVP_MAC_CTX *mac = can_reset && EVP_MAC_init(signer, NULL, 0, NULL) ? signer : copy;
+    bool computed = mac && !text.failed &&
+                    EVP_MAC_update(mac, (const unsigned char *)text.data, text.length) &&
                     EVP_MAC_final(mac, digest, &digest_size, sizeof(digest));
-    EVP_MAC_CTX_free(mac);
+    EVP_MAC_CTX_free(copy);
     sdbs__buffer_dispose(&text);
     if (!computed)
         return REFUSE(reply, InternalError, "The server could not compute a signature.");

@@ -25,7 +25,7 @@ void sdbs__server_credentials_drop(server_credentials **list, const server_crede
 const server_credentials *sdbs__server_credentials_find(const server_credentials *list,
                                                         server_text key);
 
-/* Checks the key, the session token and the signature, or refuses the request. */
+/* Checks the key, the token and the signature, or refuses the request. One thread at a time. */
 bool sdbs__server_authenticate(const server_request *request, const server_credentials *known,
                                server_reply *reply);
 

@@ -86,6 +86,8 @@ class Program(WireCase):
             ("[a]\naws_secret_access_key = s3cr3t\n", "line 1 has no aws_access_key_id"),
             ("[a]\naws_access_key_id = a\naws_secret_access_key =\n", "no aws_secret_access_key"),
             ("[a]\naws_access_key_id = a\n  aws_secret_access_key = s3cr3t\n", "line 3 is indented"),
+            (OTHER_KEYS.replace("s3cr3t", '"s3cr3t"'), "line 3 must be ASCII, with no quotes"),
+            (OTHER_KEYS.replace("s3cr3t", "s3cr3t\u00a0"), "line 3 must be ASCII"),
             (OTHER_KEYS + OTHER_KEYS.replace("[other]", "[twin]"), "aws_access_key_id of another"),
         ]:
             self.keys.write_text(text)

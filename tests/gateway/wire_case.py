@@ -54,7 +54,7 @@ class WireCase(MockTest):
     def tool(self, *arguments: str) -> str:
         command = [f"{os.environ['SDBS_BIN_DIR']}/sdbshard", "--endpoint", self.mock.url]
         return subprocess.run([*command, *arguments], env=gateway_environment(), check=True,
-                              stdout=subprocess.PIPE, text=True, timeout=PATIENCE_S).stdout
+                              capture_output=True, text=True, timeout=PATIENCE_S).stdout
 
     def script(self, kind: str, **fields: object) -> None:
         self.mock.control("POST", "script", {"kind": kind, **fields})
