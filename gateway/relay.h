@@ -34,21 +34,21 @@ typedef struct relay_call {
 
     server_command command;
     server_reply reply;
-    bool is_in_flight;
-    bool is_routed;
     int64_t deadline_ms;
     double box_usage;
     char code[64];   /* a copy of SimpleDB's, for the reply */
     sdbs__link link; /* while it waits for its turn, a table or a worker */
+    bool is_in_flight;
+    bool is_routed;
 
     /* For route.c. */
-    const char *domain; /* NULL for a select whose expression names none that a table could have */
-    char selected[SDBS_MAX_TABLE_NAME + 1];
-    unsigned routings;
-    const sdbs_table *table; /* that the operation went to, or NULL; only to compare */
     bool is_table_fresh;
     bool is_settled;    /* the operation waits out its lost attempts */
     bool is_one_by_one; /* a batch of deletes, some of whose names are no IDs */
+    char selected[SDBS_MAX_TABLE_NAME + 1];
+    const char *domain; /* NULL for a select whose expression names none that a table could have */
+    const sdbs_table *table; /* that the operation went to, or NULL; only to compare */
+    size_t routings;
     size_t next_item;
 } relay_call;
 

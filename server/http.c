@@ -31,20 +31,6 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     front->handlers->on_connections(front);
 }
 
-/*
- * libmicrohttpd is about to take the query apart in place, and would keep a record of each
- * parameter in the connection's memory. A long GET would then need four times as much of that.
- */
-static void hide_query(const char *query)
-{
-    const union {
-        const char *given;
-        char *writable;
-    } text = {query};
-
-    *text.writable = '\0';
-}
-
 /* Starts an exchange. Only this callback sees the query string before it is taken apart. */
 static void *on_uri(void *context, const char *uri, struct MHD_Connection *connection)
 {
@@ -60,14 +46,16 @@ static void *on_uri(void *context, const char *uri, struct MHD_Connection *conne
     sdbs__server_connection_enter(own, PHASE_RECEIVING);
 
     server_request *request = &current->request;
-    const char *query = strchrnul(uri, '?');
+    char *query = strchrnul(uri, '?');
     request->connection = own->number;
     request->uri_bytes = strlen(uri);
     request->has_root_path = query == uri + 1 && *uri == '/';
     if (*query && request->uri_bytes <= LONGEST_URI)
         sdbs__buffer_printf(&request->form, "%s&", query + 1);
+    /* libmicrohttpd would now take the query apart in place, and keep a record of each parameter in
+     * the connection's memory. A long GET would need four times as much of that. */
     if (*query)
-        hide_query(query + 1);
+        query[1] = '\0';
     return current;
 }
 

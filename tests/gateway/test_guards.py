@@ -129,6 +129,18 @@ class Guards(WireCase):
             self.refused(read_reply(line), 408, "RequestTimeout")
             self.assertEqual(line.recv(1), b"")
 
+    def test_a_client_that_does_not_read_is_cut_off(self):
+        self.serve("--request-timeout-ms", "300")
+        self.ok(self.call("CreateDomain"))
+        for item in "abc":
+            self.ok(self.put(item, *((str(number), "v" * 1000) for number in range(256))))
+        request = self.client.request_bytes("Select", {"SelectExpression": "select * from abc"})
+        line = self.connection()
+        with self.assertRaises(ConnectionError):
+            for _ in range(3000):
+                line.sendall(request)
+                time.sleep(0.02)
+
     def test_bodies_that_are_arriving_share_a_limit(self):
         self.serve("--max-buffer-mb", "8", "--request-timeout-ms", "60000")
         with contextlib.ExitStack() as stack:

@@ -76,8 +76,8 @@ class Program(WireCase):
     def test_it_prints_its_urls(self):
         self.serve("--admin-port", "0")
         self.assertRegex(self.gateway.url, r"^http://127\.0\.0\.1:\d+$")
-        self.assertEqual(self.client_of(self.gateway.admin_url).send(None, "GET", "/healthz").status,
-                         200)
+        admin = self.client_of(self.gateway.admin_url)
+        self.assertEqual(admin.send(None, "GET", "/healthz").status, 200)
 
     def test_bad_key_files(self):
         for text, complaint in [
@@ -85,7 +85,7 @@ class Program(WireCase):
             ("aws_secret_access_key = s3cr3t\n", "line 1 is in no section"),
             ("[a]\naws_secret_access_key = s3cr3t\n", "line 1 has no aws_access_key_id"),
             ("[a]\naws_access_key_id = a\naws_secret_access_key =\n", "no aws_secret_access_key"),
-            ("[a]\naws_access_key_id = a\n  aws_secret_access_key = s3cr3t\n", "line 3 is indented"),
+            ("[a]\naws_access_key_id = a\n aws_secret_access_key = s3cr3t\n", "line 3 is indented"),
             (OTHER_KEYS.replace("s3cr3t", '"s3cr3t"'), "line 3 must be ASCII, with no quotes"),
             (OTHER_KEYS.replace("s3cr3t", "s3cr3t\u00a0"), "line 3 must be ASCII"),
             (OTHER_KEYS + OTHER_KEYS.replace("[other]", "[twin]"), "aws_access_key_id of another"),
