@@ -66,6 +66,7 @@ add_library(sim_program STATIC
   workload/nemesis.c
   workload/outages.c
   workload/plan.c
+  workload/relays.c
   workload/restoration.c
   workload/selects.c
   workload/totals.c

@@ -168,6 +168,51 @@ static void a_bulk_writer_keeps_an_items_order(void **state)
     assert_broken("bulk writes out of order");
 }
 
+static void a_loop_keeps_an_items_order_but_for_lost_attempts(void **state)
+{
+    sim_op *first = BEGIN(SIM_PUT, item("a"), .ordered_loop = 1);
+    sim_op *second = BEGIN(SIM_PUT, item("a"), .ordered_loop = 1);
+    sim_op *third = BEGIN(SIM_PUT, item("a"), .ordered_loop = 1);
+    sim_attempt *lost = send_attempt();
+
+    (void)state;
+    succeed(first);
+    succeed(third);
+    sim_op_apply(first, first->item, lost);
+    sim_op_end(second, SDBS_ERR_THROTTLED, NULL);
+    assert_broken("");
+    second->completions = 0;
+    second->end = SIM_NO_MOMENT;
+    succeed(second);
+    assert_broken("loop's writes out of order");
+}
+
+static void a_confirmed_full_holds_for_earlier_sendings(void **state)
+{
+    sim_op *first = BEGIN(SIM_PUT, item("a"), .confirms_full = true);
+    sim_attempt *lost = send_attempt();
+
+    (void)state;
+    history->can_fill = true;
+    end_in_doubt(first, SDBS_ERR_TIMEOUT);
+    sim_op_end(BEGIN(SIM_PUT, item("a"), .confirms_full = true, .repeats = first),
+               SDBS_ERR_DOMAIN_FULL, NULL);
+    assert_broken("");
+    sim_op_apply(first, first->item, lost);
+    assert_broken("full, but stored");
+}
+
+static void only_a_put_that_confirms_succeeds_by_an_earlier_sending(void **state)
+{
+    sim_op *again = BEGIN(SIM_PUT, item("a"), .confirms_full = true, .repeats = put("a"));
+
+    (void)state;
+    sim_op_end(again, SDBS_OK, NULL);
+    assert_broken("");
+    again->confirms_full = false;
+    assert_broken("write never applied");
+}
+
 static void a_call_ends_once(void **state)
 {
     sim_op *op = BEGIN(SIM_GET, item("a"));
@@ -233,6 +278,9 @@ int main(void)
         STORY(a_conflict_needs_another_value),
         STORY(a_lost_reply_is_no_conflict),
         STORY(a_bulk_writer_keeps_an_items_order),
+        STORY(a_loop_keeps_an_items_order_but_for_lost_attempts),
+        STORY(a_confirmed_full_holds_for_earlier_sendings),
+        STORY(only_a_put_that_confirms_succeeds_by_an_earlier_sending),
         STORY(a_call_ends_once),
         STORY(a_healthy_service_excuses_no_failure),
         STORY(a_failure_needs_its_cause),

@@ -38,12 +38,21 @@ bool sim_op_is_write(const sim_op *op)
     return op->kind <= SIM_DELETE_EXTRA;
 }
 
+sim_token sim_op_value(const sim_op *op)
+{
+    while (op->repeats)
+        op = op->repeats;
+    return op->token;
+}
+
 const char *sim_op_describe(const sim_op *op)
 {
     const char *condition = op->conditional ? sim_format(" if #%" PRIu32, op->expected) : "";
+    const char *repetition = op->repeats ? sim_format(" as #%" PRIu32, sim_op_value(op)) : "";
 
-    return sim_format("%s #%" PRIu32 "%s%s%s%s%s%s", op->name, op->token, op->item ? " of " : "",
-                      op->item ? op->item->id : "", condition, op->bulk_writer ? " in bulk" : "",
+    return sim_format("%s #%" PRIu32 "%s%s%s%s%s%s%s%s", op->name, op->token,
+                      op->item ? " of " : "", op->item ? op->item->id : "", condition, repetition,
+                      op->bulk_writer ? " in bulk" : "", op->is_in_batch ? " in a batch" : "",
                       op->settles ? " settling" : "", op->eventual ? " eventually" : "");
 }
 
@@ -64,6 +73,8 @@ sim_op *sim_op_begin(sim_history *history, sim_op asked)
     op->thread = sim_self();
     op->start = sim_moment_now();
     op->end = SIM_NO_MOMENT;
+    if (op->repeats)
+        op->repeats->repeated_by = op;
     if (op->kind == SIM_DELETE_ITEM || op->kind == SIM_DELETE_EXTRA)
         SIM_PUSH(op->item->deletes, op);
     sim_trace(topic_of(op), op->thread->name, "%s begins", sim_op_describe(op));
@@ -95,7 +106,9 @@ static sim_state state_after(const sim_op *op, sim_state before)
         return (sim_state){0};
     if (op->kind == SIM_DELETE_EXTRA)
         return (sim_state){.value = before.value};
-    return (sim_state){.value = op->token, .extra = op->sets_extra ? op->token : before.extra};
+
+    sim_token value = sim_op_value(op);
+    return (sim_state){.value = value, .extra = op->sets_extra ? value : before.extra};
 }
 
 void sim_op_apply(sim_op *op, sim_item *item, const sim_attempt *attempt)

@@ -60,6 +60,7 @@ typedef enum sim_op_kind {
     SIM_GET, /* of one item or many */
     SIM_SELECT,
     SIM_COUNT,
+    SIM_NEXT_ID,
     SIM_OPEN,
     SIM_COMMAND /* such as a split */
 } sim_op_kind;
@@ -86,14 +87,19 @@ struct sim_op {
     /* What was asked. */
     sim_op_kind kind;
     const char *name; /* of the function, for people */
-    sim_item *item;   /* of a write; an insert gets it with its ID */
+    sim_item *item;   /* of a write; an insert or a next ID gets it with its ID */
     unsigned rank;
     bool sets_extra;
     bool conditional;
     sim_token expected; /* by the condition */
     bool settles;
+    bool confirms_full;
     bool eventual;
-    sim_token bulk_writer; /* the same for all the writes of one, or 0 */
+    bool is_in_batch; /* whose items are one operation each, and all end alike */
+    sim_op *next_in_batch;
+    sim_op *repeats;        /* an earlier sending of the same put, by another process */
+    sim_token ordered_loop; /* the same for the writes on a loop that keeps their order, or 0 */
+    sim_token bulk_writer;  /* the same for all the writes of one, or 0 */
     sim_scope scope;
     sim_order order;
     sim_failures excuses; /* those that this call may meet beside its kind's */
@@ -102,6 +108,7 @@ struct sim_op {
     struct sim_history *history;
     sim_token token;
     const sim_thread *thread;
+    sim_op *repeated_by;
     sim_moment start;
     sim_moment end;
     unsigned completions;
@@ -146,6 +153,9 @@ sim_op *sim_op_with_token(sim_token token);
 void sim_op_apply(sim_op *op, sim_item *item, const sim_attempt *attempt);
 
 bool sim_op_is_write(const sim_op *op);
+
+/* What a put stores: the token of its first sending. */
+sim_token sim_op_value(const sim_op *op);
 
 /* Such as "put #12 of 4B if #7". */
 const char *sim_op_describe(const sim_op *op);

@@ -43,11 +43,22 @@ static void check_place(sim_violations *found, const sim_op *op)
     }
 }
 
+/* Whether an earlier sending of the same put had applied by `end`. */
+static bool was_stored_before(const sim_op *op, sim_moment end)
+{
+    for (const sim_op *earlier = op->repeats; earlier; earlier = earlier->repeats) {
+        if (count_effects(earlier, end, false) > 0)
+            return true;
+    }
+    return false;
+}
+
 static void check_answer(sim_violations *found, const sim_op *op)
 {
     const char *id = op->item ? op->item->id : NULL;
 
-    if (was_acknowledged(op) && count_effects(op, op->end, false) == 0)
+    if (was_acknowledged(op) && count_effects(op, op->end, false) == 0 &&
+        !(op->confirms_full && was_stored_before(op, op->end)))
         sim_violate(found, "write never applied", id, op->end,
                     "%s succeeded, but no server had applied it", sim_op_describe(op));
     if (count_effects(op, SIM_NO_MOMENT, true) > 1)
@@ -59,6 +70,11 @@ static void check_answer(sim_violations *found, const sim_op *op)
                     sdbs_status_name(op->status));
     else if (op->written.count > 0)
         check_place(found, op);
+    if (was_refused(op) && op->status == SDBS_ERR_DOMAIN_FULL && op->confirms_full &&
+        was_stored_before(op, SIM_NO_MOMENT))
+        sim_violate(found, "full, but stored", id, SIM_NO_MOMENT,
+                    "%s was refused as full, and an earlier sending of it applied",
+                    sim_op_describe(op));
     if (op->may_have_applied && op->written.count > 0 && !op->item)
         sim_violate(found, "insert without its ID", op->written.at[0]->id, op->end,
                     "%s applied, and ended with no ID", sim_op_describe(op));
@@ -83,11 +99,24 @@ static bool has_settled(const sim_op *op)
     return op->settles && op->status != SDBS_ERR_TIMEOUT && op->status != SDBS_ERR_CANCELLED;
 }
 
-static bool was_overtaken_in_bulk(const sim_item *item, const sim_effect *effect)
+static sim_token bulk_writer_of(const sim_op *op)
 {
-    for (const sim_effect *earlier = item->effects.at; earlier < effect; earlier++) {
-        if (earlier->op->bulk_writer == effect->op->bulk_writer &&
-            earlier->op->token > effect->op->token)
+    return op->bulk_writer;
+}
+
+static sim_token loop_of(const sim_op *op)
+{
+    return op->ordered_loop;
+}
+
+/* Whether a write that was given later to the same queue applied first. */
+static bool was_overtaken(const sim_item *item, const sim_effect *effect,
+                          sim_token (*queue_of)(const sim_op *op))
+{
+    sim_token queue = queue_of(effect->op);
+
+    for (const sim_effect *earlier = item->effects.at; queue && earlier < effect; earlier++) {
+        if (queue_of(earlier->op) == queue && earlier->op->token > effect->op->token)
             return true;
     }
     return false;
@@ -113,9 +142,13 @@ static void check_effect(sim_violations *found, const sim_item *item, const sim_
         sim_violate(found, "broken condition", item->id, effect->at,
                     "%s applied while the item was %s", sim_op_describe(op),
                     sim_state_describe(before));
-    if (op->bulk_writer && was_overtaken_in_bulk(item, effect))
+    if (was_overtaken(item, effect, bulk_writer_of))
         sim_violate(found, "bulk writes out of order", item->id, effect->at,
                     "%s applied after a later write of the same writer", sim_op_describe(op));
+    /* Only an attempt that was in doubt can apply after its call. */
+    if (effect->at <= op->end && was_overtaken(item, effect, loop_of))
+        sim_violate(found, "loop's writes out of order", item->id, effect->at,
+                    "%s applied after a later write on the same loop", sim_op_describe(op));
 }
 
 void sim_check_effects(sim_violations *found, const sim_history *history)
@@ -153,7 +186,7 @@ void sim_check_numbers(sim_violations *found, const sim_history *history)
         const sim_op *op = history->ops.at[i];
         const sim_item *item = op->written.count > 0 ? op->written.at[0] : op->item;
 
-        if (op->kind == SIM_INSERT && item)
+        if ((op->kind == SIM_INSERT || op->kind == SIM_NEXT_ID) && item)
             taken[count++] = (numbered){strtoull(item->id, NULL, 10), op, item->id};
     }
     qsort(taken, count, sizeof(*taken), by_number);

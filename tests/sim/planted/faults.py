@@ -88,6 +88,11 @@ FAULTS = [
     Fault("count_includes_old_copies", "route/migration_rules.c",
           ".has_old_copies = phase == SDBS_SPLIT_SWITCHED,", ""),
     Fault("note_serves_another_id", "table/write.c", "write->noted_migration = 0;", ""),
+    # W2
+    Fault("partial_batch_is_denied", "table/write_op.c",
+          "outcome->may_have_applied = applied > 0;", "outcome->may_have_applied = false;"),
+    # W3
+    Fault("full_is_answered_too_soon", "table/confirm_full.c", " + (fence.expires_at - now)", ""),
     # L2
     Fault("wait_falls_unpublished", "migrate/migrator.c",
           "sdbs__now() + sdbs__publish_time(layout)",

@@ -8,11 +8,16 @@
 sim_activity_fn sim_insert;
 sim_activity_fn sim_put;
 sim_activity_fn sim_write; /* of any kind */
+sim_activity_fn sim_write_batch;
 sim_activity_fn sim_get;
 sim_activity_fn sim_get_many;
 
+/* Makes the call for a write that has begun, and records its end. */
+sdbs_status sim_call_write(sim_op *op, const sim_actor *actor);
+
 /* batches.c: several writes at once, which may be cancelled. */
 sim_activity_fn sim_run_loop;
+sim_activity_fn sim_write_in_a_burst;
 sim_activity_fn sim_write_in_bulk;
 
 /* selects.c */

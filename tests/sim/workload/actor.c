@@ -22,9 +22,15 @@ bool sim_varies(unsigned percent)
     return world.plan.varies_options && !world.is_calm && sim_percent(percent);
 }
 
+void sim_call_end(sim_op *op, sdbs_status status, const sdbs_error *error)
+{
+    for (; op; op = op->next_in_batch)
+        sim_op_end(op, status, error);
+}
+
 sdbs_status sim_op_return(sim_op *op, sdbs_status status, sdbs_error **err)
 {
-    sim_op_end(op, status, *err);
+    sim_call_end(op, status, *err);
     sdbs_error_free(*err);
     *err = NULL;
     return status;
@@ -93,6 +99,7 @@ static sdbs_client_options draw_client_options(const sim_actor *actor)
     if (sim_varies(15))
         options.max_connections = 2 + sim_below(4);
     options.no_hedging = sim_varies(10);
+    options.combine_writes = actor->combines_writes;
     return options;
 }
 
@@ -136,6 +143,7 @@ sim_actor *sim_actor_start(const sim_role *role, sim_table *table, size_t thread
     sim_actor *actor = SIM_NEW(sim_actor);
 
     *actor = (sim_actor){role, table, sim_client_process(role->name), thread_count};
+    actor->combines_writes = world.plan.some_combine_writes && sim_percent(50);
     sim_thread_start(actor->process, run_process, actor);
     SIM_PUSH(world.actors, actor);
     return actor;

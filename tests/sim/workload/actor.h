@@ -21,6 +21,7 @@ typedef struct sim_role {
     sim_time think_time;   /* the mean, before each activity */
     size_t rounds;         /* activities that a thread does before it ends; 0 is no limit */
     unsigned max_attempts; /* of its client; 0 leaves that to the plan */
+    void *data;            /* for its activities */
     bool is_operator;
     bool opens_no_table;
     bool works_when_healthy; /* it does a few more once no fault can excuse a failure */
@@ -36,6 +37,7 @@ struct sim_actor {
     sim_table *table;
     sim_process *process;
     size_t thread_count;
+    bool combines_writes;
     sdbs_client *client;
     sdbs_table *handle;
 };
@@ -54,7 +56,10 @@ void sim_think(const sim_actor *actor, unsigned haste);
 /* Whether to give this call an odd option or an early end, with this chance if the plan allows. */
 bool sim_varies(unsigned percent);
 
-/* Records how a call ended, and frees its error. It takes `err` by address for the call to set. */
+/* Ends the operation, and the rest of its batch. */
+void sim_call_end(sim_op *op, sdbs_status status, const sdbs_error *error);
+
+/* The same, and frees the error. It takes `err` by address for the call to set. */
 sdbs_status sim_op_return(sim_op *op, sdbs_status status, sdbs_error **err);
 
 #endif

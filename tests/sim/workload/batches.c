@@ -5,6 +5,7 @@
 
 enum {
     MAX_LOOP_OPS = 8,
+    MAX_BURST = 32,
     MAX_BULK_WRITES = 40
 };
 
@@ -16,8 +17,8 @@ typedef struct pending {
 static void allow_cancelling(const pending *ops, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (ops[i].op->completions == 0)
-            ops[i].op->excuses |= SIM_FAILURE(SDBS_ERR_CANCELLED);
+        for (sim_op *op = ops[i].op; op && op->completions == 0; op = op->next_in_batch)
+            op->excuses |= SIM_FAILURE(SDBS_ERR_CANCELLED);
     }
 }
 
@@ -29,48 +30,115 @@ static void on_loop_result(sdbs_result *result, void *data)
     sim_note_id(op, self->table, result->id, result->status);
     if (op->kind == SIM_GET && (result->status == SDBS_OK || result->status == SDBS_ERR_NOT_FOUND))
         sim_note_row(op, op->item->id, result->item, op->start);
-    sim_op_end(op, result->status, result->error);
+    sim_call_end(op, result->status, result->error);
 }
 
-static void submit(pending *self, sdbs_loop *loop, const sim_actor *actor)
+typedef struct loop_run {
+    const sim_actor *actor;
+    sdbs_loop *loop;
+    sim_token name; /* 0 unless it keeps the order of an item's writes */
+    pending ops[MAX_BURST];
+    size_t count;
+} loop_run;
+
+static void open_loop(loop_run *out, const sim_actor *actor)
 {
-    sim_op asked = {SIM_GET, "get", sim_pick_item(actor->table)};
+    *out = (loop_run){actor};
+    if (sdbs_loop_open(&out->loop, actor->client, NULL) < 0)
+        sim_panic("a loop could not be opened");
+}
+
+static void submit(loop_run *self, sim_op *op, const sdbs_op *arguments)
+{
+    pending *added = &self->ops[self->count++];
     sdbs_error *err = NULL;
 
-    if (!asked.item || sim_percent(70))
-        asked = sim_draw_single_write(actor->table);
-    *self = (pending){sim_op_begin(actor->table->history, asked), actor->table};
+    *added = (pending){op, self->actor->table};
 
-    sdbs_status status =
-        sdbs_loop_submit(loop, sim_op_arguments(self->op, actor), on_loop_result, self, &err);
+    sdbs_status status = sdbs_loop_submit(self->loop, arguments, on_loop_result, added, &err);
     if (status < 0)
-        sim_op_return(self->op, status, &err);
+        sim_op_return(op, status, &err);
+}
+
+static void submit_single(loop_run *self, sim_op asked)
+{
+    asked.ordered_loop = self->name;
+
+    sim_op *op = sim_op_begin(self->actor->table->history, asked);
+    submit(self, op, sim_op_arguments(op, self->actor));
+}
+
+static void submit_batch(loop_run *self)
+{
+    const sdbs_op *arguments = NULL;
+    sim_op *batch = sim_batch_begin(&arguments, self->actor, self->name);
+
+    if (batch)
+        submit(self, batch, arguments);
+}
+
+static void perhaps_cancel_one(loop_run *self)
+{
+    if (self->count == 0 || !sim_varies(5))
+        return;
+
+    const pending *victim = &self->ops[sim_below(self->count)];
+    allow_cancelling(victim, 1);
+    sdbs_loop_cancel(self->loop, victim);
+}
+
+static void finish_loop(loop_run *self)
+{
+    if (sim_varies(10))
+        allow_cancelling(self->ops, self->count);
+    else
+        sdbs_loop_run(self->loop, NULL);
+    sdbs_loop_close(self->loop);
 }
 
 void sim_run_loop(const sim_actor *actor)
 {
-    pending ops[MAX_LOOP_OPS];
-    size_t count = (size_t)sim_between(2, MAX_LOOP_OPS);
-    sdbs_loop *loop = NULL;
+    loop_run self;
 
-    if (sdbs_loop_open(&loop, actor->client, NULL) < 0)
-        sim_panic("a loop could not be opened");
-    for (size_t i = 0; i < count; i++) {
-        submit(&ops[i], loop, actor);
+    open_loop(&self, actor);
+    for (int64_t left = sim_between(2, MAX_LOOP_OPS); left > 0; left--) {
+        sim_item *item = sim_pick_item(actor->table);
+
+        if (item && sim_percent(30))
+            submit_single(&self, (sim_op){SIM_GET, "get", item});
+        else if (sim_percent(5))
+            submit_batch(&self);
+        else
+            submit_single(&self, sim_draw_single_write(actor->table));
         while (sim_percent(40))
-            sdbs_loop_poll(loop, (uint32_t)sim_below(100), NULL);
-        if (sim_varies(5)) {
-            const pending *victim = &ops[sim_below(i + 1)];
-
-            allow_cancelling(victim, 1);
-            sdbs_loop_cancel(loop, victim);
-        }
+            sdbs_loop_poll(self.loop, (uint32_t)sim_below(100), NULL);
+        perhaps_cancel_one(&self);
     }
-    if (sim_varies(10))
-        allow_cancelling(ops, count);
-    else
-        sdbs_loop_run(loop, NULL);
-    sdbs_loop_close(loop);
+    finish_loop(&self);
+}
+
+/* More than a domain with a write limit takes at once, and often several writes to one item. */
+void sim_write_in_a_burst(const sim_actor *actor)
+{
+    int64_t most = world.plan.write_rate > 0 ? MAX_BURST : MAX_LOOP_OPS;
+    sim_item *item = NULL;
+    loop_run self;
+
+    if (actor->table->known.count == 0)
+        return;
+    open_loop(&self, actor);
+    for (int64_t left = sim_between(most / 2, most); left > 0; left--) {
+        if (!item || sim_percent(70))
+            item = sim_pick_item(actor->table);
+        if (sim_percent(5))
+            submit_batch(&self);
+        else
+            submit_single(&self, sim_draw_change(item));
+        if (sim_percent(10))
+            sdbs_loop_poll(self.loop, (uint32_t)sim_below(100), NULL);
+        perhaps_cancel_one(&self);
+    }
+    finish_loop(&self);
 }
 
 typedef struct bulk_run {

@@ -20,20 +20,28 @@ static sdbs_status call_write(sdbs_id *id, const sdbs_op *op, sdbs_error **err)
     case SDBS_OP_TABLE_DELETE_ATTRS:
         return sdbs_table_delete_attrs(op->table, op->item, op->attrs, op->attr_count, op->options,
                                        err);
+    case SDBS_OP_TABLE_BATCH_PUT:
+        return sdbs_table_batch_put(op->table, op->items, op->item_count, op->options, err);
+    case SDBS_OP_TABLE_BATCH_DELETE:
+        return sdbs_table_batch_delete(op->table, op->items, op->item_count, op->options, err);
     default:
         return sdbs_table_delete_item(op->table, op->item, op->options, err);
     }
 }
 
-static void write_blocking(const sim_actor *actor, sim_op asked)
+sdbs_status sim_call_write(sim_op *op, const sim_actor *actor)
 {
-    sim_op *op = sim_op_begin(actor->table->history, asked);
     sdbs_id id = {0};
     sdbs_error *err = NULL;
     sdbs_status status = call_write(&id, sim_op_arguments(op, actor), &err);
 
     sim_note_id(op, actor->table, &id, status);
-    sim_op_return(op, status, &err);
+    return sim_op_return(op, status, &err);
+}
+
+static void write_blocking(const sim_actor *actor, sim_op asked)
+{
+    sim_call_write(sim_op_begin(actor->table->history, asked), actor);
 }
 
 void sim_insert(const sim_actor *actor)
@@ -49,6 +57,16 @@ void sim_put(const sim_actor *actor)
 void sim_write(const sim_actor *actor)
 {
     write_blocking(actor, sim_draw_single_write(actor->table));
+}
+
+void sim_write_batch(const sim_actor *actor)
+{
+    const sdbs_op *arguments = NULL;
+    sim_op *batch = sim_batch_begin(&arguments, actor, 0);
+    sdbs_error *err = NULL;
+
+    if (batch)
+        sim_op_return(batch, call_write(NULL, arguments, &err), &err);
 }
 
 void sim_get(const sim_actor *actor)

@@ -7,12 +7,14 @@
 #include "workload/director.h"
 #include "workload/epilogues.h"
 #include "workload/nemesis.h"
+#include "workload/relays.h"
 
 /* The first of each list is in every run. */
 static const sim_activity work[] = {
-    {sim_write, 40},      {sim_insert, 5},     {sim_get, 20},
-    {sim_get_many, 2},    {sim_run_loop, 4},   {sim_write_in_bulk, 3},
-    {sim_walk_cursor, 2}, {sim_walk_pages, 1}, {sim_count, 2},
+    {sim_write, 40},      {sim_insert, 5},           {sim_get, 20},
+    {sim_get_many, 2},    {sim_run_loop, 3},         {sim_write_in_bulk, 3},
+    {sim_walk_cursor, 2}, {sim_walk_pages, 1},       {sim_count, 2},
+    {sim_write_batch, 3}, {sim_write_in_a_burst, 1}, {sim_put_to_next_id, 1},
 };
 static const sim_activity splitting[] = {{sim_split, 30}, {sim_maintain, 2}};
 static const sim_activity reshaping[] = {
@@ -92,6 +94,7 @@ static sim_table *live_one_life(const cast *players, int64_t publish_times)
         sim_run_command(sim_set_lease, table);
     for (size_t i = 0; i < players->worker_count; i++)
         sim_actor_start(&players->worker, table, 1 + sim_below(players->most_threads));
+    sim_stock_client_start(table);
     sim_sleep(sim_between(0, 2 * publish_time));
     sim_actor_start(&players->migrator, table, 1);
     for (size_t i = 0; i < players->meddler_count; i++)

@@ -8,6 +8,7 @@
 
 enum {
     HOT_ITEMS = 6,
+    MAX_BATCH = 12,
     FEW_ITEMS = 24 /* until there are this many, every other write adds one */
 };
 
@@ -44,13 +45,23 @@ sim_op sim_draw_new_item(sim_table *table)
     return op;
 }
 
+static sim_op draw_put_to(sim_item *item)
+{
+    return (sim_op){SIM_PUT, "put", item, item->rank, .sets_extra = sim_percent(30)};
+}
+
+static sim_op draw_delete_of(sim_item *item)
+{
+    if (sim_percent(60))
+        return (sim_op){SIM_DELETE_ITEM, "delete", item};
+    return (sim_op){SIM_DELETE_EXTRA, "delete_attrs", item};
+}
+
 sim_op sim_draw_put(sim_table *table)
 {
     sim_item *item = sim_pick_item(table);
 
-    if (!item)
-        return sim_draw_new_item(table);
-    return (sim_op){SIM_PUT, "put", item, item->rank, .sets_extra = sim_percent(30)};
+    return item ? draw_put_to(item) : sim_draw_new_item(table);
 }
 
 /* The witness could not tell two deletes of one item by one thread apart. */
@@ -61,17 +72,16 @@ static bool is_being_deleted(const sim_item *item)
     return last && last->completions == 0;
 }
 
+sim_op sim_draw_change(sim_item *item)
+{
+    return is_being_deleted(item) || sim_percent(72) ? draw_put_to(item) : draw_delete_of(item);
+}
+
 sim_op sim_draw_write(sim_table *table)
 {
-    if (sim_percent(table->known.count < FEW_ITEMS ? 50 : 15))
+    if (table->known.count == 0 || sim_percent(table->known.count < FEW_ITEMS ? 50 : 15))
         return sim_draw_new_item(table);
-
-    sim_op op = sim_draw_put(table);
-    if (!op.item || is_being_deleted(op.item) || sim_percent(72))
-        return op;
-    if (sim_percent(60))
-        return (sim_op){SIM_DELETE_ITEM, "delete", op.item};
-    return (sim_op){SIM_DELETE_EXTRA, "delete_attrs", op.item};
+    return sim_draw_change(sim_pick_item(table));
 }
 
 sim_op sim_draw_single_write(sim_table *table)
@@ -112,10 +122,10 @@ static void add_attrs(arguments *self, const sim_op *op)
         add_attr(self, SIM_EXTRA, NULL);
     if (op->kind != SIM_INSERT && op->kind != SIM_PUT)
         return;
-    add_attr(self, SIM_VALUE, text_of_token(op->token));
+    add_attr(self, SIM_VALUE, text_of_token(sim_op_value(op)));
     add_attr(self, SIM_RANK, text_of_rank(op->rank));
     if (op->sets_extra)
-        add_attr(self, SIM_EXTRA, text_of_token(op->token));
+        add_attr(self, SIM_EXTRA, text_of_token(sim_op_value(op)));
     if (op->kind == SIM_INSERT && world.plan.kind == SDBS_TABLE_HASHED_BY)
         add_attr(self, SIM_OWNER, text_of_owner(op->rank));
 }
@@ -126,6 +136,7 @@ static void add_options(arguments *self, sim_op *op)
         .size = sizeof(self->options),
         .consistency = op->eventual ? SDBS_READ_EVENTUAL : SDBS_READ_DEFAULT,
         .settle = op->settles,
+        .confirm_full = op->confirms_full,
     };
     if (op->conditional) {
         self->condition = (sdbs_attr)SDBS_ATTR(SIM_VALUE, text_of_token(op->expected));
@@ -161,6 +172,47 @@ const sdbs_op *sim_op_arguments(sim_op *op, const sim_actor *actor)
     add_attrs(self, op);
     add_options(self, op);
     return &self->op;
+}
+
+static bool has_item(const sim_op *batch, const sim_item *item)
+{
+    while (batch && batch->item != item)
+        batch = batch->next_in_batch;
+    return batch;
+}
+
+sim_op *sim_batch_begin(const sdbs_op **call, const sim_actor *actor, sim_token ordered_loop)
+{
+    sdbs_batch_item *items = sim_alloc(MAX_BATCH * sizeof(*items));
+    sdbs_op *all = SIM_NEW(sdbs_op);
+    bool deletes = sim_percent(25);
+    bool settles = sim_percent(15);
+    bool confirms_full = sim_percent(15);
+    sim_op *batch = NULL;
+
+    *all = *SDBS_OP(deletes ? SDBS_OP_TABLE_BATCH_DELETE : SDBS_OP_TABLE_BATCH_PUT, actor->handle,
+                    .items = items);
+    for (int64_t left = sim_scale_between(2, MAX_BATCH); left > 0; left--) {
+        sim_item *item = sim_pick_item(actor->table);
+
+        if (!item || has_item(batch, item) || (deletes && is_being_deleted(item)))
+            continue;
+
+        sim_op asked = deletes ? draw_delete_of(item) : draw_put_to(item);
+        asked.settles = settles;
+        asked.confirms_full = confirms_full;
+        asked.ordered_loop = ordered_loop;
+        asked.is_in_batch = true;
+        asked.next_in_batch = batch;
+        batch = sim_op_begin(actor->table->history, asked);
+
+        const sdbs_op *one = sim_op_arguments(batch, actor);
+        items[all->item_count++] =
+            (sdbs_batch_item)SDBS_BATCH_ITEM(one->item, one->attrs, one->attr_count);
+        all->options = one->options;
+    }
+    *call = all;
+    return batch;
 }
 
 void sim_note_id(sim_op *op, sim_table *table, const sdbs_id *id, sdbs_status status)

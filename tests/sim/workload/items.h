@@ -17,11 +17,20 @@ sim_op sim_draw_new_item(sim_table *table);
 sim_op sim_draw_put(sim_table *table);
 sim_op sim_draw_write(sim_table *table);
 
+/* An unconditional put or delete of this item. */
+sim_op sim_draw_change(sim_item *item);
+
 /* Sometimes adds a condition or `settle`, which a bulk writer cannot take. */
 sim_op sim_draw_single_write(sim_table *table);
 
 /* The library's form of a write, or of a get of `op->item`. It lasts as long as the process. */
 const sdbs_op *sim_op_arguments(sim_op *op, const sim_actor *actor);
+
+/*
+ * Begins a batch of puts or of deletes, and gives its first operation and the library's form of it
+ * all. NULL if there is no item to write yet.
+ */
+sim_op *sim_batch_begin(const sdbs_op **call, const sim_actor *actor, sim_token ordered_loop);
 
 /* Records the ID that an insert was given, which may be NULL or empty. Call it before the end. */
 void sim_note_id(sim_op *op, sim_table *table, const sdbs_id *id, sdbs_status status);

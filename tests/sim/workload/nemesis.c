@@ -37,7 +37,7 @@ static sim_actor *pick_victim(void)
     return victim;
 }
 
-static void kill_actor(const sim_actor *victim)
+void sim_kill(const sim_actor *victim)
 {
     sim_trace(SIM_FAULT, victim->process->name, "is killed");
     sim_process_kill(victim->process);
@@ -50,7 +50,7 @@ void sim_kill_operators(void)
         const sim_actor *actor = world.actors.at[i];
 
         if (actor->role->is_operator && !sim_actor_has_ended(actor))
-            kill_actor(actor);
+            sim_kill(actor);
     }
 }
 
@@ -61,7 +61,7 @@ static void kill_process(void)
 
     if (!victim)
         return;
-    kill_actor(victim);
+    sim_kill(victim);
     if (victim->role->rounds == 0)
         sim_actor_start(victim->role, victim->table, victim->thread_count);
 }
@@ -145,10 +145,16 @@ static void break_location(void)
         start_outage(location, NULL);
 }
 
-static void fill(sim_domain domain)
+void sim_fill(sim_domain domain)
 {
     if (sdbs_mock_fill_domain(world.servers[domain.location], domain.name, NULL))
         sim_trace(SIM_FAULT, sim_server_name(domain.location), "%s is full", domain.name);
+}
+
+void sim_unfill(sim_domain domain)
+{
+    if (sdbs_mock_set_domain_bytes(world.servers[domain.location], domain.name, INT64_MAX, NULL))
+        sim_trace(SIM_FAULT, sim_server_name(domain.location), "%s has room again", domain.name);
 }
 
 static void fill_domain(void)
@@ -156,7 +162,7 @@ static void fill_domain(void)
     const sim_domain *domain = world.plan.fills_domains ? pick_table_domain() : NULL;
 
     if (domain)
-        fill(*domain);
+        sim_fill(*domain);
 }
 
 /* The hard case of rotation: a lost insert is retried on a full domain, and then finds room. */
@@ -172,10 +178,9 @@ static void fill_domain_behind_lost_writes(void)
     sim_outage_start((sim_outage){domain.location, domain.name, SDBS_MOCK_FAULT_LATE,
                                   .delay = sim_between(0, 3 * step), .duration = step});
     sim_sleep(step);
-    fill(domain);
+    sim_fill(domain);
     sim_sleep(sim_between(0, 2 * step));
-    if (sdbs_mock_set_domain_bytes(world.servers[domain.location], domain.name, INT64_MAX, NULL))
-        sim_trace(SIM_FAULT, sim_server_name(domain.location), "%s has room again", domain.name);
+    sim_unfill(domain);
 }
 
 /* False if no migration has come to that phase within a few publications. */
@@ -207,7 +212,7 @@ static void fill_domains_during_a_copy(void)
 
         if (strcmp(domain->name, SIM_CATALOG) != 0 && !is_new_for_the_migration(domain) &&
             sim_percent(50))
-            fill(*domain);
+            sim_fill(*domain);
     }
 }
 
@@ -264,7 +269,7 @@ static void kill_growth(void)
 
     const sim_actor *grower = sim_command_start(sim_grow, table);
     if (!sim_actor_join(grower, sim_now() + sim_between(10, 20) * world.plan.latency.most))
-        kill_actor(grower);
+        sim_kill(grower);
 }
 
 /* Some of the table's domains cannot be deleted, and an operator may then end its split. */

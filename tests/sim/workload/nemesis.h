@@ -2,10 +2,17 @@
 #ifndef SIM_NEMESIS_H
 #define SIM_NEMESIS_H
 
+#include "workload/actor.h"
+
 /* Starts a thread that strikes at random until the world is calm. */
 void sim_nemesis_start(void);
 
 /* Nothing restarts them, so writers and the last `maintain` must cope with the split they leave. */
 void sim_kill_operators(void);
+
+/* Its faults, for a workload that must time them itself. */
+void sim_kill(const sim_actor *victim);
+void sim_fill(sim_domain domain);
+void sim_unfill(sim_domain domain);
 
 #endif

@@ -63,6 +63,7 @@ static void draw_clients(sim_plan *plan)
         plan->drift_ppm = (int64_t)plan->margin_ms * 1000000 / 6 / (300000 + plan->lease_ms);
     plan->preemption_per_mille = sim_percent(50) ? (unsigned)sim_scale_between(1, 32) : 0;
     plan->varies_options = sim_percent(70);
+    plan->some_combine_writes = true;
 }
 
 sim_plan sim_plan_draw(void)

@@ -69,8 +69,13 @@ static void note_put(const sim_request *request, size_t index)
     const char *value = sim_request_value(request, index, SIM_VALUE);
     sim_op *op = value ? sim_op_with_token((sim_token)strtoul(value, NULL, 10)) : NULL;
 
-    if (op && op->thread == request->attempt->sender)
-        sim_op_apply(op, sim_history_item(op->history, request->items[index]), request->attempt);
+    while (op && op->thread != request->attempt->sender)
+        op = op->repeated_by;
+    if (!op)
+        return;
+    sim_op_apply(op, sim_history_item(op->history, request->items[index]), request->attempt);
+    world.totals.of[SIM_COMBINED_PUTS] +=
+        request->item_count > 1 && !op->bulk_writer && !op->is_in_batch;
 }
 
 /* A delete holds no token, but a thread has only one under way for an item. */
