@@ -17,9 +17,11 @@ target_link_libraries(sdbshard_base PUBLIC OpenSSL::Crypto)
 
 add_library(sdbshard_core OBJECT
   base/log.c
+  base/tickets.c
   route/active.c
   route/branch_codec.c
   route/claim.c
+  route/directory.c
   route/id.c
   route/layout.c
   route/layout_codec.c
@@ -34,6 +36,7 @@ add_library(sdbshard_core OBJECT
   route/timing.c
   route/trie.c
   query/cursor_token.c
+  query/from.c
   query/plan.c
   query/printer.c
   query/prune.c
@@ -52,8 +55,10 @@ add_library(sdbshard_core OBJECT
   engine/operation.c
   engine/parallel.c
   engine/socket_budget.c
+  engine/tally.c
   engine/task.c
   engine/timer.c
+  engine/turn.c
   credentials/cache.c
   credentials/callback.c
   credentials/chain.c
@@ -63,6 +68,7 @@ add_library(sdbshard_core OBJECT
   credentials/process.c
   client/classify.c
   client/client.c
+  client/combine.c
   client/connections.c
   client/domain_stats.c
   client/endpoint.c
@@ -70,6 +76,7 @@ add_library(sdbshard_core OBJECT
   client/hedge.c
   client/hedge_policy.c
   client/locations.c
+  client/metrics.c
   client/noise.c
   client/rate_limit.c
   client/rate_queue.c
@@ -77,6 +84,7 @@ add_library(sdbshard_core OBJECT
   client/retry.c
   client/retry_budget.c
   client/server_clock.c
+  client/table_stats.c
   domain/actions.c
   domain/call_options.c
   domain/cursor.c
@@ -84,8 +92,11 @@ add_library(sdbshard_core OBJECT
   domain/query_cursor.c
   domain/walk.c
   table/auto_grow.c
+  table/batch_op.c
   table/catalog.c
+  table/confirm_full.c
   table/counter.c
+  table/directory_lease.c
   table/empty_domain.c
   table/failover.c
   table/freeze_wait.c
@@ -97,26 +108,36 @@ add_library(sdbshard_core OBJECT
   table/layout_update.c
   table/lease.c
   table/list_domains.c
+  table/open_op.c
+  table/plain_op.c
   table/quota.c
   table/random_ids.c
   table/read.c
   table/router.c
   table/send.c
+  table/spread.c
   table/strain.c
   table/table.c
   table/write.c
+  table/write_op.c
   select/choose_streams.c
   select/collect.c
   select/fetch.c
   select/get_many.c
   select/merge.c
   select/page_op.c
+  select/pin.c
   select/rations.c
   select/selection.c
   select/stream.c
   select/table_cursor.c
   bulk/batch.c
+  bulk/blocking.c
   bulk/bulk.c
+  bulk/entry.c
+  bulk/flush.c
+  bulk/numbers.c
+  bulk/on_loop.c
   bulk/order.c
   bulk/queues.c
   migrate/batch_writer.c
@@ -163,12 +184,8 @@ add_library(sdbshard_core OBJECT
   check/sample.c
   check/scratch.c
   api/calls.c
-  api/loop.c)
-file(GLOB unlisted CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} admin/*.c api/*.c
-  bulk/*.c client/*.c domain/*.c engine/*.c route/*.c select/*.c table/*.c query/*.c)
-get_target_property(listed sdbshard_core SOURCES)
-list(REMOVE_ITEM unlisted ${listed} query/lexer.c query/parser.c query/query.c)
-target_sources(sdbshard_core PRIVATE ${unlisted})
+  api/loop.c
+  api/tallies.c)
 target_link_libraries(sdbshard_core PRIVATE sdbshard_base ${SDBS_DEPENDENCIES})
 if(SDBS_HAVE_JANSSON)
   target_compile_definitions(sdbshard_core PRIVATE SDBS_HAVE_JANSSON)

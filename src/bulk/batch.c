@@ -121,7 +121,7 @@ static void fail_writes(batch_task *self, bool (*is_doomed)(const sdbs__entry *e
             sdbs__order_complete(entry, &self->task.error);
         }
     }
-    /* Ending a write can add its follower at the back. */
+    /* Ending a write can add the next one for its item at the back. */
     for (size_t left = self->queue->count; left > 0; left--) {
         sdbs__entry *entry = sdbs__queue_take(self->queue);
 

@@ -43,7 +43,7 @@ static sdbs_status set_up(sdbs_bulk *bulk, const sdbs_bulk_options *options, sdb
         sdbs__layout_release(layout);
     }
     bulk->clock = sdbs__now();
-    return sdbs__order_init(bulk) ? set_up_loop(bulk, error) : SDBS__NO_MEMORY(error);
+    return set_up_loop(bulk, error);
 }
 
 sdbs_status sdbs_bulk_open(sdbs_bulk **out, sdbs_table *table, const sdbs_bulk_options *options,
@@ -186,7 +186,7 @@ void sdbs__bulk_free(sdbs_bulk *bulk)
     sdbs__queues_dispose(bulk);
     while (!sdbs__list_is_empty(&bulk->spare_entries))
         free(sdbs__entry_at(sdbs__list_shift(&bulk->spare_entries)));
-    free(bulk->buckets);
+    sdbs__tickets_dispose(&bulk->tickets);
     sdbs_table_close(bulk->table);
     free(bulk);
 }

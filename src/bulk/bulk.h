@@ -19,15 +19,15 @@ typedef struct sdbs__entry {
     sdbs__write write;
     sdbs_bulk *bulk;
     uint64_t index;
-    uint64_t item_key; /* the same for all writes to one item */
     size_t bytes;      /* the most that it adds to a request */
     bool takes_number; /* from the writer, as it arrives */
+    bool has_ticket;   /* which an insert that got no number has not */
+    bool is_over;      /* and has been reported */
     sdbs__time lingers_until;
-    sdbs__link link;              /* in a queue, a batch or one of the writer's lists */
-    struct sdbs__queue *queue;    /* that it counts against, or NULL */
-    sdbs__link bucket;            /* while it is the last write accepted for its key */
-    struct sdbs__entry *follower; /* the next write for that key */
-    sdbs__timer settle_timer;     /* runs while an uncertain attempt might still apply */
+    sdbs__link link;           /* in a queue, a batch or one of the writer's lists */
+    struct sdbs__queue *queue; /* that it counts against, or NULL */
+    sdbs__ticket ticket;       /* among the writes to its item */
+    sdbs__timer settle_timer;  /* runs while an uncertain attempt might still apply */
 } sdbs__entry;
 
 /* Writes that can share a batch: the same domain, and all puts or all deletes. */
@@ -73,8 +73,7 @@ struct sdbs_bulk {
     sdbs_error first_failure; /* since the last flush */
 
     sdbs__link spare_entries; /* they are too large for the quick paths of malloc() */
-    sdbs__link *buckets;
-    size_t bucket_count; /* a power of two */
+    sdbs__tickets tickets;
 
     sdbs__buffer queues;   /* an array of sdbs__queue *, two for each shard */
     sdbs__queue unbatched; /* for writes that need the catalog consulted first */
@@ -146,7 +145,6 @@ typedef enum sdbs__numbering {
 sdbs__numbering sdbs__number_insert(sdbs__entry *insert, sdbs__task *task, sdbs__step *retry);
 
 /* order.c */
-bool sdbs__order_init(sdbs_bulk *bulk);
 void sdbs__order_admit(sdbs__entry *entry);
 /* Reports the outcome, lets the item's next write go when that is safe, and frees the entry. */
 void sdbs__order_complete(sdbs__entry *entry, const sdbs_error *outcome);

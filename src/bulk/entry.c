@@ -28,7 +28,6 @@ sdbs_status sdbs__entry_new(sdbs__entry **out, sdbs_bulk *bulk, const sdbs_op *o
     entry->bytes = sdbs__params_batch_item_bound(
         bulk->table->opened->kind == SDBS_TABLE_TAGGED ? MAX_TAGGED_ID : SDBS_MAX_TEXT_BYTES,
         entry->write.pairs);
-    sdbs__list_init(&entry->bucket);
     *out = entry;
     return SDBS_OK;
 }

@@ -100,22 +100,13 @@ static bool add_if_it_fits(manifest *batch, const sdbs__request_task *write)
     return true;
 }
 
-/* Gives up a sleep, or a place in a list, for a place in this list. */
-static void requeue(sdbs__task *task, sdbs__link *waiters, sdbs__step *next)
-{
-    sdbs__list_remove(&task->queued);
-    sdbs__timer_stop(&task->loop->timers, &task->timer);
-    task->next = NULL;
-    sdbs__task_queue(task, waiters, next);
-}
-
 static void board(sdbs__request_task *passenger, sdbs__request_task *carrier, sdbs__step *next)
 {
     passenger->combining.ride = SDBS__ABOARD;
     passenger->request.fence = carrier->request.fence;
     passenger->attempts.sent_at = carrier->attempts.sent_at;
     passenger->task.deadline = passenger->task.parent->deadline;
-    requeue(&passenger->task, &carrier->combining.passengers, next);
+    sdbs__task_requeue(&passenger->task, &carrier->combining.passengers, next);
 }
 
 static void gather_from(sdbs__link *list, manifest *batch, sdbs__request_task *carrier,

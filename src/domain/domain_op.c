@@ -6,9 +6,11 @@
 
 #include "base/attrs.h"
 #include "base/text.h"
+#include "client/client.h"
 #include "domain/actions.h"
 #include "domain/call_options.h"
 #include "query/query.h"
+#include "route/leaf.h"
 
 enum {
     MAX_LIST_PAGE = 100,
@@ -310,7 +312,7 @@ static void send_action(domain_op *self)
     }
 }
 
-/* Every operation starts here, and comes back after each wait that must precede its request. */
+/* An operation comes back here after each wait that must precede its request. */
 static void send_when_ready(sdbs__task *task)
 {
     domain_op *self = SDBS__STEP(task, domain_op);
@@ -319,6 +321,21 @@ static void send_when_ready(sdbs__task *task)
         finish(task);
     else if (!self->guard || self->guard->admit(&self->passage, task, send_when_ready))
         send_action(self);
+}
+
+static bool take_turn(domain_op *self)
+{
+    sdbs__operation *operation = &self->operation;
+    const checked_args *args = &self->args;
+    uint64_t keys[SDBS_MAX_BATCH_ITEMS];
+
+    if (!operation->task.loop->client->combines_writes ||
+        !sdbs__action_writes_items(self->passage.action))
+        return true;
+    for (size_t i = 0; i < args->count; i++)
+        keys[i] = sdbs__hash(args->items[i].name, args->items[i].name_length);
+    return sdbs__turn_take(&operation->turn, &operation->task, self->passage.place.domain, keys,
+                           args->count, send_when_ready);
 }
 
 sdbs_status sdbs__domain_submit(sdbs_loop *loop, const sdbs_op *op, const sdbs__guard *guard,
@@ -335,6 +352,7 @@ sdbs_status sdbs__domain_submit(sdbs_loop *loop, const sdbs_op *op, const sdbs__
     self->passage.began_at = sdbs__now();
     self->passage.names = &self->result.names;
     sdbs__operation_start(&self->operation, loop, self->args.options.timeout_ms, completion);
-    send_when_ready(&self->operation.task);
+    if (take_turn(self))
+        send_when_ready(&self->operation.task);
     return SDBS_OK;
 }

@@ -69,6 +69,7 @@ void sdbs__loop_free(sdbs_loop *loop)
     sdbs__socket_claim_drop(&loop->sockets);
     sdbs__unlock();
     set_callers_timer(loop, SDBS__NEVER);
+    sdbs__tickets_dispose(&loop->item_tickets);
     sdbs__signer_dispose(&loop->signer);
     sdbs__xml_parser_dispose(&loop->parser);
     free(loop);

@@ -6,6 +6,7 @@
 
 #include "base/list.h"
 #include "base/log.h"
+#include "base/tickets.h"
 #include "engine/socket_budget.h"
 #include "engine/timer.h"
 #include "http/http.h"
@@ -25,9 +26,10 @@ struct sdbs_loop {
     size_t pending;        /* those callbacks, and the ones that guests owe */
     sdbs__link jobs;
     sdbs__link guests;
-    sdbs__time paused; /* time that does not count against any deadline */
-    bool running;      /* so a callback of its own may be the caller */
-    bool closing;      /* from the next turn on, every wait ends at once as cancelled */
+    sdbs__tickets item_tickets; /* of the turns */
+    sdbs__time paused;          /* time that does not count against any deadline */
+    bool running;               /* so a callback of its own may be the caller */
+    bool closing;               /* from the next turn on, every wait ends at once as cancelled */
     uint32_t fork_count;
 
     sdbs_loop_hooks hooks; /* zeroed unless the caller does the waiting */

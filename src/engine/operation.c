@@ -7,6 +7,7 @@ void sdbs__operation_start(sdbs__operation *operation, sdbs_loop *loop, uint32_t
 {
     operation->completion = completion;
     operation->started_at = sdbs__now();
+    operation->turn = NULL;
     loop->pending++;
     sdbs__list_append(&loop->operations, &operation->task.root);
     sdbs__task_init(&operation->task, loop, timeout_ms);
@@ -25,6 +26,7 @@ void sdbs__operation_complete(sdbs__operation *operation, sdbs_result *result)
     result->cost = operation->cost;
     sdbs__tally_add(operation->completion.tally, result->status, &result->cost,
                     operation->started_at);
+    sdbs__turn_end(operation->turn);
     loop->pending--;
     sdbs__list_remove(&task->root);
     operation->completion.callback(result, operation->completion.data);

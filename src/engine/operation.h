@@ -3,7 +3,7 @@
 #define SDBS_ENGINE_OPERATION_H
 
 #include "engine/tally.h"
-#include "engine/task.h"
+#include "engine/turn.h"
 
 typedef struct sdbs__completion {
     sdbs_result_fn *callback;
@@ -16,6 +16,7 @@ typedef struct sdbs__operation {
     sdbs__completion completion;
     sdbs_cost cost;
     sdbs__time started_at;
+    sdbs__turn *turn; /* that it has taken for its items, or NULL */
 } sdbs__operation;
 
 /* Checks and copies `op`, which has this release's size, and starts it unless that fails. */

@@ -194,6 +194,14 @@ void sdbs__task_queue(sdbs__task *task, sdbs__link *waiters, sdbs__step *next)
                       task->cancelled ? 0 : sdbs__task_deadline(task), leave_queue);
 }
 
+void sdbs__task_requeue(sdbs__task *task, sdbs__link *waiters, sdbs__step *next)
+{
+    sdbs__list_remove(&task->queued);
+    sdbs__timer_stop(&task->loop->timers, &task->timer);
+    task->next = NULL;
+    sdbs__task_queue(task, waiters, next);
+}
+
 void sdbs__task_cancel(sdbs__task *task)
 {
     sdbs__timers *timers = &task->loop->timers;

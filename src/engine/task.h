@@ -118,7 +118,10 @@ void sdbs__task_suspend(sdbs__task *task, sdbs__step *next);
 /* Waits in a list, until it is resumed from there or its own deadline comes. */
 void sdbs__task_queue(sdbs__task *task, sdbs__link *waiters, sdbs__step *next);
 
-/* Ends either of those waits with a copy of `outcome`; NULL is success. */
+/* Gives up a sleep, or a place in a list, for a place in this list. */
+void sdbs__task_requeue(sdbs__task *task, sdbs__link *waiters, sdbs__step *next);
+
+/* Ends any of those waits with a copy of `outcome`; NULL is success. */
 void sdbs__task_resume(sdbs__task *task, const sdbs_error *outcome);
 
 /* Resumes the first of the waiters with success; false if there is none. */

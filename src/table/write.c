@@ -210,6 +210,15 @@ void sdbs__write_place(sdbs__write *write, const sdbs__layout *layout)
         forget_id(write);
 }
 
+/* In a tagged table it is the number alone, since an insert's tag can still change. */
+uint64_t sdbs__write_item_key(sdbs__write *write, const sdbs__layout *layout)
+{
+    if (layout->kind == SDBS_TABLE_TAGGED)
+        return write->id.number;
+    sdbs__write_place(write, layout);
+    return sdbs__hash(write->id.text, write->id.length);
+}
+
 bool sdbs__write_is_ahead_of_counter(const sdbs__write *write, sdbs_table *table)
 {
     return write->kind == SDBS__PUT && table->opened->ids == SDBS__COUNTER_IDS &&

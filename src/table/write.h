@@ -49,6 +49,9 @@ bool sdbs__write_can_skip(const sdbs__write *write, const sdbs_table *table);
 /* Gives an insert the ID that this layout has for it, unless it must keep the one it has (R2). */
 void sdbs__write_place(sdbs__write *write, const sdbs__layout *layout);
 
+/* The same for all writes to one item. An insert must have its number. */
+uint64_t sdbs__write_item_key(sdbs__write *write, const sdbs__layout *layout);
+
 /* Whether this is a put under a number that the counter is not known to have given out. */
 bool sdbs__write_is_ahead_of_counter(const sdbs__write *write, sdbs_table *table);
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "client/client.h"
 #include "table/grace.h"
 
 static void settle_next(sdbs__write_op *self);
@@ -135,13 +136,38 @@ static void on_sent(sdbs__task *task)
         complete(self);
 }
 
+static void send_writes(sdbs__task *task)
+{
+    sdbs__write_op *self = SDBS__STEP(task, sdbs__write_op);
+    sdbs__write *writes[SDBS_MAX_BATCH_ITEMS];
+
+    if (sdbs__task_failed(task)) {
+        complete(self);
+        return;
+    }
+    for (size_t i = 0; i < self->count; i++)
+        writes[i] = &self->writes[i];
+    sdbs__send_writes(task, self->table, writes, self->count, on_sent);
+}
+
+/* No other write can name an item that has yet to get its number. */
+static bool take_turn(sdbs__write_op *self)
+{
+    const sdbs_table *table = self->table;
+    uint64_t keys[SDBS_MAX_BATCH_ITEMS];
+
+    if (!table->client->combines_writes || self->writes->needs_number)
+        return true;
+    for (size_t i = 0; i < self->count; i++)
+        keys[i] = sdbs__write_item_key(&self->writes[i], table->opened);
+    return sdbs__turn_take(&self->operation.turn, &self->operation.task, table->opened->table, keys,
+                           self->count, send_writes);
+}
+
 void sdbs__write_op_start(sdbs__write_op *self, sdbs_loop *loop, uint32_t timeout_ms,
                           sdbs__completion completion)
 {
-    sdbs__write *writes[SDBS_MAX_BATCH_ITEMS];
-
-    for (size_t i = 0; i < self->count; i++)
-        writes[i] = &self->writes[i];
     sdbs__operation_start(&self->operation, loop, timeout_ms, completion);
-    sdbs__send_writes(&self->operation.task, self->table, writes, self->count, on_sent);
+    if (take_turn(self))
+        send_writes(&self->operation.task);
 }

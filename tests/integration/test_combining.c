@@ -312,6 +312,87 @@ TEST(a_queue_longer_than_the_lease_is_combined_to_its_end)
     assert_int_equal(table_item_count(), MOST_WRITES);
 }
 
+/* Each item gets puts of rising values, with a delete and conditional puts among them. */
+static void write_each_item_in_order(bool has_table)
+{
+    enum {
+        ITEMS = 30,
+        ROUNDS = 9
+    };
+    char item[16];
+    char value[16];
+    char previous[16];
+
+    start_throttled(true, has_table);
+    set_mock("fault=503=0.2");
+    for (int round = 0; round < ROUNDS; round++) {
+        const sdbs_call_options *if_previous =
+            SDBS_CALL_OPTIONS(.condition = SDBS_IF_EQUAL("a", previous));
+
+        snprintf(value, sizeof(value), "%d", round);
+        snprintf(previous, sizeof(previous), "%d", round - 1);
+        for (int i = 0; i < ITEMS; i++) {
+            snprintf(item, sizeof(item), "i%d", i);
+            submit(item, round == 3 ? NULL : value, round == 2 || round == 6 ? if_previous : NULL);
+        }
+    }
+    assert_int_equal(run_and_count(SDBS_OK), ITEMS * ROUNDS);
+    assert_true(count_accepted("BatchPutAttributes") > 0);
+    for (int i = 0; i < ITEMS; i++) {
+        snprintf(item, sizeof(item), "i%d", i);
+        if (has_table)
+            assert_in_table(item, "a=8");
+        else
+            assert_stored(DOMAIN, item, "a=8");
+    }
+}
+
+TEST(one_items_writes_keep_their_order_in_a_domain)
+{
+    write_each_item_in_order(false);
+}
+
+TEST(one_items_writes_keep_their_order_in_a_table)
+{
+    write_each_item_in_order(true);
+}
+
+TEST(a_write_that_gives_up_waiting_for_its_item_lets_no_later_one_pass)
+{
+    start(true, true);
+    SCRIPT(.kind = SDBS_MOCK_FAULT_503, .action = "PutAttributes", .times = 3);
+    submit("i", "1", NULL);
+
+    outcome *cancelled = submit("i", "2", NULL);
+    const outcome *late = submit("i", "3", SDBS_CALL_OPTIONS(.timeout_ms = 1));
+    submit("i", "4", SDBS_CALL_OPTIONS(.condition = SDBS_IF_EQUAL("a", "1")));
+    assert_int_equal(sdbs_loop_cancel(loop, cancelled), 1);
+    assert_int_equal(run_and_count(SDBS_OK), 2);
+    assert_int_equal(cancelled->status, SDBS_ERR_CANCELLED);
+    assert_int_equal(late->status, SDBS_ERR_TIMEOUT);
+    assert_false(cancelled->may_have_applied || late->may_have_applied);
+    assert_in_table("i", "a=4");
+}
+
+TEST(a_batch_waits_for_each_of_its_items_and_holds_them_all)
+{
+    const sdbs_attr attr = {"a", 1, "2", 1, SDBS_PUT_REPLACE};
+    const sdbs_batch_item items[] = {{"i", 1, &attr, 1}, {"j", 1, &attr, 1}};
+
+    start(true, true);
+    SCRIPT(.kind = SDBS_MOCK_FAULT_503, .action = "PutAttributes", .times = 3);
+    submit("i", "1", NULL);
+    outcomes[submitted] = (outcome){0};
+    OK(sdbs_loop_submit(loop,
+                        SDBS_OP(SDBS_OP_TABLE_BATCH_PUT, .table = table, .items = items,
+                                .item_count = COUNT(items)),
+                        keep_outcome, &outcomes[submitted++], &err));
+    submit("j", "3", SDBS_CALL_OPTIONS(.condition = SDBS_IF_EQUAL("a", "2")));
+    assert_int_equal(run_and_count(SDBS_OK), 3);
+    assert_in_table("i", "a=2");
+    assert_in_table("j", "a=3");
+}
+
 static void reshard(void *data)
 {
     sdbs_status *status = data;
@@ -374,6 +455,10 @@ int main(void)
         CASE(cancelling_any_write_of_a_batch_ends_only_that_one),
         CASE(closing_the_loop_ends_the_writes_of_a_batch_in_doubt),
         CASE(a_queue_longer_than_the_lease_is_combined_to_its_end),
+        CASE(one_items_writes_keep_their_order_in_a_domain),
+        CASE(one_items_writes_keep_their_order_in_a_table),
+        CASE(a_write_that_gives_up_waiting_for_its_item_lets_no_later_one_pass),
+        CASE(a_batch_waits_for_each_of_its_items_and_holds_them_all),
         CASE(combined_writes_go_on_through_a_reshard),
         CASE(single_writes_go_on_through_a_reshard),
     };
