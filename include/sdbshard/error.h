@@ -45,7 +45,7 @@ typedef enum sdbs_status {
     SDBS_ERR_TABLE_LIMIT = -49,  /* the table has run out of tags or numbers */
     SDBS_ERR_BAD_LAYOUT = -50,   /* the catalog entry is damaged, or from a later release */
     SDBS_ERR_STALE_CURSOR = -51, /* it cannot go on without skipping or repeating an item */
-    SDBS_ERR_BUSY = -52,         /* the table is being split */
+    SDBS_ERR_BUSY = -52,         /* the table is being split, or a loop's bulk writer is full */
     SDBS_ERR_ABORTED = -53,      /* another client ended the split, or it could not keep up */
     SDBS_ERR_MARGIN = -54, /* the service takes requests later than the table's margin allows for */
     SDBS_ERR_IS_TABLE = -55, /* a table hides the plain domain of this name */

@@ -75,5 +75,5 @@ sdbs__tally *sdbs__tally_for(sdbs_client *client, const sdbs_op *op)
     } else if (action != SDBS__LIST_DOMAINS) {
         name = op->domain;
     }
-    return &sdbs__table_stats_find(&client->stats.tables, kind, name)->by_action[action];
+    return sdbs__tally_find(&client->stats.tables, kind, name, action);
 }

@@ -19,6 +19,9 @@ typedef struct batch_task {
     sdbs__queue *queue;
     sdbs__link entries;
     sdbs__router router;
+    sdbs__action action;
+    sdbs__time started_at;
+    sdbs_cost cost;
 } batch_task;
 
 static void send_singly(sdbs__task *task);
@@ -34,6 +37,10 @@ static void finish(batch_task *self)
 {
     while (!sdbs__list_is_empty(&self->entries))
         complete_first(self);
+    /* One whose writes all moved to other queues before it sent anything was no operation. */
+    if (self->cost.requests > 0 || sdbs__task_failed(&self->task))
+        sdbs__tally_add(sdbs__table_tally(self->bulk->table, self->action), self->task.error.status,
+                        &self->cost, self->started_at);
     self->queue->batches--;
     sdbs__list_remove(&self->task.root);
     sdbs__loop_writer_nudge(self->bulk);
@@ -264,11 +271,7 @@ static void send_together(sdbs__task *task)
         if (sdbs__needs_free_check(writes, count, router->table))
             sdbs__check_free(task, router, writes, count, on_free_checked);
         else
-            sdbs__send_journaled(task, router,
-                                 first_write(self)->kind == SDBS__DELETE
-                                     ? SDBS__BATCH_DELETE_ATTRIBUTES
-                                     : SDBS__BATCH_PUT_ATTRIBUTES,
-                                 writes, count, on_answer);
+            sdbs__send_journaled(task, router, self->action, writes, count, on_answer);
     }
 }
 
@@ -308,9 +311,13 @@ void sdbs__batch_start(sdbs_bulk *bulk, sdbs__queue *queue)
         sdbs__list_append(&self->entries, &sdbs__queue_take(queue)->link);
     }
 
+    self->action = first_write(self)->kind == SDBS__DELETE ? SDBS__BATCH_DELETE_ATTRIBUTES
+                                                           : SDBS__BATCH_PUT_ATTRIBUTES;
+    self->started_at = sdbs__now();
     queue->batches++;
     sdbs__list_append(&bulk->batches, &self->task.root);
     sdbs__router_init(&self->router, bulk->table);
     sdbs__task_init(&self->task, bulk->loop, bulk->options.timeout_ms);
+    self->task.cost = &self->cost;
     sdbs__task_continue(&self->task, first_step(bulk, queue));
 }

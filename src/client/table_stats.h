@@ -39,6 +39,12 @@ static inline size_t sdbs__name_hash(const char *name)
 sdbs__table_stats *sdbs__table_stats_find(sdbs__table_stats_map *map, sdbs__name_kind kind,
                                           const char *name);
 
+static inline sdbs__tally *sdbs__tally_find(sdbs__table_stats_map *map, sdbs__name_kind kind,
+                                            const char *name, sdbs__action action)
+{
+    return &sdbs__table_stats_find(map, kind, name)->by_action[action];
+}
+
 void sdbs__table_stats_dispose(sdbs__table_stats_map *map);
 
 #endif

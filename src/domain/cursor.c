@@ -25,13 +25,26 @@ void *sdbs__cursor_new(size_t size, const sdbs__cursor_kind *kind, sdbs_client *
     return cursor;
 }
 
+sdbs_status sdbs__cursor_fetch(sdbs_cursor *cursor, sdbs__task *task)
+{
+    sdbs__time started_at = sdbs__now();
+    sdbs_cost cost = {0};
+
+    task->cost = &cost;
+
+    sdbs_status status = cursor->kind->fetch(cursor, task);
+    task->cost = NULL;
+    sdbs__tally_add(cursor->tally, status, &cost, started_at);
+    return status;
+}
+
 /* One deadline covers the whole run of empty pages, which might never end. */
 static sdbs_status fetch_and_step(const sdbs_item **item, sdbs_cursor *cursor, sdbs_error **err)
 {
     sdbs__task task;
     sdbs_status status = sdbs__blocking_begin(&task, cursor->client, cursor->timeout_ms);
 
-    while (status == SDBS_OK && !*item && (status = cursor->kind->fetch(cursor, &task)) == SDBS_OK)
+    while (status == SDBS_OK && !*item && (status = sdbs__cursor_fetch(cursor, &task)) == SDBS_OK)
         status = cursor->kind->step(item, cursor, &task.error);
     return sdbs__blocking_end(&task, status, err);
 }

@@ -2,6 +2,7 @@
 #ifndef SDBS_DOMAIN_CURSOR_H
 #define SDBS_DOMAIN_CURSOR_H
 
+#include "engine/tally.h"
 #include "engine/task.h"
 
 typedef struct sdbs__cursor_kind {
@@ -21,10 +22,14 @@ struct sdbs_cursor {
     sdbs_client *client;
     uint32_t timeout_ms;
     sdbs_consistency consistency;
+    sdbs__tally *tally; /* that counts its fetches, or NULL */
 };
 
 /* Makes a cursor at the start of a zeroed struct of `size` bytes; NULL if that fails. */
 void *sdbs__cursor_new(size_t size, const sdbs__cursor_kind *kind, sdbs_client *client,
                        const sdbs_call_options *options, sdbs_error *error);
+
+/* Fetches as its kind does, and counts that as one operation. */
+sdbs_status sdbs__cursor_fetch(sdbs_cursor *cursor, sdbs__task *task);
 
 #endif

@@ -7,6 +7,7 @@
 #include "domain/actions.h"
 #include "domain/cursor.h"
 #include "domain/domain_op.h"
+#include "query/from.h"
 
 typedef struct query_cursor {
     sdbs_cursor cursor;
@@ -60,6 +61,7 @@ static sdbs_status open_query(sdbs_cursor **out, sdbs_client *client, const char
                               const sdbs_call_options *options, sdbs_error *error)
 {
     static const sdbs__cursor_kind kind = {step, fetch, dispose};
+    char domain[SDBS_MAX_DOMAIN_NAME + 1];
 
     if (!client)
         return SDBS__NULL_ARGUMENT(error);
@@ -73,6 +75,9 @@ static sdbs_status open_query(sdbs_cursor **out, sdbs_client *client, const char
         sdbs_cursor_close(&self->cursor);
         return SDBS__NO_MEMORY(error);
     }
+    sdbs__skim_from(domain, expression);
+    self->cursor.tally =
+        sdbs__tally_find(&client->stats.tables, SDBS__NAME_OF_DOMAIN, domain, SDBS__SELECT);
     *out = &self->cursor;
     return SDBS_OK;
 }
@@ -105,7 +110,7 @@ sdbs_status sdbs_domain_count(uint64_t *out, sdbs_client *client, const char *ex
 
     status = sdbs__blocking_begin(&task, client, cursor->timeout_ms);
     while (status == SDBS_OK && !is_on_last_page(query_of(cursor)) &&
-           (status = fetch(cursor, &task)) == SDBS_OK)
+           (status = sdbs__cursor_fetch(cursor, &task)) == SDBS_OK)
         status = sdbs__add_partial_count(&total, query_of(cursor)->page, &task.error);
     if (status == SDBS_OK)
         *out = total;

@@ -51,6 +51,7 @@ sdbs_status sdbs_table_query(sdbs_cursor **out, sdbs_table *table, const sdbs_qu
     table_cursor *self = sdbs__cursor_new(sizeof(*self), &kind, table->client, options, &error);
     if (!self)
         return sdbs__report(error.status, &error, err);
+    self->cursor.tally = sdbs__table_tally(table, SDBS__SELECT);
 
     sdbs_status status =
         sdbs__selection_init(&self->selection, table, query, self->cursor.consistency, &error);

@@ -58,4 +58,10 @@ sdbs__job_spec sdbs__table_job(sdbs_table *table, sdbs__step *first, size_t size
 /* sdbs__lock(), after which the child of a fork finds no lease or numbers of its parent's. */
 void sdbs__table_lock(sdbs_table *table);
 
+static inline sdbs__tally *sdbs__table_tally(const sdbs_table *table, sdbs__action action)
+{
+    return sdbs__tally_find(&table->client->stats.tables, SDBS__NAME_OF_TABLE, table->opened->table,
+                            action);
+}
+
 #endif

@@ -97,6 +97,33 @@ TEST(operations_count_by_table_and_action)
     assert_int_equal(count_lines_with("\nsdbshard_errors_total"), 0);
 }
 
+TEST(a_bulk_writers_batches_and_a_cursors_fetches_are_operations)
+{
+    const sdbs_item *item = NULL;
+    sdbs_cursor *cursor = NULL;
+    sdbs_bulk *bulk = NULL;
+    uint64_t count = 0;
+
+    create_table(1);
+    OK(sdbs_bulk_open(&bulk, table, NULL, &err));
+    for (size_t i = 0; i < 2 * (size_t)SDBS_MAX_BATCH_ITEMS; i++)
+        OK(sdbs_bulk_insert(bulk, PAIR("a", "1"), &err));
+    OK(sdbs_bulk_flush(bulk, &err));
+    sdbs_bulk_close(bulk);
+    assert_sample("operations_total" OF(TABLE, "BatchPutAttributes") "}", 2);
+    assert_sample("requests_total" OF(TABLE, "BatchPutAttributes") "}", 2);
+
+    SCRIPT(.kind = SDBS_MOCK_FAULT_503, .action = "Select");
+    OK(sdbs_table_scan(&cursor, table, NULL, &err));
+    OK(sdbs_cursor_next(&item, cursor, &err));
+    sdbs_cursor_close(cursor);
+    assert_sample("operations_total" OF(TABLE, "Select") "}", 1);
+    assert_sample("throttles_total" OF(TABLE, "Select") "}", 1);
+
+    OK(sdbs_domain_count(&count, client, "select count(*) from " DOMAIN, NULL, &err));
+    assert_sample("requests_total" OF(DOMAIN, "Select") "}", 1);
+}
+
 TEST(a_plain_select_counts_under_its_domain)
 {
     static const char *const good[] = {"select * from abc", "SELECT count(*)FROM`abc`",
@@ -291,6 +318,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(a_new_client_has_no_samples_and_asks_nothing),
         CASE(operations_count_by_table_and_action),
+        CASE(a_bulk_writers_batches_and_a_cursors_fetches_are_operations),
         CASE(a_plain_select_counts_under_its_domain),
         CASE(finding_that_a_domain_is_a_table_is_not_counted),
         CASE(retries_are_requests_and_only_the_outcome_is_an_error),

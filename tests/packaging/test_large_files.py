@@ -10,6 +10,7 @@ from pathlib import Path
 
 from project import BUILD, CC, SOURCE, run
 
+INSTALLED = {SOURCE / name for name in ("src", "server", "gateway", "mock-server")}
 PROBE = """#include <sys/types.h>
 _Static_assert(sizeof(long) == 4, "this is a 32-bit build");
 _Static_assert(sizeof(off_t) == 8, "a file may be over 2 GB");
@@ -21,7 +22,7 @@ class LargeFiles(unittest.TestCase):
         definitions = {
             tuple(word for word in shlex.split(entry["command"]) if word.startswith("-D_"))
             for entry in json.loads((BUILD / "compile_commands.json").read_text())
-            if {SOURCE / "src", SOURCE / "mock-server"} & set(Path(entry["file"]).parents)}
+            if INSTALLED & set(Path(entry["file"]).parents)}
         self.assertTrue(definitions)
         with tempfile.TemporaryDirectory() as folder:
             # The 64-bit headers serve both sizes, and lack only this list.
