@@ -48,12 +48,11 @@ SDBS_API void sdbs_stats_free(sdbs_stats *stats);
  *
  * Operations, their errors, requests, throttles, BoxUsage and duration are given by table and
  * action. They are those of loop.h, whether submitted or called as blocking functions, apart from
- * opening a table. A plain domain counts as a table of its name. Names after the first 250 domains
- * and 1,000 tables share the name "".
+ * opening a table; a bulk writer's batch is one, and so is a cursor's fetch. A plain domain counts
+ * as a table of its name. Names after the first 250 domains and 1,000 tables share the name "".
  *
  * Fill is given for each domain of a table, as sdbs_table_status() or sdbs_table_survey() last
- * measured it on this client. So are all the domain's requests and throttles, which is the only
- * place where the work of bulk writers and cursors shows.
+ * measured it on this client. So are all the domain's requests and throttles.
  * Errors: SDBS_ERR_INVALID, SDBS_ERR_NO_MEMORY. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_client_metrics(char **out, sdbs_client *client, sdbs_error **err);
