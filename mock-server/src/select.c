@@ -7,9 +7,6 @@
 #include "server/xml.h"
 
 enum {
-    DEFAULT_PAGE_ITEMS = 100,
-    MOST_PAGE_ITEMS = 2500,
-    MOST_PAGE_BYTES = 1000000, /* of names and values; any one item fits */
     USAGE_PER_SELECTED_ITEM = 80
 };
 
@@ -52,16 +49,11 @@ static void describe_listing(sdbs__buffer *out, const sdbs__query *query)
 
 static bool choose_capacity(page *out, const mock_call *call)
 {
-    const sdbs__query *query = out->query;
-    uint64_t most = query->output == SDBS__OUTPUT_COUNT ? UINT64_MAX : MOST_PAGE_ITEMS;
-    uint64_t usual = query->output == SDBS__OUTPUT_COUNT ? UINT64_MAX : DEFAULT_PAGE_ITEMS;
     uint64_t cut = (uint64_t)call->settings->page_items;
+    sdbs_error error;
 
-    out->capacity = query->has_limit ? query->limit : usual;
-    if (out->capacity < 1 || out->capacity > most)
-        return REFUSE(call->reply, InvalidParameterValue,
-                      "The limit must be at least 1 and, unless counting, at most %d.",
-                      MOST_PAGE_ITEMS);
+    if (sdbs__query_page_size(&out->capacity, out->query, &error) < 0)
+        return sdbs__mock_query_refuse(&error, call->reply);
     /* As if the service's five seconds ran out, and on every third page before any match. */
     if (cut > 0)
         out->capacity = out->position.page % 3 == 1 ? 0 : SDBS__MIN(out->capacity, cut);
@@ -82,7 +74,7 @@ static bool write_item(page *current, const mock_item *item)
         current->bytes += sdbs__mock_write_attributes(xml, item, wanted).bytes;
     sdbs__buffer_puts(xml, "</Item>");
 
-    if (current->bytes <= MOST_PAGE_BYTES)
+    if (current->bytes <= SDBS__QUERY_PAGE_BYTES)
         return true;
     xml->length = start;
     return false;

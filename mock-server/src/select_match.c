@@ -1,20 +1,8 @@
 #include "select_match.h"
 
-mock_pattern sdbs__mock_pattern_of(server_text literal)
-{
-    mock_pattern pattern = {.any_start = literal.length > 0 && literal.bytes[0] == '%'};
-    const char *text = literal.bytes + pattern.any_start;
-    size_t length = literal.length - pattern.any_start;
-
-    pattern.any_end =
-        length > 0 && text[length - 1] == '%' && (length == 1 || text[length - 2] != '\\');
-    pattern.text = (server_text){text, length - pattern.any_end};
-    return pattern;
-}
-
 static bool is_like(server_text value, server_text literal)
 {
-    mock_pattern pattern = sdbs__mock_pattern_of(literal);
+    sdbs__pattern pattern = sdbs__pattern_of(literal);
     const char *text = pattern.text.bytes;
     char wanted[SDBS_MAX_TEXT_BYTES];
     size_t length = 0;

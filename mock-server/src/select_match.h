@@ -6,13 +6,4 @@
 
 bool sdbs__mock_matches(const sdbs__expr *where, const mock_item *item);
 
-/* A `like` pattern without the % at either end. Its text still has \% for a percent sign. */
-typedef struct mock_pattern {
-    bool any_start;
-    bool any_end;
-    server_text text;
-} mock_pattern;
-
-mock_pattern sdbs__mock_pattern_of(server_text literal);
-
 #endif

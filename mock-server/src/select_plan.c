@@ -48,7 +48,7 @@ static bounds bounds_of_values(const sdbs__expr *test)
 
 static bounds bounds_of_pattern(server_text literal)
 {
-    mock_pattern pattern = sdbs__mock_pattern_of(literal);
+    sdbs__pattern pattern = sdbs__pattern_of(literal);
     server_text prefix = {pattern.text.bytes, 0};
 
     while (!pattern.any_start && prefix.length < pattern.text.length &&
