@@ -52,7 +52,11 @@ static bool add_profile(server_credentials **list, const sdbs__aws_file *file,
     if (sdbs__server_credentials_find(*list, key))
         return COMPLAIN("in %s, the profile on line %zu has the " KEY_ID " of another; keep one",
                         file->path, header->line);
-    return sdbs__server_credentials_add(list, key, secret, token) || COMPLAIN("out of memory");
+    if (!sdbs__server_credentials_add(list, key, secret, token))
+        return COMPLAIN("out of memory");
+    /* Stock clients such as erlcloud sign in no other way. */
+    sdbs__server_credentials_allow_sha1(*list, secret);
+    return true;
 }
 
 static bool add_profiles(server_credentials **list, const sdbs__aws_file *file)

@@ -9,12 +9,12 @@
 #include "server/dates.h"
 
 enum {
-    TIMESTAMP_WINDOW_MS = 15 * 60 * 1000
+    TIMESTAMP_WINDOW_MS = 15 * 60 * 1000,
+    SHA1_BASE64_LENGTH = 28
 };
 
-static EVP_MAC_CTX *new_signer(server_text secret)
+static EVP_MAC_CTX *new_signer(char *digest, server_text secret)
 {
-    char digest[] = "SHA256";
     const OSSL_PARAM choices[] = {
         OSSL_PARAM_construct_utf8_string(OSSL_MAC_PARAM_DIGEST, digest, 0), OSSL_PARAM_END};
     EVP_MAC *hmac = EVP_MAC_fetch(NULL, "HMAC", NULL);
@@ -32,7 +32,7 @@ bool sdbs__server_credentials_add(server_credentials **list, server_text key, se
 {
     server_credentials *added = calloc(1, sizeof(*added) + key.length + 1 + token.length + 1);
 
-    if (!added || !(added->signer = new_signer(secret))) {
+    if (!added || !(added->signer = new_signer((char[]){"SHA256"}, secret))) {
         free(added);
         return false;
     }
@@ -44,6 +44,11 @@ bool sdbs__server_credentials_add(server_credentials **list, server_text key, se
     return true;
 }
 
+void sdbs__server_credentials_allow_sha1(server_credentials *member, server_text secret)
+{
+    member->sha1_signer = new_signer((char[]){"SHA1"}, secret);
+}
+
 void sdbs__server_credentials_drop(server_credentials **list, const server_credentials *kept)
 {
     while (*list != kept) {
@@ -51,6 +56,7 @@ void sdbs__server_credentials_drop(server_credentials **list, const server_crede
 
         *list = first->next;
         EVP_MAC_CTX_free(first->signer);
+        EVP_MAC_CTX_free(first->sha1_signer);
         free(first);
     }
 }
@@ -176,12 +182,16 @@ bool sdbs__server_authenticate(const server_request *request, const server_crede
         return REFUSE(reply, AuthFailure,
                       "The request has no Signature Version 2 credentials: AWSAccessKeyId and "
                       "Signature.");
-    if (!text_is(sdbs__server_param(params, "SignatureVersion"), "2") ||
-        !text_is(sdbs__server_param(params, "SignatureMethod"), "HmacSHA256"))
-        return REFUSE(reply, IncompleteSignature,
-                      "SignatureVersion must be 2, and SignatureMethod HmacSHA256.");
 
     const server_credentials *credentials = sdbs__server_credentials_find(known, key);
+    server_text method = sdbs__server_param(params, "SignatureMethod");
+    /* With another length, the client has named one method and used another. */
+    bool uses_sha1 = text_is(method, "HmacSHA1") && signature.length == SHA1_BASE64_LENGTH;
+    bool is_served =
+        uses_sha1 ? !credentials || credentials->sha1_signer : text_is(method, "HmacSHA256");
+    if (!text_is(sdbs__server_param(params, "SignatureVersion"), "2") || !is_served)
+        return REFUSE(reply, IncompleteSignature,
+                      "SignatureVersion must be 2, and SignatureMethod HmacSHA256.");
     if (!credentials)
         return REFUSE(reply, InvalidClientTokenId, "The access key is unknown.");
     if (!token.bytes != !credentials->token ||
@@ -189,7 +199,8 @@ bool sdbs__server_authenticate(const server_request *request, const server_crede
         return REFUSE(reply, InvalidClientTokenId,
                       "The security token is missing, or is not that of the access key.");
     return check_charset(request, reply) &&
-           check_signature(request, credentials->signer, signature, reply);
+           check_signature(request, uses_sha1 ? credentials->sha1_signer : credentials->signer,
+                           signature, reply);
 }
 
 bool sdbs__server_check_time(const server_params *params, int64_t now_ms, int64_t tolerance_ms,

@@ -9,14 +9,18 @@
 /* One client's keys, in a list. The secret is only in the signer. */
 typedef struct server_credentials {
     struct server_credentials *next;
-    EVP_MAC_CTX *signer; /* keyed once, since that costs more than signing does */
-    const char *token;   /* or NULL */
-    char key[];          /* followed by the text of the token */
+    EVP_MAC_CTX *signer;      /* keyed once, since that costs more than signing does */
+    EVP_MAC_CTX *sha1_signer; /* NULL unless this client may sign so */
+    const char *token;        /* or NULL */
+    char key[];               /* followed by the text of the token */
 } server_credentials;
 
 /* Puts a copy at the head of the list. An absent token is none. False for lack of memory. */
 bool sdbs__server_credentials_add(server_credentials **list, server_text key, server_text secret,
                                   server_text token);
+
+/* Lets that client sign with HmacSHA1 too, unless OpenSSL is set to refuse it. */
+void sdbs__server_credentials_allow_sha1(server_credentials *member, server_text secret);
 
 /* Frees the list's members from its head until `kept`, which may be NULL. */
 void sdbs__server_credentials_drop(server_credentials **list, const server_credentials *kept);

@@ -40,6 +40,10 @@ class Signatures(MockTest):
         for change in {"SignatureVersion": "1"}, {"SignatureMethod": "HmacSHA1"}:
             self.refused(self.client.call("ListDomains", change), 400, "IncompleteSignature")
 
+    def test_a_good_sha1_signature_is_refused(self):
+        form = self.client.sign("ListDomains", {"SignatureMethod": "HmacSHA1"}, algorithm="sha1")
+        self.refused(self.client.send(form), 400, "IncompleteSignature")
+
     def test_non_ascii_text_needs_a_charset(self):
         def put(value, content_type):
             params = {"DomainName": "abc", "ItemName": "i", **attributes(("a", value))}

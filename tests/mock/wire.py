@@ -77,7 +77,7 @@ class Client:
         self.connection = http.client.HTTPConnection(self.host, timeout=PATIENCE_S)
 
     def sign(self, action: Optional[str], params: Params, method: str = "POST",
-             host: Optional[str] = None, secret: str = "test") -> str:
+             host: Optional[str] = None, secret: str = "test", algorithm: str = "sha256") -> str:
         """The signed form: unsorted, and with spaces as "+", unlike the text that is signed."""
         given: Params = {
             "Version": "2009-04-15", "Action": action, "AWSAccessKeyId": "test",
@@ -87,7 +87,7 @@ class Client:
         canonical = "&".join(f"{quote(name, safe='')}={quote(sent[name], safe='')}"
                              for name in sorted(sent))
         text = f"{method}\n{host or self.host}\n/\n{canonical}"
-        digest = hmac.digest(secret.encode(), text.encode(), "sha256")
+        digest = hmac.digest(secret.encode(), text.encode(), algorithm)
         return urlencode({"Signature": base64.b64encode(digest), **sent})
 
     def send(self, body: Optional[str], method: str = "POST", path: str = "/",
