@@ -3,6 +3,7 @@ add_library(sdbshard_gateway_relay OBJECT
   domains.c
   failures.c
   listing.c
+  names.c
   operation.c
   relay.c
   report.c
@@ -16,15 +17,19 @@ target_include_directories(sdbshard_gateway_relay PUBLIC
 target_link_libraries(sdbshard_gateway_relay PUBLIC
   sdbshard PkgConfig::SDBS_MICROHTTPD_GNUTLS OpenSSL::Crypto Threads::Threads)
 
-file(GLOB admin_sources CONFIGURE_DEPENDS admin/*.c)
 add_executable(sdbshard_gateway
+  admin/admin.c
+  admin/metrics.c
+  admin/page.c
+  admin/style.c
+  admin/survey.c
+  admin/traffic.c
   events.c
   front.c
   keys.c
   listener.c
   main.c
   options.c
-  ${admin_sources}
   $<TARGET_OBJECTS:sdbshard_server_protocol>
   $<TARGET_OBJECTS:sdbshard_server_http>)
 target_link_libraries(sdbshard_gateway PRIVATE sdbshard_gateway_relay)

@@ -1,6 +1,7 @@
 /* The four actions on whole domains. They block, so they run on a worker. */
 #include "gateway/clock.h"
 #include "gateway/listing.h"
+#include "gateway/names.h"
 #include "sdbshard/admin.h"
 #include "server/xml.h"
 
@@ -49,6 +50,11 @@ static sdbs_status create_domain(relay_call *call, sdbs_error **error)
         (wants_table && turns_out(status, SDBS_ERR_NO_SUCH_DOMAIN, error)))
         status = open_table(&table, call, wants_table, error);
     sdbs_table_close(table);
+    /* A 500 for the part that was made would have the client try again in vain. */
+    if (turns_out(status, SDBS_ERR_DOMAIN_QUOTA, error)) {
+        (void)REFUSE(&call->reply, NumberDomainsExceeded, "The account has too many domains.");
+        return SDBS_OK;
+    }
     if (turns_out(status, SDBS_ERR_NO_SUCH_TABLE, error)) {
         (void)REFUSE(&call->reply, ServiceUnavailable,
                      "A table of this name is being dropped. Try again later.");
@@ -81,8 +87,9 @@ static sdbs_status add_shard(sdbs_domain_info *sum, relay_call *call, const sdbs
             sdbs_domain_metadata(&part, call->relay->client, shard->domain, IN_TIME(call), error);
     sum->item_count += part.item_count;
     sum->item_name_bytes += part.item_name_bytes;
-    sum->attr_name_count += part.attr_name_count;
-    sum->attr_name_bytes += part.attr_name_bytes;
+    /* A name counts once, and domains mostly share theirs. */
+    sum->attr_name_count = SDBS__MAX(sum->attr_name_count, part.attr_name_count);
+    sum->attr_name_bytes = SDBS__MAX(sum->attr_name_bytes, part.attr_name_bytes);
     sum->value_count += part.value_count;
     sum->value_bytes += part.value_bytes;
     /* A migration has just deleted it. */
@@ -100,6 +107,8 @@ static sdbs_status measure_table(sdbs_domain_info *sum, relay_call *call, sdbs_e
         status = sdbs_table_status(&info, table, IN_TIME(call), error);
     for (size_t i = 0; status == SDBS_OK && i < info->shard_count; i++)
         status = add_shard(sum, call, info->shards[i], error);
+    if (status == SDBS_OK)
+        status = count_names(sum, table, call, error);
     sdbs_table_info_free(info);
     sdbs_table_close(table);
     return status;
@@ -121,11 +130,9 @@ static sdbs_status measure_domain(relay_call *call, sdbs_error **error)
 void domains_perform(relay_call *call)
 {
     server_action action = call->command.action;
-    bool is_read = action == ACTION_LIST_DOMAINS || action == ACTION_DOMAIN_METADATA;
     sdbs_error *error = NULL;
     sdbs_status status;
 
-    call->reply.box_usage = is_read ? USAGE_DOMAIN_READ : USAGE_DOMAIN_CHANGE;
     result_begin(call);
     if (action == ACTION_CREATE_DOMAIN)
         status = create_domain(call, &error);

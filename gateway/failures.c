@@ -38,7 +38,7 @@ static bool refuse_as_own_fault(relay_call *call, const sdbs_error *error, const
     return REFUSE(&call->reply, InternalError, "%s The gateway's log has the details.", what);
 }
 
-/* The library gives a code of SimpleDB's, with no status, to a query that it refuses itself. */
+/* The library also gives a code of SimpleDB's to a query that it refuses itself. */
 static bool pass_on(relay_call *call, const sdbs_error *error)
 {
     const char *words = sdbs_error_service_message(error);
@@ -110,8 +110,7 @@ bool refuse_for(relay_call *call, const sdbs_error *error)
         count_refusal(call->relay, REFUSED_INVALID);
         return REFUSE_BAD_TOKEN(&call->reply);
     case SDBS_ERR_STALE_CURSOR:
-        return REFUSE(&call->reply, InvalidNextToken,
-                      "The table's domains have changed since this token. Start the query again.");
+        return pass_on(call, error);
     case SDBS_ERR_INVALID:
     case SDBS_ERR_BAD_ID:
     case SDBS_ERR_NO_SUCH_TAG:

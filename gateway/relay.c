@@ -108,6 +108,7 @@ static bool admit(relay_call *call, const server_request *request)
         return count_refusal(relay, REFUSED_INVALID);
     if (!sdbs__server_check_time(params, epoch_ms(), 0, reply))
         return count_refusal(relay, REFUSED_UNSIGNED);
+    reply->box_usage = sdbs__server_base_usage(action);
     if (!sdbs__server_command_read(&call->command, action, params, request->body_bytes, reply))
         return count_refusal(relay, REFUSED_INVALID);
     return relay->vitals.requests_in_flight < (size_t)relay->options->max_requests ||

@@ -112,7 +112,8 @@ static void on_bad_id(relay_call *call, const sdbs_error *error)
         (void)REFUSE(&call->reply, InvalidParameterValue,
                      "An item's name must be an ID of the table %s%s%.200s. In a tagged table, get "
                      "the item sdbshard:next-id for a new one.",
-                     EXCERPT(command->domain), error ? ": " : ", such as 6D or 1234@42",
+                     EXCERPT(command->domain),
+                     error ? ": " : ", which has no NUL and is spelled as the table spells it",
                      error ? sdbs_error_message(error) : "");
         count_refusal(call->relay, REFUSED_INVALID);
         call_finish(call);
@@ -146,19 +147,24 @@ static sdbs_status find_selected(relay_call *call, sdbs_error **error)
     return sdbs_query_table(call->selected, &query, error);
 }
 
+/* For a select that find_selected() has refused. */
+static void fail_select(relay_call *call)
+{
+    sdbs_error *flaw = NULL;
+
+    find_selected(call, &flaw);
+    fail(call, flaw);
+    sdbs_error_free(flaw);
+}
+
 static void on_plain_failure(relay_call *call, sdbs_status status, const sdbs_error *error)
 {
-    if (status == SDBS_ERR_IS_TABLE && call->domain) {
-        open_table(call);
-    } else if (status == SDBS_ERR_IS_TABLE) {
-        sdbs_error *flaw = NULL;
-
-        find_selected(call, &flaw);
-        fail(call, flaw);
-        sdbs_error_free(flaw);
-    } else {
+    if (status != SDBS_ERR_IS_TABLE)
         fail(call, error);
-    }
+    else if (call->domain)
+        open_table(call);
+    else
+        fail_select(call);
 }
 
 static void on_result(sdbs_result *result, void *data)
@@ -200,6 +206,10 @@ static void select_with_nul(relay_call *call)
 {
     if (call->domain && call->routings == 1) {
         open_table(call);
+        return;
+    }
+    if (find_selected(call, NULL) == SDBS_ERR_INVALID) {
+        fail_select(call);
         return;
     }
     (void)REFUSE(&call->reply, InvalidQueryExpression,

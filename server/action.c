@@ -1,27 +1,35 @@
 #include "server/action.h"
 
-static const char *const names[] = {
-    [ACTION_CREATE_DOMAIN] = "CreateDomain",
-    [ACTION_DELETE_DOMAIN] = "DeleteDomain",
-    [ACTION_LIST_DOMAINS] = "ListDomains",
-    [ACTION_DOMAIN_METADATA] = "DomainMetadata",
-    [ACTION_PUT] = "PutAttributes",
-    [ACTION_DELETE] = "DeleteAttributes",
-    [ACTION_BATCH_PUT] = "BatchPutAttributes",
-    [ACTION_BATCH_DELETE] = "BatchDeleteAttributes",
-    [ACTION_GET] = "GetAttributes",
-    [ACTION_SELECT] = "Select",
+static const struct {
+    const char *name;
+    uint64_t base_usage;
+} actions[] = {
+    [ACTION_CREATE_DOMAIN] = {"CreateDomain", USAGE_DOMAIN_CHANGE},
+    [ACTION_DELETE_DOMAIN] = {"DeleteDomain", USAGE_DOMAIN_CHANGE},
+    [ACTION_LIST_DOMAINS] = {"ListDomains", USAGE_DOMAIN_READ},
+    [ACTION_DOMAIN_METADATA] = {"DomainMetadata", USAGE_DOMAIN_READ},
+    [ACTION_PUT] = {"PutAttributes", USAGE_WRITE},
+    [ACTION_DELETE] = {"DeleteAttributes", USAGE_WRITE},
+    [ACTION_BATCH_PUT] = {"BatchPutAttributes", USAGE_WRITE},
+    [ACTION_BATCH_DELETE] = {"BatchDeleteAttributes", USAGE_WRITE},
+    [ACTION_GET] = {"GetAttributes", USAGE_GET},
+    [ACTION_SELECT] = {"Select", USAGE_REFUSED_SELECT},
 };
+
+uint64_t sdbs__server_base_usage(server_action action)
+{
+    return actions[action].base_usage;
+}
 
 const char *sdbs__server_action_name(server_action action)
 {
-    return names[action];
+    return actions[action].name;
 }
 
 bool sdbs__server_action_named(server_action *out, server_text name)
 {
-    for (size_t i = 0; i < SDBS__COUNT(names); i++) {
-        if (text_is(name, names[i])) {
+    for (size_t i = 0; i < SDBS__COUNT(actions); i++) {
+        if (text_is(name, actions[i].name)) {
             *out = (server_action)i;
             return true;
         }

@@ -17,6 +17,20 @@ typedef enum server_action {
     ACTION_SELECT
 } server_action;
 
+/* BoxUsage before any charge for size, in 1e-10 machine hours. */
+enum {
+    USAGE_DOMAIN_CHANGE = 55590278,
+    USAGE_DOMAIN_READ = 71759,
+    USAGE_WRITE = 219907,
+    USAGE_GET = 93202,
+    USAGE_SELECT = 140000,
+    USAGE_COUNT = 224338,
+    USAGE_REFUSED_SELECT = 137200
+};
+
+/* What the action costs, unless it succeeds and names another figure. */
+uint64_t sdbs__server_base_usage(server_action action);
+
 /* As on the wire. A static string. */
 const char *sdbs__server_action_name(server_action action);
 

@@ -56,12 +56,6 @@ enum {
     HTTP_STATUS_ServiceUnavailable = 503,
 };
 
-/* The fixed BoxUsage of the actions on whole domains, in 1e-10 machine hours. */
-enum {
-    USAGE_DOMAIN_CHANGE = 55590278,
-    USAGE_DOMAIN_READ = 71759
-};
-
 typedef struct server_reply {
     uint64_t request_id;
     int http_status;

@@ -15,20 +15,19 @@ typedef enum action_kind {
 typedef struct action {
     mock_action *run;
     action_kind kind;
-    uint64_t base_usage; /* the cost unless it succeeds and names another */
 } action;
 
 static const action actions[] = {
-    [ACTION_CREATE_DOMAIN] = {sdbs__mock_create_domain, DOMAIN_WRITE, USAGE_DOMAIN_CHANGE},
-    [ACTION_DELETE_DOMAIN] = {sdbs__mock_delete_domain, DOMAIN_WRITE, USAGE_DOMAIN_CHANGE},
-    [ACTION_LIST_DOMAINS] = {sdbs__mock_list_domains, DOMAIN_READ, USAGE_DOMAIN_READ},
-    [ACTION_DOMAIN_METADATA] = {sdbs__mock_domain_metadata, DOMAIN_READ, USAGE_DOMAIN_READ},
-    [ACTION_PUT] = {sdbs__mock_write, ITEM_WRITE, USAGE_WRITE},
-    [ACTION_DELETE] = {sdbs__mock_write, ITEM_WRITE, USAGE_WRITE},
-    [ACTION_BATCH_PUT] = {sdbs__mock_write, ITEM_WRITE, USAGE_WRITE},
-    [ACTION_BATCH_DELETE] = {sdbs__mock_write, ITEM_WRITE, USAGE_WRITE},
-    [ACTION_GET] = {sdbs__mock_get_attributes, ITEM_READ, USAGE_GET},
-    [ACTION_SELECT] = {sdbs__mock_select, ITEM_READ, USAGE_REFUSED_SELECT},
+    [ACTION_CREATE_DOMAIN] = {sdbs__mock_create_domain, DOMAIN_WRITE},
+    [ACTION_DELETE_DOMAIN] = {sdbs__mock_delete_domain, DOMAIN_WRITE},
+    [ACTION_LIST_DOMAINS] = {sdbs__mock_list_domains, DOMAIN_READ},
+    [ACTION_DOMAIN_METADATA] = {sdbs__mock_domain_metadata, DOMAIN_READ},
+    [ACTION_PUT] = {sdbs__mock_write, ITEM_WRITE},
+    [ACTION_DELETE] = {sdbs__mock_write, ITEM_WRITE},
+    [ACTION_BATCH_PUT] = {sdbs__mock_write, ITEM_WRITE},
+    [ACTION_BATCH_DELETE] = {sdbs__mock_write, ITEM_WRITE},
+    [ACTION_GET] = {sdbs__mock_get_attributes, ITEM_READ},
+    [ACTION_SELECT] = {sdbs__mock_select, ITEM_READ},
 };
 
 static bool run_in_transaction(const action *chosen, const mock_call *call)
@@ -43,7 +42,7 @@ static bool run_in_transaction(const action *chosen, const mock_call *call)
     if (ok)
         sdbs__server_reply_end(reply, name);
     else
-        reply->box_usage = chosen->base_usage;
+        reply->box_usage = sdbs__server_base_usage(call->command->action);
 
     bool commit = ok && !reply->body.failed;
     const char *failure = sdbs__mock_db_end(call->db, commit);
@@ -117,7 +116,7 @@ static bool check_and_run(server_reply *reply, sdbs_mock *mock, const server_req
         !check_write_rate(chosen, &call, params, &mock->write_buckets))
         return false;
 
-    reply->box_usage = chosen->base_usage;
+    reply->box_usage = sdbs__server_base_usage(named);
     bool ok = sdbs__server_command_read(&command, named, params, request->body_bytes, reply) &&
               run_with_replica(chosen, &call, params, &mock->replica);
     command_dispose(&command);

@@ -7,15 +7,6 @@
 #include "server/command.h"
 #include "settings.h"
 
-/* BoxUsage before any charge for size, in 1e-10 machine hours. */
-enum {
-    USAGE_WRITE = 219907,
-    USAGE_GET = 93202,
-    USAGE_SELECT = 140000,
-    USAGE_COUNT = 224338,
-    USAGE_REFUSED_SELECT = 137200
-};
-
 typedef struct mock_call {
     const server_command *command;
     const mock_settings *settings;
