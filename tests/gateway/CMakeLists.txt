@@ -1,5 +1,10 @@
-file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
-list(TRANSFORM tests REPLACE "^test_(.*)\\.py$" "\\1")
-foreach(topic ${tests})
+foreach(topic actions admin differences differential guards manual overload program tables)
   sdbs_python_test(${topic})
 endforeach()
+
+foreach(topic admin_tools demo go_sdk kills leases protocol)
+  sdbs_python_test(${topic})
+  sdbs_mark_slow(gateway.${topic})
+endforeach()
+
+sdbs_mark_threaded(gateway.admin)

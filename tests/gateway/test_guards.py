@@ -1,22 +1,15 @@
 """What a gateway refuses, and that none of it reaches SimpleDB."""
 
 import contextlib
-import resource
 import select
 import time
 import unittest
-from concurrent.futures import ThreadPoolExecutor
 
 from wire_case import WireCase, every_action
 from wire import FORM, attributes, batch, read_reply, utc
 
 
 class Guards(WireCase):
-    def connection(self):
-        line = self.client.raw_socket()
-        self.addCleanup(line.close)
-        return line
-
     def headers(self, framing):
         return (f"POST / HTTP/1.1\r\nHost: {self.client.host}\r\nContent-Type: {FORM}\r\n"
                 f"{framing}\r\n\r\n").encode()
@@ -154,42 +147,6 @@ class Guards(WireCase):
         self.wait_until(lambda: self.client_of(self.gateway.url).call(
             "PutAttributes", {"DomainName": "abc", "ItemName": "i", **attributes(*large)}
         ).status == 200)
-
-    def test_a_slow_service_gives_503_and_few_requests_wait_for_it(self):
-        self.serve("--max-requests", "4", "--timeout-ms", "2000", "--no-hedging")
-        self.ok(self.call("CreateDomain"))
-        self.script("delay", action="GetAttributes", domain="abc", delay_ms=60000, times=100)
-        lines = [self.connection() for _ in range(20)]
-        request = self.client.request_bytes("GetAttributes", {"DomainName": "abc", "ItemName": "i"})
-        for line in lines:
-            line.sendall(request)
-        for line in lines:
-            self.refused(read_reply(line), 503, "ServiceUnavailable")
-        self.assertEqual(sum(entry["item"] == "i" for entry in self.log()), 4)
-        self.ok(self.put("i", ("a", "1")))
-
-    def test_more_requests_than_run_at_once_are_all_answered(self):
-        most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        if most_files < 4096:
-            self.skipTest("too few descriptors")
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-        self.serve()
-        self.ok(self.call("CreateDomain"))
-        request = self.client.request_bytes("GetAttributes", {"DomainName": "abc", "ItemName": "i"})
-        lines = [self.connection() for _ in range(2500)]
-        self.script("delay", action="GetAttributes", domain="abc", delay_ms=1000, times=512)
-        for line in lines:
-            line.sendall(request)
-        for line in lines:
-            self.ok(read_reply(line))
-
-    def test_slow_actions_on_whole_domains_give_503_too(self):
-        self.serve("--timeout-ms", "300")
-        self.set("latency-ms", 60000)
-        with ThreadPoolExecutor(40) as pool:
-            for reply in pool.map(lambda _: self.client_of(self.gateway.url).call("ListDomains"),
-                                  range(40)):
-                self.refused(reply, 503, "ServiceUnavailable")
 
     def test_a_client_that_leaves_does_no_harm(self):
         self.serve()

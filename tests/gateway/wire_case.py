@@ -1,10 +1,11 @@
 """The mock's hand-made requests, sent through a gateway."""
 
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
-from typing import List, Tuple
+from typing import Callable, List, Tuple
 
 from gateway_process import TEST_KEYS, GatewayProcess, gateway_environment
 from mock_process import PATIENCE_S, MockProcess
@@ -50,6 +51,27 @@ class WireCase(MockTest):
                                       environment=environment).__enter__()
         self.addCleanup(self.gateway.__exit__)
         self.client = self.client_of(self.gateway.url)
+
+    def serve_table(self) -> None:
+        """Serves "abc" as a hashed table of four domains."""
+        self.serve("--create-tables", "4", *QUICK)
+        self.ok(self.call("CreateDomain"))
+
+    def fill(self, count: int, pairs_of: Callable[[int], List[Tuple[str, ...]]]) -> None:
+        """Puts the items 0000, 0001 and so on, in batches of 25."""
+        for start in range(0, count, 25):
+            items = [(f"{n:04}", pairs_of(n)) for n in range(start, start + 25)]
+            self.ok(self.call("BatchPutAttributes", batch(*items)))
+
+    def next_id(self) -> str:
+        (name, value), = self.get("sdbshard:next-id")
+        self.assertEqual(name, "id")
+        return value
+
+    def connection(self) -> socket.socket:
+        line = self.client.raw_socket()
+        self.addCleanup(line.close)
+        return line
 
     def tool(self, *arguments: str) -> str:
         command = [f"{os.environ['SDBS_BIN_DIR']}/sdbshard", "--endpoint", self.mock.url]
