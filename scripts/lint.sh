@@ -1,8 +1,10 @@
 #!/usr/bin/env bash
 # Checks the format of every C file and lints it and every script. $1 is a configured build folder.
+# $2 is how many steps clang's analyzer may take in each function; it has 225,000 by default.
 set -euo pipefail
 
 build=$1
+analyzer=(-Xclang -analyzer-config -Xclang "max-nodes=${2:-225000}")
 
 files() {
     git ls-files -z --cached --others --exclude-standard -- "$@"
@@ -22,5 +24,6 @@ compiled=('*.c')
 grep -q 'pictures_mysql\.c' "$build/compile_commands.json" ||
     compiled+=(':!examples/pictures_mysql.c')
 # clang-tidy counts on stderr the warnings that it hides in system headers.
-files "${compiled[@]}" | xargs -0 -n 4 -P "$(nproc)" clang-tidy -p "$build" --quiet 2>&1 |
+files "${compiled[@]}" |
+    xargs -0 -n 4 -P "$(nproc)" clang-tidy -p "$build" --quiet "${analyzer[@]/#/--extra-arg=}" 2>&1 |
     sed '/^[0-9]* warnings\? generated\.$/d'

@@ -1,10 +1,17 @@
-# The library's core once more, with its assertions on in every build type.
-get_target_property(core_sources sdbshard_core SOURCES)
-list(TRANSFORM core_sources PREPEND ${PROJECT_SOURCE_DIR}/src/ REGEX "^[^/]")
-add_library(sim_core OBJECT ${core_sources})
-target_compile_options(sim_core PRIVATE -UNDEBUG)
-target_compile_definitions(sim_core PRIVATE $<TARGET_PROPERTY:sdbshard_core,COMPILE_DEFINITIONS>)
-target_link_libraries(sim_core PRIVATE sdbshard_base ${SDBS_DEPENDENCIES})
+# The library's core with its assertions on. Only a debug build has that already.
+if(CMAKE_BUILD_TYPE STREQUAL Debug)
+  set(asserting_core sdbshard_core)
+else()
+  set(asserting_core sim_core)
+  get_target_property(core_sources sdbshard_core SOURCES)
+  list(TRANSFORM core_sources PREPEND ${PROJECT_SOURCE_DIR}/src/ REGEX "^[^/]")
+  add_library(sim_core OBJECT ${core_sources})
+  target_compile_options(sim_core PRIVATE -UNDEBUG)
+  target_compile_definitions(sim_core PRIVATE $<TARGET_PROPERTY:sdbshard_core,COMPILE_DEFINITIONS>)
+  target_link_libraries(sim_core PRIVATE sdbshard_base ${SDBS_DEPENDENCIES})
+  # clang-tidy would read each file twice.
+  set_target_properties(sim_core PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()
 
 # Link this in place of sdbshard and sdbshard_mock to run both on virtual time.
 add_library(sim_kernel STATIC
@@ -20,7 +27,7 @@ add_library(sim_kernel STATIC
   kernel/threads.c
   kernel/trace.c
   $<TARGET_OBJECTS:sdbshard_base>
-  $<TARGET_OBJECTS:sim_core>
+  $<TARGET_OBJECTS:${asserting_core}>
   $<TARGET_OBJECTS:sdbshard_server_protocol>
   $<TARGET_OBJECTS:sdbshard_mock_service>)
 target_compile_definitions(sim_kernel PRIVATE _GNU_SOURCE)

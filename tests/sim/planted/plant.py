@@ -23,12 +23,11 @@ def patch(fault: Fault) -> str:
 def _compile(original: Path, copy: Path, output: Path) -> None:
     """As the build compiles the simulator's own copy of the file. A patch may leave code unused."""
     entry, = (entry for entry in json.loads((BUILD / "compile_commands.json").read_text())
-              if Path(entry["directory"], entry["file"]).resolve() == original
-              and "sim_core.dir" in entry["command"])
+              if Path(entry["directory"], entry["file"]).resolve() == original)
     command = shlex.split(entry["command"])
     command[command.index("-c") + 1] = str(copy)
     command[command.index("-o") + 1] = str(output)
-    subprocess.run([*command, "-Wno-unused"], cwd=entry["directory"], check=True)
+    subprocess.run([*command, "-UNDEBUG", "-Wno-unused"], cwd=entry["directory"], check=True)
 
 
 def build(fault: Fault, folder: Path) -> Path:
