@@ -9,7 +9,7 @@ SDBS_BEGIN_DECLS
 /* Totals since the client was opened, over all its threads. Each attempt is one request. */
 typedef struct sdbs_domain_stats {
     /* "" for ListDomains, for plain selects, whose text is not parsed, and for any domain after a
-     * client's first 20,000. */
+     * client's first 20,000. After the first 1,000, it also holds those that seem not to exist. */
     const char *domain;
     const char *location; /* "" for the client's own endpoint */
     uint64_t requests;
@@ -49,7 +49,8 @@ SDBS_API void sdbs_stats_free(sdbs_stats *stats);
  * Operations, their errors, requests, throttles, BoxUsage and duration are given by table and
  * action. They are those of loop.h, whether submitted or called as blocking functions, apart from
  * opening a table; a bulk writer's batch is one, and so is a cursor's fetch. A plain domain counts
- * as a table of its name. Names after the first 250 domains and 1,000 tables share the name "".
+ * as a table of its name. Names after the first 250 domains and 1,000 tables share the name "", as
+ * do all but the first 25 domains that are not known to exist.
  *
  * Fill is given for each domain of a table, as sdbs_table_status() or sdbs_table_survey() last
  * measured it on this client. So are all the domain's requests and throttles.

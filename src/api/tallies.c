@@ -59,21 +59,17 @@ static bool action_of(sdbs__action *out, sdbs_op_kind kind)
 
 sdbs__tally *sdbs__tally_for(sdbs_client *client, const sdbs_op *op)
 {
-    sdbs__name_kind kind = SDBS__NAME_OF_DOMAIN;
     char selected[SDBS_MAX_DOMAIN_NAME + 1];
-    const char *name = NULL;
     sdbs__action action;
 
     if (!action_of(&action, op->kind))
         return NULL;
-    if (op->kind >= SDBS_OP_TABLE_INSERT) {
-        kind = SDBS__NAME_OF_TABLE;
-        name = op->table ? op->table->opened->table : NULL;
-    } else if (action == SDBS__SELECT) {
-        sdbs__skim_from(selected, op->expression);
-        name = selected;
-    } else if (action != SDBS__LIST_DOMAINS) {
-        name = op->domain;
-    }
-    return sdbs__tally_find(&client->stats.tables, kind, name, action);
+    if (op->kind >= SDBS_OP_TABLE_INSERT)
+        return op->table && op->table->client == client ? sdbs__table_tally(op->table, action)
+                                                        : NULL;
+    if (action != SDBS__SELECT)
+        return sdbs__domain_tally(&client->stats, action == SDBS__LIST_DOMAINS ? NULL : op->domain,
+                                  action);
+    sdbs__skim_from(selected, op->expression);
+    return sdbs__domain_tally(&client->stats, selected, action);
 }

@@ -24,9 +24,11 @@ void sdbs__combining_init(sdbs__request_task *self)
 {
     const sdbs__request *request = &self->request;
     bool is_single = request->action == SDBS__PUT_ATTRIBUTES || deletes(self);
+    /* Domains that have no record of their own share one queue. */
     bool can_combine = self->task.loop->client->combines_writes && is_single &&
-                       !sdbs__form_has_failed(&request->form) && !request->skips_rate_limit &&
-                       !request->is_sent_once && !sdbs__params_have_condition(&request->form) &&
+                       *self->stats->place.domain && !sdbs__form_has_failed(&request->form) &&
+                       !request->skips_rate_limit && !request->is_sent_once &&
+                       !sdbs__params_have_condition(&request->form) &&
                        (!request->fence.expires_at || request->fence.renew);
 
     self->combining =

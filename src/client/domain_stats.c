@@ -8,7 +8,8 @@
 #include "wire/reply.h"
 
 enum {
-    MAX_DOMAINS = 20000
+    MAX_DOMAINS = 20000,
+    MAX_ON_TRUST = 1000
 };
 
 struct sdbs_stats {
@@ -21,7 +22,8 @@ static sdbs__domain_stats **bucket_of(sdbs__stats_map *map, const char *domain)
     return &map->buckets[sdbs__name_hash(domain) % SDBS__COUNT(map->buckets)];
 }
 
-sdbs__domain_stats *sdbs__stats_map_find(sdbs__stats_map *map, const sdbs_place *place)
+/* It adds a record only while there are fewer than `room`. */
+static sdbs__domain_stats *find(sdbs__stats_map *map, const sdbs_place *place, size_t room)
 {
     const char *domain = place->domain;
     sdbs__domain_stats **slot = bucket_of(map, domain);
@@ -30,13 +32,45 @@ sdbs__domain_stats *sdbs__stats_map_find(sdbs__stats_map *map, const sdbs_place 
     while (*slot && (strcmp((*slot)->place.domain, domain) != 0 ||
                      strcmp((*slot)->place.location, place->location) != 0))
         slot = &(*slot)->next;
-    if (!*slot && *domain && map->count < MAX_DOMAINS && (*slot = calloc(1, sizeof(**slot)))) {
+    if (!*slot && *domain && map->count < room && (*slot = calloc(1, sizeof(**slot)))) {
         (*slot)->place = *place;
         map->count++;
     }
     sdbs__domain_stats *found = *slot ? *slot : &map->rest;
     sdbs__unlock();
     return found;
+}
+
+sdbs__domain_stats *sdbs__stats_map_find(sdbs__stats_map *map, const sdbs_place *place)
+{
+    return find(map, place, MAX_DOMAINS);
+}
+
+sdbs__domain_stats *sdbs__stats_map_find_on_trust(sdbs__stats_map *map, const sdbs_place *place)
+{
+    return find(map, place, MAX_ON_TRUST);
+}
+
+static bool is_known_to_exist(sdbs__stats_map *map, const char *domain)
+{
+    sdbs_place place = {0};
+
+    snprintf(place.domain, sizeof(place.domain), "%s", domain);
+
+    const sdbs__domain_stats *stats = find(map, &place, 0);
+    sdbs__lock();
+    bool exists = stats != &map->rest && stats->exists;
+    sdbs__unlock();
+    return exists;
+}
+
+sdbs__tally *sdbs__domain_tally(sdbs__stats_map *map, const char *domain, sdbs__action action)
+{
+    sdbs__table_stats *stats = sdbs__table_stats_find(&map->tables, SDBS__NAME_ON_TRUST, domain);
+
+    if (stats == &map->tables.rest && domain && is_known_to_exist(map, domain))
+        stats = sdbs__table_stats_find(&map->tables, SDBS__NAME_OF_DOMAIN, domain);
+    return &stats->by_action[action];
 }
 
 static void count(sdbs__domain_stats *stats, const sdbs__attempt_report *attempt)
@@ -52,6 +86,7 @@ static void count(sdbs__domain_stats *stats, const sdbs__attempt_report *attempt
     counters->latency_us += (uint64_t)attempt->latency;
     counters->max_latency_us = SDBS__MAX(counters->max_latency_us, (uint64_t)attempt->latency);
     stats->box_usage += attempt->box_usage;
+    stats->exists = stats->exists || attempt->shows_domain;
 }
 
 void sdbs__domain_stats_record(sdbs__domain_stats *stats, const sdbs__logger *logger,

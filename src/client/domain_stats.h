@@ -26,6 +26,7 @@ typedef struct sdbs__domain_stats {
     sdbs_place place;
     sdbs_domain_stats counters; /* but for the fields that a snapshot fills in */
     uint64_t box_usage;
+    bool exists; /* or did, as an answer has shown */
     sdbs__health health;
     sdbs__rate_limit rate_limit;
     double logged_rate; /* at its last answer */
@@ -40,13 +41,18 @@ typedef struct sdbs__domain_stats {
 typedef struct sdbs__stats_map {
     sdbs__domain_stats *buckets[256];
     size_t count;
-    sdbs__domain_stats
-        rest; /* for requests with no domain, and domains that there is no room for */
+    sdbs__domain_stats rest; /* for requests with no domain, and domains with no record */
     sdbs__table_stats_map tables;
     uint64_t surveys;
 } sdbs__stats_map;
 
 sdbs__domain_stats *sdbs__stats_map_find(sdbs__stats_map *map, const sdbs_place *place);
+
+/* For a domain that may not exist. Those get little room, so that they cannot crowd out others. */
+sdbs__domain_stats *sdbs__stats_map_find_on_trust(sdbs__stats_map *map, const sdbs_place *place);
+
+/* What counts the operations on a plain domain, whose name may be NULL or invalid. */
+sdbs__tally *sdbs__domain_tally(sdbs__stats_map *map, const char *domain, sdbs__action action);
 
 /* One attempt that has ended. */
 typedef struct sdbs__attempt_report {
@@ -56,7 +62,8 @@ typedef struct sdbs__attempt_report {
     uint64_t box_usage;
     bool is_retry;
     bool throttled;
-    bool answered; /* by the service, with a result or a refusal that is no fault of its own */
+    bool answered;     /* by the service, with a result or a refusal that is no fault of its own */
+    bool shows_domain; /* to exist */
     bool is_rate_limited; /* so its answer tells of the domain's limit */
 } sdbs__attempt_report;
 

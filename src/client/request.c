@@ -210,13 +210,20 @@ static sdbs__outcome read_reply(request_task *self, const sdbs__transfer *transf
     sdbs__reply reply = {0};
     sdbs__outcome outcome =
         sdbs__classify(&reply, &loop->parser, &asked, transfer, &self->task.error);
+    bool shows_domain = outcome.kind == SDBS__THROTTLED ||
+                        (!sdbs__task_failed(&self->task) && asked.action != SDBS__DELETE_DOMAIN);
 
+    if (shows_domain && !*self->stats->place.domain) {
+        self->stats = sdbs__stats_map_find(&loop->client->stats, &request->place);
+        sdbs__combining_init(self);
+    }
     sdbs__domain_stats_record(
         self->stats, &loop->logger,
         &(sdbs__attempt_report){asked.action, transfer, sdbs__now() - self->attempts.sent_at,
                                 reply.box_usage, .is_retry = self->attempts.failed > 0,
                                 .throttled = outcome.kind == SDBS__THROTTLED,
                                 .answered = outcome.from_service && outcome.kind == SDBS__FINAL,
+                                .shows_domain = shows_domain,
                                 .is_rate_limited = is_rate_limited(self) && !self->probing});
     account_for_all(self, reply.box_usage, outcome);
     note_health(self, transfer, outcome);
@@ -512,7 +519,7 @@ void sdbs__request_send(sdbs__task *parent, sdbs__request *request, sdbs__step *
         return;
     }
     self->request = *request;
-    self->stats = sdbs__stats_map_find(&client->stats, &request->place);
+    self->stats = sdbs__stats_map_find_on_trust(&client->stats, &request->place);
     sdbs__combining_init(self);
     /* Writes that lost their fence together would all claim the one turn that they had. */
     if (request->has_send_slot && sdbs__may_combine(self))

@@ -4,7 +4,8 @@
 
 #include "base/text.h"
 
-static const size_t max_names[] = {[SDBS__NAME_OF_DOMAIN] = 250, [SDBS__NAME_OF_TABLE] = 1000};
+static const size_t max_names[] = {
+    [SDBS__NAME_ON_TRUST] = 25, [SDBS__NAME_OF_DOMAIN] = 250, [SDBS__NAME_OF_TABLE] = 1000};
 
 sdbs__table_stats *sdbs__table_stats_find(sdbs__table_stats_map *map, sdbs__name_kind kind,
                                           const char *name)

@@ -13,8 +13,9 @@ typedef struct sdbs__table_stats {
     uint64_t survey; /* the number of the latest */
 } sdbs__table_stats;
 
-/* Each has room of its own, so that no run of misspelt domains can crowd out a table. */
+/* Each has room of its own, so that no run of misspelt domains can crowd out real ones. */
 typedef enum sdbs__name_kind {
+    SDBS__NAME_ON_TRUST, /* of a domain that may not exist */
     SDBS__NAME_OF_DOMAIN,
     SDBS__NAME_OF_TABLE
 } sdbs__name_kind;
@@ -38,12 +39,6 @@ static inline size_t sdbs__name_hash(const char *name)
 /* `name` may be NULL, or no valid name. Only a name's first use allocates. */
 sdbs__table_stats *sdbs__table_stats_find(sdbs__table_stats_map *map, sdbs__name_kind kind,
                                           const char *name);
-
-static inline sdbs__tally *sdbs__tally_find(sdbs__table_stats_map *map, sdbs__name_kind kind,
-                                            const char *name, sdbs__action action)
-{
-    return &sdbs__table_stats_find(map, kind, name)->by_action[action];
-}
 
 void sdbs__table_stats_dispose(sdbs__table_stats_map *map);
 

@@ -76,8 +76,7 @@ static sdbs_status open_query(sdbs_cursor **out, sdbs_client *client, const char
         return SDBS__NO_MEMORY(error);
     }
     sdbs__skim_from(domain, expression);
-    self->cursor.tally =
-        sdbs__tally_find(&client->stats.tables, SDBS__NAME_OF_DOMAIN, domain, SDBS__SELECT);
+    self->cursor.tally = sdbs__domain_tally(&client->stats, domain, SDBS__SELECT);
     *out = &self->cursor;
     return SDBS_OK;
 }

@@ -60,8 +60,10 @@ void sdbs__table_lock(sdbs_table *table);
 
 static inline sdbs__tally *sdbs__table_tally(const sdbs_table *table, sdbs__action action)
 {
-    return sdbs__tally_find(&table->client->stats.tables, SDBS__NAME_OF_TABLE, table->opened->table,
-                            action);
+    sdbs__table_stats_map *map = &table->client->stats.tables;
+
+    return &sdbs__table_stats_find(map, SDBS__NAME_OF_TABLE, table->opened->table)
+                ->by_action[action];
 }
 
 #endif

@@ -6,6 +6,7 @@
 
 enum {
     MOST_WRITES = 3000,
+    MOST_RECORDS = 20000, /* of domains, in a client */
     DENIED = 403
 };
 
@@ -393,6 +394,63 @@ TEST(a_batch_waits_for_each_of_its_items_and_holds_them_all)
     assert_in_table("j", "a=3");
 }
 
+/* Each reply is scripted, so that the mock needs none of the domains. */
+static void use_other_domains(size_t count, bool exist)
+{
+    for (size_t i = 0; i < count; i++) {
+        char domain[32];
+        sdbs_item *item = NULL;
+
+        snprintf(domain, sizeof(domain), "other%zu", i);
+        if (exist)
+            SCRIPT(.kind = SDBS_MOCK_FAULT_REPLY, .http_status = 200,
+                   .body = "<GetAttributesResponse><GetAttributesResult/></GetAttributesResponse>");
+        assert_int_equal(sdbs_domain_get(&item, client, domain, "x", NULL, NULL),
+                         exist ? SDBS_ERR_NOT_FOUND : SDBS_ERR_NO_SUCH_DOMAIN);
+    }
+}
+
+static void write_to_two_domains_after_many_others(bool others_exist)
+{
+    static const char *const domains[] = {"first", "second"};
+    const sdbs_attr attr = SDBS_ATTR("a", "1");
+
+    for (size_t i = 0; i < COUNT(domains); i++)
+        OK(sdbs_domain_create(client, domains[i], NULL, &err));
+    start(true, false);
+    use_other_domains(MOST_RECORDS, others_exist);
+    set_mock("write-rate=25");
+    sdbs_mock_clear_log(mock);
+    for (; submitted < 200; submitted++) {
+        char item[32];
+
+        snprintf(item, sizeof(item), "i%zu", submitted);
+        outcomes[submitted] = (outcome){0};
+        OK(sdbs_loop_submit(loop,
+                            SDBS_OP(SDBS_OP_DOMAIN_PUT, .domain = domains[submitted % 2],
+                                    .item = item, .attrs = &attr, .attr_count = 1),
+                            keep_outcome, &outcomes[submitted], &err));
+    }
+    assert_int_equal(run_and_count(SDBS_OK), 200);
+    assert_int_equal(count_accepted("BatchPutAttributes") > 0, !others_exist);
+    for (size_t i = 0; i < 200; i++) {
+        char item[32];
+
+        snprintf(item, sizeof(item), "i%zu", i);
+        assert_stored(domains[i % 2], item, "a=1");
+    }
+}
+
+TEST(domains_that_the_client_has_no_room_for_are_not_combined)
+{
+    write_to_two_domains_after_many_others(true);
+}
+
+TEST(absent_domains_leave_room_for_real_ones)
+{
+    write_to_two_domains_after_many_others(false);
+}
+
 static void reshard(void *data)
 {
     sdbs_status *status = data;
@@ -459,6 +517,8 @@ int main(void)
         CASE(one_items_writes_keep_their_order_in_a_table),
         CASE(a_write_that_gives_up_waiting_for_its_item_lets_no_later_one_pass),
         CASE(a_batch_waits_for_each_of_its_items_and_holds_them_all),
+        CASE(domains_that_the_client_has_no_room_for_are_not_combined),
+        CASE(absent_domains_leave_room_for_real_ones),
         CASE(combined_writes_go_on_through_a_reshard),
         CASE(single_writes_go_on_through_a_reshard),
     };

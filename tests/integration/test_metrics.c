@@ -235,7 +235,7 @@ TEST(each_combined_or_cancelled_write_counts_once)
     assert_true(value_of("box_usage_seconds_total" PUTS "}") > 0);
 }
 
-TEST(endless_domains_share_one_name_and_crowd_out_no_table)
+TEST(absent_domains_share_one_name_and_crowd_out_no_other)
 {
     sdbs_domain_info info;
     char name[32];
@@ -248,9 +248,12 @@ TEST(endless_domains_share_one_name_and_crowd_out_no_table)
     }
     create_hashed(1);
     put("x");
+    for (int i = 0; i < 3; i++)
+        OK(sdbs_domain_metadata(&info, client, DOMAIN, NULL, &err));
 
-    assert_int_equal(count_lines_with("\nsdbshard_operations_total{table=\"stray"), 250);
-    assert_sample("operations_total" OF("", "DomainMetadata") "}", 10);
+    assert_int_equal(count_lines_with("\nsdbshard_operations_total{table=\"stray"), 25);
+    assert_sample("operations_total" OF("", "DomainMetadata") "}", 260 - 25 + 1);
+    assert_sample("operations_total" OF(DOMAIN, "DomainMetadata") "}", 2);
     assert_sample("operations_total" PUTS "}", 1);
 }
 
@@ -325,7 +328,7 @@ int main(void)
         CASE(the_histogram_is_cumulative),
         CASE(box_usage_is_what_the_replies_said_in_seconds),
         CASE(each_combined_or_cancelled_write_counts_once),
-        CASE(endless_domains_share_one_name_and_crowd_out_no_table),
+        CASE(absent_domains_share_one_name_and_crowd_out_no_other),
         CASE(fill_is_as_last_measured),
         CASE(domains_that_have_left_are_forgotten),
         CASE(a_domains_writes_leave_out_reads_and_throttled_attempts),
