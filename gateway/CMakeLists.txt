@@ -5,6 +5,7 @@ add_library(sdbshard_gateway_relay OBJECT
   listing.c
   names.c
   operation.c
+  queue.c
   relay.c
   report.c
   results.c

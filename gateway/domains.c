@@ -69,9 +69,18 @@ static sdbs_status delete_domain(relay_call *call, sdbs_error **error)
     const char *name = call->command.domain.bytes;
     sdbs_status status = sdbs_domain_drop(client, name, IF_PLAIN(call), error);
 
-    if (turns_out(status, SDBS_ERR_IS_TABLE, error))
-        status = sdbs_table_drop(client, name, IN_TIME(call), error);
-    return turns_out(status, SDBS_ERR_NO_SUCH_TABLE, error) ? SDBS_OK : status;
+    if (!turns_out(status, SDBS_ERR_IS_TABLE, error))
+        return status;
+    status = sdbs_table_drop(client, name, IN_TIME(call), error);
+    if (status < 0 && !turns_out(status, SDBS_ERR_NO_SUCH_TABLE, error))
+        return status;
+
+    /* A domain that the table hid would now come back, with the items that it once held. */
+    status = sdbs_domain_drop(client, name, IF_PLAIN(call), error);
+    return turns_out(status, SDBS_ERR_IS_TABLE, error) ||
+                   turns_out(status, SDBS_ERR_IN_TABLE, error)
+               ? SDBS_OK
+               : status;
 }
 
 /* Of a domain at another location, the library tells only the sum of the three sizes. */

@@ -6,7 +6,8 @@
 enum {
     /* An operation takes three times the memory of a call that waits, and this many keep all the
      * library's connections and batches full. */
-    MOST_ROUTED = 2048
+    ITEM_SLOTS = 2048,
+    SELECT_SLOTS = 48 /* each may hold some megabytes of its domains' pages */
 };
 
 static void perform_on_worker(sdbs__link *job)
@@ -27,7 +28,8 @@ bool relay_open(gateway_relay *relay)
 {
     sdbs_error *error = NULL;
 
-    sdbs__list_init(&relay->queue);
+    queue_init(&relay->item_queue, ITEM_SLOTS);
+    queue_init(&relay->select_queue, SELECT_SLOTS);
     table_cache_init(&relay->tables);
     if (sdbs_loop_accept_wakes(relay->loop, collect_from_workers, relay, &error) < 0) {
         report("%s", sdbs_error_message(error));
@@ -51,9 +53,9 @@ static bool is_overdue(sdbs__link *job)
 
 void relay_sweep(gateway_relay *relay)
 {
-    while (!sdbs__list_is_empty(&relay->queue) && is_overdue(relay->queue.next))
-        call_turn_away(SDBS__OWNER(sdbs__list_shift(&relay->queue), relay_call, link));
-    for (sdbs__link *job; (job = workers_withdraw(relay->workers, is_overdue));)
+    for (sdbs__link *job; (job = queue_withdraw(&relay->item_queue, is_overdue)) ||
+                          (job = queue_withdraw(&relay->select_queue, is_overdue)) ||
+                          (job = workers_withdraw(relay->workers, is_overdue));)
         call_turn_away(SDBS__OWNER(job, relay_call, link));
 }
 
@@ -63,12 +65,12 @@ static void route_queued(gateway_relay *relay)
     if (relay->is_dequeuing)
         return;
     relay->is_dequeuing = true;
-    while (relay->routed_count < MOST_ROUTED && !sdbs__list_is_empty(&relay->queue)) {
-        relay_call *call = SDBS__OWNER(sdbs__list_shift(&relay->queue), relay_call, link);
+    for (sdbs__link *job;
+         (job = queue_take(&relay->item_queue)) || (job = queue_take(&relay->select_queue));) {
+        relay_call *call = SDBS__OWNER(job, relay_call, link);
 
         call->is_routed = true;
-        relay->routed_count++;
-        route_start(call);
+        route_call(call);
     }
     relay->is_dequeuing = false;
 }
@@ -121,6 +123,18 @@ static bool is_for_whole_domains(server_action action)
            action == ACTION_LIST_DOMAINS || action == ACTION_DOMAIN_METADATA;
 }
 
+static void enqueue(relay_call *call)
+{
+    gateway_relay *relay = call->relay;
+    server_action action = call->command.action;
+
+    call->lane = queue_lane_for(action == ACTION_SELECT ? &relay->select_queue : &relay->item_queue,
+                                call->domain ? call->domain : "",
+                                action != ACTION_SELECT && action != ACTION_GET);
+    queue_add(call->lane, &call->link);
+    route_queued(relay);
+}
+
 void relay_start(relay_call *call, const server_request *request)
 {
     gateway_relay *relay = call->relay;
@@ -132,11 +146,13 @@ void relay_start(relay_call *call, const server_request *request)
     call->is_in_flight = true;
     relay->vitals.requests_in_flight++;
     call->deadline_ms = monotonic_ms() + relay->options->timeout_ms;
-    if (!is_for_whole_domains(call->command.action)) {
-        sdbs__list_append(&relay->queue, &call->link);
-        route_queued(relay);
-    } else if (!workers_submit(relay->workers, &call->link)) {
-        call_turn_away(call);
+    if (is_for_whole_domains(call->command.action)) {
+        if (!workers_submit(relay->workers, &call->link))
+            call_turn_away(call);
+    } else if (route_check(call)) {
+        enqueue(call);
+    } else {
+        call_finish(call);
     }
 }
 
@@ -165,7 +181,7 @@ void call_finish(relay_call *call)
     if (call->is_in_flight)
         relay->vitals.requests_in_flight--;
     if (call->is_routed)
-        relay->routed_count--;
+        queue_release(call->lane);
     command_dispose(&call->command);
     call->on_answered(call);
     route_queued(relay);

@@ -10,6 +10,7 @@
 
 #include "gateway/admin/admin.h"
 #include "gateway/options.h"
+#include "gateway/queue.h"
 #include "gateway/tables.h"
 #include "gateway/workers.h"
 #include "server/command.h"
@@ -21,8 +22,8 @@ typedef struct gateway_relay {
     server_credentials *credentials;
     table_cache tables;
     worker_pool *workers;
-    sdbs__link queue; /* of the calls that wait for their turn on the loop */
-    size_t routed_count;
+    call_queue item_queue;
+    call_queue select_queue;
     bool is_dequeuing;
     gateway_vitals vitals;
 } gateway_relay;
@@ -36,8 +37,9 @@ typedef struct relay_call {
     server_reply reply;
     int64_t deadline_ms;
     double box_usage;
-    char code[64];   /* a copy of SimpleDB's, for the reply */
-    sdbs__link link; /* while it waits for its turn, a table or a worker */
+    char code[64];    /* a copy of SimpleDB's, for the reply */
+    sdbs__link link;  /* while it waits for its turn, a table or a worker */
+    queue_lane *lane; /* in which it waits for its turn, or did */
     bool is_in_flight;
     bool is_routed;
 
@@ -82,8 +84,10 @@ bool refuse_overload(relay_call *call);
 /* The same, and finishes the call. */
 void call_turn_away(relay_call *call);
 
-/* route.c: finishes the call when it is over. */
-void route_start(relay_call *call);
+/* route.c: the first sets `domain`, or records a refusal. The second finishes the call in the end.
+ */
+bool route_check(relay_call *call);
+void route_call(relay_call *call);
 
 /* domains.c: blocks, and leaves the call for the loop's thread to finish. */
 void domains_perform(relay_call *call);

@@ -11,8 +11,6 @@ enum {
     FRESH_MS = 2000
 };
 
-static void route(relay_call *call);
-
 static void fail(relay_call *call, const sdbs_error *error)
 {
     if (call->next_item > 0) /* of a batch, which is thus partly applied */
@@ -52,7 +50,7 @@ static void on_opened(sdbs_result *result, void *data)
         relay_call *call = SDBS__OWNER(sdbs__list_shift(&waiting), relay_call, link);
 
         if (result->status == SDBS_OK || result->status == SDBS_ERR_NO_SUCH_TABLE)
-            route(call);
+            route_call(call);
         else
             fail(call, result->error);
     }
@@ -64,7 +62,7 @@ static void open_table(relay_call *call)
     table_cache *tables = &call->relay->tables;
 
     if (table_cache_find(tables, call->domain)) {
-        route(call);
+        route_call(call);
         return;
     }
 
@@ -86,14 +84,14 @@ static void forget_table_and_route(relay_call *call)
 
     if (entry && entry->table == call->table)
         table_cache_forget(entry);
-    route(call);
+    route_call(call);
 }
 
 static void succeed(relay_call *call, const sdbs_result *result)
 {
     if (call->is_one_by_one && ++call->next_item < call->command.item_count) {
         call->routings = 0;
-        route(call);
+        route_call(call);
         return;
     }
     result_write(call, result);
@@ -107,14 +105,17 @@ static void on_bad_id(relay_call *call, const sdbs_error *error)
 
     if (command->action == ACTION_BATCH_DELETE && !call->is_one_by_one) {
         call->is_one_by_one = true;
-        route(call);
+        route_call(call);
     } else if (command_is_put(command)) {
+        /* The library's advice, after the semicolon, is for C programs. */
+        const char *cause = error ? sdbs_error_message(error) : "";
+
         (void)REFUSE(&call->reply, InvalidParameterValue,
-                     "An item's name must be an ID of the table %s%s%.200s. In a tagged table, get "
+                     "An item's name must be an ID of the table %s%s%.*s. In a tagged table, get "
                      "the item sdbshard:next-id for a new one.",
                      EXCERPT(command->domain),
                      error ? ": " : ", which has no NUL and is spelled as the table spells it",
-                     error ? sdbs_error_message(error) : "");
+                     (int)strcspn(cause, ";"), cause);
         count_refusal(call->relay, REFUSED_INVALID);
         call_finish(call);
     } else if (command->condition.value) {
@@ -218,7 +219,7 @@ static void select_with_nul(relay_call *call)
     call_finish(call);
 }
 
-static void route(relay_call *call)
+void route_call(relay_call *call)
 {
     table_entry *entry = call->domain ? table_cache_find(&call->relay->tables, call->domain) : NULL;
 
@@ -255,13 +256,9 @@ static bool check_select(relay_call *call)
     return true;
 }
 
-void route_start(relay_call *call)
+bool route_check(relay_call *call)
 {
     call->domain = call->command.domain.bytes;
-    if (call->command.action != ACTION_SELECT || check_select(call)) {
-        route(call);
-    } else {
-        count_refusal(call->relay, REFUSED_INVALID);
-        call_finish(call);
-    }
+    return call->command.action != ACTION_SELECT || check_select(call) ||
+           count_refusal(call->relay, REFUSED_INVALID);
 }

@@ -69,4 +69,14 @@ sdbs_status sdbs__table_name_check(const char *name, sdbs_error *error);
 bool sdbs__is_location_name(const char *text);
 sdbs_status sdbs__location_name_check(const char *name, sdbs_error *error);
 
+/* For a hash table of domains or tables. */
+static inline size_t sdbs__name_hash(const char *name)
+{
+    size_t hash = 0;
+
+    for (; *name; name++)
+        hash = hash * 31 + (unsigned char)*name;
+    return hash;
+}
+
 #endif

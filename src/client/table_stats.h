@@ -27,15 +27,6 @@ typedef struct sdbs__table_stats_map {
     sdbs__table_stats rest; /* for operations with no name, and names that there is no room for */
 } sdbs__table_stats_map;
 
-static inline size_t sdbs__name_hash(const char *name)
-{
-    size_t hash = 0;
-
-    for (; *name; name++)
-        hash = hash * 31 + (unsigned char)*name;
-    return hash;
-}
-
 /* `name` may be NULL, or no valid name. Only a name's first use allocates. */
 sdbs__table_stats *sdbs__table_stats_find(sdbs__table_stats_map *map, sdbs__name_kind kind,
                                           const char *name);

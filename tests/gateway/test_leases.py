@@ -51,13 +51,13 @@ class Leases(WireCase):
         self.assertEqual(len(self.ok(self.select(by_name, tokens[0])).item_names()), 20)
         self.refused(self.select(by_a, tokens[1]), 400, "UnsupportedNextToken")
 
-    def test_a_plain_domain_comes_back_when_the_table_that_hid_it_is_deleted(self):
+    def test_a_plain_domain_is_deleted_with_the_table_that_hid_it(self):
         for action, params in every_action("abc")[:3]:
             self.ok(self.direct.call(action, params))
         self.tool("create", "abc", "--hash", *QUICK)
         self.serve()
         self.ok(self.call("DeleteDomain"))
-        self.assertEqual(self.get("i"), [("a", "1")])
+        self.assertEqual(self.mock.domains(), ["sdbshard"])
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """A gateway in front of a SimpleDB that is slow."""
 
 import resource
+import select
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
@@ -36,6 +37,27 @@ class Overload(WireCase):
             line.sendall(request)
         for line in lines:
             self.ok(read_reply(line))
+
+    def test_few_selects_run_at_once_and_a_slow_domain_leaves_room_for_others(self):
+        self.serve("--timeout-ms", "600000", "--no-hedging")
+        self.addCleanup(self.gateway.kill)
+        for domain in "abc", "other":
+            self.ok(self.client.call("CreateDomain", {"DomainName": domain}))
+        self.script("delay", action="Select", domain="abc", delay_ms=60000, times=100)
+        request = self.client.request_bytes("Select", {"SelectExpression": "select * from abc"})
+        lines = [self.connection() for _ in range(100)]
+        for line in lines:
+            line.sendall(request)
+
+        def running():
+            return sum((entry["action"], entry["domain"]) == ("Select", "abc")
+                       for entry in self.log())
+
+        self.wait_until(lambda: running() >= 36)
+        self.ok(self.select("select * from other"))
+        self.ok(self.put("i", ("a", "1")))
+        self.assertEqual(running(), 36)
+        self.assertEqual(select.select(lines, [], [], 0)[0], [])
 
     def test_slow_actions_on_whole_domains_give_503_too(self):
         self.serve("--timeout-ms", "300")
