@@ -16,7 +16,7 @@ files run .ci/run '*.sh' | xargs -0 shellcheck --external-sources
 files '*.py' | xargs -0 /usr/bin/python3 -m flake8 --max-line-length 100
 files 'tests/support/*.py' 'tests/faults/*.py' 'tests/bench/*.py' 'tests/packaging/*.py' \
     'tests/compat/*.py' 'tests/sim/*.py' 'tests/gateway/*.py' 'scripts/*.py' 'examples/*.py' \
-    ':!tests/*/test_*.py' |
+    tests/mock/wire.py ':!tests/*/test_*.py' |
     xargs -0 /usr/bin/python3 -m mypy --strict --cache-dir "$build/mypy"
 
 # clang-tidy needs a file's headers, and this example is built only where MariaDB's are found.
