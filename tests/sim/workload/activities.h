@@ -43,6 +43,7 @@ sim_activity_fn sim_split;
 sim_activity_fn sim_reshard;
 sim_activity_fn sim_merge;
 sim_activity_fn sim_move;
+sim_activity_fn sim_move_table;
 
 /* audit.c: reads the domains themselves, when nobody else is at work. */
 sim_activity_fn sim_audit;

@@ -120,6 +120,8 @@ void sim_run_campaign(void)
     sim_calm_down();
     if (sim_percent(10))
         sim_run_command(sim_split, table);
+    else if (sim_percent(40))
+        sim_insert_past_full_domains_in_a_move(table);
     sim_conclude();
     if (world.violations.count > 0)
         return;

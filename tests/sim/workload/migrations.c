@@ -174,7 +174,7 @@ void sim_merge(const sim_actor *actor)
 }
 
 /* Some domain goes to the other location. Any others that are named may be there already. */
-void sim_move(const sim_actor *actor)
+static void move(const sim_actor *actor, bool names_domains)
 {
     sdbs_table_info *info = survey(actor);
     migration self = {0};
@@ -185,7 +185,7 @@ void sim_move(const sim_actor *actor)
     const sdbs_shard_info *first = pick_shard(info);
     draw_options(&self);
     self.options.location = sim_location_name(*first->location ? SIM_HOME : SIM_FAR);
-    if (sim_percent(65)) {
+    if (names_domains) {
         name_domain(&self, first->domain);
         for (size_t more = sim_below(MOST_NAMED); more > 0; more--)
             name_domain(&self, pick_shard(info)->domain);
@@ -193,4 +193,14 @@ void sim_move(const sim_actor *actor)
     sdbs_table_info_free(info);
     begin(&self, actor, "move");
     end(&self, sdbs_table_move(actor->handle, self.domains, self.count, &self.options, &self.err));
+}
+
+void sim_move(const sim_actor *actor)
+{
+    move(actor, sim_percent(65));
+}
+
+void sim_move_table(const sim_actor *actor)
+{
+    move(actor, false);
 }

@@ -201,12 +201,13 @@ static bool is_new_for_the_migration(const sim_domain *domain)
     return sim_layout_migrates_with(sim_layout_now(), domain->name);
 }
 
-/* Tags then rotate under the migration (F4), and inserts that it has a note of change their IDs. */
-static void fill_domains_during_a_copy(void)
+static bool can_rotate_by_filling(void)
 {
-    if (world.plan.kind != SDBS_TABLE_TAGGED || !world.plan.fills_domains ||
-        !await_phase(SDBS_SPLIT_COPYING))
-        return;
+    return world.plan.kind == SDBS_TABLE_TAGGED && world.plan.fills_domains;
+}
+
+static void fill_some_old_domains(void)
+{
     for (size_t i = 0; i < world.domains.count; i++) {
         const sim_domain *domain = &world.domains.at[i];
 
@@ -214,6 +215,33 @@ static void fill_domains_during_a_copy(void)
             sim_percent(50))
             sim_fill(*domain);
     }
+}
+
+/* Tags then rotate under the migration (F4). */
+static void fill_domains_during_a_copy(void)
+{
+    if (can_rotate_by_filling() && await_phase(SDBS_SPLIT_COPYING))
+        fill_some_old_domains();
+}
+
+void sim_insert_past_full_domains_in_a_move(sim_table *table)
+{
+    const sim_actor *inserters[4];
+
+    if (!can_rotate_by_filling() || world.plan.domains == 1)
+        return;
+
+    const sim_actor *mover = sim_command_start(sim_move_table, table);
+    while (!strstr(sim_layout_field(sim_layout_now(), "split"), "copying:2:")) {
+        if (sim_actor_join(mover, sim_now() + SIM_MS(200)))
+            return;
+    }
+    fill_some_old_domains();
+    for (size_t i = 0; i < SDBS__COUNT(inserters); i++)
+        inserters[i] = sim_command_start(sim_insert, table);
+    for (size_t i = 0; i < SDBS__COUNT(inserters); i++)
+        sim_command_wait(inserters[i]);
+    sim_command_wait(mover);
 }
 
 /* An insert that has applied unheard is then routed by an active list that has changed. */

@@ -10,6 +10,12 @@ void sim_nemesis_start(void);
 /* Nothing restarts them, so writers and the last `maintain` must cope with the split they leave. */
 void sim_kill_operators(void);
 
+/*
+ * An insert that the migration has a note of then goes to another tag that moves, after the copy.
+ * Chance alone almost never brings that about. It is for the main thread, once the world is calm.
+ */
+void sim_insert_past_full_domains_in_a_move(sim_table *table);
+
 /* Its faults, for a workload that must time them itself. */
 void sim_kill(const sim_actor *victim);
 void sim_fill(sim_domain domain);
