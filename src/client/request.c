@@ -372,13 +372,20 @@ static sdbs_status start_transfer(request_task *self)
     return SDBS_OK;
 }
 
+/* The table's layout has changed, or the plain domain is plain no longer (W5). */
+static bool is_fence_lost(sdbs_status status)
+{
+    return status == SDBS__LEASE_EXPIRED || status == SDBS_ERR_IS_TABLE ||
+           status == SDBS_ERR_IN_TABLE;
+}
+
 static void on_fence_renewed(sdbs__task *task)
 {
     request_task *self = SDBS__STEP(task, request_task);
 
     if (sdbs__task_failed(task))
         self->last_failure.status = SDBS_OK; /* the catalog's failure is the one to tell */
-    if (task->error.status == SDBS__LEASE_EXPIRED)
+    if (is_fence_lost(task->error.status))
         sdbs__combine_share_lost_fence(self);
     attempt(task);
 }

@@ -313,6 +313,42 @@ TEST(a_queue_longer_than_the_lease_is_combined_to_its_end)
     assert_int_equal(table_item_count(), MOST_WRITES);
 }
 
+/* Each would otherwise use one of the domain's turns to learn it, and hold up the writes behind it.
+ */
+TEST(plain_writes_that_wait_learn_of_an_adoption_together)
+{
+    enum {
+        WRITES = 1000,
+        DIRECTORY_LEASE_MS = 10000
+    };
+    sdbs_client *other = open_client((sdbs_client_options){0});
+    char item[16];
+    size_t refused = 0;
+
+    start_throttled(true, false);
+    set_mock("write-rate=2");
+    for (int i = 0; i < WRITES; i++) {
+        snprintf(item, sizeof(item), "i%d", i);
+        submit(item, "1", SDBS_CALL_OPTIONS(.outside_tables = true, .timeout_ms = 30000));
+    }
+    while (outcomes[0].calls == 0)
+        sdbs_loop_poll(loop, 100, NULL);
+    OK(sdbs_table_adopt_hashed(other, DOMAIN, (const char *const[]){DOMAIN}, 1, NULL, NULL, &err));
+    sdbs_client_close(other);
+
+    size_t stored = run_and_count(SDBS_OK);
+    for (size_t i = 0; i < WRITES; i++)
+        refused += outcomes[i].status == SDBS_ERR_IS_TABLE && !outcomes[i].may_have_applied;
+    assert_in_range(refused, WRITES / 10, WRITES - 1);
+    assert_int_equal(stored + refused, WRITES);
+
+    OK(sdbs_domain_delete_item(client, DOMAIN, "i0", NULL, &err));
+
+    const sdbs_mock_log *log = read_log();
+    assert_in_range(log->requests[log->count - 1]->time_ms - log->requests[0]->time_ms, 0,
+                    DIRECTORY_LEASE_MS);
+}
+
 /* Each item gets puts of rising values, with a delete and conditional puts among them. */
 static void write_each_item_in_order(bool has_table)
 {
@@ -513,6 +549,7 @@ int main(void)
         CASE(cancelling_any_write_of_a_batch_ends_only_that_one),
         CASE(closing_the_loop_ends_the_writes_of_a_batch_in_doubt),
         CASE(a_queue_longer_than_the_lease_is_combined_to_its_end),
+        CASE(plain_writes_that_wait_learn_of_an_adoption_together),
         CASE(one_items_writes_keep_their_order_in_a_domain),
         CASE(one_items_writes_keep_their_order_in_a_table),
         CASE(a_write_that_gives_up_waiting_for_its_item_lets_no_later_one_pass),
