@@ -13,6 +13,11 @@ for scenario in fleet split catalog-outage early-drop lost-replies; do
     "$fast" "$scenario"
 done
 
+for scenario in adoption combining; do
+    echo "$scenario:"
+    "$fast" "$scenario" 1 10
+done
+
 (cd "$1" && ctest --output-on-failure --no-tests=error -R '^bench\.trouble$')
 
 # The last line ends in the digest, which must not depend on the build.

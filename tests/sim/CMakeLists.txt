@@ -50,6 +50,7 @@ target_link_libraries(sim_checker PUBLIC sim_kernel)
 
 add_library(sim_program STATIC
   run.c
+  scenarios/adoption.c
   scenarios/figure.c
   scenarios/growth.c
   scenarios/inserts.c

@@ -187,6 +187,20 @@ static void a_loop_keeps_an_items_order_but_for_lost_attempts(void **state)
     assert_broken("loop's writes out of order");
 }
 
+static void a_batch_that_a_write_has_left_is_sent_in_good_time(void **state)
+{
+    sim_op *op =
+        BEGIN(SIM_PUT, item("a"), .ordered_loop = 1, .excuses = SIM_FAILURE(SDBS_ERR_CANCELLED));
+
+    (void)state;
+    end_in_doubt(op, SDBS_ERR_CANCELLED);
+    sim_op_apply(op, op->item, send_attempt());
+    assert_broken("");
+    sim_sleep(SIM_SECONDS(LATENESS_S + 1));
+    sim_op_apply(op, op->item, send_attempt());
+    assert_broken("write after its call");
+}
+
 static void a_confirmed_full_holds_for_earlier_sendings(void **state)
 {
     sim_op *first = BEGIN(SIM_PUT, item("a"), .confirms_full = true);
@@ -279,6 +293,7 @@ int main(void)
         STORY(a_lost_reply_is_no_conflict),
         STORY(a_bulk_writer_keeps_an_items_order),
         STORY(a_loop_keeps_an_items_order_but_for_lost_attempts),
+        STORY(a_batch_that_a_write_has_left_is_sent_in_good_time),
         STORY(a_confirmed_full_holds_for_earlier_sendings),
         STORY(only_a_put_that_confirms_succeeds_by_an_earlier_sending),
         STORY(a_call_ends_once),

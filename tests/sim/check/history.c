@@ -38,6 +38,12 @@ bool sim_op_is_write(const sim_op *op)
     return op->kind <= SIM_DELETE_EXTRA;
 }
 
+bool sim_op_may_have_left_a_batch(const sim_op *op)
+{
+    return op->ordered_loop && op->may_have_applied &&
+           (op->status == SDBS_ERR_CANCELLED || op->status == SDBS_ERR_TIMEOUT);
+}
+
 sim_token sim_op_value(const sim_op *op)
 {
     while (op->repeats)

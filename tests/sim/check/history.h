@@ -154,6 +154,9 @@ void sim_op_apply(sim_op *op, sim_item *item, const sim_attempt *attempt);
 
 bool sim_op_is_write(const sim_op *op);
 
+/* Whether it may have stopped waiting for a combined batch, which is then still sent. */
+bool sim_op_may_have_left_a_batch(const sim_op *op);
+
 /* What a put stores: the token of its first sending. */
 sim_token sim_op_value(const sim_op *op);
 

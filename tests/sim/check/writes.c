@@ -99,6 +99,16 @@ static bool has_settled(const sim_op *op)
     return op->settles && op->status != SDBS_ERR_TIMEOUT && op->status != SDBS_ERR_CANCELLED;
 }
 
+/* A batch that a write has left was signed by then, so its fence ends no later than any other. */
+static bool was_sent_after_its_call(const sim_effect *effect)
+{
+    const sim_op *op = effect->op;
+
+    if (sim_op_may_have_left_a_batch(op))
+        return effect->at - op->end > op->history->lateness;
+    return effect->attempt->sent_at > op->end;
+}
+
 static sim_token bulk_writer_of(const sim_op *op)
 {
     return op->bulk_writer;
@@ -132,7 +142,7 @@ static void check_effect(sim_violations *found, const sim_item *item, const sim_
         sim_violate(found, "late write", item->id, effect->at,
                     "%s applied %" PRId64 " ms after it was sent, beyond the lease and margin",
                     sim_op_describe(op), delay / SIM_MOMENTS(SIM_MS(1)));
-    if (effect->attempt->sent_at > op->end || (effect->at > op->end && has_settled(op)))
+    if (was_sent_after_its_call(effect) || (effect->at > op->end && has_settled(op)))
         sim_violate(found, "write after its call", item->id, effect->at,
                     "%s was sent or applied after it had ended for good", sim_op_describe(op));
     if (effect->at > op->history->dropped_at)

@@ -11,6 +11,7 @@ from faults import FAULTS
 
 SEEDS = 400
 SCENARIO_SEEDS = 10
+MORE_SEEDS = {"adoption": 50, "combining": 200}  # in which much is left to chance
 SOUND = plant.BUILD / "bin/sdbshard-sim"
 VIOLATION = re.compile(r"^seed (\d+): violation: (.*)$", re.MULTILINE)
 
@@ -42,14 +43,15 @@ class PlantedTest(unittest.TestCase):
         self.fail(f"{SEEDS} seeds show no violation")
 
     def catch_in_scenario(self, fault):
+        seeds = MORE_SEEDS.get(fault.scenario, SCENARIO_SEEDS)
         with tempfile.TemporaryDirectory() as folder:
             program = plant.build(fault, Path(folder))
-            for seed in range(1, SCENARIO_SEEDS + 1):
+            for seed in range(1, seeds + 1):
                 found = VIOLATION.search(simulate(program, fault.scenario, seed).stdout)
                 if found and simulate(SOUND, fault.scenario, seed).returncode == 0:
                     print(f"\n{fault.name}: seed {seed}: {found[2]}", flush=True)
                     return
-        self.fail(f"{SCENARIO_SEEDS} seeds of {fault.scenario} show no violation")
+        self.fail(f"{seeds} seeds of {fault.scenario} show no violation")
 
 
 for planted in FAULTS:

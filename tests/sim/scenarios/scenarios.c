@@ -2,12 +2,14 @@
 
 #include <inttypes.h>
 
+#include "scenarios/adoption.h"
 #include "scenarios/figure.h"
 #include "scenarios/growth.h"
 #include "scenarios/inserts.h"
 #include "scenarios/requests.h"
 #include "scenarios/stage.h"
 #include "scenarios/upkeep.h"
+#include "workload/campaign.h"
 #include "workload/outages.h"
 
 static sim_table *start_table(sdbs_table_kind kind, size_t domains)
@@ -223,6 +225,8 @@ const sim_scenario sim_scenarios[] = {
     {"import-deadline", sim_scenario_import_deadline, "an import must rotate to a dead location"},
     {"early-drop", sim_scenario_early_drop, "a table is dropped before a new domain is listed"},
     {"split", split, "a domain of 2,000 items is split under 100 writers"},
+    {"adoption", sim_scenario_adoption, "a plain domain is adopted and resharded under writers"},
+    {"combining", sim_run_combining_campaign, "a random run in which most writes come in bursts"},
     {"catalog-outage", catalog_outage, "the healthy fleet, while the catalog fails for 90 s"},
     {"long-lease", long_lease, "that fleet with a 10-minute lease, while the catalog fails"},
     {"long-lease-split", long_lease_split, "a domain is split under writers who have that lease"},

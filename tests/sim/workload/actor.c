@@ -143,7 +143,8 @@ sim_actor *sim_actor_start(const sim_role *role, sim_table *table, size_t thread
     sim_actor *actor = SIM_NEW(sim_actor);
 
     *actor = (sim_actor){role, table, sim_client_process(role->name), thread_count};
-    actor->combines_writes = world.plan.some_combine_writes && sim_percent(50);
+    actor->combines_writes =
+        world.plan.combining_percent > 0 && sim_percent(world.plan.combining_percent);
     sim_thread_start(actor->process, run_process, actor);
     SIM_PUSH(world.actors, actor);
     return actor;

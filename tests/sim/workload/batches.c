@@ -43,7 +43,9 @@ typedef struct loop_run {
 
 static void open_loop(loop_run *out, const sim_actor *actor)
 {
-    *out = (loop_run){actor};
+    static sim_token loop_count;
+
+    *out = (loop_run){actor, .name = actor->combines_writes ? ++loop_count : 0};
     if (sdbs_loop_open(&out->loop, actor->client, NULL) < 0)
         sim_panic("a loop could not be opened");
 }
@@ -77,14 +79,17 @@ static void submit_batch(loop_run *self)
         submit(self, batch, arguments);
 }
 
-static void perhaps_cancel_one(loop_run *self)
+static void cancel_one(loop_run *self)
 {
-    if (self->count == 0 || !sim_varies(5))
-        return;
-
     const pending *victim = &self->ops[sim_below(self->count)];
     allow_cancelling(victim, 1);
     sdbs_loop_cancel(self->loop, victim);
+}
+
+static void perhaps_cancel_one(loop_run *self)
+{
+    if (self->count > 0 && sim_varies(5))
+        cancel_one(self);
 }
 
 static void finish_loop(loop_run *self)
@@ -133,10 +138,16 @@ void sim_write_in_a_burst(const sim_actor *actor)
         if (sim_percent(5))
             submit_batch(&self);
         else
-            submit_single(&self, sim_draw_change(item));
+            submit_single(&self, sim_draw_terms(sim_draw_change(item)));
         if (sim_percent(10))
             sdbs_loop_poll(self.loop, (uint32_t)sim_below(100), NULL);
         perhaps_cancel_one(&self);
+    }
+    /* By now some are riding in batches. */
+    for (int64_t left = sim_varies(50) ? sim_between(1, most) : 0; left > 0 && self.count > 0;
+         left--) {
+        sdbs_loop_poll(self.loop, (uint32_t)sim_below(100), NULL);
+        cancel_one(&self);
     }
     finish_loop(&self);
 }

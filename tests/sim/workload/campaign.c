@@ -16,6 +16,8 @@ static const sim_activity work[] = {
     {sim_walk_cursor, 2}, {sim_walk_pages, 1},       {sim_count, 2},
     {sim_write_batch, 3}, {sim_write_in_a_burst, 1}, {sim_put_to_next_id, 1},
 };
+static const sim_activity bursting[] = {
+    {sim_write_in_a_burst, 2}, {sim_write_in_bulk, 1}, {sim_get, 1}};
 static const sim_activity splitting[] = {{sim_split, 30}, {sim_maintain, 2}};
 static const sim_activity reshaping[] = {
     {sim_move, 5}, {sim_split, 5}, {sim_reshard, 16}, {sim_merge, 20}, {sim_maintain_and_merge, 4},
@@ -129,4 +131,19 @@ void sim_run_campaign(void)
         sim_restore_catalog(table);
     else if (sim_percent(60))
         sim_write_around_the_library(table);
+}
+
+void sim_run_combining_campaign(void)
+{
+    const sim_plan plan = sim_plan_draw_for_combining();
+    cast *players = SIM_NEW(cast);
+
+    sim_world_start(&plan);
+    draw_cast(players);
+    players->worker = (sim_role){"worker", SIM_ACTIVITIES(bursting), sim_publish_time(&plan) / 4};
+    players->worker_count = 3;
+    sim_nemesis_start();
+    live_one_life(players, 40);
+    sim_calm_down();
+    sim_conclude();
 }

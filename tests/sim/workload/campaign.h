@@ -4,4 +4,7 @@
 
 void sim_run_campaign(void);
 
+/* The same world, but most writes come in bursts that a write limit makes their clients combine. */
+void sim_run_combining_campaign(void);
+
 #endif

@@ -69,7 +69,7 @@ static bool is_being_deleted(const sim_item *item)
 {
     const sim_op *last = sim_item_last_delete(item, sim_self(), SIM_NO_MOMENT);
 
-    return last && last->completions == 0;
+    return last && (last->completions == 0 || sim_op_may_have_left_a_batch(last));
 }
 
 sim_op sim_draw_change(sim_item *item)
@@ -84,16 +84,19 @@ sim_op sim_draw_write(sim_table *table)
     return sim_draw_change(sim_pick_item(table));
 }
 
-sim_op sim_draw_single_write(sim_table *table)
+sim_op sim_draw_terms(sim_op op)
 {
-    sim_op op = sim_draw_write(table);
-
     op.settles = sim_percent(15);
     if (op.item && sim_percent(25)) {
         op.conditional = true;
         op.expected = sim_percent(85) ? sim_item_state(op.item).value : 0;
     }
     return op;
+}
+
+sim_op sim_draw_single_write(sim_table *table)
+{
+    return sim_draw_terms(sim_draw_write(table));
 }
 
 static const char *text_of_token(sim_token token)

@@ -21,6 +21,9 @@ sim_op sim_draw_write(sim_table *table);
 sim_op sim_draw_change(sim_item *item);
 
 /* Sometimes adds a condition or `settle`, which a bulk writer cannot take. */
+sim_op sim_draw_terms(sim_op op);
+
+/* sim_draw_write(), on such terms. */
 sim_op sim_draw_single_write(sim_table *table);
 
 /* The library's form of a write, or of a get of `op->item`. It lasts as long as the process. */

@@ -63,7 +63,7 @@ static void draw_clients(sim_plan *plan)
         plan->drift_ppm = (int64_t)plan->margin_ms * 1000000 / 6 / (300000 + plan->lease_ms);
     plan->preemption_per_mille = sim_percent(50) ? (unsigned)sim_scale_between(1, 32) : 0;
     plan->varies_options = sim_percent(70);
-    plan->some_combine_writes = true;
+    plan->combining_percent = 50;
 }
 
 sim_plan sim_plan_draw(void)
@@ -73,6 +73,23 @@ sim_plan sim_plan_draw(void)
     draw_table(&plan);
     draw_service(&plan);
     draw_clients(&plan);
+    return plan;
+}
+
+sim_plan sim_plan_draw_for_combining(void)
+{
+    sim_plan plan = {0};
+
+    draw_table(&plan);
+    plan.lease_ms = 2000;
+    plan.margin_ms = 100;
+    draw_service(&plan);
+    plan.write_rate = sim_between(2, 5);
+    plan.fault_per_mille = 200;
+    plan.late_ms = sim_between(800, 1500); /* so that most late writes still apply */
+    draw_clients(&plan);
+    plan.varies_options = true;
+    plan.combining_percent = 100;
     return plan;
 }
 

@@ -31,12 +31,15 @@ typedef struct sim_plan {
     sim_time clock_spread; /* how far off a server's or client's date may be */
     int64_t drift_ppm;     /* the most that a client has */
     unsigned preemption_per_mille;
-    bool varies_options;      /* clients and calls get odd limits and deadlines */
-    bool some_combine_writes; /* half the clients do */
+    bool varies_options;        /* clients and calls get odd limits and deadlines */
+    unsigned combining_percent; /* of the clients have `combine_writes` */
 } sim_plan;
 
 /* Draws one that stays within what docs/reliability.md assumes. */
 sim_plan sim_plan_draw(void);
+
+/* One in which writes wait for their domain for so long that their fences and layouts differ. */
+sim_plan sim_plan_draw_for_combining(void);
 
 void sim_plan_trace(const sim_plan *plan);
 
