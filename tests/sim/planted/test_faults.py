@@ -11,7 +11,8 @@ from faults import FAULTS
 
 SEEDS = 400
 SCENARIO_SEEDS = 10
-MORE_SEEDS = {"adoption": 50, "combining": 200}  # in which much is left to chance
+# These show some faults in only one seed of 5, 10 or 30.
+MORE_SEEDS = {"lost-replies": 40, "adoption": 50, "combining": 200}
 SOUND = plant.BUILD / "bin/sdbshard-sim"
 VIOLATION = re.compile(r"^seed (\d+): violation: (.*)$", re.MULTILINE)
 
