@@ -32,7 +32,7 @@ static void grow(sdbs__tickets *tickets)
 {
     sdbs__link *old = tickets->buckets;
     size_t old_count = tickets->bucket_count;
-    sdbs__link *buckets = calloc(old_count * GROWTH, sizeof(*buckets));
+    sdbs__link *buckets = malloc(old_count * GROWTH * sizeof(*buckets));
 
     if (!buckets)
         return;

@@ -32,13 +32,13 @@ typedef struct sdbs__combining {
     sdbs__failure_kind failure;
 } sdbs__combining;
 
-void sdbs__combining_init(sdbs__request_task *request);
+void sdbs__combining_init(sdbs__request_task *self);
 
 /* Whether the request would go in a batch now, if it had company. */
-bool sdbs__may_combine(const sdbs__request_task *request);
+bool sdbs__may_combine(const sdbs__request_task *self);
 
 /* The action of the request's last attempt, unless that was a probe. */
-sdbs__action sdbs__combined_action(const sdbs__request_task *request);
+sdbs__action sdbs__combined_action(const sdbs__request_task *self);
 
 /*
  * Takes the writes that can go with this one from its domain's queue, and makes `batch` of them
@@ -59,10 +59,10 @@ void sdbs__combine_unload(sdbs__request_task *carrier, sdbs__ride ride, sdbs__fa
  * Offers a write that sleeps after a 503 as a passenger. It then needs no retry from the budget,
  * since it makes no request. Its next step must end the rest.
  */
-void sdbs__combine_rest(sdbs__request_task *request);
-void sdbs__combine_end_rest(sdbs__request_task *request);
+void sdbs__combine_rest(sdbs__request_task *self);
+void sdbs__combine_end_rest(sdbs__request_task *self);
 
 /* The request's fence cannot be renewed, so this ends the waiting writes that have the same one. */
-void sdbs__combine_share_lost_fence(const sdbs__request_task *request);
+void sdbs__combine_share_lost_fence(const sdbs__request_task *self);
 
 #endif
