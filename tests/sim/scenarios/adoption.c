@@ -20,7 +20,6 @@ enum {
 
 /* A process that relays puts, as a gateway does. */
 typedef struct writer {
-    bool combines;
     sim_event clear_road;
     sim_process *process;
     sim_thread *thread;
@@ -28,6 +27,7 @@ typedef struct writer {
     sdbs_loop *loop;
     sdbs_table *table; /* once it has found one */
     unsigned put_count;
+    bool combines;
 } writer;
 
 typedef struct relayed_put {

@@ -31,8 +31,8 @@ typedef struct sim_plan {
     sim_time clock_spread; /* how far off a server's or client's date may be */
     int64_t drift_ppm;     /* the most that a client has */
     unsigned preemption_per_mille;
-    bool varies_options;        /* clients and calls get odd limits and deadlines */
-    unsigned combining_percent; /* of the clients have `combine_writes` */
+    bool varies_options;       /* clients and calls get odd limits and deadlines */
+    uint8_t combining_percent; /* of the clients have `combine_writes` */
 } sim_plan;
 
 /* Draws one that stays within what docs/reliability.md assumes. */
