@@ -14,11 +14,16 @@ static sdbs__ticket *ticket_at(sdbs__link *link)
     return SDBS__OWNER(link, sdbs__ticket, link);
 }
 
+/* A bucket is zeroed until its first use. */
 static sdbs__link *bucket_of(const sdbs__tickets *tickets, uint64_t key)
 {
     const uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
+    sdbs__link *bucket =
+        &tickets->buckets[(key * golden_ratio >> 32) & (tickets->bucket_count - 1)];
 
-    return &tickets->buckets[(key * golden_ratio >> 32) & (tickets->bucket_count - 1)];
+    if (!bucket->next)
+        sdbs__list_init(bucket);
+    return bucket;
 }
 
 static void free_buckets(const sdbs__tickets *tickets, sdbs__link *buckets)
@@ -32,16 +37,14 @@ static void grow(sdbs__tickets *tickets)
 {
     sdbs__link *old = tickets->buckets;
     size_t old_count = tickets->bucket_count;
-    sdbs__link *buckets = malloc(old_count * GROWTH * sizeof(*buckets));
+    sdbs__link *buckets = calloc(old_count * GROWTH, sizeof(*buckets));
 
     if (!buckets)
         return;
     tickets->buckets = buckets;
     tickets->bucket_count = old_count * GROWTH;
-    for (size_t i = 0; i < tickets->bucket_count; i++)
-        sdbs__list_init(&buckets[i]);
     for (size_t i = 0; i < old_count; i++) {
-        while (!sdbs__list_is_empty(&old[i])) {
+        while (old[i].next && !sdbs__list_is_empty(&old[i])) {
             sdbs__link *link = sdbs__list_shift(&old[i]);
 
             sdbs__list_append(bucket_of(tickets, ticket_at(link)->key), link);
@@ -53,7 +56,6 @@ static void grow(sdbs__tickets *tickets)
 bool sdbs__ticket_take(sdbs__tickets *tickets, sdbs__ticket *ticket, uint64_t key)
 {
     if (!tickets->buckets) {
-        sdbs__list_init(&tickets->only_bucket);
         tickets->buckets = &tickets->only_bucket;
         tickets->bucket_count = 1;
     }
