@@ -43,12 +43,14 @@ class Split(ServerCase):
         _, changed, trimmed, deleted, *_ = filter(moves, self.before)
 
         splitter = self.start_until("copying items", "t_A", "--to", "far")
+        rival = self.start("split", "t", "t_A")
         self.assertEqual(self.status("t")["split"]["destination"], "t_A.3")
         self.fails(["set", "t", "--capacity", "5"], "being split")
         self.tool("put", "t", changed, "text=2", "--add")
         self.tool("delete", "t", trimmed, "text")
         self.tool("delete", "t", deleted)
-        self.fails(["split", "t", "t_A"], "another process is splitting t_A")
+        self.assertEqual(rival.wait(), 1)
+        self.assertIn("another process is splitting t_A", rival.stderr.read().decode())
         self.assertEqual(splitter.wait(), 0, splitter.stderr.read())
 
         self.before[changed]["text"] = sorted(self.before[changed]["text"] + ["2"])
