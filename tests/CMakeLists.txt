@@ -57,6 +57,11 @@ function(sdbs_mark_slow)
   set_tests_properties(${ARGN} PROPERTIES LABELS slow TIMEOUT 1800)
 endfunction()
 
+# sdbs_mark_costly(sim.program) leaves that test's sanitized run to ./run test-all.
+function(sdbs_mark_costly)
+  set_property(TEST ${ARGN} APPEND PROPERTY LABELS costly)
+endfunction()
+
 # sdbs_mark_threaded(mock.control) has ./run races repeat that test under ThreadSanitizer.
 function(sdbs_mark_threaded)
   set_property(TEST ${ARGN} APPEND PROPERTY LABELS threads)

@@ -14,3 +14,5 @@ set_tests_properties(cli.split cli.maintain PROPERTIES COST 15)
 sdbs_python_test(reshape)
 sdbs_python_test(reshape_live)
 sdbs_mark_slow(cli.reshape_live)
+
+sdbs_mark_costly(cli.import_oui)

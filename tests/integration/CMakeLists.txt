@@ -74,3 +74,5 @@ sdbs_c_test(next_id virtual_fixture)
 sdbs_c_test(metrics virtual_fixture)
 sdbs_c_test(combining virtual_fixture)
 sdbs_mark_threaded(integration.wakes)
+
+sdbs_mark_costly(integration.differential)

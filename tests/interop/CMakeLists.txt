@@ -14,3 +14,5 @@ sdbs_mark_slow(interop.go_sdk)
 
 sdbs_python_test(pictures_mysql)
 sdbs_mark_slow(interop.pictures_mysql)
+
+sdbs_mark_costly(interop.profiles)

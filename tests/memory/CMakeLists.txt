@@ -25,3 +25,5 @@ sdbs_c_test(outside_tables memory_sweep virtual_fixture)
 sdbs_c_test(table_batches memory_sweep virtual_fixture)
 sdbs_c_test(metrics memory_sweep virtual_fixture)
 sdbs_c_test(combining memory_sweep virtual_fixture)
+
+sdbs_mark_costly(memory.upkeep memory.adoption memory.backup)

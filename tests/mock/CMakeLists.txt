@@ -28,3 +28,5 @@ add_test(NAME mock.example COMMAND mock_test)
 sdbs_set_test_properties(mock.example)
 
 sdbs_mark_threaded(mock.control)
+
+sdbs_mark_costly(mock.select_model)

@@ -94,5 +94,6 @@ sdbs_c_test(kernel sim_kernel)
 sdbs_c_test(write_checks sim_story)
 sdbs_c_test(read_checks sim_story)
 sdbs_python_test(program)
+sdbs_mark_costly(sim.program)
 
 add_subdirectory(planted)
