@@ -44,6 +44,7 @@ typedef struct curl_transfer {
     CURL *easy;
     const sdbs__http_target *target; /* NULL for a direct transfer */
     struct curl_slist *headers;      /* for that target */
+    CURLU *url;                      /* of that target, since parsing it for each request is slow */
     struct curl_slist direct_header;
     char detail[CURL_ERROR_SIZE];
     int socket_errno; /* of the last socket that could not be opened, or 0 */
@@ -145,8 +146,8 @@ static int close_socket(void *data, curl_socket_t fd)
 }
 
 /* libcurl's defaults already verify certificates and host names, and follow no redirect. */
-static bool configure(curl_transfer *self, const char *url, struct curl_slist *headers,
-                      const char *proxy, const char *ca_file)
+static bool configure(curl_transfer *self, struct curl_slist *headers, const char *proxy,
+                      const char *ca_file)
 {
     CURL *easy = self->easy;
 
@@ -175,7 +176,6 @@ static bool configure(curl_transfer *self, const char *url, struct curl_slist *h
     curl_easy_setopt(easy, CURLOPT_RESOLVER_START_DATA, self);
     curl_easy_setopt(easy, CURLOPT_PREREQDATA, self);
     return curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_send) == CURLE_OK &&
-           curl_easy_setopt(easy, CURLOPT_URL, url) == CURLE_OK &&
            (!proxy || curl_easy_setopt(easy, CURLOPT_PROXY, proxy) == CURLE_OK) &&
            (!ca_file || sdbs__trust_file(easy, ca_file));
 }
@@ -205,6 +205,14 @@ static bool make_headers(curl_transfer *self, const char *host)
            curl_slist_append(self->headers, "User-Agent: sdbshard/" SDBS_VERSION) &&
            curl_slist_append(self->headers, "Expect:") &&
            curl_slist_append(self->headers, "Accept:");
+}
+
+static bool set_url(curl_transfer *self, const char *url)
+{
+    curl_url_cleanup(self->url);
+    self->url = curl_url();
+    return self->url && curl_url_set(self->url, CURLUPART_URL, url, 0) == CURLUE_OK &&
+           curl_easy_setopt(self->easy, CURLOPT_CURLU, self->url) == CURLE_OK;
 }
 
 static curl_transfer *transfer_at(sdbs__link *link)
@@ -271,7 +279,8 @@ sdbs__transfer *sdbs__http_prepare(sdbs__http *http, const sdbs__http_target *ta
 
     if (self && self->target != target) {
         bool ready = make_headers(self, target->host) &&
-                     configure(self, target->url, self->headers, target->proxy, target->ca_file);
+                     configure(self, self->headers, target->proxy, target->ca_file) &&
+                     set_url(self, target->url);
 
         self->target = ready ? target : NULL;
     }
@@ -290,7 +299,8 @@ sdbs__transfer *sdbs__http_prepare_direct(sdbs__http *http, const char *method, 
     sdbs__buffer_clear(&self->transfer.reply);
     /* All its room is taken at once, so that growing leaves no copy of a secret behind. */
     if (!sdbs__buffer_reserve(&self->transfer.reply, SDBS__MAX_CREDENTIALS_BYTES) ||
-        !configure(self, url, header ? &self->direct_header : NULL, "", NULL) ||
+        !configure(self, header ? &self->direct_header : NULL, "", NULL) ||
+        curl_easy_setopt(self->easy, CURLOPT_URL, url) != CURLE_OK ||
         curl_easy_setopt(self->easy, CURLOPT_CUSTOMREQUEST, method) != CURLE_OK)
         return NULL;
     curl_easy_setopt(self->easy, CURLOPT_FORBID_REUSE, 1L);
@@ -560,6 +570,7 @@ void sdbs__http_free(sdbs__http *http)
         curl_transfer *self = transfer_at(sdbs__list_shift(&http->idle));
 
         curl_easy_cleanup(self->easy);
+        curl_url_cleanup(self->url);
         curl_slist_free_all(self->headers);
         sdbs__buffer_wipe(&self->transfer.request);
         sdbs__buffer_dispose(&self->transfer.reply);

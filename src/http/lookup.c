@@ -54,7 +54,8 @@ static bool configure(sdbs__lookup *self, CURL *transfer)
     curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, refuse_socket);
     curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
     curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, 0L);
-    return true;
+    curl_easy_setopt(easy, CURLOPT_CURLU, NULL);
+    return curl_easy_setopt(easy, CURLOPT_URL, url_of(transfer)) == CURLE_OK;
 }
 
 sdbs__lookup *sdbs__lookup_for(sdbs__link *lookups, sdbs__sockets *sockets, CURL *transfer)
