@@ -17,7 +17,8 @@ from project import run
 
 PUBLIC_HEADER = re.compile(r"(^|/)include/sdbshard/\w+\.h$")
 # Only the library allocates these, and a program reaches each through a pointer of its own.
-HANDED_OUT_SINGLY = {"sdbs_shard_info", "sdbs_split_info", "sdbs_table_info", "sdbs_domain_stats"}
+HANDED_OUT_SINGLY = {"sdbs_shard_info", "sdbs_split_info", "sdbs_table_info", "sdbs_domain_stats",
+                     "sdbs_result"}
 ABI_CHANGE = 4  # a bit of abidiff's exit status; the lower ones are its own failures
 
 
