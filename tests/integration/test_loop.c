@@ -101,11 +101,19 @@ TEST(hundreds_of_sockets_are_watched_again_and_again)
             assert_int_equal(outcomes[i].status, SDBS_OK);
     }
     sdbs_loop_close(loop);
-    /* A socket that went unwatched would have timed out, and its write been sent twice. */
-    assert_int_equal(count_requests("PutAttributes", TABLE "_A") +
-                         count_requests("PutAttributes", TABLE "_B") +
-                         count_requests("PutAttributes", TABLE "_C"),
-                     600);
+
+    /* A socket that went unwatched would have timed out, and its write been sent twice. A slow mock
+     * also gets probes, which it refuses. */
+    const sdbs_mock_log *log = read_log();
+    size_t stored = 0;
+
+    for (size_t i = 0; i < log->count; i++) {
+        const sdbs_mock_request *request = log->requests[i];
+
+        stored += strcmp(request->action, "PutAttributes") == 0 && request->http_status == 200 &&
+                  strncmp(request->domain, TABLE "_", strlen(TABLE "_")) == 0;
+    }
+    assert_int_equal(stored, 600);
 }
 
 TEST(many_inserts_share_one_rotation_and_few_connections)
