@@ -213,3 +213,11 @@ sdbs_add_libraries(sdbshard OUTPUT_NAME sdbshard
   HEADERS ${PROJECT_SOURCE_DIR}/include
   NEEDS ${SDBS_DEPENDENCIES})
 sdbs_add_aliases(sdbshard sdbshard::sdbshard sdbshard::static)
+
+# Temporary, while several people add files.
+file(GLOB unlisted CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} admin/*.c api/*.c bulk/*.c
+  client/*.c domain/*.c engine/*.c route/*.c select/*.c table/*.c query/*.c index/*.c update/*.c
+  matching/*.c)
+get_target_property(listed sdbshard_core SOURCES)
+list(REMOVE_ITEM unlisted ${listed} query/lexer.c query/parser.c query/query.c)
+target_sources(sdbshard_core PRIVATE ${unlisted})

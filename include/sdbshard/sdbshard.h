@@ -15,8 +15,10 @@
 #include "sdbshard/error.h"
 #include "sdbshard/health.h"
 #include "sdbshard/id.h"
+#include "sdbshard/index.h"
 #include "sdbshard/item.h"
 #include "sdbshard/loop.h"
+#include "sdbshard/matching.h"
 #include "sdbshard/migrate.h"
 #include "sdbshard/select.h"
 #include "sdbshard/shape.h"
@@ -24,5 +26,6 @@
 #include "sdbshard/stats.h"
 #include "sdbshard/table.h"
 #include "sdbshard/trie.h"
+#include "sdbshard/update.h"
 
 #endif

@@ -76,3 +76,10 @@ sdbs_c_test(combining virtual_fixture)
 sdbs_mark_threaded(integration.wakes)
 
 sdbs_mark_costly(integration.differential)
+
+# Temporary, while several people add files.
+foreach(topic updates traps claims indexes index_upkeep sorted_paging explain long_lists matching)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.c)
+    sdbs_c_test(${topic} virtual_fixture)
+  endif()
+endforeach()

@@ -1,0 +1,6 @@
+#ifndef SDBSHARD_INDEX_H
+#define SDBSHARD_INDEX_H
+
+#include "sdbshard/table.h"
+
+#endif
