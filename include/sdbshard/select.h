@@ -80,6 +80,57 @@ SDBS_API sdbs_status sdbs_table_get_many(sdbs_item **items, sdbs_table *table,
                                          const char *const *ids, size_t count,
                                          const sdbs_call_options *options, sdbs_error **err);
 
+/* What decides the domains that a query asks. Later releases may add more. */
+typedef enum sdbs_access {
+    SDBS_ACCESS_ALL = 0,  /* nothing narrows it down */
+    SDBS_ACCESS_ID = 1,   /* it names its items, or the keys of a table that is hashed by a key */
+    SDBS_ACCESS_INDEX = 2 /* a unique index names its items */
+} sdbs_access;
+
+/* The order of an answer. Later releases may add more. */
+typedef enum sdbs_order {
+    SDBS_ORDER_NONE = 0, /* a count, or a query with no room for a comparison of the ID */
+    SDBS_ORDER_ID = 1,
+    SDBS_ORDER_KEY = 2 /* by an attribute */
+} sdbs_order;
+
+/* The first request of a query to one domain. Later releases may add fields at the end. */
+typedef struct sdbs_explained_select {
+    const char *domain;
+    const char *location; /* "" for the client's own endpoint */
+    const char *expression;
+    size_t expression_length; /* it may hold NUL */
+} sdbs_explained_select;
+
+/* How a query would run. It owns all that it points to. Later releases may add fields at the end.
+ */
+typedef struct sdbs_explanation {
+    sdbs_access access;
+    sdbs_order order;
+    /* With SDBS_ACCESS_INDEX, its attribute and the number of values to look up; else NULL and 0.
+     * Each value takes a read of its claim, and then a select on the domain that this leads to. */
+    const char *index;
+    size_t lookup_count;
+    size_t part_count;   /* into which a long `in` list is divided; otherwise 1 */
+    size_t domain_count; /* of the table */
+    size_t asked_count;  /* of those domains; 0 with an index, as only the claims can tell */
+    const sdbs_explained_select *const *selects; /* for each domain asked, one for each part */
+    size_t select_count;
+    bool survives_migration; /* whether a cursor, open or saved, goes on across one */
+} sdbs_explanation;
+
+/*
+ * Says which domains sdbs_table_query() would ask what, and whether an index would serve. It may
+ * read the layout, but no item and no claim. Free the result with sdbs_explanation_free().
+ * Errors: those of sdbs_table_query(). Threads: safe.
+ */
+SDBS_API sdbs_status sdbs_table_explain(sdbs_explanation **out, sdbs_table *table,
+                                        const sdbs_query *query, const sdbs_call_options *options,
+                                        sdbs_error **err);
+
+/* NULL is harmless. Cannot fail. */
+SDBS_API void sdbs_explanation_free(sdbs_explanation *explanation);
+
 SDBS_END_DECLS
 
 #endif
