@@ -22,6 +22,8 @@ typedef struct sdbs_domain_stats {
     double box_usage;  /* in machine hours, as the replies gave it */
     double write_rate; /* requests a second that its writes were last paced at; 0 if not paced */
     uint64_t writes;   /* puts and deletes that it answered, but not with a fault; a batch is one */
+    /* Items in its replies to gets and selects, whether or not they were used. A count is one. */
+    uint64_t rows_read;
 } sdbs_domain_stats;
 
 typedef struct sdbs_stats sdbs_stats;

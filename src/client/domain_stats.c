@@ -82,6 +82,7 @@ static void count(sdbs__domain_stats *stats, const sdbs__attempt_report *attempt
     counters->retries += attempt->is_retry;
     counters->throttles += attempt->throttled;
     counters->writes += sdbs__action_writes_items(attempt->action) && attempt->answered;
+    counters->rows_read += attempt->rows;
     counters->bytes_sent += attempt->transfer->request.length * attempt->transfer->sends;
     counters->bytes_received += attempt->transfer->reply.length;
     counters->latency_us += (uint64_t)attempt->latency;

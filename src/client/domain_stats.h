@@ -65,6 +65,7 @@ typedef struct sdbs__attempt_report {
     bool answered;     /* by the service, with a result or a refusal that is no fault of its own */
     bool shows_domain; /* to exist */
     bool is_rate_limited; /* so its answer tells of the domain's limit */
+    size_t rows;          /* the items in its reply */
 } sdbs__attempt_report;
 
 /* Counts the attempt, adjusts the rate limit and the retry budget, and logs. */
