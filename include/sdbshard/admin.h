@@ -137,6 +137,15 @@ typedef struct sdbs_throttling {
     size_t domain_count; /* that took the table's writes then */
 } sdbs_throttling;
 
+/* A unique index of a table. */
+typedef struct sdbs_index_info {
+    const char *attribute;
+    const char *state; /* "building" or "ready" */
+    const char *table; /* that holds its claims; its name serves to reshard or move it */
+    /* The status of that table, whose items are the claims, or NULL if it is missing. */
+    const struct sdbs_table_info *claims;
+} sdbs_index_info;
+
 /* A table as it is now. */
 typedef struct sdbs_table_info {
     const char *name;
@@ -158,6 +167,9 @@ typedef struct sdbs_table_info {
     size_t auto_grow; /* as in sdbs_table_settings, but 0 if it is off */
     /* The latest report of the last hour, or NULL. Writers make them only with `auto_grow`. */
     const sdbs_throttling *throttling;
+    size_t index_count;
+    const sdbs_index_info *const *indexes;
+    const char *index_of; /* the table whose claims this one holds, or NULL */
 } sdbs_table_info;
 
 /*

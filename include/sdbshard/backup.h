@@ -18,7 +18,8 @@ typedef enum sdbs_backup_step {
     SDBS_BACKUP_SAVING = 1,
     SDBS_RESTORE_CHECKING = 2, /* the backup, then any table of that name; nothing has changed */
     SDBS_RESTORE_CREATING = 3, /* left out if the restore resumes */
-    SDBS_RESTORE_STORING = 4
+    SDBS_RESTORE_STORING = 4,
+    SDBS_RESTORE_INDEXING = 5 /* once for each unique index */
 } sdbs_backup_step;
 
 /* It is borrowed until the callback returns. */

@@ -18,6 +18,7 @@ typedef enum sdbs_finding_kind {
     SDBS_FINDING_DROP = 7,    /* an empty domain that a split, or a trial of the quota, left */
     SDBS_FINDING_MERGE = 8,   /* sparse domains, of which `domain` is the fullest */
     SDBS_FINDING_RESHARD = 9, /* a hashed table that stays throttled */
+    SDBS_FINDING_SWEEP = 10,  /* claims of an index whose items no longer have their values */
 
     /* What a check has put right or, in a dry run, would. */
     SDBS_FINDING_REPAIR = 15,
@@ -32,7 +33,10 @@ typedef enum sdbs_finding_kind {
     SDBS_FINDING_MISPLACED = 34, /* an item that its name does not lead to */
     SDBS_FINDING_COUNTER = 35,   /* an item has a number that the counter has yet to give out */
     SDBS_FINDING_MARGIN = 36,    /* the service takes writes later than the margin allows for */
-    SDBS_FINDING_RESTORING = 37  /* a restore of the table has not finished */
+    SDBS_FINDING_RESTORING = 37, /* a restore of the table has not finished */
+    SDBS_FINDING_BUILDING = 38,  /* an index is not ready */
+    SDBS_FINDING_UNCLAIMED = 39, /* an index does not lead to an item that has a value */
+    SDBS_FINDING_DUPLICATE = 40  /* two items share an indexed value */
 } sdbs_finding_kind;
 
 /* A static string, such as "left-over". Cannot fail; thread-safe. */

@@ -26,6 +26,10 @@ const char *sdbs_finding_name(sdbs_finding_kind kind)
         [SDBS_FINDING_FAILED] = "failed",
         [SDBS_FINDING_REPAIR] = "repair",
         [SDBS_FINDING_RESTORING] = "restoring",
+        [SDBS_FINDING_SWEEP] = "sweep",
+        [SDBS_FINDING_BUILDING] = "building",
+        [SDBS_FINDING_UNCLAIMED] = "unclaimed",
+        [SDBS_FINDING_DUPLICATE] = "duplicate",
     };
 
     return (size_t)kind < SDBS__COUNT(names) && names[kind] ? names[kind] : "unknown";
