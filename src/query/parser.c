@@ -14,6 +14,7 @@ typedef struct parser {
     size_t argument_count;
     size_t arguments_used;
     size_t depth;
+    const char *what; /* for messages */
     sdbs_error *error;
 } parser;
 
@@ -23,8 +24,8 @@ static bool refuse(parser *self, const char *code, const char *flaw, const char 
 
     sdbs__lexer_peek(&self->lexer);
     sdbs__error_set(
-        self->error, SDBS_ERR_INVALID, "the select is not valid at character %zu (%s): %s%s",
-        sdbs__lexer_position(lexer),
+        self->error, SDBS_ERR_INVALID, "the %s is not valid at character %zu (%s): %s%s",
+        self->what, sdbs__lexer_position(lexer),
         lexer->at == lexer->end ? "its end"
                                 : sdbs__excerpt(lexer->at, (size_t)(lexer->end - lexer->at)).text,
         flaw, detail);
@@ -276,6 +277,7 @@ sdbs_status sdbs__query_parse(sdbs__query *out, sdbs__span text, const sdbs__spa
                    out,
                    arguments,
                    argument_count,
+                   .what = "select",
                    .error = error};
 
     *out = (sdbs__query){0};
@@ -286,4 +288,19 @@ sdbs_status sdbs__query_parse(sdbs__query *out, sdbs__span text, const sdbs__spa
         (!take(&self, "order") || parse_order(&self)) &&
         (!take(&self, "limit") || parse_limit(&self)) && parse_end(&self);
     return valid ? SDBS_OK : error->status;
+}
+
+sdbs_status sdbs__condition_parse(sdbs__query *out, sdbs__span text, const sdbs__span *arguments,
+                                  size_t argument_count, sdbs_error *error)
+{
+    parser self = {{text.bytes, text.bytes, text.bytes + text.length},
+                   out,
+                   arguments,
+                   argument_count,
+                   .what = "condition",
+                   .error = error};
+
+    *out = (sdbs__query){0};
+    out->where = parse_chain(&self, SDBS__INTERSECTION);
+    return out->where && parse_end(&self) ? SDBS_OK : error->status;
 }

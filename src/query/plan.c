@@ -29,7 +29,11 @@ static sdbs_status check_text(sdbs__span *out, const char *what, const char *tex
     return SDBS_OK;
 }
 
-static sdbs_status parse(sdbs__query *out, const sdbs_query *given, sdbs_error *error)
+typedef sdbs_status parse_fn(sdbs__query *out, sdbs__span text, const sdbs__span *arguments,
+                             size_t argument_count, sdbs_error *error);
+
+static sdbs_status parse_with(parse_fn *parser, sdbs__query *out, const sdbs_query *given,
+                              sdbs_error *error)
 {
     sdbs__span arguments[2 * SDBS__QUERY_MAX_TESTS];
     sdbs__span text;
@@ -49,7 +53,18 @@ static sdbs_status parse(sdbs__query *out, const sdbs_query *given, sdbs_error *
                        SDBS_MAX_TEXT_BYTES, error) < 0)
             return error->status;
     }
-    return sdbs__query_parse(out, text, arguments, given->argument_count, error);
+    return parser(out, text, arguments, given->argument_count, error);
+}
+
+static sdbs_status parse(sdbs__query *out, const sdbs_query *given, sdbs_error *error)
+{
+    return parse_with(sdbs__query_parse, out, given, error);
+}
+
+sdbs_status sdbs__plan_parse_condition(sdbs__query *out, const sdbs_query *given, sdbs_error *error)
+{
+    *out = (sdbs__query){0};
+    return parse_with(sdbs__condition_parse, out, given, error);
 }
 
 static bool is_output(const sdbs__query *query, sdbs__span name)

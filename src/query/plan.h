@@ -28,6 +28,10 @@ typedef struct sdbs__plan {
 /* Checks and parses a query of this release's size. Dispose of `plan->query` even on failure. */
 sdbs_status sdbs__plan_init(sdbs__plan *plan, const sdbs_query *given, sdbs_error *error);
 
+/* Checks and parses a query whose expression is only a condition. Dispose of `out` either way. */
+sdbs_status sdbs__plan_parse_condition(sdbs__query *out, const sdbs_query *given,
+                                       sdbs_error *error);
+
 /* For a plan `as_domain`: makes the error one that the service might have sent, with that code. */
 sdbs_status sdbs__refuse_as_domain(sdbs_error *error, const char *code);
 

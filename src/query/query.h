@@ -93,6 +93,10 @@ typedef struct sdbs__query {
 sdbs_status sdbs__query_parse(sdbs__query *out, sdbs__span text, const sdbs__span *arguments,
                               size_t argument_count, sdbs_error *error);
 
+/* The same for only what follows `where`. It sets `where` and `test_count`. */
+sdbs_status sdbs__condition_parse(sdbs__query *out, sdbs__span text, const sdbs__span *arguments,
+                                  size_t argument_count, sdbs_error *error);
+
 /*
  * Refuses an `order by` whose key might be absent from a match, with the code
  * InvalidSortExpression. It takes the strict reading: every branch of an `or` must test the key.
