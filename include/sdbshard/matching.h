@@ -19,7 +19,8 @@
  * never change. What one guard cannot cover is refused:
  *  - a condition on several attributes, unless you name the guard;
  *  - a put whose condition holds for items that lack the guard, as a deleted item lacks it too;
- *  - an item with several values of the guard, which is left as it is.
+ *  - an item that has several values of the guard, or whose guard changes under ten writes in a
+ * row. It is left as it is.
  */
 #ifndef SDBSHARD_MATCHING_H
 #define SDBSHARD_MATCHING_H
@@ -35,7 +36,7 @@ typedef struct sdbs_matching_totals {
      * if it is then found as that write would leave it. */
     uint64_t written;
     uint64_t spared;  /* by `recheck`, since they had stopped matching or were gone */
-    uint64_t refused; /* by `recheck`, since their guard could not make the write safe */
+    uint64_t refused; /* since their guard could not make a write safe, or their name is no ID */
 } sdbs_matching_totals;
 
 /*
@@ -77,7 +78,7 @@ typedef struct sdbs_matching {
 /*
  * Deletes the matching items whole. It writes the totals to `out`, unless that is NULL, even if it
  * fails, and keeps none of its arguments. It stops at the first write that fails. Then items beyond
- * the totals may have been written too, and sdbs_error_may_have_applied() says whether any can be.
+ * the totals may have been written too; if sdbs_error_may_have_applied() is false, none at all was.
  * Errors, beside the common ones of table.h: SDBS_ERR_INVALID, before any request, for a condition
  * that is malformed, has too many comparisons or cannot be rechecked; SDBS_ERR_CANCELLED if
  * `on_progress` stops it; SDBS_ERR_CONDITION, after all the others are written, if items were
