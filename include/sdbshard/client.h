@@ -140,7 +140,10 @@ typedef enum sdbs_consistency {
     SDBS_READ_EVENTUAL = 2
 } sdbs_consistency;
 
-/* Options for one call. A call refuses a condition, `names` or `settle` that it cannot honour. */
+/*
+ * Options for one call. A call refuses a condition, `names`, `settle` or `must_exist` that it
+ * cannot honour.
+ */
 typedef struct sdbs_call_options {
     size_t size;
     uint32_t timeout_ms; /* the deadline, retries included; default: the client's */
@@ -173,15 +176,42 @@ typedef struct sdbs_call_options {
     bool confirm_full;
     /* A delete may name an empty value, which SimpleDB may take for all the values of the name. */
     bool allow_empty_value;
-    char reserved[5]; /* leave it zero */
+
+    /* For the calls of update.h. */
+
+    /* Fail with SDBS_ERR_NOT_FOUND, in place of creating the item. sdbs_table_put() takes it too.
+     */
+    bool must_exist;
+    /* An increment takes and writes only the form of sdbs_encode_int64(), which sorts. */
+    bool encoded;
+    char reserved[3]; /* leave it zero */
 } sdbs_call_options;
 
+/*
+ * Like each SDBS_ macro that gives a pointer, this makes an object that ends with its block, and
+ * the body of an `if` or a loop is a block even without braces. So this leaves `options` dangling:
+ *
+ *     if (hurry)
+ *         options = SDBS_CALL_OPTIONS(.timeout_ms = 500);
+ *
+ * Write the macro in the call itself, or declare the options first and then set their fields.
+ */
 #define SDBS_CALL_OPTIONS(...) \
     (&(sdbs_call_options){.size = sizeof(sdbs_call_options), __VA_ARGS__})
 
-/* Values for `condition`, from C strings. */
+/*
+ * Values for `condition`, from C strings. Prefer SDBS_IF_VALUE, with which a NULL value makes the
+ * call fail with SDBS_ERR_INVALID. SDBS_IF_EQUAL takes NULL to mean "if absent", and NULL is what
+ * sdbs_item_value() gives for a misspelt name, so such a put can revive a deleted item.
+ */
+#define SDBS_IF_VALUE(name, value)                                                 \
+    (&(const sdbs_attr){(name), SDBS_NUL_TERMINATED, (value), SDBS_NUL_TERMINATED, \
+                        SDBS_NEEDS_VALUE})
 #define SDBS_IF_EQUAL(name, value) (&(const sdbs_attr)SDBS_ATTR(name, value))
 #define SDBS_IF_ABSENT(name) SDBS_IF_EQUAL(name, NULL)
+
+/* As the `mode` of a condition: refuse a NULL value. */
+#define SDBS_NEEDS_VALUE ((sdbs_put_mode)3)
 
 SDBS_END_DECLS
 

@@ -7,6 +7,7 @@
 
 #include "sdbshard/domain.h"
 #include "sdbshard/select.h"
+#include "sdbshard/update.h"
 
 SDBS_BEGIN_DECLS
 
@@ -40,7 +41,10 @@ typedef enum sdbs_op_kind {
     SDBS_OP_TABLE_BATCH_DELETE = 41,    /* table, items */
     SDBS_OP_TABLE_NEXT_ID = 42,         /* table */
     /* It creates nothing, so a table that is only half created is SDBS_ERR_NO_SUCH_TABLE. */
-    SDBS_OP_TABLE_OPEN = 43 /* table_name */
+    SDBS_OP_TABLE_OPEN = 43, /* table_name */
+    /* A loop runs its updates of one item in turn, so that they do not conflict with each other. */
+    SDBS_OP_TABLE_UPDATE = 44,   /* table, item, update, update_data */
+    SDBS_OP_TABLE_INCREMENT = 45 /* table, item, attr_name, amount */
 } sdbs_op_kind;
 
 /* What to do. */
@@ -64,6 +68,10 @@ typedef struct sdbs_op {
     const char *const *ids;
     size_t id_count;
     const char *table_name;
+    sdbs_update_fn *update;
+    void *update_data; /* borrowed until the operation's callback */
+    const char *attr_name;
+    int64_t amount;
 } sdbs_op;
 
 #define SDBS_OP(...) (&(sdbs_op){.size = sizeof(sdbs_op), __VA_ARGS__})
@@ -93,6 +101,7 @@ typedef struct sdbs_result {
     sdbs_cost cost;
     /* Even if the write succeeded: an earlier attempt got no answer, and may yet apply. */
     bool unsettled;
+    int64_t sum; /* of an increment that succeeded */
 } sdbs_result;
 
 /* A callback may submit, cancel, and close its loop. It may not run a loop or block on sdbshard. */

@@ -46,7 +46,9 @@ typedef struct sdbs_table_options {
     size_t location_count;
     /* Inserts take large random numbers, and so need no counter. Release 0.1 refuses the table. */
     bool random_ids;
-    char reserved[7]; /* leave it zero */
+    /* Fail with SDBS_ERR_INVALID if the table exists with another `kind` or `key` than these. */
+    bool must_match;
+    char reserved[6]; /* leave it zero */
 } sdbs_table_options;
 
 #define SDBS_TABLE_OPTIONS(...) \
@@ -54,7 +56,7 @@ typedef struct sdbs_table_options {
 
 /*
  * Opens a table, creating it if asked, and finishing a creation that was cut short. Close it with
- * sdbs_table_close().
+ * sdbs_table_close(). It opens an existing table of any kind and key, unless `must_match` is set.
  * Errors: SDBS_ERR_EXISTS, SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_TABLE_LIMIT.
  * Threads: safe. All threads may share the table, and the child of a fork may go on using it.
  */
@@ -122,8 +124,12 @@ SDBS_API sdbs_status sdbs_table_get(sdbs_item **out, sdbs_table *table, const ch
  * Replaces the values of the given names, or adds to them if asked; other names stay. It creates
  * an absent item, but not under a number that the counter has yet to reach. Put only to IDs that
  * an insert or sdbs_table_next_id() returned: a later insert may use any other number.
- * Errors: SDBS_ERR_NO_SUCH_TAG, SDBS_ERR_DOMAIN_FULL, SDBS_ERR_CONDITION, SDBS_ERR_UNCERTAIN.
- * Threads: safe.
+ *
+ * For an ID from outside, such as a URL's, set `must_exist`. The put is then an update (update.h),
+ * and never creates an item, nor revives one that sdbs_table_delete_item() removes meanwhile. It
+ * cannot have a condition too; one on a value already needs the item to exist.
+ * Errors: SDBS_ERR_NO_SUCH_TAG, SDBS_ERR_DOMAIN_FULL, SDBS_ERR_CONDITION, SDBS_ERR_UNCERTAIN;
+ * SDBS_ERR_NOT_FOUND, with `must_exist`. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_put(sdbs_table *table, const char *id, const sdbs_attr *attrs,
                                     size_t attr_count, const sdbs_call_options *options,

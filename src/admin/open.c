@@ -1,7 +1,10 @@
 /* Opening a table, and creating it on the way. Any number of clients may do that at once (G6). */
+#include <string.h>
+
 #include "admin/create.h"
 #include "admin/unclaimed.h"
 #include "base/options.h"
+#include "base/text.h"
 #include "route/timing.h"
 #include "table/grace.h"
 #include "table/layout_update.h"
@@ -110,11 +113,47 @@ static sdbs_status reach_stable(sdbs__creation *self)
     }
 }
 
+static const char *describe_kind(sdbs_table_kind kind)
+{
+    if (kind == SDBS_TABLE_HASHED_BY)
+        return "hashed by the attribute ";
+    return kind == SDBS_TABLE_HASHED ? "hashed by item name" : "tagged";
+}
+
+static sdbs_status check_match(const sdbs__layout *layout, const sdbs_table_options *options,
+                               sdbs_error *error)
+{
+    const char *key = layout->kind == SDBS_TABLE_HASHED_BY ? layout->key : "";
+    const char *wanted_key = options->key ? options->key : "";
+
+    if (layout->kind == options->kind && strcmp(key, wanted_key) == 0)
+        return SDBS_OK;
+    return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                      "table %s is %s%s, but must_match asks for one that is %s%s; correct the "
+                      "options' kind and key, or use another table",
+                      layout->table, describe_kind(layout->kind),
+                      sdbs__excerpt(key, SDBS_NUL_TERMINATED).text, describe_kind(options->kind),
+                      sdbs__excerpt(wanted_key, SDBS_NUL_TERMINATED).text);
+}
+
+/* Options that no table could match are a fault in the call, whether or not the table exists. */
+static sdbs_status check_wanted_key(const sdbs_table_options *options, sdbs_error *error)
+{
+    if ((unsigned)options->kind <= SDBS_TABLE_HASHED_BY &&
+        (options->kind == SDBS_TABLE_HASHED_BY) == (options->key && *options->key))
+        return SDBS_OK;
+    return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                      "must_match needs a kind of table, with a key if and only if that is "
+                      "SDBS_TABLE_HASHED_BY");
+}
+
 static sdbs_status open_table(sdbs_table **out, sdbs__creation *self,
                               const sdbs_table_options *options)
 {
     sdbs_error *error = &self->task.error;
 
+    if (options->must_match && check_wanted_key(options, error) < 0)
+        return error->status;
     if ((options->create && (sdbs__creation_draft(self, options) < 0 ||
                              sdbs__layout_map_tags(self->draft, &self->task.error) < 0)) ||
         reach_stable(self) < 0)
@@ -124,6 +163,8 @@ static sdbs_status open_table(sdbs_table **out, sdbs__creation *self,
         return SDBS__FAIL(error, SDBS_ERR_EXISTS,
                           "table %s already exists; use it as it is, or drop it first",
                           self->table);
+    if (options->must_match && check_match(self->seen.layout, options, error) < 0)
+        return error->status;
 
     *out = sdbs__table_new(self->task.loop->client, &self->seen);
     return *out ? SDBS_OK : SDBS__NO_MEMORY(error);

@@ -23,6 +23,8 @@ static bool action_of(sdbs__action *out, sdbs_op_kind kind)
     case SDBS_OP_TABLE_INSERT:
     case SDBS_OP_TABLE_INSERT_NUMBERED:
     case SDBS_OP_TABLE_PUT:
+    case SDBS_OP_TABLE_UPDATE:
+    case SDBS_OP_TABLE_INCREMENT:
         *out = SDBS__PUT_ATTRIBUTES;
         return true;
     case SDBS_OP_DOMAIN_GET:

@@ -1,5 +1,6 @@
 #include "base/item.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -86,6 +87,26 @@ sdbs_item *sdbs__item_copy(const sdbs_item *item)
     return sdbs__item_assemble(
         &(sdbs__item_parts){item->name, item->name_length, item->attrs, item->attr_count,
                             (const char *)&item->attrs[item->attr_count], item->text_size});
+}
+
+sdbs_item *sdbs__item_with(const sdbs_item *item, const sdbs_attr *pair)
+{
+    sdbs_attr attrs[SDBS_MAX_PAIRS];
+
+    assert(item->attr_count < SDBS_MAX_PAIRS);
+    memcpy(attrs, item->attrs, item->attr_count * sizeof(*attrs));
+    attrs[item->attr_count] = *pair;
+    return sdbs__item_new(item->name, item->name_length, attrs, item->attr_count + 1);
+}
+
+/* The pair's text stays where it is, and the room that the pair took counts as text too. */
+void sdbs__item_remove(sdbs_item *item, size_t index)
+{
+    assert(index < item->attr_count);
+    item->attr_count--;
+    memmove(&item->attrs[index], &item->attrs[index + 1],
+            (item->attr_count - index) * sizeof(sdbs_attr));
+    item->text_size += sizeof(sdbs_attr);
 }
 
 static bool same_pair(const sdbs_attr *a, const sdbs_attr *b)

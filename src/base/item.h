@@ -33,6 +33,12 @@ typedef struct sdbs__item_parts {
 sdbs_item *sdbs__item_assemble(const sdbs__item_parts *parts);
 sdbs_item *sdbs__item_copy(const sdbs_item *item);
 
+/* A deep copy with one more pair, whose lengths are exact. */
+sdbs_item *sdbs__item_with(const sdbs_item *item, const sdbs_attr *pair);
+
+/* Takes out one pair, in place. Those after it move up. */
+void sdbs__item_remove(sdbs_item *item, size_t index);
+
 /* The bytes of its allocation. */
 size_t sdbs__item_size(const sdbs_item *item);
 

@@ -117,6 +117,13 @@ static sdbs__failure_kind find_retry_reason(request_task *self, const sdbs__tran
     return SDBS__FINAL;
 }
 
+static bool leaves_retry_to_caller(const sdbs__request *request, sdbs__failure_kind kind)
+{
+    if (request->resend != SDBS__RESEND_FREELY)
+        return kind == SDBS__THROTTLED || request->uncertainty->may_have_applied;
+    return request->is_sent_once || (kind == SDBS__THROTTLED && request->goes_stale);
+}
+
 static void retry_or_finish(request_task *self, sdbs__failure_kind kind)
 {
     sdbs__task *task = &self->task;
@@ -130,8 +137,7 @@ static void retry_or_finish(request_task *self, sdbs__failure_kind kind)
         sdbs__now() < sdbs__task_deadline(task) - DEADLINE_SLACK)
         self->last_failure = task->error;
 
-    if (gives_up || self->request.is_sent_once ||
-        (kind == SDBS__THROTTLED && self->request.goes_stale)) {
+    if (gives_up || leaves_retry_to_caller(&self->request, kind)) {
         finish(self);
         return;
     }
@@ -221,6 +227,8 @@ static sdbs__outcome read_reply(request_task *self, const sdbs__transfer *transf
         self->stats, &loop->logger,
         &(sdbs__attempt_report){asked.action, transfer, sdbs__now() - self->attempts.sent_at,
                                 reply.box_usage, .is_retry = self->attempts.failed > 0,
+                                .rows =
+                                    reply.page ? sdbs_page_count(reply.page) : reply.item != NULL,
                                 .throttled = outcome.kind == SDBS__THROTTLED,
                                 .answered = outcome.from_service && outcome.kind == SDBS__FINAL,
                                 .shows_domain = shows_domain,
@@ -353,6 +361,7 @@ static sdbs_status start_transfer(request_task *self)
         return SDBS__NO_MEMORY(error);
     transfer->expects_large_reply = self->request.action == SDBS__SELECT;
     transfer->reply_cap = self->request.reply_cap;
+    transfer->forbids_resend = self->request.resend == SDBS__NEVER_RESEND;
     if (sign(&transfer->request, self) < 0)
         return error->status;
     if (sdbs__action_is_batch(self->request.action) &&
@@ -521,6 +530,7 @@ void sdbs__request_send(sdbs__task *parent, sdbs__request *request, sdbs__step *
     sdbs_client *client = parent->loop->client;
 
     assert(!request->uncertainty || sdbs__action_writes(request->action));
+    assert(request->uncertainty || request->resend == SDBS__RESEND_FREELY);
     if (!self) {
         sdbs__form_dispose(&request->form);
         return;

@@ -22,6 +22,12 @@ static inline void sdbs__uncertainty_add(sdbs__uncertainty *record, sdbs__uncert
     }
 }
 
+/* Bounds that hold however often a fence is renewed, such as a claim's end (U2). Zeroed, none. */
+typedef struct sdbs__cutoff {
+    sdbs__time expires_at;
+    sdbs__time send_by;
+} sdbs__cutoff;
+
 /* Makes the service refuse a request that comes late (G3). Zeroed, there is no fence. */
 typedef struct sdbs__fence {
     sdbs__time expires_at;
@@ -36,6 +42,7 @@ typedef struct sdbs__fence {
                   sdbs__step *retry);
     sdbs_table *table; /* for `renew`, as is the layout's version */
     uint64_t version;
+    sdbs__cutoff cutoff;
 } sdbs__fence;
 
 /* What a request's attempts went through, for the few callers that care. */
@@ -47,6 +54,13 @@ typedef struct sdbs__attempts {
     sdbs__time paced_for; /* waiting for turns under the rate limit */
     double pace;          /* that limit, in writes a second, after the last such wait */
 } sdbs__attempts;
+
+/* Whether a write is sent again by itself, or its caller would rather read the item first. */
+typedef enum sdbs__resend {
+    SDBS__RESEND_FREELY,
+    SDBS__READ_BEFORE_RESEND, /* it ends at a 503, or at an attempt that may have applied (V1) */
+    SDBS__NEVER_RESEND        /* the same, and libcurl may not resend it either (V2) */
+} sdbs__resend;
 
 typedef struct sdbs__request {
     sdbs__action action;
@@ -61,6 +75,7 @@ typedef struct sdbs__request {
     bool is_sent_once;
     bool goes_stale; /* its condition will not last, so after a 503 the caller should read again */
     bool may_leave;  /* while it is certain, it ends as SDBS__DOMAIN_DOWN if its domain is down */
+    sdbs__resend resend;
 
     /* Where the result goes, in place of an earlier one, which is freed. A failure leaves that. */
     sdbs_item **item;

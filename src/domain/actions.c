@@ -151,6 +151,7 @@ void sdbs__send_change(sdbs__task *task, const sdbs_place *place, const sdbs__ch
                              .goes_stale = change->goes_stale,
                              .is_sent_once = change->is_sent_once,
                              .may_leave = change->may_leave,
+                             .resend = change->resend,
                              .has_send_slot = change->has_send_slot,
                              .uncertainty = change->uncertainty,
                              .attempts = change->attempts};

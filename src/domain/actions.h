@@ -79,11 +79,12 @@ typedef struct sdbs__change {
     sdbs__uncertainty *uncertainty; /* NULL only if it is harmless for a lost attempt to apply */
     const sdbs_attr *condition;     /* or NULL */
     sdbs__fence fence;
-    bool skips_rate_limit; /* sdbs__request explains this and the next four */
+    bool skips_rate_limit; /* sdbs__request explains this and the next five */
     bool has_send_slot;
     bool is_sent_once;
     bool goes_stale;
     bool may_leave;
+    sdbs__resend resend;
     sdbs__attempts *attempts; /* or NULL */
 } sdbs__change;
 

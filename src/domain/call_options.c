@@ -21,7 +21,15 @@ sdbs_status sdbs__plain_options_load(sdbs_call_options *out, const sdbs_call_opt
     if (out->condition && honours < SDBS__HONOURS_CONDITION)
         return SDBS__FAIL(error, SDBS_ERR_INVALID,
                           "only a put or delete of one item can take a condition");
-    if (out->settle && honours != SDBS__HONOURS_CONDITION_AND_SETTLE)
+    if (out->condition && honours == SDBS__HONOURS_SETTLE_AND_MUST_EXIST)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "an update, or a put with must_exist, cannot take a condition; test the "
+                          "item in an update's callback, or use a put with the condition alone");
+    if (out->must_exist && honours != SDBS__HONOURS_SETTLE_AND_MUST_EXIST)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "only a put, update or increment of one item of a table can take the "
+                          "must_exist option");
+    if (out->settle && honours < SDBS__HONOURS_CONDITION_AND_SETTLE)
         return SDBS__FAIL(error, SDBS_ERR_INVALID,
                           "only a write to a table can take the settle option");
     return SDBS_OK;
@@ -62,6 +70,11 @@ sdbs_status sdbs__options_condition(sdbs_item **out, const sdbs_call_options *op
     sdbs_status status = sdbs__attr_check(&condition, options->condition, error);
     if (status < 0)
         return status;
+    if (!condition.value && condition.mode == SDBS_NEEDS_VALUE)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "the condition's value of \"%s\" is NULL; check the name by which it was "
+                          "read, or use SDBS_IF_ABSENT if that is meant",
+                          sdbs__excerpt(condition.name, condition.name_length).text);
     *out = sdbs__item_new("", 0, &condition, 1);
     return *out ? SDBS_OK : SDBS__NO_MEMORY(error);
 }

@@ -9,7 +9,8 @@ typedef enum sdbs__honours {
     SDBS__HONOURS_NONE,
     SDBS__HONOURS_NAMES,
     SDBS__HONOURS_CONDITION,
-    SDBS__HONOURS_CONDITION_AND_SETTLE
+    SDBS__HONOURS_CONDITION_AND_SETTLE,
+    SDBS__HONOURS_SETTLE_AND_MUST_EXIST
 } sdbs__honours;
 
 sdbs_status sdbs__call_options_load(sdbs_call_options *out, const sdbs_call_options *given,

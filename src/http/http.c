@@ -52,6 +52,7 @@ typedef struct curl_transfer {
     sdbs__trust trust; /* that `easy` is set to */
     bool tried_other_trust;
     bool is_over_cap;
+    bool was_resend_stopped;
     name_state name;
     const sdbs__lookup *lookup; /* that it waits for, outside libcurl; or NULL */
     sdbs__transfer_fn *done;
@@ -108,8 +109,13 @@ static size_t on_header(const char *line, size_t size, size_t count, void *data)
 static int on_send(void *data, const char *remote_ip, const char *local_ip, int remote_port,
                    int local_port)
 {
+    curl_transfer *self = data;
+
     (void)remote_ip, (void)local_ip, (void)remote_port, (void)local_port;
-    ((curl_transfer *)data)->transfer.sends++;
+    self->was_resend_stopped = self->transfer.forbids_resend && self->transfer.sends > 0;
+    if (self->was_resend_stopped)
+        return CURL_PREREQFUNC_ABORT;
+    self->transfer.sends++;
     return CURL_PREREQFUNC_OK;
 }
 
@@ -259,8 +265,11 @@ void sdbs__http_limit_connections(sdbs__http *http, size_t most)
 static curl_transfer *find_idle_transfer(sdbs__http *http)
 {
     if (!sdbs__list_is_empty(&http->idle)) {
-        transfer_at(http->idle.previous)->transfer.reply_cap = NULL;
-        return transfer_at(http->idle.previous);
+        curl_transfer *idle = transfer_at(http->idle.previous);
+
+        idle->transfer.reply_cap = NULL;
+        idle->transfer.forbids_resend = false;
+        return idle;
     }
 
     curl_transfer *self = calloc(1, sizeof(*self));
@@ -331,6 +340,7 @@ bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time tim
     self->socket_errno = 0;
     self->tried_other_trust = false;
     self->is_over_cap = false;
+    self->was_resend_stopped = false;
     self->name = NAME_ASSUMED;
     self->done = done;
     self->data = data;
@@ -399,6 +409,10 @@ static void finish(sdbs__http *http, curl_transfer *self, CURLcode code)
     transfer->detail = has_safe_detail ? self->detail : curl_easy_strerror(code);
     if (self->is_over_cap && transfer->result == SDBS__TRANSFER_TOO_LARGE)
         transfer->result = SDBS__TRANSFER_OVER_CAP;
+    if (self->was_resend_stopped) {
+        transfer->result = SDBS__TRANSFER_FAILED;
+        transfer->detail = "the connection closed before a reply";
+    }
     if (shortage) {
         transfer->result = SDBS__TRANSFER_NO_DESCRIPTOR;
         transfer->detail = shortage;

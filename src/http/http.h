@@ -48,6 +48,7 @@ typedef struct sdbs__transfer {
     sdbs__buffer request;
     bool expects_large_reply;
     sdbs__reply_cap *reply_cap; /* NULL unless it is set */
+    bool forbids_resend;        /* it fails where libcurl would resend it; false unless it is set */
 
     sdbs__transfer_result result;
     const char *detail; /* of a failure; it holds no secret */

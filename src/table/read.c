@@ -1,6 +1,7 @@
 #include "table/read.h"
 
 #include "base/text.h"
+#include "base/version_attr.h"
 #include "route/migration_rules.h"
 #include "table/router.h"
 
@@ -18,8 +19,9 @@ static void route(sdbs__task *task);
 static void finish(read_task *self)
 {
     sdbs__read *read = self->read;
+    bool exists = self->item && (read->shows_version || sdbs__item_hide_version(self->item));
 
-    if (!sdbs__task_failed(&self->task) && !self->item)
+    if (!sdbs__task_failed(&self->task) && !exists)
         sdbs__error_set(&self->task.error, SDBS_ERR_NOT_FOUND, "table %s has no item %s%s",
                         self->router.table->opened->table,
                         sdbs__excerpt(read->id->text, read->id->length).text,
