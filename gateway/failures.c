@@ -109,6 +109,8 @@ bool refuse_for(relay_call *call, const sdbs_error *error)
     case SDBS_ERR_BAD_CURSOR:
         count_refusal(call->relay, REFUSED_INVALID);
         return REFUSE_BAD_TOKEN(&call->reply);
+    case SDBS_ERR_DUPLICATE:
+        return REFUSE(&call->reply, ConditionalCheckFailed, "%s", sdbs_error_message(error));
     case SDBS_ERR_STALE_CURSOR:
         return pass_on(call, error);
     case SDBS_ERR_INVALID:

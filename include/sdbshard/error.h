@@ -9,7 +9,7 @@ SDBS_BEGIN_DECLS
 /* Failures are negative. Later releases may add more, so test for `< 0`. */
 typedef enum sdbs_status {
     SDBS_OK = 0,
-    SDBS_DONE = 1, /* a cursor has no more items */
+    SDBS_DONE = 1, /* a cursor has no more items, or an update was declined */
 
     /* Faults in the call itself. */
     SDBS_ERR_NO_MEMORY = -1,
@@ -48,13 +48,17 @@ typedef enum sdbs_status {
     SDBS_ERR_BUSY = -52,         /* the table is being split, or a loop's bulk writer is full */
     SDBS_ERR_ABORTED = -53,      /* another client ended the split, or it could not keep up */
     SDBS_ERR_MARGIN = -54, /* the service takes requests later than the table's margin allows for */
-    SDBS_ERR_IS_TABLE = -55, /* a table hides the plain domain of this name */
-    SDBS_ERR_IN_TABLE = -56  /* the domain is the catalog, or a table has it or may come to */
+    SDBS_ERR_IS_TABLE = -55,     /* a table hides the plain domain of this name */
+    SDBS_ERR_IN_TABLE = -56,     /* the domain is the catalog, or a table has it or may come to */
+    SDBS_ERR_DUPLICATE = -57,    /* another item has this value of a uniquely indexed attribute */
+    SDBS_ERR_NO_SUCH_INDEX = -58 /* the attribute has no index, or none that is ready */
 } sdbs_status;
 
 /*
  * A function that can fail takes `sdbs_error **err` last. On failure it stores a new error
  * there, for you to free; on success it leaves `*err` alone. Pass NULL if the status is enough.
+ * It stores over `*err` without freeing what was there. So before you pass the same `&err` to
+ * another call, free the error and set it to NULL, or the first one leaks.
  *
  * An error never changes, so any thread may read it. The getters cannot fail and accept NULL,
  * which reads as success. Their strings are never NULL, hold no secret, and last as long as the
@@ -73,6 +77,9 @@ SDBS_API const char *sdbs_error_code(const sdbs_error *error);
 
 /* The service's own words beside that code, cut to 300 bytes, or "". */
 SDBS_API const char *sdbs_error_service_message(const sdbs_error *error);
+
+/* After SDBS_ERR_DUPLICATE, the ID of the item that holds the value. Otherwise "". */
+SDBS_API const char *sdbs_error_holder(const sdbs_error *error);
 
 /* The HTTP status of the reply behind the error, or 0. */
 SDBS_API int sdbs_error_http_status(const sdbs_error *error);

@@ -49,6 +49,12 @@ void sdbs__error_reword(sdbs_error *error, sdbs_status status, const char *forma
     error->status = status;
 }
 
+void sdbs__error_set_holder(sdbs_error *error, const char *id)
+{
+    assert(error->status == SDBS_ERR_DUPLICATE);
+    snprintf(error->holder, sizeof(error->holder), "%s", id);
+}
+
 void sdbs__error_mark_uncertain(sdbs_error *error)
 {
     if (error->may_have_applied)
@@ -64,7 +70,7 @@ void sdbs__error_mark_uncertain(sdbs_error *error)
 
 sdbs_status sdbs__report(sdbs_status status, const sdbs_error *error, sdbs_error **out)
 {
-    assert(status != SDBS__LEASE_EXPIRED);
+    assert(status != SDBS__LEASE_EXPIRED && status != SDBS__CLAIMED);
     if (status >= 0 || !out)
         return status;
 
@@ -112,7 +118,12 @@ const char *sdbs_error_code(const sdbs_error *error)
 
 const char *sdbs_error_service_message(const sdbs_error *error)
 {
-    return error ? error->service_message : "";
+    return error && error->status != SDBS_ERR_DUPLICATE ? error->service_message : "";
+}
+
+const char *sdbs_error_holder(const sdbs_error *error)
+{
+    return error && error->status == SDBS_ERR_DUPLICATE ? error->holder : "";
 }
 
 int sdbs_error_http_status(const sdbs_error *error)
@@ -179,6 +190,8 @@ const char *sdbs_status_name(sdbs_status status)
         NAME(SDBS_ERR_MARGIN);
         NAME(SDBS_ERR_IS_TABLE);
         NAME(SDBS_ERR_IN_TABLE);
+        NAME(SDBS_ERR_DUPLICATE);
+        NAME(SDBS_ERR_NO_SUCH_INDEX);
     }
     return "unknown status";
 #undef NAME

@@ -7,6 +7,7 @@
 
 #include "base/macros.h"
 #include "sdbshard/error.h"
+#include "sdbshard/item.h"
 
 /*
  * A status for the library's own use, which never reaches a user: a fenced request was not sent
@@ -17,13 +18,19 @@
 /* Another such: a request that could go elsewhere has left a domain that is down (H2). */
 #define SDBS__DOMAIN_DOWN ((sdbs_status)-1001)
 
+/* Another such: a claim on the value is live, so its item may yet get that (U3). */
+#define SDBS__CLAIMED ((sdbs_status)-1002)
+
 struct sdbs_error {
     sdbs_status status;
     int http_status;
     bool may_have_applied;
     char code[64];
     char request_id[64];
-    char service_message[301];
+    union {
+        char service_message[301];
+        char holder[SDBS_MAX_TEXT_BYTES + 1]; /* only with SDBS_ERR_DUPLICATE */
+    };
     char message[1024];
 };
 
@@ -40,6 +47,9 @@ void sdbs__error_set(sdbs_error *error, sdbs_status status, const char *format, 
 /* Gives a new status and message, which may quote the old one, and keeps the service's details. */
 void sdbs__error_reword(sdbs_error *error, sdbs_status status, const char *format, ...)
     SDBS__PRINTF(3, 4);
+
+/* Names the item that holds the value, in an error that has just been set as a duplicate. */
+void sdbs__error_set_holder(sdbs_error *error, const char *id);
 
 /* Whether the service was asked for as long as allowed, and gave no answer that settles it. */
 static inline bool sdbs__is_outage(sdbs_status status)

@@ -22,6 +22,7 @@ typedef struct sdbs__entry {
     size_t bytes;      /* the most that it adds to a request */
     bool takes_number; /* from the writer, as it arrives */
     bool has_ticket;   /* which an insert that got no number has not */
+    bool must_wait;    /* for another item's claim on one of its values, so it goes alone */
     bool is_over;      /* and has been reported */
     sdbs__time lingers_until;
     sdbs__link link;           /* in a queue, a batch or one of the writer's lists */
@@ -76,7 +77,7 @@ struct sdbs_bulk {
     sdbs__tickets tickets;
 
     sdbs__buffer queues;   /* an array of sdbs__queue *, two for each shard */
-    sdbs__queue unbatched; /* for writes that need the catalog consulted first */
+    sdbs__queue unbatched; /* for writes that must first consult the catalog, or wait for a claim */
     sdbs__queue frozen;    /* for those that a split holds up, so that they hold up no others */
     sdbs__link waiting_queues;
 };

@@ -58,7 +58,7 @@ sdbs__queue *sdbs__queue_for(sdbs__entry *entry, const sdbs__layout *layout)
         return &bulk->frozen;
 
     const sdbs__shard *shard = sdbs__shard_of(layout, &write->id);
-    if (!shard || sdbs__write_is_ahead_of_counter(write, bulk->table))
+    if (!shard || entry->must_wait || sdbs__write_is_ahead_of_counter(write, bulk->table))
         return &bulk->unbatched;
 
     size_t index = 2 * shard->index + (write->kind == SDBS__DELETE);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "client/client.h"
+#include "client/cutoff.h"
 #include "client/rate_queue.h"
 #include "client/request_task.h"
 #include "wire/params.h"
@@ -53,7 +54,12 @@ sdbs__action sdbs__combined_action(const sdbs__request_task *self)
     return deletes(self) ? SDBS__BATCH_DELETE_ATTRIBUTES : SDBS__BATCH_PUT_ATTRIBUTES;
 }
 
-/* Either request would renew its fence to the same one, so one fence serves both. */
+static bool is_cut_off(const sdbs__request_task *self)
+{
+    return sdbs__cutoff_has_come(&self->request.fence.cutoff);
+}
+
+/* But for their cutoffs, either request would renew its fence to the same one. */
 static bool share_fence(const sdbs__request_task *a, const sdbs__request_task *b)
 {
     const sdbs__fence *first = &a->request.fence;
@@ -87,7 +93,7 @@ static bool can_join(const manifest *batch, const sdbs__request_task *waiter, sd
     return waiter->combining.most_together > batch->count &&
            waiter->request.action == carrier->request.action && share_fence(carrier, waiter) &&
            !waiter->task.cancelled && now < sdbs__task_deadline(&waiter->task) &&
-           !has_item_of(batch, waiter);
+           !is_cut_off(waiter) && !has_item_of(batch, waiter);
 }
 
 static bool add_if_it_fits(manifest *batch, const sdbs__request_task *write)
@@ -105,7 +111,7 @@ static bool add_if_it_fits(manifest *batch, const sdbs__request_task *write)
 static void board(sdbs__request_task *passenger, sdbs__request_task *carrier, sdbs__step *next)
 {
     passenger->combining.ride = SDBS__ABOARD;
-    passenger->request.fence = carrier->request.fence;
+    sdbs__fence_shorten(&carrier->request.fence, &passenger->request.fence.cutoff);
     passenger->attempts.sent_at = carrier->attempts.sent_at;
     passenger->task.deadline = passenger->task.parent->deadline;
     sdbs__task_requeue(&passenger->task, &carrier->combining.passengers, next);
@@ -120,6 +126,20 @@ static void gather_from(sdbs__link *list, manifest *batch, sdbs__request_task *c
         link = link->next;
         if (can_join(batch, waiter, carrier->attempts.sent_at) && add_if_it_fits(batch, waiter))
             board(waiter, carrier, next);
+    }
+}
+
+/* The batch has one fence, which ends by every write's cutoff (U2). Each write keeps its own. */
+static void spread_fence(const sdbs__request_task *carrier)
+{
+    const sdbs__link *passengers = &carrier->combining.passengers;
+
+    for (sdbs__link *link = passengers->next; link != passengers; link = link->next) {
+        sdbs__fence *fence = &request_at(link)->request.fence;
+        const sdbs__cutoff own = fence->cutoff;
+
+        *fence = carrier->request.fence;
+        fence->cutoff = own;
     }
 }
 
@@ -138,6 +158,7 @@ bool sdbs__combine_gather(sdbs__form *form, sdbs__request_task *carrier, sdbs__s
     if (batch.count == 1)
         return false;
 
+    spread_fence(carrier);
     sdbs__form_add_text(form, "Action", sdbs__action_name(sdbs__combined_action(carrier)));
     sdbs__form_add_text(form, "DomainName", carrier->request.place.domain);
     for (size_t i = 0; i < batch.count; i++)
@@ -217,7 +238,8 @@ void sdbs__combine_share_lost_fence(const sdbs__request_task *self)
         sdbs__request_task *waiter = request_at(link);
 
         link = link->next;
-        if (waiter->combining.most_together > 1 && share_fence(self, waiter))
+        if (waiter->combining.most_together > 1 && share_fence(self, waiter) &&
+            (!is_cut_off(self) || is_cut_off(waiter)))
             sdbs__task_resume(&waiter->task, &self->task.error);
     }
 }

@@ -5,6 +5,7 @@
 #include "base/item.h"
 #include "base/text.h"
 #include "route/claim.h"
+#include "route/indexes.h"
 #include "route/layout_codec.h"
 
 /* A name that leads to a table. */
@@ -168,7 +169,13 @@ static const sdbs__layout *find_claimant(const sdbs__directory *directory, const
 sdbs_status sdbs__directory_check(const sdbs__directory *directory, const char *domain,
                                   sdbs_error *error)
 {
-    if (find(&directory->tables, domain))
+    const sdbs__layout *table = find(&directory->tables, domain);
+
+    if (table && sdbs__layout_is_index(table))
+        return SDBS__FAIL(error, SDBS_ERR_IN_TABLE,
+                          "%s is an index of table %s, and is out of reach; use that table", domain,
+                          table->index_of.table);
+    if (table)
         return SDBS__FAIL(error, SDBS_ERR_IS_TABLE,
                           "%s is a table, which hides any plain domain of its name; use the table",
                           domain);

@@ -30,9 +30,12 @@ sdbs_status sdbs__layout_successor(sdbs__layout **out, const sdbs__layout *layou
     next->version++;
     next->active = (sdbs_active_list){0};
     next->map = next->migration.destinations = next->migration.sources = (sdbs__map){0};
+    next->indexes = (sdbs__buffer){0};
+    if (layout->indexes.length > 0)
+        sdbs__buffer_append(&next->indexes, layout->indexes.data, layout->indexes.length);
 
     sdbs_status status = sdbs__active_copy(&next->active, &layout->active, error);
-    if (!sdbs__map_copy(&next->map, &layout->map) ||
+    if (next->indexes.failed || !sdbs__map_copy(&next->map, &layout->map) ||
         !sdbs__map_copy(&next->migration.destinations, &layout->migration.destinations) ||
         !sdbs__map_copy(&next->migration.sources, &layout->migration.sources))
         status = SDBS__NO_MEMORY(error);
@@ -55,6 +58,7 @@ void sdbs__layout_release(sdbs__layout *layout)
         sdbs__active_dispose(&layout->active);
         sdbs__map_dispose(&layout->map);
         sdbs__migration_dispose(&layout->migration);
+        sdbs__buffer_dispose(&layout->indexes);
         free(layout);
     }
 }
@@ -64,6 +68,11 @@ void sdbs__migration_dispose(sdbs__migration *migration)
     sdbs__map_dispose(&migration->destinations);
     sdbs__map_dispose(&migration->sources);
     *migration = (sdbs__migration){0};
+}
+
+bool sdbs__starts_with_identity(const char *text)
+{
+    return strspn(text, "0123456789abcdef") == SDBS__IDENTITY_LENGTH;
 }
 
 bool sdbs__layout_same_table(const sdbs__layout *a, const sdbs__layout *b)

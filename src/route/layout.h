@@ -63,6 +63,25 @@ typedef struct sdbs__migration {
     sdbs__map sources;      /* without their leaves */
 } sdbs__migration;
 
+/* An indexed attribute, and the other of the index's two tables. */
+typedef struct sdbs__index_link {
+    char attribute[SDBS_MAX_TEXT_BYTES + 1];
+    char table[SDBS_MAX_TABLE_NAME + 1];
+    char identity[SDBS__IDENTITY_LENGTH + 1];
+} sdbs__index_link;
+
+typedef enum sdbs__index_state {
+    SDBS__INDEX_CREATING, /* its table may not exist yet, nor have an identity */
+    SDBS__INDEX_BUILDING, /* writes keep it */
+    SDBS__INDEX_READY,    /* look-ups use it too */
+    SDBS__INDEX_DROPPING  /* nothing uses it, and its table may be gone */
+} sdbs__index_state;
+
+typedef struct sdbs__index {
+    sdbs__index_link link; /* to the table of its claims */
+    sdbs__index_state state;
+} sdbs__index;
+
 typedef struct sdbs__layout {
     atomic_size_t references;
     char table[SDBS_MAX_TABLE_NAME + 1];
@@ -89,6 +108,9 @@ typedef struct sdbs__layout {
     sdbs__tag mapped_tags; /* those before it are in the map; see sdbs__layout_map_tags() */
     sdbs__migration migration;
     char restoring[SDBS__MAX_RESTORE_MARK + 1]; /* "", or what an unfinished restore reads from */
+    /* See indexes.h. */
+    sdbs__buffer indexes;      /* an array of sdbs__index */
+    sdbs__index_link index_of; /* zeroed unless this table holds an index's claims */
 } sdbs__layout;
 
 /* A blank layout with one reference, or NULL for lack of memory. */
@@ -103,6 +125,9 @@ void sdbs__layout_release(sdbs__layout *layout);
 
 /* Leaves it zeroed, which is no migration. */
 void sdbs__migration_dispose(sdbs__migration *migration);
+
+/* Whether a C string starts with as many lower-case hex digits as an identity has, and no more. */
+bool sdbs__starts_with_identity(const char *text);
 
 bool sdbs__layout_same_table(const sdbs__layout *a, const sdbs__layout *b);
 bool sdbs__layout_is_dropping(const sdbs__layout *layout);

@@ -8,6 +8,7 @@
 #include "base/item.h"
 #include "base/text.h"
 #include "route/branch_codec.h"
+#include "route/indexes.h"
 #include "route/map_codec.h"
 #include "route/migration_codec.h"
 #include "route/pieces.h"
@@ -16,7 +17,7 @@
 
 enum {
     MAX_FORMAT = 2,
-    SPARE_PAIRS = 8 /* for fields that this release does not know */
+    SPARE_PAIRS = 6 /* for fields that this release does not know */
 };
 
 /* Fields with this prefix never affect routing, so a release that does not know one skips it. */
@@ -48,6 +49,8 @@ typedef enum field {
     FIELD_DOMAINS,
     FIELD_DESTINATIONS,
     FIELD_SOURCES,
+    FIELD_INDEXES,
+    FIELD_INDEX_OF,
     FIELD_COUNT
 } field;
 
@@ -78,6 +81,8 @@ static const struct {
     [FIELD_DOMAINS] = {"domains", true},
     [FIELD_DESTINATIONS] = {"destinations", true},
     [FIELD_SOURCES] = {"sources", true},
+    [FIELD_INDEXES] = {"indexes", true},
+    [FIELD_INDEX_OF] = {"index_of", true},
 };
 
 static const char *const state_names[] = {
@@ -157,6 +162,7 @@ static void print_fields(field_texts *out, const sdbs__layout *layout)
     if (layout->auto_grow > 0)
         sdbs__buffer_printf(&out->of[FIELD_AUTO_GROW], "%zu", layout->auto_grow);
     if (layout->format < 2) {
+        assert(sdbs__index_count(layout) == 0 && !sdbs__layout_is_index(layout));
         sdbs__branches_print(&out->of[FIELD_BRANCHES], layout);
         return;
     }
@@ -167,6 +173,8 @@ static void print_fields(field_texts *out, const sdbs__layout *layout)
     sdbs__buffer_printf(&out->of[FIELD_WAIT], "%" PRIu32, layout->wait_ms);
     sdbs__buffer_printf(&out->of[FIELD_TIMING_VERSION], "%" PRIu64, layout->timing_version);
     sdbs__graces_print(&out->of[FIELD_GRACE], &layout->graces);
+    sdbs__indexes_print(&out->of[FIELD_INDEXES], layout);
+    sdbs__index_mark_print(&out->of[FIELD_INDEX_OF], layout);
 }
 
 sdbs_status sdbs__layout_check_size(const sdbs__layout *layout, sdbs_error *error)
@@ -260,8 +268,7 @@ static const char *unknown_field(const sdbs_item *item, unsigned format)
 
 static bool parse_version(sdbs__layout *layout, const char *text)
 {
-    if (strspn(text, "0123456789abcdef") != SDBS__IDENTITY_LENGTH ||
-        text[SDBS__IDENTITY_LENGTH] != ':')
+    if (!sdbs__starts_with_identity(text) || text[SDBS__IDENTITY_LENGTH] != ':')
         return false;
     memcpy(layout->identity, text, SDBS__IDENTITY_LENGTH);
     /* A condition compares text, so only our own spelling of the number will do. */
@@ -429,6 +436,19 @@ static sdbs_status decode_tries(sdbs__layout *layout, const field_texts *texts, 
     return status < 0 ? SDBS__NO_MEMORY(error) : SDBS_OK;
 }
 
+static sdbs_status decode_indexes(sdbs__layout *layout, const field_texts *texts, sdbs_error *error)
+{
+    sdbs_status status = sdbs__indexes_parse(layout, text_of(texts, FIELD_INDEXES));
+
+    if (status == SDBS_ERR_INVALID)
+        return refuse(layout, fields[FIELD_INDEXES].name, "is not a list of indexes", error);
+    if (status < 0)
+        return SDBS__NO_MEMORY(error);
+    if (!sdbs__index_mark_parse(layout, text_of(texts, FIELD_INDEX_OF)))
+        return refuse(layout, fields[FIELD_INDEX_OF].name, "does not name a table", error);
+    return SDBS_OK;
+}
+
 static sdbs_status decode_into(sdbs__layout *layout, field_texts *texts, const sdbs_item *item,
                                sdbs_error *error)
 {
@@ -453,7 +473,9 @@ static sdbs_status decode_into(sdbs__layout *layout, field_texts *texts, const s
     if (status == SDBS_ERR_INVALID)
         return refuse(layout, fields[FIELD_ACTIVE].name, "is not distinct tags before \"next_tag\"",
                       error);
-    return status < 0 ? status : decode_tries(layout, texts, error);
+    if (status < 0 || (status = decode_indexes(layout, texts, error)) < 0)
+        return status;
+    return decode_tries(layout, texts, error);
 }
 
 sdbs_status sdbs__layout_decode(sdbs__layout **out, const char *table, const sdbs_item *item,
@@ -541,6 +563,7 @@ static void salvage_settings(sdbs__layout *layout, const field_texts *texts)
                SDBS__MAX_WAIT_MS);
     layout->format = *text_of(texts, FIELD_OWN_LEASE) ? 2 : 1;
     parse_timing(layout, texts);
+    sdbs__index_mark_parse(layout, text_of(texts, FIELD_INDEX_OF));
 }
 
 static sdbs_status salvage_lists(sdbs__layout *layout, const field_texts *texts, sdbs_error *error)
@@ -557,6 +580,8 @@ static sdbs_status salvage_lists(sdbs__layout *layout, const field_texts *texts,
         status = sdbs__map_parse(&layout->map, layout, text_of(texts, FIELD_DOMAINS));
     if (status != SDBS_ERR_NO_MEMORY)
         status = sdbs__map_parse(&layout->migration.sources, layout, text_of(texts, FIELD_SOURCES));
+    if (status != SDBS_ERR_NO_MEMORY)
+        status = sdbs__indexes_parse(layout, text_of(texts, FIELD_INDEXES));
     layout->version = version;
     return status == SDBS_ERR_NO_MEMORY ? SDBS__NO_MEMORY(error) : SDBS_OK;
 }

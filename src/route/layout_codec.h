@@ -23,8 +23,8 @@ sdbs_status sdbs__layout_decode(sdbs__layout **out, const char *table, const sdb
                                 sdbs_error *error);
 
 /*
- * For a recovery: the settings, active list and domains that can still be read from a damaged item.
- * The rest stays zero, and the map may have holes. It fails only for lack of memory.
+ * For a recovery: the settings, active list, domains and indexes that can still be read from a
+ * damaged item. The rest stays zero, and the map may have holes. It fails only for lack of memory.
  */
 sdbs_status sdbs__layout_salvage(sdbs__layout **out, const char *table, const sdbs_item *item,
                                  sdbs_error *error);

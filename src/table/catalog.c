@@ -305,8 +305,7 @@ void sdbs__catalog_remove_heartbeat(sdbs__task *task, const sdbs__layout *layout
     delete_item(task, name_of(HEARTBEAT_PREFIX, layout->identity), NULL, next);
 }
 
-/* Seconds since 1970 by the catalog's clock, which all clients share. It has just answered. */
-static uint64_t catalog_time(const sdbs__task *task)
+static sdbs__server_clock clock_of_catalog(const sdbs__task *task)
 {
     sdbs__endpoint *endpoint = NULL;
     sdbs__server_clock clock = {0};
@@ -318,6 +317,47 @@ static uint64_t catalog_time(const sdbs__task *task)
         clock = endpoint->clock;
         sdbs__unlock();
     }
+    return clock;
+}
+
+static void check_dated(sdbs__task *task)
+{
+    catalog_read *self = SDBS__STEP(task, catalog_read);
+    const sdbs__server_clock clock = clock_of_catalog(task);
+
+    if (!sdbs__task_failed(task) && !sdbs__server_clock_is_fresh(&clock, sdbs__now()))
+        sdbs__error_set(&task->error, SDBS_ERR_BAD_REPLY,
+                        "catalog %s sends no Date header, which indexes need to time their claims",
+                        catalog_of(task)->domain);
+    finish_read(self);
+}
+
+bool sdbs__catalog_clock(sdbs__server_clock *out, sdbs__task *task, const sdbs__layout *layout,
+                         sdbs__step *retry)
+{
+    *out = clock_of_catalog(task);
+    if (sdbs__server_clock_is_fresh(out, sdbs__now()))
+        return true;
+    read_item(NULL, task, name_of(HEARTBEAT_PREFIX, layout->identity), layout->table, check_dated,
+              retry);
+    return false;
+}
+
+sdbs_status sdbs__make_identity(char out[SDBS__IDENTITY_LENGTH + 1], sdbs_error *error)
+{
+    uint64_t random[2];
+
+    if (!sdbs__random(random, sizeof(random)))
+        return SDBS__FAIL(error, SDBS_ERR_CONFIG, "OpenSSL has no source of random numbers");
+    snprintf(out, SDBS__IDENTITY_LENGTH + 1, "%016" PRIx64 "%016" PRIx64, random[0], random[1]);
+    return SDBS_OK;
+}
+
+/* Seconds since 1970 by the catalog's clock. It has just answered. */
+static uint64_t catalog_time(const sdbs__task *task)
+{
+    const sdbs__server_clock clock = clock_of_catalog(task);
+
     return (uint64_t)((clock.known ? sdbs__now() + clock.offset : sdbs__wall_clock()) /
                       SDBS__MS(1000));
 }

@@ -111,6 +111,13 @@ void sdbs__catalog_write_heartbeat(sdbs__task *task, const sdbs__layout *layout,
                                    sdbs__step *next);
 void sdbs__catalog_remove_heartbeat(sdbs__task *task, const sdbs__layout *layout, sdbs__step *next);
 
+/* Gives a recent estimate of the catalog's clock, which all clients share. */
+bool sdbs__catalog_clock(sdbs__server_clock *out, sdbs__task *task, const sdbs__layout *layout,
+                         sdbs__step *retry);
+
+/* Random hex digits, for a table's identity or a claim's token. */
+sdbs_status sdbs__make_identity(char out[SDBS__IDENTITY_LENGTH + 1], sdbs_error *error);
+
 /* The latest report of each cause. One that is absent or not understood has the cause 0. */
 typedef struct sdbs__throttling_reports {
     sdbs_throttling by_cause[SDBS_THROTTLING_NOISE + 1];

@@ -38,6 +38,21 @@ static void on_written(sdbs__task *task)
     sdbs__task_exit(task);
 }
 
+/* The earliest of the writes' (U2). One that is left from an index since dropped does not count. */
+static sdbs__cutoff cutoff_of(const journal_task *self)
+{
+    sdbs__cutoff earliest = {0};
+
+    for (size_t i = 0; i < self->count; i++) {
+        const sdbs__write *write = self->writes[i];
+
+        if (write->claimed_version == self->router->lease.layout->version &&
+            (!earliest.expires_at || write->cutoff.expires_at < earliest.expires_at))
+            earliest = write->cutoff;
+    }
+    return earliest;
+}
+
 static void send_writes(journal_task *self)
 {
     const sdbs__router *router = self->router;
@@ -54,7 +69,8 @@ static void send_writes(journal_task *self)
     sdbs__send_fenced(
         &self->task, router->table, &router->lease, &router->shard.place,
         (sdbs__change){self->action, items, self->count, &self->uncertainty,
-                       condition ? condition->attrs : NULL, .may_leave = router->may_leave,
+                       condition ? condition->attrs : NULL, .fence.cutoff = cutoff_of(self),
+                       .resend = self->writes[0]->resend, .may_leave = router->may_leave,
                        .has_send_slot = router->write_has_send_slot, .attempts = &self->attempts},
         on_written);
 }

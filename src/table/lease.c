@@ -244,7 +244,7 @@ static bool renew_fence(sdbs__fence *fence, sdbs__task *task, const sdbs_place *
                         sdbs__step *retry);
 
 static sdbs__fence renewable_fence(sdbs_table *table, const sdbs__lease *lease,
-                                   const sdbs_place *place)
+                                   const sdbs_place *place, sdbs__cutoff cutoff)
 {
     sdbs__fence fence =
         sdbs__lease_fence(lease, sdbs__table_grace(table, lease->layout, place->location));
@@ -252,6 +252,8 @@ static sdbs__fence renewable_fence(sdbs_table *table, const sdbs__lease *lease,
     fence.renew = renew_fence;
     fence.table = table;
     fence.version = lease->layout->version;
+    fence.cutoff = cutoff;
+    sdbs__fence_shorten(&fence, &cutoff);
     return fence;
 }
 
@@ -264,6 +266,11 @@ static bool renew_fence(sdbs__fence *fence, sdbs__task *task, const sdbs_place *
         sdbs__remeasure_grace(task, fence->table, place, retry);
         return false;
     }
+    if (sdbs__cutoff_has_come(&fence->cutoff)) {
+        sdbs__error_set(&task->error, SDBS__LEASE_EXPIRED, "the write's claims have run out");
+        sdbs__task_continue(task, retry);
+        return false;
+    }
     if (fence->was_refused)
         sdbs__lease_start_refresh(task, fence->table);
     if (!sdbs__lease_take(&lease, task, fence->table, 0, retry))
@@ -271,7 +278,7 @@ static bool renew_fence(sdbs__fence *fence, sdbs__task *task, const sdbs_place *
 
     bool is_same_layout = lease.layout->version == fence->version;
     if (is_same_layout) {
-        *fence = renewable_fence(fence->table, &lease, place);
+        *fence = renewable_fence(fence->table, &lease, place, fence->cutoff);
     } else {
         sdbs__error_set(&task->error, SDBS__LEASE_EXPIRED, "the table's layout has changed");
         sdbs__task_continue(task, retry);
@@ -284,7 +291,7 @@ void sdbs__send_fenced(sdbs__task *task, sdbs_table *table, const sdbs__lease *l
                        const sdbs_place *place, sdbs__change change, sdbs__step *next)
 {
     change.fence =
-        table ? renewable_fence(table, lease, place)
+        table ? renewable_fence(table, lease, place, change.fence.cutoff)
               : sdbs__lease_fence(lease, sdbs__grace_at(&lease->layout->graces, place->location));
     sdbs__send_change(task, place, &change, next);
 }

@@ -5,6 +5,7 @@
 #ifndef SDBS_TABLE_LEASE_H
 #define SDBS_TABLE_LEASE_H
 
+#include "client/cutoff.h"
 #include "table/table.h"
 
 /* A refresh ahead that has brought nothing in this time is started again. */
@@ -37,7 +38,8 @@ sdbs__layout *sdbs__lease_peek(sdbs_table *table);
  * The one way to write under a lease. The service refuses the change once the lease is over, and
  * the lease is renewed for as long as the layout stays the same. If the layout has changed, this
  * fails with SDBS__LEASE_EXPIRED: take a new lease, and decide again where the change goes. With a
- * NULL `table` it fails so at the end of every lease.
+ * NULL `table` it fails so at the end of every lease. It also does at the cutoff of the change's
+ * fence, which is the only part of that fence that the caller sets.
  */
 void sdbs__send_fenced(sdbs__task *task, sdbs_table *table, const sdbs__lease *lease,
                        const sdbs_place *place, sdbs__change change, sdbs__step *next);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "route/migration_rules.h"
+#include "table/claims.h"
 #include "table/confirm_full.h"
 #include "table/counter.h"
 #include "table/empty_domain.h"
@@ -298,6 +299,21 @@ static sdbs__action action_of(const sdbs__write *write)
     return write->is_in_batch ? SDBS__BATCH_PUT_ATTRIBUTES : SDBS__PUT_ATTRIBUTES;
 }
 
+/* A lease that has expired here means that an index has been dropped. */
+static void on_claimed(sdbs__task *task)
+{
+    (void)SDBS__STEP(task, send_task);
+    sdbs__task_catch(task, SDBS__LEASE_EXPIRED);
+    route(task);
+}
+
+/* A random ID is checked first, since a claim for one that is taken would block its value. */
+static bool must_claim(send_task *self)
+{
+    return sdbs__needs_claims(self->writes, self->count, self->router.lease.layout) &&
+           !sdbs__needs_free_check(&self->write, 1, self->router.table);
+}
+
 static void send_to_shard(send_task *self)
 {
     sdbs__router *router = &self->router;
@@ -386,6 +402,9 @@ static void route(sdbs__task *task)
         sdbs__counter_check(task, table, found.ahead_of_counter, route);
     else if (found.is_frozen)
         sdbs__freeze_wait(task, table, route);
+    else if (must_claim(self))
+        sdbs__claim_for_writes(task, router, self->writes, self->count, SDBS__WAIT_IF_CLAIMED,
+                               on_claimed);
     else if (found.has_other_shards)
         sdbs__spread_writes(task, router, self->writes, self->count, on_spread);
     else
@@ -409,5 +428,6 @@ void sdbs__send_writes(sdbs__task *parent, sdbs_table *table, sdbs__write *const
 
 void sdbs__send_write(sdbs__task *parent, sdbs_table *table, sdbs__write *write, sdbs__step *next)
 {
+    write->claimed_version = 0; /* its pairs may have changed since an earlier call */
     sdbs__send_writes(parent, table, &write, 1, next);
 }

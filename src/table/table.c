@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-sdbs_table *sdbs__table_new(sdbs_client *client, const sdbs__lease *lease)
+static sdbs_table *new_handle(sdbs_client *client, const sdbs__lease *lease)
 {
     sdbs_table *table = calloc(1, sizeof(*table));
 
@@ -10,11 +10,29 @@ sdbs_table *sdbs__table_new(sdbs_client *client, const sdbs__lease *lease)
         return NULL;
     atomic_init(&table->references, 1);
     atomic_init(&table->holds, 1);
-    table->client = sdbs__client_retain(client);
+    table->client = client;
     table->opened = sdbs__layout_retain(lease->layout);
     table->fork_count = sdbs__fork_count();
     table->version_known_at = sdbs__now();
     table->lease = (sdbs__lease){sdbs__layout_retain(lease->layout), lease->read_at};
+    return table;
+}
+
+sdbs_table *sdbs__table_new(sdbs_client *client, const sdbs__lease *lease)
+{
+    sdbs_table *table = new_handle(client, lease);
+
+    if (table)
+        sdbs__client_retain(client);
+    return table;
+}
+
+sdbs_table *sdbs__table_new_part(const sdbs_table *whole, const sdbs__lease *lease)
+{
+    sdbs_table *table = new_handle(whole->client, lease);
+
+    if (table)
+        table->is_part = true;
     return table;
 }
 
@@ -35,6 +53,8 @@ static void let_go(void *data)
 
     if (atomic_fetch_sub(&table->holds, 1) > 1)
         return;
+    for (size_t i = 0; i < SDBS__MAX_INDEXES; i++)
+        sdbs_table_close(table->index_tables[i]);
     sdbs__layout_release(table->lease.layout);
     sdbs__layout_release(table->opened);
     free(table);
@@ -45,7 +65,7 @@ void sdbs_table_close(sdbs_table *table)
     if (!table || atomic_fetch_sub(&table->references, 1) > 1)
         return;
 
-    sdbs_client *client = table->client;
+    sdbs_client *client = table->is_part ? NULL : table->client;
     let_go(table);
     sdbs_client_close(client);
 }

@@ -4,6 +4,7 @@
 
 #include "client/client.h"
 #include "engine/job.h"
+#include "route/indexes.h"
 #include "route/shard.h"
 #include "table/heartbeat.h"
 #include "table/strain.h"
@@ -26,6 +27,7 @@ struct sdbs_table {
     sdbs_client *client;
     sdbs__layout *opened; /* the first layout seen, for what never changes: name, identity, kind */
     bool is_dropper;      /* so it goes on working while the table is being dropped */
+    bool is_part;         /* of another handle, which holds the client in its place */
 
     /* Under sdbs__table_lock(). */
     uint32_t fork_count;
@@ -40,11 +42,15 @@ struct sdbs_table {
     uint64_t counter_seen;       /* every lower number has been given out */
     sdbs__heartbeat_watch watch; /* of a split that holds up writes */
     sdbs__strain strain;
-    sdbs_throttling strain_verdict; /* the last */
+    sdbs_throttling strain_verdict;              /* the last */
+    sdbs_table *index_tables[SDBS__MAX_INDEXES]; /* see index_tables.h */
 };
 
 /* NULL for lack of memory. */
 sdbs_table *sdbs__table_new(sdbs_client *client, const sdbs__lease *lease);
+
+/* The same for a handle that `whole` keeps, and that is used only while that one is open. */
+sdbs_table *sdbs__table_new_part(const sdbs_table *whole, const sdbs__lease *lease);
 
 /* Undo it with sdbs_table_close(). */
 sdbs_table *sdbs__table_retain(sdbs_table *table);

@@ -4,6 +4,7 @@
 
 #include "base/attrs.h"
 #include "base/text.h"
+#include "base/version_attr.h"
 #include "domain/call_options.h"
 #include "route/id.h"
 #include "table/counter.h"
@@ -80,18 +81,15 @@ static sdbs_status init_change(sdbs__write *write, const sdbs_op *op, size_t ite
 static sdbs_status add_key(sdbs__write *write, const char *key, sdbs_error *error)
 {
     const char *value = sdbs_id_key(&write->id);
-    size_t count = write->pairs->attr_count;
-    sdbs_attr attrs[SDBS_MAX_PAIRS];
+    const sdbs_attr pair = {key, strlen(key), value, strlen(value), SDBS_PUT_REPLACE};
 
-    if (count == SDBS_MAX_PAIRS)
+    if (write->pairs->attr_count == SDBS_MAX_PAIRS)
         return SDBS__FAIL(error, SDBS_ERR_TOO_MANY_PAIRS,
                           "with its key, the item would be over SimpleDB's limit of %d name-value "
                           "pairs; spread them over several items",
                           SDBS_MAX_PAIRS);
-    memcpy(attrs, write->pairs->attrs, count * sizeof(*attrs));
-    attrs[count] = (sdbs_attr){key, strlen(key), value, strlen(value), SDBS_PUT_REPLACE};
 
-    sdbs_item *pairs = sdbs__item_new("", 0, attrs, count + 1);
+    sdbs_item *pairs = sdbs__item_with(write->pairs, &pair);
     if (!pairs)
         return SDBS__NO_MEMORY(error);
     sdbs_item_free(write->pairs);
@@ -129,10 +127,19 @@ static sdbs_status init(sdbs__write *write, const sdbs_op *op, size_t item_lengt
                         const sdbs_call_options *options, sdbs_error *error)
 {
     bool inserts = op->kind == SDBS_OP_TABLE_INSERT || op->kind == SDBS_OP_TABLE_INSERT_NUMBERED;
+    const sdbs__layout *layout = op->table->opened;
     const char *key = sdbs_table_key(op->table);
+
+    if (sdbs__layout_is_index(layout))
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "table %s is an index, which only the library writes; write to table %s",
+                          layout->table, layout->index_of.table);
+
     sdbs_status status = inserts ? init_insert(write, op, options, error)
                                  : init_change(write, op, item_length, options, error);
 
+    if (status == SDBS_OK && (status = sdbs__check_no_version(write->pairs, error)) == SDBS_OK)
+        status = sdbs__check_no_version(write->condition, error);
     write->settles = options->settle;
     return status < 0 || !key ? status : enforce_key(write, key, error);
 }
@@ -161,11 +168,12 @@ sdbs_status sdbs__write_init_in_batch(sdbs__write *write, const sdbs_op *batch,
     return init(write, &op, sdbs__text_length(item->name, item->name_length), options, error);
 }
 
-/* What an insert has looked for, or noted in a journal (C1), was one ID and serves no other. */
+/* What an insert has looked for, noted (C1) or claimed (U2) was for one ID, and serves no other. */
 static void forget_id(sdbs__write *write)
 {
     write->is_free = false;
     write->noted_migration = 0;
+    write->claimed_version = 0;
 }
 
 bool sdbs__write_take_number(sdbs__write *write, sdbs__task *task, sdbs_table *table,
@@ -203,7 +211,8 @@ void sdbs__write_place(sdbs__write *write, const sdbs__layout *layout)
         return;
     }
 
-    sdbs__tag earlier = write->is_free || write->noted_migration ? sdbs__id_tag(&write->id) : 0;
+    bool has_used_id = write->is_free || write->noted_migration || write->claimed_version;
+    sdbs__tag earlier = has_used_id ? sdbs__id_tag(&write->id) : 0;
 
     sdbs_active_list_place(&write->id, &layout->active, write->id.number);
     if (sdbs__id_tag(&write->id) != earlier)

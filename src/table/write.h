@@ -22,9 +22,14 @@ typedef struct sdbs__write {
     sdbs_id id;           /* an insert's tag is provisional while no attempt may have applied */
     sdbs_item *pairs;     /* NULL to delete the whole item */
     sdbs_item *condition; /* one pair, or NULL */
+    sdbs__resend resend;  /* V1 and V2 */
     sdbs__uncertainty uncertainty;
     uint64_t noted_migration; /* whose journal has it under `noted_round`; see journal.h */
     unsigned noted_round;
+    /* See claims.h. */
+    uint64_t claimed_version; /* of the layout under which its present ID has claims, or 0 */
+    sdbs__time claim_term;    /* that they were taken for */
+    sdbs__cutoff cutoff;      /* that they set to its fence */
 } sdbs__write;
 
 /* Checks and copies a table write into a zeroed struct. Dispose of it even on failure. */
