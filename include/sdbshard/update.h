@@ -46,7 +46,8 @@ SDBS_API sdbs_status sdbs_changes_put(sdbs_changes *changes, const sdbs_attr *at
  * between. In that case it backs off and starts again, until its deadline. It keeps no argument.
  *
  * After SDBS_OK the changes were applied once. After SDBS_DONE, the callback declined. After
- * SDBS_ERR_UNCERTAIN they were applied once or not at all, and after any other failure not at all.
+ * SDBS_ERR_UNCERTAIN they were applied once or not at all. After any other failure they were not,
+ * but for a cancel or a lack of memory of which sdbs_error_may_have_applied() is true.
  * Errors: SDBS_ERR_NOT_FOUND, with `must_exist`; SDBS_ERR_UNCERTAIN; the callback's; those of
  * sdbs_table_put(). Threads: safe.
  */

@@ -13,6 +13,7 @@ typedef struct call_outputs {
     sdbs_names **names;
     sdbs_domain_info *info;
     sdbs_item **items; /* with room for all that were asked for */
+    int64_t *sum;
 } call_outputs;
 
 typedef struct blocking_call {
@@ -27,6 +28,8 @@ static void move_results(const call_outputs *outputs, sdbs_result *result)
         *outputs->id = *result->id;
     if (outputs->info && result->info)
         *outputs->info = *result->info;
+    if (outputs->sum)
+        *outputs->sum = result->sum;
     if (outputs->item) {
         *outputs->item = result->item;
         result->item = NULL;
@@ -297,6 +300,32 @@ sdbs_status sdbs_table_put(sdbs_table *table, const char *id, const sdbs_attr *a
                         .options = options};
 
     return run(NULL, client_of(table), &op, err);
+}
+
+sdbs_status sdbs_table_update(sdbs_table *table, const char *id, sdbs_update_fn *callback,
+                              void *data, const sdbs_call_options *options, sdbs_error **err)
+{
+    const sdbs_op op = {.kind = SDBS_OP_TABLE_UPDATE,
+                        .table = table,
+                        .item = id,
+                        .update = callback,
+                        .update_data = data,
+                        .options = options};
+
+    return run(NULL, client_of(table), &op, err);
+}
+
+sdbs_status sdbs_table_increment(int64_t *out, sdbs_table *table, const char *id, const char *name,
+                                 int64_t amount, const sdbs_call_options *options, sdbs_error **err)
+{
+    const sdbs_op op = {.kind = SDBS_OP_TABLE_INCREMENT,
+                        .table = table,
+                        .item = id,
+                        .attr_name = name,
+                        .amount = amount,
+                        .options = options};
+
+    return run(&(call_outputs){.sum = out}, client_of(table), &op, err);
 }
 
 sdbs_status sdbs_table_delete_attrs(sdbs_table *table, const char *id, const sdbs_attr *attrs,

@@ -8,6 +8,7 @@
 #include "table/item_op.h"
 #include "table/open_op.h"
 #include "table/plain_op.h"
+#include "update/update_op.h"
 
 /* Hands an operation to the layer that carries it out, for loops and blocking calls alike. */
 static inline sdbs_status sdbs__submit(sdbs_loop *loop, const sdbs_op *op,
@@ -16,6 +17,8 @@ static inline sdbs_status sdbs__submit(sdbs_loop *loop, const sdbs_op *op,
     completion.tally = sdbs__tally_for(loop->client, op);
     if (op->kind >= SDBS_OP_DOMAIN_CREATE && op->kind <= SDBS_OP_DOMAIN_BATCH_DELETE)
         return sdbs__plain_submit(loop, op, completion, error);
+    if (sdbs__is_update(op))
+        return sdbs__update_submit(loop, op, completion, error);
     if ((op->kind >= SDBS_OP_TABLE_INSERT && op->kind <= SDBS_OP_TABLE_DELETE_ITEM) ||
         op->kind == SDBS_OP_TABLE_NEXT_ID)
         return sdbs__item_submit(loop, op, completion, error);
