@@ -159,6 +159,28 @@ sdbs_status sdbs__attrs_for_delete(sdbs_item **out, const sdbs_attr *attrs, size
                    error);
 }
 
+sdbs_status sdbs__batch_check_count(const sdbs_batch_item *items, size_t count, sdbs_error *error)
+{
+    if (!items || count == 0)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID, "a batch needs at least one item");
+    if (count > SDBS_MAX_BATCH_ITEMS)
+        return SDBS__FAIL(
+            error, SDBS_ERR_TOO_LONG,
+            "a batch of %zu items is over SimpleDB's limit of %d; send fewer at a time", count,
+            SDBS_MAX_BATCH_ITEMS);
+    return SDBS_OK;
+}
+
+sdbs_status sdbs__batch_check_distinct(const char *name, size_t length, const char *earlier,
+                                       size_t earlier_length, sdbs_error *error)
+{
+    if (!sdbs__text_equal(name, length, earlier, earlier_length))
+        return SDBS_OK;
+    return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                      "\"%s\" is in the batch twice; merge the two, or send them apart",
+                      sdbs__excerpt(name, length).text);
+}
+
 sdbs_status sdbs__attrs_check_none(size_t count, sdbs_error *error)
 {
     if (count == 0)

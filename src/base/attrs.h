@@ -3,7 +3,7 @@
 #define SDBS_BASE_ATTRS_H
 
 #include "base/error.h"
-#include "sdbshard/item.h"
+#include "sdbshard/domain.h"
 
 /* Checks an item's or attribute's name, of exact length. `what` is for the message. */
 sdbs_status sdbs__name_check(const char *what, const char *name, size_t length, sdbs_error *error);
@@ -19,6 +19,11 @@ sdbs_status sdbs__attrs_for_put(sdbs_item **out, const sdbs_attr *attrs, size_t 
                                 sdbs_put_mode default_mode, sdbs_error *error);
 sdbs_status sdbs__attrs_for_delete(sdbs_item **out, const sdbs_attr *attrs, size_t count,
                                    bool allow_empty_value, sdbs_error *error);
+
+/* The rules of a batch: its count of items, and that no name is `earlier` in it too. */
+sdbs_status sdbs__batch_check_count(const sdbs_batch_item *items, size_t count, sdbs_error *error);
+sdbs_status sdbs__batch_check_distinct(const char *name, size_t length, const char *earlier,
+                                       size_t earlier_length, sdbs_error *error);
 
 /* For deleting a whole item: a list would suggest that the caller meant less than that. */
 sdbs_status sdbs__attrs_check_none(size_t count, sdbs_error *error);

@@ -97,10 +97,11 @@ static sdbs_status check_item(checked_args *args, sdbs_op_kind kind, const sdbs_
     if (sdbs__name_check("the item name", item->name, length, error) < 0)
         return error->status;
     for (size_t i = 0; i < args->count; i++) {
-        if (sdbs__text_equal(args->items[i].name, args->items[i].name_length, item->name, length))
-            return SDBS__FAIL(error, SDBS_ERR_INVALID,
-                              "\"%s\" is in the batch twice; merge the two, or send them apart",
-                              sdbs__excerpt(item->name, length).text);
+        const sdbs__item_change *earlier = &args->items[i];
+
+        if (sdbs__batch_check_distinct(item->name, length, earlier->name, earlier->name_length,
+                                       error) < 0)
+            return error->status;
     }
 
     sdbs_status status =
@@ -114,13 +115,8 @@ static sdbs_status check_item(checked_args *args, sdbs_op_kind kind, const sdbs_
 
 static sdbs_status check_batch(checked_args *args, const sdbs_op *op, sdbs_error *error)
 {
-    if (!op->items || op->item_count == 0)
-        return SDBS__FAIL(error, SDBS_ERR_INVALID, "a batch needs at least one item");
-    if (op->item_count > SDBS_MAX_BATCH_ITEMS)
-        return SDBS__FAIL(
-            error, SDBS_ERR_TOO_LONG,
-            "a batch of %zu items is over SimpleDB's limit of %d; send fewer at a time",
-            op->item_count, SDBS_MAX_BATCH_ITEMS);
+    if (sdbs__batch_check_count(op->items, op->item_count, error) < 0)
+        return error->status;
     for (size_t i = 0; i < op->item_count; i++) {
         sdbs_status status = check_item(args, op->kind, &op->items[i], error);
 

@@ -1,6 +1,6 @@
 #include "table/batch_op.h"
 
-#include "base/text.h"
+#include "base/attrs.h"
 #include "domain/call_options.h"
 #include "table/item_op.h"
 #include "table/write_op.h"
@@ -13,14 +13,7 @@ static sdbs_status check_call(sdbs_call_options *options, const sdbs_op *op, sdb
     if (options->condition)
         return SDBS__FAIL(error, SDBS_ERR_INVALID,
                           "only a put or delete of one item can take a condition");
-    if (!op->items || op->item_count == 0)
-        return SDBS__FAIL(error, SDBS_ERR_INVALID, "a batch needs at least one item");
-    if (op->item_count > SDBS_MAX_BATCH_ITEMS)
-        return SDBS__FAIL(
-            error, SDBS_ERR_TOO_LONG,
-            "a batch of %zu items is over SimpleDB's limit of %d; send fewer at a time",
-            op->item_count, SDBS_MAX_BATCH_ITEMS);
-    return SDBS_OK;
+    return sdbs__batch_check_count(op->items, op->item_count, error);
 }
 
 static sdbs_status add_item(sdbs__write_op *self, size_t index, const sdbs_op *op,
@@ -32,10 +25,9 @@ static sdbs_status add_item(sdbs__write_op *self, size_t index, const sdbs_op *o
     if (sdbs__write_init_in_batch(write, op, &op->items[index], options, error) < 0)
         return error->status;
     for (const sdbs__write *earlier = self->writes; earlier < write; earlier++) {
-        if (sdbs__text_equal(earlier->id.text, earlier->id.length, id->text, id->length))
-            return SDBS__FAIL(error, SDBS_ERR_INVALID,
-                              "\"%s\" is in the batch twice; merge the two, or send them apart",
-                              sdbs__excerpt(id->text, id->length).text);
+        if (sdbs__batch_check_distinct(id->text, id->length, earlier->id.text, earlier->id.length,
+                                       error) < 0)
+            return error->status;
     }
     return SDBS_OK;
 }
