@@ -109,8 +109,6 @@ bool refuse_for(relay_call *call, const sdbs_error *error)
     case SDBS_ERR_BAD_CURSOR:
         count_refusal(call->relay, REFUSED_INVALID);
         return REFUSE_BAD_TOKEN(&call->reply);
-    case SDBS_ERR_DUPLICATE:
-        return REFUSE(&call->reply, ConditionalCheckFailed, "%s", sdbs_error_message(error));
     case SDBS_ERR_STALE_CURSOR:
         return pass_on(call, error);
     case SDBS_ERR_INVALID:
@@ -120,6 +118,7 @@ bool refuse_for(relay_call *call, const sdbs_error *error)
     case SDBS_ERR_BAD_UTF8:
     case SDBS_ERR_TOO_MANY_PAIRS:
     case SDBS_ERR_EXISTS:
+    case SDBS_ERR_DUPLICATE: /* no conflict, which a client would read again and retry for ever */
     case SDBS_ERR_CONDITION:
     case SDBS_ERR_DOMAIN_FULL:
     case SDBS_ERR_DOMAIN_QUOTA:

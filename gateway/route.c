@@ -202,11 +202,31 @@ static void send_to(relay_call *call, const table_entry *entry)
     submit(call, &next.op, on_result, call);
 }
 
+static void on_name_tried(sdbs_result *result, void *data)
+{
+    relay_call *call = data;
+
+    if (result->status == SDBS_OK || result->status == SDBS_ERR_NO_SUCH_DOMAIN)
+        route_call(call);
+    else
+        on_plain_failure(call, result->status, result->error);
+}
+
+/* Opening the name at once would bring an index's table within reach. */
+static void try_name(relay_call *call)
+{
+    submit(call,
+           SDBS_OP(SDBS_OP_DOMAIN_METADATA, .domain = call->domain,
+                   .options = SDBS_CALL_OPTIONS(.timeout_ms = call_timeout_ms(call),
+                                                .outside_tables = true)),
+           on_name_tried, call);
+}
+
 /* The library takes a plain select as a C string, so only a table can answer this one. */
 static void select_with_nul(relay_call *call)
 {
     if (call->domain && call->routings == 1) {
-        open_table(call);
+        try_name(call);
         return;
     }
     if (find_selected(call, NULL) == SDBS_ERR_INVALID) {

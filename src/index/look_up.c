@@ -70,17 +70,21 @@ static void on_item_read(sdbs__task *task)
     finish(self);
 }
 
-/* The value must be checked, whichever names the caller wants. False for lack of memory. */
-static bool choose_names(look_up_task *self)
+/* The value must be checked, whichever names the caller wants. */
+static sdbs_status choose_names(look_up_task *self)
 {
     const char *attribute = self->look_up->attribute;
     const sdbs_item *wanted = self->read.wanted = self->look_up->wanted;
 
     if (!wanted || sdbs_item_find(wanted, attribute, NULL))
-        return true;
+        return SDBS_OK;
+    if (wanted->attr_count == SDBS_MAX_PAIRS)
+        return SDBS__FAIL(&self->task.error, SDBS_ERR_INVALID,
+                          "a look-up takes at most %d names, counting the indexed one",
+                          SDBS_MAX_PAIRS);
     self->wanted = sdbs__item_with(wanted, &(sdbs_attr){attribute, strlen(attribute)});
     self->read.wanted = self->wanted;
-    return self->wanted != NULL;
+    return self->wanted ? SDBS_OK : SDBS__NO_MEMORY(&self->task.error);
 }
 
 static void follow_claim(look_up_task *self)
@@ -91,12 +95,10 @@ static void follow_claim(look_up_task *self)
     self->read = (sdbs__read){.id = &look_up->id, .consistent = look_up->consistent};
     if (!*self->claim.token.text)
         finish_with_none(self);
-    else if (look_up->only_id)
+    else if (look_up->only_id || choose_names(self) < 0)
         finish(self);
-    else if (choose_names(self))
-        sdbs__read_item(&self->task, self->table, &self->read, on_item_read);
     else
-        sdbs__task_out_of_memory(&self->task, on_item_read);
+        sdbs__read_item(&self->task, self->table, &self->read, on_item_read);
 }
 
 /* Writers may have stopped keeping the index, so a late answer counts only if it is still ready. */

@@ -1,6 +1,7 @@
 /* The input is a catalog item, as lines of NAME=VALUE. What decodes must route, and store again. */
 #include "base/item.h"
 #include "fuzz.h"
+#include "route/indexes.h"
 #include "route/layout_codec.h"
 #include "route/migration_rules.h"
 
@@ -48,6 +49,7 @@ static void check_round_trip(const sdbs__layout *layout)
     REQUIRE(sdbs__layout_decode(&again, "t", stored, &error) == SDBS_OK);
     REQUIRE(again->version == layout->version && again->migration.phase == layout->migration.phase);
     REQUIRE(sdbs__shard_count(again) == sdbs__shard_count(layout));
+    REQUIRE(sdbs__index_count(again) == sdbs__index_count(layout));
 
     sdbs_item *changes = sdbs__layout_encode(again, layout);
     REQUIRE(sdbs_item_attr_count(changes) == 0);

@@ -1,4 +1,4 @@
-foreach(topic actions admin differences differential guards manual overload program tables)
+foreach(topic actions admin differences differential guards manual overload program tables unique)
   sdbs_python_test(${topic})
 endforeach()
 

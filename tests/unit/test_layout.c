@@ -1,4 +1,6 @@
 #include "base/item.h"
+#include "route/claim_codec.h"
+#include "route/indexes.h"
 #include "route/layout_codec.h"
 #include "route/timing.h"
 #include "support/testing.h"
@@ -144,6 +146,139 @@ static void format_2_opens_and_is_written_alike(void **state)
     sdbs__layout_release(layout);
 }
 
+#define OTHER "fedcba9876543210fedcba9876543210"
+#define WITH_FORMAT_2(name, value)                                           \
+    FIELDS({"format", "2"}, {"own_lease_ms", "10000"}, {"wait_ms", "10000"}, \
+           {"timing_version", "0"}, {"domains", "1/1:A=*_A,B=*_B,C=*_C,D=*_D"}, {name, value})
+
+/* Stored samples too. Never edit them. */
+static const char indexes[] = "1/1:email=users_index-3:" OTHER ":ready,"
+                              "n%C3%BAm%2C%20%3D%25=users_index-4:" IDENTITY ":building,"
+                              "a=users_index-5::creating,b=users_index-6:" OTHER ":dropping";
+static const char index_of[] = "1/1:e%3Amail=people:" OTHER;
+
+static void assert_written(const sdbs__layout *layout, const char *name, const char *value)
+{
+    sdbs_item *item = sdbs__layout_encode(layout, NULL);
+
+    assert_string_equal(sdbs_item_value(item, name), value);
+    sdbs_item_free(item);
+}
+
+static void indexes_open_and_are_written_alike(void **state)
+{
+    sdbs__layout *layout = opened("format", WITH_FORMAT_2("indexes", indexes));
+    const sdbs__index *email = sdbs__index_find(layout, "email", SDBS_NUL_TERMINATED);
+
+    (void)state;
+    assert_int_equal(sdbs__index_count(layout), 4);
+    assert_string_equal(email->link.table, "users_index-3");
+    assert_string_equal(email->link.identity, OTHER);
+    assert_int_equal(email->state, SDBS__INDEX_READY);
+    assert_string_equal(sdbs__index_at(layout, 1)->link.attribute, "n\xC3\xBAm, =%");
+    assert_true(sdbs__index_is_kept(sdbs__index_at(layout, 1)));
+    assert_false(sdbs__index_is_kept(sdbs__index_at(layout, 2)));
+    assert_false(sdbs__index_is_kept(sdbs__index_at(layout, 3)));
+    assert_false(sdbs__layout_is_index(layout));
+    assert_written(layout, "indexes", indexes);
+    sdbs__layout_release(layout);
+
+    layout = opened("format", WITH_FORMAT_2("index_of", index_of));
+    assert_string_equal(layout->index_of.attribute, "e:mail");
+    assert_string_equal(layout->index_of.table, "people");
+    assert_written(layout, "index_of", index_of);
+    sdbs__layout_release(layout);
+}
+
+static void damaged_indexes_are_refused(void **state)
+{
+    static const char *const damaged[] = {
+        "1/1:a",
+        "1/1:=t:" OTHER ":ready",
+        "1/1:a=:" OTHER ":ready",
+        "1/1:a=users:" OTHER ":ready",
+        "1/1:a=t::ready",
+        "1/1:a=t:0123:creating",
+        "1/1:a=t:" OTHER ":later",
+        "1/1:a=t:" OTHER ":ready,",
+        "1/1:a=t:" OTHER ":ready,a=u:" OTHER ":ready",
+        "1/1:a b=t:" OTHER ":ready",
+        "1/1:%00=t:" OTHER ":ready",
+        "1/1:%FF=t:" OTHER ":ready",
+        "1/1:%2",
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT(damaged); i++)
+        assert_refused("format", WITH_FORMAT_2("indexes", damaged[i]), "\"indexes\"");
+    assert_refused("format", WITH_FORMAT_2("index_of", "1/1:a=t:"), "\"index_of\"");
+    assert_refused(NULL, FIELDS({"indexes", indexes}), "is unknown");
+}
+
+static void the_most_and_longest_indexes_fit_and_can_be_removed(void **state)
+{
+    sdbs__layout *first = opened("format", WITH_FORMAT_2("x-note", ""));
+    sdbs__layout *layout = NULL;
+    sdbs__layout *again = NULL;
+    char name[SDBS_MAX_TEXT_BYTES + 1] = "";
+    sdbs_error error;
+
+    (void)state;
+    assert_int_equal(sdbs__layout_successor(&layout, first, &error), SDBS_OK);
+    assert_int_equal(sdbs__layout_add_index(layout, "sdbshard:version", &error), SDBS_ERR_INVALID);
+    memset(name, ' ', SDBS_MAX_TEXT_BYTES);
+    for (name[0] = '0'; name[0] < '0' + SDBS__MAX_INDEXES; name[0]++)
+        assert_int_equal(sdbs__layout_add_index(layout, name, &error), SDBS_OK);
+    assert_int_equal(sdbs__layout_add_index(layout, name, &error), SDBS_ERR_TABLE_LIMIT);
+    assert_string_equal(sdbs__index_at(layout, 0)->link.table, "users_index-8");
+    sdbs__layout_remove_index(layout, sdbs__index_at(layout, 2));
+    assert_int_equal(sdbs__layout_add_index(layout, name, &error), SDBS_OK);
+    assert_int_equal(sdbs__layout_add_index(layout, name, &error), SDBS_ERR_EXISTS);
+    assert_int_equal(sdbs__layout_check_size(layout, &error), SDBS_OK);
+
+    sdbs_item *item = sdbs__layout_encode(layout, NULL);
+    assert_int_equal(sdbs__layout_decode(&again, "users", item, &error), SDBS_OK);
+    assert_int_equal(sdbs__index_at(again, 2)->link.attribute[0], '3');
+    assert_string_equal(sdbs__index_at(again, SDBS__MAX_INDEXES - 1)->link.attribute, name);
+    sdbs_item_free(item);
+    sdbs__layout_release(again);
+    sdbs__layout_release(layout);
+    sdbs__layout_release(first);
+}
+
+static void a_stored_claim_opens_and_is_written_alike(void **state)
+{
+    sdbs_attr pairs[] = {attr_of((field){"id", "6D"}), attr_of((field){"token", OTHER}),
+                         attr_of((field){"end", "1798761600001"})};
+    sdbs__layout *layout = opened("format", WITH_FORMAT_2("indexes", indexes));
+    const sdbs__index *index = sdbs__index_at(layout, 0);
+    sdbs_item *stored = sdbs__item_new("", 0, pairs, COUNT(pairs));
+    sdbs__claim_record claim;
+    sdbs_error error;
+
+    (void)state;
+    assert_string_equal(sdbs__claim_name_of("abc", 3).text,
+                        "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+    assert_int_equal(sdbs__claim_decode(&claim, layout, index, stored, &error), SDBS_OK);
+    assert_int_equal(claim.end_ms, 1798761600001);
+
+    sdbs_item *written = sdbs__claim_encode(&claim.holder, &claim.token, claim.end_ms);
+    assert_true(sdbs__item_includes(written, stored) && sdbs__item_includes(stored, written));
+    for (size_t i = 0; i < COUNT(pairs); i++) {
+        const sdbs_attr good = pairs[i];
+
+        pairs[i] = attr_of((field){good.name, "99999999999999999"});
+        sdbs_item *damaged = sdbs__item_new("", 0, pairs, COUNT(pairs));
+        assert_int_equal(sdbs__claim_decode(&claim, layout, index, damaged, &error),
+                         SDBS_ERR_BAD_LAYOUT);
+        sdbs_item_free(damaged);
+        pairs[i] = good;
+    }
+    sdbs_item_free(written);
+    sdbs_item_free(stored);
+    sdbs__layout_release(layout);
+}
+
 static void timing_that_could_break_the_fence_is_refused(void **state)
 {
     static const char *const graces[] = {"1/1:.",       "1/1:=1",        "1/1:.=",    "1/1:.=1,",
@@ -270,6 +405,10 @@ int main(void)
         cmocka_unit_test(format_1_opens),
         cmocka_unit_test(the_other_words_of_format_1_open),
         cmocka_unit_test(format_2_opens_and_is_written_alike),
+        cmocka_unit_test(indexes_open_and_are_written_alike),
+        cmocka_unit_test(damaged_indexes_are_refused),
+        cmocka_unit_test(the_most_and_longest_indexes_fit_and_can_be_removed),
+        cmocka_unit_test(a_stored_claim_opens_and_is_written_alike),
         cmocka_unit_test(timing_that_could_break_the_fence_is_refused),
         cmocka_unit_test(format_1_is_what_is_written),
         cmocka_unit_test(the_longest_lists_fit_one_item),
