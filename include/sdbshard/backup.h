@@ -10,6 +10,7 @@
 #define SDBSHARD_BACKUP_H
 
 #include "sdbshard/health.h"
+#include "sdbshard/index.h"
 
 SDBS_BEGIN_DECLS
 
@@ -95,6 +96,7 @@ typedef struct sdbs_restore_options {
     /* Of a hashed table, the domains; of a tagged one, the active tags. Default: as in the backup.
      * A table that exists keeps its shape. */
     size_t domain_count;
+    sdbs_duplicate_fn *on_duplicate; /* as in sdbs_index_options; it is passed `data` too */
 } sdbs_restore_options;
 
 #define SDBS_RESTORE_OPTIONS(...) \
@@ -102,15 +104,16 @@ typedef struct sdbs_restore_options {
 
 /*
  * Creates a table, under any name, with a backup's IDs, values, tags, splits, settings and counter,
- * in bounded memory. It checks the whole backup first, so a bad one changes nothing. The table is
- * visible while it fills, and is marked as "restoring" until it is whole; after a failure, call
- * again with `resume` before anything uses it.
+ * in bounded memory, and then builds its unique indexes anew. It checks the whole backup first, so
+ * a bad one changes nothing. The table is visible while it fills, and is marked as "restoring"
+ * until it is whole; after a failure, call again with `resume` before anything uses it.
  * SDBS_OK means that every item is stored. Unless `item_count` is NULL, it gets the number of items
  * stored, also after a failure.
  * Errors: SDBS_ERR_INVALID if the input is no backup, or is damaged, cut short or of a later
  * format; SDBS_ERR_EXISTS if the table exists and may not be resumed, or one of its domains holds
  * items; SDBS_ERR_BAD_ID if all is stored but the items that were left out; SDBS_ERR_CANCELLED if a
- * callback returned false; SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_DOMAIN_FULL, SDBS_ERR_TABLE_LIMIT.
+ * callback returned false; SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_DOMAIN_FULL, SDBS_ERR_TABLE_LIMIT;
+ * SDBS_ERR_DUPLICATE if all is stored, but an index is left as building since items share a value.
  * Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_restore(uint64_t *item_count, sdbs_client *client, const char *name,

@@ -11,6 +11,8 @@
 
 SDBS_BEGIN_DECLS
 
+#define SDBS_MAX_INDEXES 8 /* of one table */
+
 /* What making or dropping an index is about to do. It is borrowed until the callback returns. */
 typedef struct sdbs_index_plan {
     const char *attribute;
@@ -24,6 +26,7 @@ typedef void sdbs_index_plan_fn(const sdbs_index_plan *plan, void *data);
 
 /* Two items that share a value. It is borrowed until the callback returns. */
 typedef struct sdbs_duplicate {
+    const char *attribute;
     const char *value;
     size_t value_length;
     const char *holder; /* the ID of the item that the index has for the value */
@@ -66,8 +69,8 @@ SDBS_API sdbs_status sdbs_table_create_index(sdbs_table *table, const char *attr
                                              const sdbs_index_options *options, sdbs_error **err);
 
 /*
- * Takes an index off the table, waits until no client uses it, and deletes its domains. It changes
- * no item. If it is cut short, call it again, or leave the rest to sdbs_table_maintain().
+ * Takes an index off the table, waits until no client uses it, and deletes its domains. That takes
+ * three times the lease and margin. It changes no item. If it is cut short, call it again.
  * Keeps none of its arguments.
  * Errors: SDBS_ERR_NO_SUCH_INDEX; SDBS_ERR_CANCELLED if `on_progress` stopped it. Threads: safe.
  */

@@ -4,7 +4,7 @@
  *
  * To back up, scan the table and take its shape after the scan, when the counter and the tags cover
  * every item that the scan saw. To restore, make the table with `restoring` set, put each item
- * under its old ID, and then clear that mark.
+ * under its old ID, make its indexes with sdbs_table_create_index(), and then clear that mark.
  */
 #ifndef SDBSHARD_SHAPE_H
 #define SDBSHARD_SHAPE_H
@@ -32,8 +32,10 @@ typedef struct sdbs_table_shape {
     bool random_ids; /* otherwise a table with no counter has own IDs */
     /* "", or where branches cannot say it, every domain and its leaves: "A+B=*_A.9,C=*_C". */
     const char *domains;
-    const char *restoring; /* "", or the mark of sdbs_table_mark_restoring() */
-    size_t auto_grow;      /* as in sdbs_table_settings, but 0 if it is off */
+    const char *restoring;      /* "", or the mark of sdbs_table_mark_restoring() */
+    size_t auto_grow;           /* as in sdbs_table_settings, but 0 if it is off */
+    const char *const *indexes; /* the attributes that have a unique index, ready or building */
+    size_t index_count;
 } sdbs_table_shape;
 
 /*
@@ -64,6 +66,7 @@ typedef struct sdbs_shape_options {
  * sdbs_table_open(). The table appears whole or not at all: a failure may leave empty domains,
  * which another call uses. It first tries the account's quota as sdbs_table_grow() does. Nothing is
  * kept of `shape`. An adopted domain that it names is left alone, and a new one takes its place.
+ * It makes no index, since one is built more quickly once the items are there.
  * Errors: SDBS_ERR_INVALID for a shape that no table can have; SDBS_ERR_EXISTS if the table exists
  * or one of its domains holds items; SDBS_ERR_DOMAIN_QUOTA; SDBS_ERR_TABLE_LIMIT for more domains
  * than a layout can name. Threads: safe.

@@ -2,6 +2,7 @@
 #include "admin/alter.h"
 #include "table/quota.h"
 
+#include "admin/index_table.h"
 #include "base/options.h"
 #include "domain/call_options.h"
 #include "engine/parallel.h"
@@ -206,7 +207,40 @@ static sdbs_status set(new_settings *self, sdbs__task *task, sdbs_table *table)
     sdbs__layout_update(task, table, sdbs__edit_to_lower_wait, &self->timing_version,
                         SDBS__AWAITED);
     sdbs__await(task);
+    sdbs__task_clear_error(task);
     return SDBS_OK;
+}
+
+/* A write needs the leases of its table's indexes too, so they get all the settings but growth. */
+static sdbs_status set_with_indexes(new_settings *self, sdbs__task *task, sdbs_table *table)
+{
+    const sdbs__time time_limit = task->deadline - sdbs__now();
+    sdbs_table_settings shared = self->settings;
+
+    shared.auto_grow = 0;
+    if (set(self, task, table) < 0 || !(shared.lease_ms || shared.margin_ms || shared.capacity))
+        return task->error.status;
+
+    sdbs__layout *layout = sdbs__lease_peek(table);
+    for (size_t i = 0; i < sdbs__index_count(layout) && !sdbs__task_failed(task); i++) {
+        sdbs_table *claims = NULL;
+
+        task->deadline = sdbs__now() + time_limit;
+        sdbs__index_table_open(&claims, task, table, sdbs__index_at(layout, i));
+        if (claims)
+            set(&(new_settings){shared}, task, claims);
+        sdbs__task_catch(task, SDBS_ERR_NO_SUCH_TABLE);
+        sdbs_table_close(claims);
+    }
+    sdbs__layout_release(layout);
+    if (sdbs__task_failed(task)) {
+        sdbs__error_reword(&task->error, task->error.status,
+                           "table %s has the settings, but an index of it may not, so set them "
+                           "again: %s",
+                           table->opened->table, task->error.message);
+        task->error.may_have_applied = true;
+    }
+    return task->error.status;
 }
 
 sdbs_status sdbs_table_set(sdbs_table *table, const sdbs_table_settings *settings,
@@ -232,7 +266,8 @@ sdbs_status sdbs_table_set(sdbs_table *table, const sdbs_table_settings *setting
                                 SDBS_MAX_TAGS);
 
     sdbs_status status = sdbs__call_begin(&task, table->client, options);
-    return sdbs__blocking_end(&task, status < 0 ? status : set(&self, &task, table), err);
+    return sdbs__blocking_end(&task, status < 0 ? status : set_with_indexes(&self, &task, table),
+                              err);
 }
 
 unsigned sdbs_table_format(sdbs_table *table)

@@ -4,6 +4,8 @@
 
 #include "engine/parallel.h"
 
+#define WAIT_STEP SDBS__MS(500)
+
 typedef struct domain_reader {
     sdbs_domain_info size;
     sdbs__walk walk;
@@ -24,6 +26,19 @@ sdbs_status sdbs__census_report(const sdbs__census *census, const sdbs_census_pr
         return SDBS_OK;
     return SDBS__FAIL(&census->task->error, SDBS_ERR_CANCELLED,
                       "stopped on request while %s; run it again to start over", progress->step);
+}
+
+sdbs_status sdbs__census_wait(const sdbs__census *census, sdbs__time until)
+{
+    for (sdbs__time now; (now = sdbs__now()) < until;) {
+        const sdbs_census_progress progress = {
+            "waiting for leases", .seconds_left = (uint64_t)((until - now) / SDBS__MS(1000)) + 1};
+
+        if (sdbs__census_report(census, &progress) < 0)
+            return SDBS_ERR_CANCELLED;
+        sdbs__pause(census->task, SDBS__MIN(until, now + WAIT_STEP));
+    }
+    return SDBS_OK;
 }
 
 static void measure(sdbs__worker *worker, sdbs__step *next)

@@ -26,4 +26,7 @@ sdbs_status sdbs__census_take(const sdbs__census *census, const sdbs__map *domai
 /* SDBS_ERR_CANCELLED if the callback asks to stop. */
 sdbs_status sdbs__census_report(const sdbs__census *census, const sdbs_census_progress *progress);
 
+/* Sequential code. Waits for other clients' leases to end, and reports that as progress. */
+sdbs_status sdbs__census_wait(const sdbs__census *census, sdbs__time until);
+
 #endif

@@ -1,6 +1,5 @@
 #include "admin/create.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/attrs.h"
@@ -191,14 +190,7 @@ static bool waited_for_catalog(sdbs__creation *self)
 
 sdbs_status sdbs__creation_identify(sdbs__creation *self)
 {
-    uint64_t random[2];
-
-    if (!sdbs__random(random, sizeof(random)))
-        return SDBS__FAIL(&self->task.error, SDBS_ERR_CONFIG,
-                          "OpenSSL has no source of random numbers");
-    snprintf(self->draft->identity, sizeof(self->draft->identity), "%016" PRIx64 "%016" PRIx64,
-             random[0], random[1]);
-    return SDBS_OK;
+    return sdbs__make_identity(self->draft->identity, &self->task.error);
 }
 
 sdbs_status sdbs__creation_start_counter(sdbs__creation *self, const sdbs__layout *layout,

@@ -54,6 +54,9 @@ sdbs_status sdbs__creation_start_counter(sdbs__creation *self, const sdbs__layou
  */
 sdbs_status sdbs__creation_try_record(sdbs__creation *self, sdbs__table_state state);
 
+/* open.c. Takes whatever steps the catalog calls for (G6). With a draft, that includes creating. */
+sdbs_status sdbs__creation_reach_stable(sdbs__creation *self);
+
 /* Records a draft whose domains are ready as a stable table, with identity, counter and graces. */
 sdbs_status sdbs__creation_record_stable(sdbs__creation *self, uint64_t next_number,
                                          const char *advice);

@@ -3,6 +3,7 @@
  * never arrive late: each is fenced by a lease on the dropper's own version of the layout. A second
  * dropper takes over with a new version, and waits out the first one's lease like any other.
  */
+#include "admin/index_table.h"
 #include "base/text.h"
 #include "domain/call_options.h"
 #include "engine/parallel.h"
@@ -21,6 +22,10 @@ typedef struct dropper {
     sdbs__task task;
     sdbs_table *table;
     bool keeps_domains;
+    uint32_t timeout_ms;
+    /* If it drops the table of an index: that, and the layout that names it. */
+    const sdbs__index *index;
+    const sdbs__layout *owner;
     sdbs__layout *own; /* the version that we recorded */
     sdbs__lease lease;
     sdbs__domain_list to_delete;
@@ -175,6 +180,18 @@ static sdbs_status do_round(dropper *self)
     return self->task.error.status;
 }
 
+/* They go while the layout still names them. Without that, nothing would keep their claims true. */
+static sdbs_status drop_indexes(dropper *self)
+{
+    const sdbs__time start = sdbs__now();
+
+    for (size_t i = 0; i < sdbs__index_count(self->own) && !sdbs__task_failed(&self->task); i++)
+        sdbs__index_table_drop(&self->task, self->own, sdbs__index_at(self->own, i),
+                               self->timeout_ms);
+    self->task.deadline += sdbs__now() - start;
+    return self->task.error.status;
+}
+
 static sdbs_status publish_and_delete(dropper *self)
 {
     sdbs__layout_update(&self->task, self->table, edit_to_drop, self, SDBS__AWAITED);
@@ -186,10 +203,32 @@ static sdbs_status publish_and_delete(dropper *self)
     self->task.deadline += 2 * wait;
 
     sdbs_status status = sleep_until(self, sdbs__now() + wait);
+    if (status == SDBS_OK)
+        status = drop_indexes(self);
     while (status == SDBS_OK && (status = do_round(self)) == SDBS_OK)
         status = sleep_until(self, sdbs__now() + SDBS__MS(POLL_MS));
     self->task.error.may_have_applied = true; /* if it has failed, the table is half dropped */
     return status;
+}
+
+/* An index's table may be dropped by its name only once no table has that index. */
+static sdbs_status check_not_in_use(dropper *self)
+{
+    const sdbs__layout *layout = self->lease.layout;
+    const sdbs__index_link *mark = &layout->index_of;
+    const sdbs__short_text attribute = sdbs__excerpt(mark->attribute, SDBS_NUL_TERMINATED);
+    sdbs__lease owner = {0};
+
+    sdbs__catalog_read_layout(&owner, &self->task, mark->table, SDBS__AWAITED);
+    if (sdbs__await(&self->task) == SDBS_OK &&
+        sdbs__layout_names_index_table(owner.layout, layout->table))
+        sdbs__error_set(&self->task.error, SDBS_ERR_INVALID,
+                        "table %s holds the index on \"%s\" of table %s; drop that with: sdbshard "
+                        "index %s %s --drop",
+                        layout->table, attribute.text, mark->table, mark->table, attribute.text);
+    sdbs__task_catch(&self->task, SDBS_ERR_NO_SUCH_TABLE);
+    sdbs__lease_release(&owner);
+    return self->task.error.status;
 }
 
 static sdbs_status drop(dropper *self, const char *name)
@@ -199,6 +238,10 @@ static sdbs_status drop(dropper *self, const char *name)
     sdbs__catalog_read_layout(&self->lease, task, name, SDBS__AWAITED);
     if (sdbs__await(task) < 0)
         return task->error.status;
+    if (self->index && !sdbs__is_table_of_index(self->lease.layout, self->owner, self->index))
+        return SDBS_OK;
+    if (!self->index && sdbs__layout_is_index(self->lease.layout) && check_not_in_use(self) < 0)
+        return task->error.status;
     if (!(self->table = sdbs__table_new(task->loop->client, &self->lease)))
         return SDBS__NO_MEMORY(&task->error);
     self->table->is_dropper = true;
@@ -207,12 +250,34 @@ static sdbs_status drop(dropper *self, const char *name)
     sdbs_status status = publish_and_delete(self);
     if (status >= 0 || status == SDBS_ERR_NO_SUCH_TABLE)
         return SDBS_OK;
-    if (status == SDBS_ERR_BUSY)
+    if (status == SDBS_ERR_BUSY || self->index)
         return status;
     sdbs__error_reword(&task->error, status,
                        "the drop of table %s did not finish, so drop it again%s: %s", name,
                        self->keeps_domains ? ", keeping its domains" : "", task->error.message);
     return status;
+}
+
+static sdbs_status end(dropper *self, sdbs_status status, sdbs_error **err)
+{
+    sdbs__layout_release(self->own);
+    sdbs__lease_release(&self->lease);
+    sdbs__buffer_dispose(&self->to_delete.storage);
+    sdbs_table_close(self->table);
+    return sdbs__blocking_end(&self->task, status, err);
+}
+
+sdbs_status sdbs__index_table_drop(sdbs__task *task, const sdbs__layout *owner,
+                                   const sdbs__index *index, uint32_t timeout_ms)
+{
+    dropper self = {.index = index, .owner = owner};
+    sdbs_status status = sdbs__blocking_begin(&self.task, task->loop->client, timeout_ms);
+
+    if (status == SDBS_OK && (status = drop(&self, index->link.table)) == SDBS_ERR_NO_SUCH_TABLE)
+        status = SDBS_OK;
+    if (status < 0)
+        task->error = self.task.error;
+    return end(&self, status, NULL);
 }
 
 static sdbs_status run(sdbs_client *client, const char *name, bool keeps_domains,
@@ -221,13 +286,11 @@ static sdbs_status run(sdbs_client *client, const char *name, bool keeps_domains
     dropper self = {.keeps_domains = keeps_domains};
     sdbs_status status = sdbs__table_name_check(name, &self.task.error);
 
-    if (status == SDBS_OK && (status = sdbs__call_begin(&self.task, client, options)) == SDBS_OK)
+    if (status == SDBS_OK && (status = sdbs__call_begin(&self.task, client, options)) == SDBS_OK) {
+        self.timeout_ms = options ? options->timeout_ms : 0;
         status = drop(&self, name);
-    sdbs__layout_release(self.own);
-    sdbs__lease_release(&self.lease);
-    sdbs__buffer_dispose(&self.to_delete.storage);
-    sdbs_table_close(self.table);
-    return sdbs__blocking_end(&self.task, status, err);
+    }
+    return end(&self, status, err);
 }
 
 sdbs_status sdbs_table_drop(sdbs_client *client, const char *name, const sdbs_call_options *options,

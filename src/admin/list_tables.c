@@ -3,17 +3,19 @@
 
 #include "base/item.h"
 #include "client/client.h"
-#include "domain/actions.h"
 #include "domain/call_options.h"
+#include "domain/walk.h"
 #include "sdbshard/admin.h"
 #include "table/catalog.h"
 
+/* The table of an index is a part of its owner, whose status names it. */
 static bool add_tables(sdbs_names *tables, const sdbs_page *page)
 {
     for (size_t i = 0; i < sdbs_page_count(page); i++) {
-        const char *table = sdbs__catalog_table_of(sdbs_page_item(page, i));
+        const sdbs_item *item = sdbs_page_item(page, i);
+        const char *table = sdbs__catalog_table_of(item);
 
-        if (table && !sdbs__names_add(tables, table))
+        if (table && !sdbs_item_find(item, "index_of", NULL) && !sdbs__names_add(tables, table))
             return false;
     }
     return true;
@@ -21,16 +23,17 @@ static bool add_tables(sdbs_names *tables, const sdbs_page *page)
 
 static sdbs_status scan_catalog(sdbs_names *tables, sdbs__task *task)
 {
-    sdbs_page *page = NULL;
-    const char *token = NULL;
+    sdbs__walk walk = {&task->loop->client->catalog, "*"};
 
-    do {
-        sdbs__select_names(&page, task, &task->loop->client->catalog, SDBS__MAX_PAGE_SIZE, token,
-                           SDBS__AWAITED);
-        if (sdbs__await(task) == SDBS_OK && !add_tables(tables, page))
+    while (!walk.is_over && !sdbs__task_failed(task)) {
+        sdbs__walk_ask(&walk, task, SDBS__AWAITED);
+        if (sdbs__await(task) < 0)
+            break;
+        sdbs__walk_accept(&walk);
+        if (!add_tables(tables, walk.page))
             (void)SDBS__NO_MEMORY(&task->error);
-    } while (!sdbs__task_failed(task) && (token = sdbs_page_next_token(page)));
-    sdbs_page_free(page);
+    }
+    sdbs__walk_dispose(&walk);
     sdbs__names_sort(tables);
     sdbs__task_catch(task, SDBS_ERR_NO_SUCH_DOMAIN); /* the first table creates the catalog */
     return task->error.status;

@@ -1,4 +1,5 @@
 /* One pass of upkeep. Each change is conditional or harmless to repeat, so passes may overlap. */
+#include "admin/index_health.h"
 #include "admin/maintainer.h"
 #include "admin/sample.h"
 #include "admin/status.h"
@@ -316,6 +317,20 @@ static sdbs_status split_domains(sdbs__maintainer *self)
     return SDBS_OK;
 }
 
+static void maintain_indexes(sdbs__maintainer *self)
+{
+    const sdbs__layout *layout = sdbs__status_layout(self->info);
+    const sdbs__index_visit visit = {&self->migrator.task, self->migrator.table, self->info,
+                                     &self->findings, self->options.timeout_ms};
+
+    for (size_t i = 0; i < sdbs__index_count(layout); i++) {
+        if (!may_go_on(self,
+                       sdbs__maintain_index(&visit, sdbs__index_at(layout, i), &self->options)))
+            return;
+    }
+    may_go_on(self, sdbs__find_left_indexes(&visit, &self->options));
+}
+
 static sdbs_status maintain(sdbs__maintainer *self)
 {
     sdbs_status status = clear_dead_split(self);
@@ -324,8 +339,8 @@ static sdbs_status maintain(sdbs__maintainer *self)
     if (may_go_on(self, status) && may_go_on(self, measure(self)) && self->info &&
         may_go_on(self, drop_leftovers(self)) && may_go_on(self, retire_tags(self)) &&
         may_go_on(self, reshard_if_throttled(self)) && split_domains(self) == SDBS_OK &&
-        may_go_on(self, merge_if_asked(self)))
-        may_go_on(self, create_next_domain(self));
+        may_go_on(self, merge_if_asked(self)) && may_go_on(self, create_next_domain(self)))
+        maintain_indexes(self);
     self->migrator.task.error = self->findings.first_failure;
     return self->findings.first_failure.status;
 }

@@ -78,8 +78,7 @@ static sdbs_status finish_creation(sdbs__creation *self)
     return status;
 }
 
-/* Takes whatever step the catalog calls for. With a draft, that includes creating the table. */
-static sdbs_status reach_stable(sdbs__creation *self)
+sdbs_status sdbs__creation_reach_stable(sdbs__creation *self)
 {
     sdbs_error *error = &self->task.error;
     sdbs_error refusal = {SDBS_OK};
@@ -156,7 +155,7 @@ static sdbs_status open_table(sdbs_table **out, sdbs__creation *self,
         return error->status;
     if ((options->create && (sdbs__creation_draft(self, options) < 0 ||
                              sdbs__layout_map_tags(self->draft, &self->task.error) < 0)) ||
-        reach_stable(self) < 0)
+        sdbs__creation_reach_stable(self) < 0)
         return error->status;
     if (options->create && options->exclusive &&
         !sdbs__layout_same_table(self->seen.layout, self->draft))

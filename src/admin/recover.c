@@ -7,9 +7,8 @@
 #include "admin/recovery.h"
 #include "admin/unclaimed.h"
 #include "base/options.h"
+#include "base/version_attr.h"
 #include "table/list_domains.h"
-
-#define WAIT_STEP SDBS__MS(500)
 
 static bool is_listed(const char *domain, const char *const *names, size_t count, size_t *at)
 {
@@ -72,6 +71,21 @@ static sdbs_status check_options(sdbs__recovery *self)
     return sdbs__takeover_check_names(&self->creation, options->adopted, options->adopted_count);
 }
 
+/* An old copy of the layout cannot show that writers have kept an index since, so none is ready. */
+static sdbs_status keep_indexes(sdbs__layout *draft, const sdbs__layout *old, sdbs_error *error)
+{
+    draft->index_of = old->index_of;
+    for (size_t i = 0; i < sdbs__index_count(old); i++) {
+        sdbs__index index = *sdbs__index_at(old, i);
+
+        if (index.state == SDBS__INDEX_READY)
+            index.state = SDBS__INDEX_BUILDING;
+        if (*index.link.identity)
+            sdbs__buffer_append(&draft->indexes, &index, sizeof(index));
+    }
+    return draft->indexes.failed ? SDBS__NO_MEMORY(error) : SDBS_OK;
+}
+
 static sdbs_status start_draft(sdbs__recovery *self)
 {
     sdbs__creation *creation = &self->creation;
@@ -80,7 +94,8 @@ static sdbs_status start_draft(sdbs__recovery *self)
 
     sdbs__layout_release(creation->draft);
     creation->draft = NULL;
-    if (sdbs__takeover_draft(creation, &settings) < 0 || check_options(self) < 0)
+    if (sdbs__takeover_draft(creation, &settings) < 0 || check_options(self) < 0 ||
+        keep_indexes(creation->draft, old, &creation->task.error) < 0)
         return creation->task.error.status;
 
     sdbs__layout *draft = creation->draft;
@@ -253,7 +268,7 @@ static sdbs_status check_key(sdbs__recovery *self)
         return SDBS_OK;
     sdbs__get_attributes(&item, task, &sdbs__shard_of(draft, id)->place,
                          &(sdbs__get){id->text, id->length, .consistent = true}, SDBS__AWAITED);
-    if (sdbs__await(task) == SDBS_OK && item) {
+    if (sdbs__await(task) == SDBS_OK && item && sdbs__item_hide_version(item)) {
         const char *value = sdbs_item_value(item, draft->key);
 
         if (!value || strcmp(value, sdbs_id_key(id)) != 0)
@@ -300,15 +315,7 @@ static sdbs_status wait_for_old_clients(sdbs__recovery *self)
     const sdbs__time until = sdbs__now() + SDBS__MS(SDBS__MAX(lease_ms, draft->lease_ms)) +
                              SDBS__MS(SDBS__MAX(margin_ms, draft->margin_ms));
 
-    for (sdbs__time now; (now = sdbs__now()) < until;) {
-        const sdbs_census_progress progress = {
-            "waiting for leases", .seconds_left = (uint64_t)((until - now) / SDBS__MS(1000)) + 1};
-
-        if (sdbs__census_report(&self->census, &progress) < 0)
-            return SDBS_ERR_CANCELLED;
-        sdbs__pause(&self->creation.task, SDBS__MIN(until, now + WAIT_STEP));
-    }
-    return SDBS_OK;
+    return sdbs__census_wait(&self->census, until);
 }
 
 static sdbs_status record(sdbs__recovery *self)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/version_attr.h"
 #include "table/counter.h"
 #include "table/read.h"
 #include "table/write.h"
@@ -13,7 +14,8 @@ typedef struct repair {
     const sdbs_id *id;
     sdbs__lease lease;
     sdbs_item *stray;
-    sdbs__write copy; /* of the stray, to its home */
+    sdbs_item *content; /* its pairs, but for any version */
+    sdbs__write copy;   /* of the stray, to its home */
 } repair;
 
 /* A migration reads its sources, and would copy a stray or take its deletion for a foreign write.
@@ -47,13 +49,13 @@ static sdbs_status read_stray(repair *self)
 static sdbs_status prepare_copy(repair *self)
 {
     const char *key = sdbs_table_key(self->table);
-    const sdbs_attr *first = &self->stray->attrs[0];
+    const sdbs_attr *first = &self->content->attrs[0];
     const sdbs_attr absent = {key ? key : first->name, key ? strlen(key) : first->name_length};
     const sdbs_op put = {.kind = SDBS_OP_TABLE_PUT,
                          .table = self->table,
                          .item = self->id->text,
-                         .attrs = self->stray->attrs,
-                         .attr_count = self->stray->attr_count};
+                         .attrs = self->content->attrs,
+                         .attr_count = self->content->attr_count};
 
     return sdbs__write_init(&self->copy, &put,
                             SDBS_CALL_OPTIONS(.mode = SDBS_PUT_ADD, .condition = &absent),
@@ -118,7 +120,14 @@ static sdbs_status delete_stray(repair *self)
 static sdbs_status move_home(sdbs__repair_outcome *out, repair *self, bool dry_run)
 {
     *out = SDBS__STRAY_WAS_GONE;
-    if (take_lease(self) < 0 || read_stray(self) < 0 || !self->stray || prepare_copy(self) < 0)
+    if (take_lease(self) < 0 || read_stray(self) < 0 || !self->stray)
+        return self->task->error.status;
+    if (!(self->content = sdbs__item_copy(self->stray)))
+        return SDBS__NO_MEMORY(&self->task->error);
+    /* No update can have reached a stray, and a version must never come back to an item (V2). */
+    if (!sdbs__item_hide_version(self->content))
+        return dry_run ? SDBS_OK : delete_stray(self);
+    if (prepare_copy(self) < 0)
         return self->task->error.status;
 
     sdbs_status status = compare_with_home(self);
@@ -136,6 +145,7 @@ sdbs_status sdbs__repair_item(sdbs__repair_outcome *out, sdbs__task *task, sdbs_
 
     sdbs__write_dispose(&self.copy);
     sdbs_item_free(self.stray);
+    sdbs_item_free(self.content);
     sdbs__lease_release(&self.lease);
     return status;
 }

@@ -16,6 +16,7 @@
 #include "route/branch_codec.h"
 #include "route/layout_codec.h"
 #include "route/map_codec.h"
+#include "sdbshard/index.h"
 #include "table/counter.h"
 #include "table/layout_update.h"
 
@@ -25,6 +26,7 @@ typedef struct shape_report {
     sdbs__lease lease;
     sdbs__tag_name next_tag;
     sdbs__buffer active, locations, branches, domains;
+    const char *indexes[SDBS_MAX_INDEXES];
 } shape_report;
 
 /* Whether the layout's tags, locations and branches alone give every domain its leaves (F1). */
@@ -85,7 +87,14 @@ static sdbs_status describe(shape_report *report, sdbs_error *error)
         .margin_ms = layout->margin_ms,
         .random_ids = layout->ids == SDBS__RANDOM_IDS,
         .auto_grow = layout->auto_grow,
+        .indexes = report->indexes,
     };
+    for (size_t i = 0; i < sdbs__index_count(layout); i++) {
+        const sdbs__index *index = sdbs__index_at(layout, i);
+
+        if (sdbs__index_is_kept(index))
+            report->indexes[report->shape.index_count++] = index->link.attribute;
+    }
     return SDBS_OK;
 }
 

@@ -3,12 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "admin/index_table.h"
 #include "client/client.h"
 #include "domain/call_options.h"
 #include "engine/parallel.h"
 #include "route/layout_codec.h"
 #include "route/map_codec.h"
 #include "route/migration_rules.h"
+#include "sdbshard/index.h"
 #include "table/counter.h"
 #include "table/lease.h"
 #include "table/list_domains.h"
@@ -37,6 +39,9 @@ typedef struct table_report {
     sdbs__throttling_reports throttling;
     shard_report *shards;
     const sdbs_shard_info **shard_pointers;
+    sdbs_index_info indexes[SDBS_MAX_INDEXES];
+    const sdbs_index_info *index_pointers[SDBS_MAX_INDEXES];
+    sdbs_table_info *claims[SDBS_MAX_INDEXES];
 } table_report;
 
 static void describe_shard(shard_report *report, const sdbs__layout *layout, size_t index)
@@ -102,7 +107,17 @@ static sdbs_status describe(table_report *report, sdbs_error *error)
         .shards = report->shard_pointers,
         .format = layout->format,
         .auto_grow = layout->auto_grow,
+        .index_count = sdbs__index_count(layout),
+        .indexes = report->index_pointers,
+        .index_of = sdbs__layout_is_index(layout) ? layout->index_of.table : NULL,
     };
+    for (size_t i = 0; i < sdbs__index_count(layout); i++) {
+        const sdbs__index *index = sdbs__index_at(layout, i);
+
+        report->indexes[i] = (sdbs_index_info){
+            index->link.attribute, sdbs__index_state_name(index->state), index->link.table};
+        report->index_pointers[i] = &report->indexes[i];
+    }
     if (sdbs__is_migrating(layout)) {
         report->split = sdbs__migration_describe(layout);
         report->info.split = &report->split;
@@ -249,6 +264,52 @@ sdbs_status sdbs__status_take(sdbs_table_info **out, sdbs__task *task, sdbs_tabl
     return take(out, task, table, false);
 }
 
+/* A domain that is down uses up a deadline, so each index has the time that the table had. */
+static sdbs_status survey(sdbs_table_info **out, sdbs__task *task, sdbs_table *table)
+{
+    const sdbs__time time_limit = task->deadline - sdbs__now();
+
+    if (take(out, task, table, true) < 0)
+        return task->error.status;
+
+    table_report *report = (table_report *)*out;
+    for (size_t i = 0; i < report->info.index_count && !sdbs__task_failed(task); i++) {
+        sdbs_table *claims = NULL;
+
+        task->deadline = sdbs__now() + time_limit;
+        sdbs__index_table_open(&claims, task, table, sdbs__index_at(report->lease.layout, i));
+        if (claims)
+            sdbs__status_take(&report->claims[i], task, claims);
+        sdbs__task_catch(task, SDBS_ERR_NO_SUCH_TABLE);
+        sdbs__task_catch(task, SDBS_ERR_BAD_LAYOUT);
+        report->indexes[i].claims = report->claims[i];
+        sdbs_table_close(claims);
+    }
+    if (sdbs__task_failed(task)) {
+        sdbs_table_info_free(*out);
+        *out = NULL;
+    }
+    return task->error.status;
+}
+
+static const sdbs_error *first_shard_error(const sdbs_table_info *info)
+{
+    for (size_t i = 0; info && i < info->shard_count; i++) {
+        if (info->shards[i]->error)
+            return info->shards[i]->error;
+    }
+    return NULL;
+}
+
+const sdbs_error *sdbs__status_first_error(const sdbs_table_info *info)
+{
+    const sdbs_error *error = first_shard_error(info);
+
+    for (size_t i = 0; !error && i < info->index_count; i++)
+        error = first_shard_error(info->indexes[i]->claims);
+    return error;
+}
+
 bool sdbs__status_shows_down(const sdbs_table_info *info, const char *location)
 {
     bool has_failed = false;
@@ -289,22 +350,19 @@ sdbs_status sdbs_table_survey(sdbs_table_info **out, sdbs_table *table,
         return sdbs__report_null_argument(err);
 
     sdbs_status status = sdbs__call_begin(&task, table->client, options);
-    return sdbs__blocking_end(&task, status < 0 ? status : take(out, &task, table, true), err);
+    return sdbs__blocking_end(&task, status < 0 ? status : survey(out, &task, table), err);
 }
 
 sdbs_status sdbs_table_status(sdbs_table_info **out, sdbs_table *table,
                               const sdbs_call_options *options, sdbs_error **err)
 {
     sdbs_status status = sdbs_table_survey(out, table, options, err);
+    const sdbs_error *error = out && *out ? sdbs__status_first_error(*out) : NULL;
 
-    for (size_t i = 0; out && *out && i < (*out)->shard_count; i++) {
-        const sdbs_error *error = (*out)->shards[i]->error;
-
-        if (error) {
-            status = sdbs__report(error->status, error, err);
-            sdbs_table_info_free(*out);
-            *out = NULL;
-        }
+    if (error) {
+        status = sdbs__report(error->status, error, err);
+        sdbs_table_info_free(*out);
+        *out = NULL;
     }
     return status;
 }
@@ -317,6 +375,8 @@ void sdbs_table_info_free(sdbs_table_info *info)
         return;
     for (size_t i = 0; report->shards && i < sdbs__shard_count(report->lease.layout); i++)
         sdbs__buffer_dispose(&report->shards[i].leaves);
+    for (size_t i = 0; i < report->info.index_count; i++)
+        sdbs_table_info_free(report->claims[i]);
     sdbs__lease_release(&report->lease);
     free(report->shards);
     free(report->shard_pointers);

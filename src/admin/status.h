@@ -12,8 +12,11 @@ static inline bool sdbs__is_out_of_reach(sdbs_status status)
            status == SDBS_ERR_CONFIG;
 }
 
-/* sdbs_table_survey() for sequential code. It does not read the counter. */
+/* sdbs_table_survey() for sequential code. It reads neither the counter nor the indexes. */
 sdbs_status sdbs__status_take(sdbs_table_info **out, sdbs__task *task, sdbs_table *table);
+
+/* Why the first of its domains, or of its indexes', could not be measured; NULL if all were. */
+const sdbs_error *sdbs__status_first_error(const sdbs_table_info *info);
 
 /* Whether the table has domains at the location, and none of them could be measured. */
 bool sdbs__status_shows_down(const sdbs_table_info *info, const char *location);

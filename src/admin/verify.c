@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "admin/finding.h"
+#include "admin/index_health.h"
 #include "admin/repair.h"
 #include "admin/status.h"
 #include "base/item.h"
@@ -287,6 +287,18 @@ static void check_restored(verifier *self)
             self->layout->table, self->layout->table);
 }
 
+static sdbs_status check_indexes(verifier *self)
+{
+    const sdbs__index_visit visit = {&self->task, self->table, self->info, &self->findings,
+                                     self->options.timeout_ms};
+
+    for (size_t i = 0; i < sdbs__index_count(self->layout); i++) {
+        if (sdbs__verify_index(&visit, sdbs__index_at(self->layout, i), &self->options) < 0)
+            return self->task.error.status;
+    }
+    return sdbs__find_left_indexes(&visit, NULL);
+}
+
 static sdbs_status verify(verifier *self)
 {
     if (sdbs__status_take(&self->info, &self->task, self->table) < 0)
@@ -294,8 +306,9 @@ static sdbs_status verify(verifier *self)
     self->layout = sdbs__status_layout(self->info);
     check_restored(self);
     if (check_shards(self) == SDBS_OK &&
-        (self->table->opened->ids != SDBS__COUNTER_IDS || check_counter(self) == SDBS_OK))
-        check_leftovers(self);
+        (self->table->opened->ids != SDBS__COUNTER_IDS || check_counter(self) == SDBS_OK) &&
+        check_leftovers(self) == SDBS_OK)
+        check_indexes(self);
     return self->task.error.status;
 }
 

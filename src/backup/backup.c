@@ -178,6 +178,21 @@ static sdbs_status write_line(backup *self, json_t *json)
     return SDBS_OK;
 }
 
+/* A key that is left out keeps the backup readable by release 0.1. It releases `json` on failure.
+ */
+static json_t *with_indexes(json_t *json, const sdbs_table_shape *shape)
+{
+    bool is_whole =
+        shape->index_count == 0 || json_object_set_new(json, "indexes", json_array()) == 0;
+
+    for (size_t i = 0; is_whole && i < shape->index_count; i++)
+        is_whole = json_array_append_new(json_object_get(json, "indexes"),
+                                         json_string(shape->indexes[i])) == 0;
+    if (!is_whole)
+        json_decref(json);
+    return is_whole ? json : NULL;
+}
+
 /* 64-bit numbers are strings, since many JSON tools would round them. */
 static json_t *shape_to_json(const sdbs_table_shape *shape)
 {
@@ -194,7 +209,7 @@ static json_t *shape_to_json(const sdbs_table_shape *shape)
 
 static int format_of(const sdbs_table_shape *shape)
 {
-    return shape->random_ids || *shape->domains || shape->auto_grow ? 2 : 1;
+    return shape->random_ids || *shape->domains || shape->auto_grow || shape->index_count ? 2 : 1;
 }
 
 static sdbs_status read_shape(backup *self)
@@ -214,7 +229,8 @@ static sdbs_status read_shape(backup *self)
 /* Writes a line of `fields`, which it releases, followed by the shape. */
 static sdbs_status write_shape(backup *self, json_t *fields)
 {
-    bool added = json_object_update_new(fields, shape_to_json(self->shape)) == 0;
+    bool added =
+        json_object_update_new(fields, with_indexes(shape_to_json(self->shape), self->shape)) == 0;
     sdbs_status status = write_line(self, added ? json_incref(fields) : NULL);
 
     json_decref(fields);

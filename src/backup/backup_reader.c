@@ -205,11 +205,31 @@ static bool unpack_item(sdbs__backup_item *item, json_t *line)
     return item->attr_count > 0;
 }
 
+static bool unpack_indexes(sdbs__backup_reader *reader, const json_t *names)
+{
+    size_t count = json_array_size(names);
+
+    if (names && (!json_is_array(names) || count > SDBS_MAX_INDEXES))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        size_t length = json_string_length(json_array_get(names, i));
+
+        if (length == 0 || length > SDBS_MAX_TEXT_BYTES || strlen(name) != length)
+            return false;
+        reader->indexes[i] = name;
+    }
+    reader->shape.indexes = reader->indexes;
+    reader->shape.index_count = count;
+    return true;
+}
+
 static sdbs_status unpack_end(sdbs__backup_reader *reader)
 {
     sdbs_table_shape *shape = &reader->shape;
     json_int_t items, lease_ms, margin_ms, auto_grow = 0;
     json_t *format = json_object_get(reader->json, "format");
+    json_t *indexes = NULL;
     const char *next_number, *capacity;
     int random_ids = 0;
     json_error_t error;
@@ -218,13 +238,15 @@ static sdbs_status unpack_end(sdbs__backup_reader *reader)
         return reader->error.status;
     if (json_unpack_ex(
             reader->json, &error, JSON_STRICT,
-            "{s:I, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:I, s:I, s?b, s?s, s?I, s?o}", "items",
-            &items, "kind", &shape->kind, "key", &shape->key, "active", &shape->active, "next_tag",
-            &shape->next_tag, "locations", &shape->locations, "branches", &shape->branches,
-            "next_number", &next_number, "capacity", &capacity, "lease_ms", &lease_ms, "margin_ms",
-            &margin_ms, "random_ids", &random_ids, "domains", &shape->domains, "auto_grow",
-            &auto_grow, "format", &format) < 0)
+            "{s:I, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:I, s:I, s?b, s?s, s?I, s?o, s?o}",
+            "items", &items, "kind", &shape->kind, "key", &shape->key, "active", &shape->active,
+            "next_tag", &shape->next_tag, "locations", &shape->locations, "branches",
+            &shape->branches, "next_number", &next_number, "capacity", &capacity, "lease_ms",
+            &lease_ms, "margin_ms", &margin_ms, "random_ids", &random_ids, "domains",
+            &shape->domains, "auto_grow", &auto_grow, "format", &format, "indexes", &indexes) < 0)
         return damaged(reader, error.text);
+    if (!unpack_indexes(reader, indexes))
+        return damaged(reader, "its indexes are not a list of attributes that a table can have");
     shape->size = sizeof(*shape);
     shape->random_ids = random_ids;
     shape->lease_ms = (uint32_t)lease_ms;

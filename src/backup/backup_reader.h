@@ -22,6 +22,7 @@ typedef struct sdbs__backup_reader {
     uint64_t item_count;    /* so far */
     sdbs_table_shape shape; /* the end line's, after SDBS_DONE; it lasts until the close */
     sdbs_error error;       /* after a failure */
+    const char *indexes[SDBS_MAX_INDEXES]; /* of the shape */
 
     sdbs__buffer chunk; /* the latest read, of which `taken` bytes are in lines already */
     size_t taken;

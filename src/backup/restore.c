@@ -5,6 +5,7 @@
 #include "backup/backup_reader.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "base/version_attr.h"
 #include "sdbshard/bulk.h"
 
 typedef struct restore {
@@ -18,7 +19,8 @@ typedef struct restore {
     sdbs_table *table;
     sdbs__buffer last_id;
     uint64_t stored, left_out;
-    sdbs_error error; /* the first failure; its status is SDBS_OK until then */
+    sdbs_error duplicates; /* that keep an index from being ready */
+    sdbs_error error;      /* the first failure; its status is SDBS_OK until then */
 } restore;
 
 static sdbs_status fail(restore *self, const sdbs_error *error)
@@ -193,7 +195,8 @@ static void note_failure(restore *self, const sdbs_restore_failure *failure)
 static void on_result(const sdbs_bulk_result *result, void *data)
 {
     restore *self = data;
-    bool left_out = result->status == SDBS_ERR_NO_SUCH_TAG || result->status == SDBS_ERR_BAD_ID;
+    bool left_out = result->status == SDBS_ERR_NO_SUCH_TAG || result->status == SDBS_ERR_BAD_ID ||
+                    result->status == SDBS_ERR_DUPLICATE;
 
     if (result->status == SDBS_OK)
         self->stored++;
@@ -226,8 +229,20 @@ static bool repeats_id(restore *self, const sdbs__backup_item *item)
     return repeats;
 }
 
+/* Release 0.1 saves the version of an updated item, which the next update starts anew (V2). */
+static void leave_out_version(sdbs__backup_item *item)
+{
+    size_t count = item->attr_count;
+
+    item->attr_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!sdbs__is_version_attr(&item->attrs[i]))
+            item->attrs[item->attr_count++] = item->attrs[i];
+    }
+}
+
 /* Other code may have stored items that the table cannot address. They do not stop the others. */
-static void submit_item(restore *self, sdbs_bulk *bulk, const sdbs__backup_item *item)
+static void submit_item(restore *self, sdbs_bulk *bulk, sdbs__backup_item *item)
 {
     static const sdbs_error not_an_id = {.status = SDBS_ERR_BAD_ID,
                                          .message = "its name is not an ID of this table"};
@@ -236,7 +251,10 @@ static void submit_item(restore *self, sdbs_bulk *bulk, const sdbs__backup_item 
                                                "was misplaced; the first is restored, so check it"};
     sdbs_error *err = NULL;
 
-    if (repeats_id(self, item))
+    leave_out_version(item);
+    if (item->attr_count == 0) /* it counts as absent, as it is already */
+        self->stored++;
+    else if (repeats_id(self, item))
         note_failure(self, &(sdbs_restore_failure){item->id, item->id_length, &twin, true});
     else if (would_change_id(self, item))
         note_failure(self, &(sdbs_restore_failure){item->id, item->id_length, &not_an_id, true});
@@ -271,13 +289,58 @@ static sdbs_status store_items(restore *self)
         return SDBS__FAIL(&self->error, SDBS_ERR_INVALID, "%s changed while it was being restored",
                           self->reader.name);
     self->error = (sdbs_error){0};
-    if (mark_table(self, NULL) < 0) /* resuming would not store what was left out */
+    return SDBS_OK;
+}
+
+static bool on_index_progress(const sdbs_census_progress *progress, void *data)
+{
+    return report_progress(data, SDBS_RESTORE_INDEXING, progress->items_done);
+}
+
+static void on_duplicate(const sdbs_duplicate *duplicate, void *data)
+{
+    const restore *self = data;
+
+    if (self->options.on_duplicate)
+        self->options.on_duplicate(duplicate, self->options.data);
+}
+
+/* A backup of a table in use may have seen a value on one item, and later on another. */
+static sdbs_status build_indexes(restore *self)
+{
+    const sdbs_table_shape *shape = &self->checked.shape;
+    const sdbs_index_options *options =
+        SDBS_INDEX_OPTIONS(.timeout_ms = self->options.timeout_ms, .on_progress = on_index_progress,
+                           .on_duplicate = on_duplicate, .data = self);
+
+    for (size_t i = 0; i < shape->index_count && self->error.status == SDBS_OK; i++) {
+        sdbs_error *err = NULL;
+
+        if (sdbs_table_create_index(self->table, shape->indexes[i], options, &err) ==
+            SDBS_ERR_DUPLICATE) {
+            self->duplicates = *err;
+            sdbs_error_free(err);
+        } else {
+            take_error(self, &err);
+        }
+    }
+    return self->error.status;
+}
+
+/* Resuming would neither store what was left out nor part duplicates, so the mark goes anyway. */
+static sdbs_status finish(restore *self)
+{
+    if (mark_table(self, NULL) < 0)
         return self->error.status;
+    if (self->duplicates.status < 0)
+        return SDBS__FAIL(&self->error, SDBS_ERR_DUPLICATE,
+                          "restored %" PRIu64 " of %" PRIu64 " items, but %s", self->stored,
+                          self->checked.item_count, self->duplicates.message);
     if (self->left_out > 0)
         return SDBS__FAIL(&self->error, SDBS_ERR_BAD_ID,
                           "restored %" PRIu64 " of %" PRIu64 " items; the table cannot hold the "
                           "others, which are still in the backup",
-                          self->stored, total);
+                          self->stored, self->checked.item_count);
     return SDBS_OK;
 }
 
@@ -299,6 +362,10 @@ sdbs_status sdbs_table_restore(uint64_t *item_count, sdbs_client *client, const 
         status = open_or_create_table(&self);
     if (status == SDBS_OK)
         status = store_items(&self);
+    if (status == SDBS_OK)
+        status = build_indexes(&self);
+    if (status == SDBS_OK)
+        status = finish(&self);
     sdbs_table_close(self.table);
     sdbs__buffer_dispose(&self.last_id);
     sdbs__backup_reader_close(&self.checked);
