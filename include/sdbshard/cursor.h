@@ -7,7 +7,8 @@
 
 SDBS_BEGIN_DECLS
 
-/* Made by a query or a scan. It holds at most two pages for each domain in memory. */
+/* Made by a query or a scan. It holds at most two pages for each domain in memory, or for
+ * each part of a long `in` list there. */
 typedef struct sdbs_cursor sdbs_cursor;
 
 /*
@@ -15,7 +16,8 @@ typedef struct sdbs_cursor sdbs_cursor;
  * SDBS_DONE. Each step has a deadline of its own. After a failure the cursor keeps its place, and
  * you may step again.
  * Errors: those of sdbs_domain_select() and, on a table, the table errors and
- * SDBS_ERR_STALE_CURSOR.
+ * SDBS_ERR_STALE_CURSOR. Only a query with 18 comparisons or more, or one resumed from a cursor of
+ * release 0.1, can be stale.
  * Threads: one at a time per cursor.
  */
 SDBS_API sdbs_status sdbs_cursor_next(const sdbs_item **item, sdbs_cursor *cursor,

@@ -25,7 +25,11 @@ typedef struct sdbs_query {
      * `?` is no placeholder. A query that SimpleDB would refuse fails with SimpleDB's code in
      * sdbs_error_code(). For sdbs_table_select() and sdbs_query_table() only. */
     bool as_domain;
-    char reserved[7];         /* leave it zero */
+    /* No item has several values of the `order by` attribute. This saves a round of requests for
+     * each page. If one has, it comes only if SimpleDB sorts it by its first value in that order.
+     */
+    bool single_valued;
+    char reserved[6];         /* leave it zero */
     size_t expression_length; /* needed only if it holds NUL */
 } sdbs_query;
 

@@ -4,6 +4,7 @@
  */
 #include "check/answer.h"
 #include "domain/walk.h"
+#include "query/rewrite.h"
 
 enum {
     PAGE_SIZE_AT_FIRST = 4, /* so that most answers take several pages */
@@ -54,7 +55,8 @@ static sdbs_status as_stream(sdbs__answer *answer, const question *asked)
     (void)asked;
     do {
         sdbs__buffer_clear(&text);
-        sdbs__plan_print(&text, plan, checker->scratch.domain, after, limit_for(answer));
+        sdbs__plan_print(&text, plan, checker->scratch.domain,
+                         &(sdbs__page_request){.limit = limit_for(answer), .after = after});
         if (text.failed)
             sdbs__task_out_of_memory(task, SDBS__AWAITED);
         else
@@ -115,6 +117,7 @@ static sdbs_status ask(sdbs__checker *self, const question *asked)
 
     if (sdbs__plan_init(&plan, SDBS_QUERY(asked->query), &self->task.error) == SDBS_OK &&
         sdbs__answer_expect(&answer, asked->sample) == SDBS_OK) {
+        sdbs__plan_keep_whole(&plan);
         plan.by_name = plan.by_name && asked->read != as_listing; /* which has no order */
         sdbs__task_renew(&self->task, self->options.timeout_ms);
         asked->read(&answer, asked);

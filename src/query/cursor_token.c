@@ -9,7 +9,6 @@
 #include <openssl/evp.h>
 
 enum {
-    FORMAT = 1,
     CHECK_BYTES = 8,
     MAX_TEXT = 32 * 1000 * 1000
 };
@@ -68,10 +67,12 @@ void sdbs__cursor_token_write(sdbs__buffer *out, const sdbs__cursor_token *curso
     const sdbs__mark *marks = (const sdbs__mark *)(const void *)cursor->marks.data;
     sdbs__buffer fields = {0};
 
-    put_number(&fields, FORMAT);
+    put_number(&fields, cursor->is_format_2 ? 2 : 1);
     put_number(&fields, cursor->delivered);
     put_number(&fields, cursor->version);
     put_text(&fields, cursor->last);
+    if (cursor->is_format_2)
+        put_text(&fields, cursor->last_name);
     for (size_t i = 0; i < cursor->marks.length / sizeof(*marks); i++) {
         put_number(&fields, marks[i].tag);
         put_number(&fields, marks[i].migration);
@@ -117,10 +118,14 @@ static bool take_fields(sdbs__cursor_token *out, sdbs__span rest)
 {
     uint64_t format = 0;
 
-    if (!take_number(&format, &rest) || format != FORMAT || !take_number(&out->delivered, &rest) ||
-        !take_number(&out->version, &rest) || !take_text(&out->last, &rest) ||
-        out->last.length > SDBS_MAX_TEXT_BYTES)
+    if (!take_number(&format, &rest) || format < 1 || format > 2 ||
+        !take_number(&out->delivered, &rest) || !take_number(&out->version, &rest) ||
+        !take_text(&out->last, &rest) || out->last.length > SDBS_MAX_TEXT_BYTES)
         return false;
+    out->is_format_2 = format == 2;
+    if (out->is_format_2)
+        return take_text(&out->last_name, &rest) && out->last_name.length <= SDBS_MAX_TEXT_BYTES &&
+               rest.length == 0;
     while (rest.length > 0) {
         sdbs__mark mark;
 

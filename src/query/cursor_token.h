@@ -4,7 +4,7 @@
 
 #include "query/query.h"
 
-/* The place in one domain's answer, in a query that does not run by name. */
+/* The place in one domain's answer, in a query that does not go by position. */
 typedef struct sdbs__mark {
     uint64_t tag;
     uint64_t migration;
@@ -17,9 +17,13 @@ typedef struct sdbs__mark {
 
 typedef struct sdbs__cursor_token {
     uint64_t delivered;
-    uint64_t version;   /* of the layout */
-    sdbs__span last;    /* the last key delivered or, unless the query runs by name, its start */
-    sdbs__buffer marks; /* an array of sdbs__mark, for the domains that are not finished */
+    uint64_t version; /* of the layout */
+    /* Its plan pages by key or divides a list. Release 0.1 did neither, and refuses such a token.
+     */
+    bool is_format_2;
+    sdbs__span last;      /* the last key delivered or, if there can be marks, its start */
+    sdbs__span last_name; /* of that item, if the plan pages by key */
+    sdbs__buffer marks;   /* an array of sdbs__mark, for the domains that are not finished */
     sdbs__buffer storage;
 } sdbs__cursor_token;
 

@@ -14,6 +14,8 @@ typedef struct parser {
     size_t argument_count;
     size_t arguments_used;
     size_t depth;
+    size_t comparisons;
+    size_t listed;
     const char *what; /* for messages */
     sdbs_error *error;
 } parser;
@@ -48,18 +50,13 @@ static bool require(parser *self, const char *pattern)
     return take(self, pattern) || expected(self, pattern);
 }
 
-/* Zeroed memory that the query owns. */
 static void *allocate(parser *self, size_t size)
 {
-    sdbs__buffer *blocks = &self->query->blocks;
-    void **slot = (void **)(void *)sdbs__buffer_reserve(blocks, sizeof(*slot));
+    void *memory = sdbs__query_allocate(self->query, size);
 
-    if (!slot || !(*slot = calloc(1, size))) {
+    if (!memory)
         (void)SDBS__NO_MEMORY(self->error);
-        return NULL;
-    }
-    sdbs__buffer_commit(blocks, sizeof(*slot));
-    return *slot;
+    return memory;
 }
 
 static bool keep(sdbs__span *out, parser *self, sdbs__span text)
@@ -115,10 +112,17 @@ static bool parse_value(sdbs__span *out, parser *self)
     return keep(out, self, self->arguments[self->arguments_used++]);
 }
 
-static bool count_test(parser *self, const char *code)
+static bool count_comparison(parser *self)
 {
-    return ++self->query->test_count <= SDBS__QUERY_MAX_TESTS ||
-           refuse(self, code, "too many comparisons; use at most 20", "");
+    self->query->test_count++;
+    return ++self->comparisons <= SDBS__QUERY_MAX_TESTS ||
+           refuse(self, "InvalidNumberPredicates", "too many comparisons; use at most 20", "");
+}
+
+static bool count_listed(parser *self)
+{
+    return ++self->listed <= SDBS__QUERY_MAX_LISTED ||
+           refuse(self, "InvalidNumberValueTests", "too many values; list at most 2500", "");
 }
 
 static bool keep_list(const sdbs__span **out, parser *self, const sdbs__span *list, size_t count)
@@ -130,31 +134,48 @@ static bool keep_list(const sdbs__span **out, parser *self, const sdbs__span *li
     return copy != NULL;
 }
 
+static bool parse_list(sdbs__expr *test, parser *self)
+{
+    sdbs__buffer values = {0};
+    sdbs__span value;
+    bool valid = require(self, "(");
+
+    while (valid && (valid = count_listed(self) && parse_value(&value, self))) {
+        sdbs__buffer_append(&values, &value, sizeof(value));
+        test->value_count++;
+        if (take(self, ")"))
+            break;
+        self->query->test_count++;
+        valid = take(self, ",") || expected(self, "a comma or )");
+    }
+    if (values.failed)
+        (void)SDBS__NO_MEMORY(self->error);
+    valid = valid && !values.failed &&
+            keep_list(&test->values, self, (sdbs__span *)(void *)values.data, test->value_count);
+    sdbs__buffer_dispose(&values);
+    return valid;
+}
+
 static bool parse_values(sdbs__expr *test, parser *self)
 {
-    sdbs__span values[SDBS__QUERY_MAX_TESTS];
-    size_t count = 0;
+    sdbs__span values[2];
 
     if (test->kind == SDBS__IS_NULL || test->kind == SDBS__IS_NOT_NULL)
         return true;
-    if ((test->kind == SDBS__IN && !require(self, "(")) || !parse_value(&values[count++], self))
+    if (test->kind == SDBS__IN)
+        return parse_list(test, self);
+    if (!parse_value(&values[test->value_count++], self))
         return false;
     if (test->kind == SDBS__BETWEEN &&
-        !(require(self, "and") && parse_value(&values[count++], self)))
+        !(require(self, "and") && parse_value(&values[test->value_count++], self)))
         return false;
-    while (test->kind == SDBS__IN && !take(self, ")")) {
-        if (!(take(self, ",") || expected(self, "a comma or )")) ||
-            !count_test(self, "InvalidNumberValueTests") || !parse_value(&values[count++], self))
-            return false;
-    }
-    test->value_count = count;
-    return keep_list(&test->values, self, values, count);
+    return keep_list(&test->values, self, values, test->value_count);
 }
 
 static bool parse_comparison(sdbs__expr *test, parser *self)
 {
     test->every = take(self, "every (");
-    if (!count_test(self, "InvalidNumberPredicates") ||
+    if (!count_comparison(self) ||
         !(test->every ? parse_name(&test->key, self) && require(self, ")")
                       : parse_key(&test->key, self)))
         return false;

@@ -1,6 +1,7 @@
 #include "query/plan.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/item.h"
@@ -10,6 +11,7 @@
 
 enum {
     MAX_EXPRESSION = 1000000,
+    MAX_ARGUMENTS = SDBS__QUERY_MAX_LISTED + 2 * SDBS__QUERY_MAX_TESTS,
     HTTP_BAD_REQUEST = 400
 };
 
@@ -32,28 +34,40 @@ static sdbs_status check_text(sdbs__span *out, const char *what, const char *tex
 typedef sdbs_status parse_fn(sdbs__query *out, sdbs__span text, const sdbs__span *arguments,
                              size_t argument_count, sdbs_error *error);
 
+static sdbs_status check_arguments(sdbs__span *out, const sdbs_query *given, sdbs_error *error)
+{
+    for (size_t i = 0; i < given->argument_count; i++) {
+        size_t length = given->argument_lengths ? given->argument_lengths[i] : SDBS_NUL_TERMINATED;
+
+        if (check_text(&out[i], "an argument", given->arguments[i], length, SDBS_MAX_TEXT_BYTES,
+                       error) < 0)
+            return error->status;
+    }
+    return SDBS_OK;
+}
+
 static sdbs_status parse_with(parse_fn *parser, sdbs__query *out, const sdbs_query *given,
                               sdbs_error *error)
 {
-    sdbs__span arguments[2 * SDBS__QUERY_MAX_TESTS];
     sdbs__span text;
 
-    if (given->argument_count > (given->arguments ? SDBS__COUNT(arguments) : 0))
-        return SDBS__FAIL(
-            error, SDBS_ERR_INVALID,
-            "a select takes an array with one argument for each ?, in at most 20 comparisons");
+    if (given->argument_count > (given->arguments ? MAX_ARGUMENTS : 0))
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "a select takes an array with one argument for each ?, and its lists "
+                          "hold at most %d values",
+                          SDBS__QUERY_MAX_LISTED);
     if (check_text(&text, "the expression", given->expression,
                    given->expression_length ? given->expression_length : SDBS_NUL_TERMINATED,
                    MAX_EXPRESSION, error) < 0)
         return error->status;
-    for (size_t i = 0; i < given->argument_count; i++) {
-        size_t length = given->argument_lengths ? given->argument_lengths[i] : SDBS_NUL_TERMINATED;
 
-        if (check_text(&arguments[i], "an argument", given->arguments[i], length,
-                       SDBS_MAX_TEXT_BYTES, error) < 0)
-            return error->status;
-    }
-    return parser(out, text, arguments, given->argument_count, error);
+    sdbs__span *arguments = calloc(given->argument_count + 1, sizeof(*arguments));
+    sdbs_status status =
+        arguments ? check_arguments(arguments, given, error) : SDBS__NO_MEMORY(error);
+    if (status == SDBS_OK)
+        status = parser(out, text, arguments, given->argument_count, error);
+    free(arguments);
+    return status;
 }
 
 static sdbs_status parse(sdbs__query *out, const sdbs_query *given, sdbs_error *error)
@@ -108,6 +122,25 @@ static sdbs_status parse_as_domain(sdbs__plan *plan, const sdbs_query *given, sd
     return SDBS_OK;
 }
 
+/* Going on from a position takes comparisons of its own, and dividing lists can make room. */
+static sdbs_status choose_paging(sdbs__plan *plan, sdbs_error *error)
+{
+    sdbs__query *query = &plan->query;
+    bool counts = query->output == SDBS__OUTPUT_COUNT;
+    bool has_key = !counts && query->sort_key.bytes;
+    bool fits = false;
+
+    /* A count needs no position, unless it is divided and must tell its items apart. */
+    if (counts && query->test_count <= SDBS__SAFE_TEST_COUNT)
+        return SDBS_OK;
+    if (sdbs__divide(&plan->division, &fits, query,
+                     SDBS__SAFE_TEST_COUNT - (has_key ? SDBS__KEY_TEST_COUNT : 1), error) < 0)
+        return error->status;
+    plan->by_key = fits && has_key;
+    plan->by_name = fits && !has_key && !counts;
+    return SDBS_OK;
+}
+
 sdbs_status sdbs__plan_init(sdbs__plan *plan, const sdbs_query *given, sdbs_error *error)
 {
     sdbs__query *query = &plan->query;
@@ -118,12 +151,24 @@ sdbs_status sdbs__plan_init(sdbs__plan *plan, const sdbs_query *given, sdbs_erro
     if (query->has_limit && query->limit == 0)
         return SDBS__FAIL(error, SDBS_ERR_INVALID, "the limit of a select must be at least 1");
 
-    bool counts = query->output == SDBS__OUTPUT_COUNT;
-    plan->by_name = !counts && !query->sort_key.bytes && query->test_count < SDBS__SAFE_TEST_COUNT;
-    if (!plan->by_name && sdbs__query_check_sort(query, error) < 0)
+    if (choose_paging(plan, error) < 0 ||
+        (!plan->by_name && sdbs__query_check_sort(query, error) < 0))
         return error->status;
-    plan->hides_sort_key = !counts && query->sort_key.bytes && !is_output(query, query->sort_key);
+
+    /* A query for just the first few items is worth no second round. */
+    bool wants_few = query->has_limit && query->limit <= SDBS__QUERY_USUAL_PAGE &&
+                     !(given->resume && *given->resume);
+    plan->seeks_stragglers = plan->by_key && !given->single_valued && !wants_few;
+    plan->hides_sort_key = query->output != SDBS__OUTPUT_COUNT && query->sort_key.bytes &&
+                           !is_output(query, query->sort_key);
     return SDBS_OK;
+}
+
+void sdbs__plan_keep_whole(sdbs__plan *plan)
+{
+    plan->by_name = plan->by_name && !sdbs__plan_is_divided(plan);
+    plan->by_key = plan->seeks_stragglers = false;
+    plan->division = (sdbs__division){0};
 }
 
 void sdbs__plan_print_fingerprint(sdbs__buffer *out, const sdbs__plan *plan)
@@ -141,45 +186,16 @@ void sdbs__plan_print_fingerprint(sdbs__buffer *out, const sdbs__plan *plan)
 
 sdbs__plan sdbs__plan_listing(const sdbs__plan *plan)
 {
-    sdbs__plan listing = {plan->query, plan->query.test_count < SDBS__SAFE_TEST_COUNT};
+    sdbs__plan listing = {plan->query,
+                          .by_name = plan->query.test_count < SDBS__SAFE_TEST_COUNT ||
+                                     sdbs__plan_is_divided(plan),
+                          .division = plan->division};
 
     listing.query.output = SDBS__OUTPUT_ITEM_NAME;
     listing.query.name_count = 0;
     listing.query.sort_key = (sdbs__span){0};
     listing.query.sorted = listing.query.descending = false;
     return listing;
-}
-
-void sdbs__plan_print(sdbs__buffer *out, const sdbs__plan *plan, const char *domain,
-                      sdbs__span after, uint64_t limit)
-{
-    sdbs__query query = plan->query;
-    sdbs__span names[SDBS_MAX_PAIRS];
-    sdbs__expr own = query.where ? *query.where : (sdbs__expr){0};
-    sdbs__expr place = {SDBS__IS_NOT_NULL};
-    const sdbs__expr both = {SDBS__AND, .left = &own, .right = &place};
-
-    query.from = (sdbs__span){domain, strlen(domain)};
-    query.has_limit = limit > 0;
-    query.limit = limit;
-    query.sorted = plan->by_name || (query.sorted && query.output != SDBS__OUTPUT_COUNT);
-    if (plan->by_name) {
-        if (after.bytes)
-            place = (sdbs__expr){query.descending ? SDBS__LESS : SDBS__GREATER, .values = &after,
-                                 .value_count = 1};
-        own.parenthesised = true;
-        query.where = query.where ? &both : &place;
-    }
-    if (plan->hides_sort_key && query.name_count == SDBS__COUNT(names)) {
-        query.output = SDBS__OUTPUT_ALL;
-    } else if (plan->hides_sort_key) {
-        for (size_t i = 0; i < query.name_count; i++)
-            names[i] = query.names[i];
-        names[query.name_count++] = query.sort_key;
-        query.names = names;
-        query.output = SDBS__OUTPUT_NAMED;
-    }
-    sdbs__query_print(out, &query);
 }
 
 int sdbs__plan_compare(const sdbs__plan *plan, sdbs__span a, sdbs__span b)
@@ -207,6 +223,20 @@ sdbs__span sdbs__plan_key(const sdbs__plan *plan, const sdbs_item *item)
             key = value;
     }
     return key;
+}
+
+sdbs__position sdbs__plan_position(const sdbs__plan *plan, const sdbs_item *item)
+{
+    return (sdbs__position){sdbs__plan_key(plan, item),
+                            plan->by_key ? (sdbs__span){item->name, item->name_length}
+                                         : (sdbs__span){"", 0}};
+}
+
+int sdbs__plan_compare_positions(const sdbs__plan *plan, sdbs__position a, sdbs__position b)
+{
+    int order = sdbs__plan_compare(plan, a.key, b.key);
+
+    return order ? order : sdbs__plan_compare(plan, a.name, b.name);
 }
 
 sdbs_item *sdbs__plan_project(const sdbs__plan *plan, const sdbs_item *item)

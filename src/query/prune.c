@@ -31,9 +31,14 @@ static bool is_confined(const sdbs__expr *expr, const char *key)
                           : is_confined(expr->left, key) || is_confined(expr->right, key);
 }
 
+bool sdbs__is_confined(const sdbs__expr *where, const char *key)
+{
+    return where && is_confined(where, key);
+}
+
 bool sdbs__prune(const sdbs__expr *where, const char *key, sdbs__prune_fn *report, void *data)
 {
-    if (!where || !is_confined(where, key))
+    if (!sdbs__is_confined(where, key))
         return false;
     for (size_t i = 0; i < where->value_count; i++)
         report(where->values[i], !where->key.bytes, data);

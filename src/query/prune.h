@@ -12,4 +12,7 @@ typedef void sdbs__prune_fn(sdbs__span value, bool is_item_name, void *data);
  */
 bool sdbs__prune(const sdbs__expr *where, const char *key, sdbs__prune_fn *report, void *data);
 
+/* What sdbs__prune() would return. */
+bool sdbs__is_confined(const sdbs__expr *where, const char *key);
+
 #endif

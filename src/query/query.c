@@ -150,6 +150,16 @@ sdbs_status sdbs__query_page_size(uint64_t *out, const sdbs__query *query, sdbs_
     return SDBS_OK;
 }
 
+void *sdbs__query_allocate(sdbs__query *query, size_t size)
+{
+    void **slot = (void **)(void *)sdbs__buffer_reserve(&query->blocks, sizeof(*slot));
+
+    if (!slot || !(*slot = calloc(1, size)))
+        return NULL;
+    sdbs__buffer_commit(&query->blocks, sizeof(*slot));
+    return *slot;
+}
+
 void sdbs__query_dispose(sdbs__query *query)
 {
     void **blocks = (void **)(void *)query->blocks.data;

@@ -12,6 +12,10 @@ enum {
     SDBS__QUERY_MAX_TESTS = 500
 };
 
+enum {
+    SDBS__QUERY_MAX_LISTED = 2500 /* values in all the `in` lists of a query */
+};
+
 /* The service's pages. Bytes are those of names and values, and any one item fits. */
 enum {
     SDBS__QUERY_USUAL_PAGE = 100,
@@ -117,6 +121,9 @@ typedef struct sdbs__pattern {
 } sdbs__pattern;
 
 sdbs__pattern sdbs__pattern_of(sdbs__span literal);
+
+/* Zeroed memory that the query owns, or NULL. */
+void *sdbs__query_allocate(sdbs__query *query, size_t size);
 
 void sdbs__query_dispose(sdbs__query *query);
 

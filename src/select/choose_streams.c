@@ -6,28 +6,163 @@
 #include "route/migration_rules.h"
 #include "select/selection.h"
 
+/* A stream to be. */
+typedef struct target {
+    size_t shard;
+    size_t part;
+} target;
+
 typedef struct choice {
-    const sdbs__layout *layout;
-    bool *chosen; /* for each shard */
+    const sdbs__selection *selection;
+    const char *attribute; /* whose values lead to domains: an index's, the table's key, or NULL */
+    size_t part;           /* that is being pruned */
+    sdbs__buffer targets;  /* in any order, and with repeats */
     bool met_unknown_tag;
 } choice;
 
-static void choose_owner(sdbs__span value, bool is_item_name, void *data)
+typedef struct routed_value {
+    size_t shard;
+    sdbs__span value;
+} routed_value;
+
+#define NO_SHARD SIZE_MAX
+
+static bool can_start_over(const sdbs__selection *self)
 {
-    choice *self = data;
+    return sdbs__plan_goes_by_position(&self->plan) || self->delivered == 0;
+}
+
+sdbs_access sdbs__selection_access(const sdbs__selection *self)
+{
+    if (sdbs__is_confined(self->plan.query.where, sdbs_table_key(self->router.table)))
+        return SDBS_ACCESS_ID;
+    return self->holders.attribute ? SDBS_ACCESS_INDEX : SDBS_ACCESS_ALL;
+}
+
+sdbs_status sdbs__selection_choose_index(sdbs__selection *self, sdbs_error *error)
+{
+    if (sdbs__selection_access(self) == SDBS_ACCESS_ID || !can_start_over(self))
+        return SDBS_OK;
+    return sdbs__holders_choose(&self->holders, self->router.lease.layout, self->plan.query.where,
+                                error);
+}
+
+static size_t shard_of_name(choice *self, const char *name, size_t length)
+{
+    const sdbs__layout *layout = self->selection->layout;
     sdbs_error not_an_id;
-    const sdbs__shard *owner = NULL;
     sdbs_id id;
 
-    if (!is_item_name)
-        self->chosen[sdbs__map_find(&self->layout->map, 0, sdbs__hash(value.bytes, value.length))
-                         ->shard] = true;
-    else if (sdbs__id_parse(&id, self->layout->kind, value.bytes, value.length, &not_an_id) < 0)
-        return;
-    else if ((owner = sdbs__shard_of(self->layout, &id)))
-        self->chosen[owner->index] = true;
-    else
-        self->met_unknown_tag = true;
+    if (!name || sdbs__id_parse(&id, layout->kind, name, length, &not_an_id) < 0)
+        return NO_SHARD;
+
+    const sdbs__shard *owner = sdbs__shard_of(layout, &id);
+    self->met_unknown_tag |= !owner;
+    return owner ? owner->index : NO_SHARD;
+}
+
+/* The only shard in which an item can have this name, or this value of the attribute. */
+static size_t shard_of(choice *self, sdbs__span value, bool is_item_name)
+{
+    const sdbs__selection *selection = self->selection;
+
+    if (is_item_name)
+        return shard_of_name(self, value.bytes, value.length);
+    if (selection->holders.attribute)
+        return shard_of_name(self, sdbs__holder_of(&selection->holders, value),
+                             SDBS_NUL_TERMINATED);
+    return sdbs__map_find(&selection->layout->map, 0, sdbs__hash(value.bytes, value.length))->shard;
+}
+
+static int compare_sizes(size_t a, size_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int compare_routed(const void *first, const void *second)
+{
+    const routed_value *a = first;
+    const routed_value *b = second;
+
+    return a->shard != b->shard ? compare_sizes(a->shard, b->shard)
+                                : sdbs__span_compare(a->value, b->value);
+}
+
+/* With each shard's values side by side, most parts go to one domain. False for lack of memory. */
+static bool group_by_shard(choice *self, const sdbs__divided_list *list)
+{
+    size_t count = list->test->value_count;
+
+    if (!sdbs__is_confined(list->test, self->attribute))
+        return true;
+
+    routed_value *routed = calloc(count, sizeof(*routed));
+    if (!routed)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        routed[i] = (routed_value){shard_of(self, list->values[i], !list->test->key.bytes),
+                                   list->values[i]};
+    qsort(routed, count, sizeof(*routed), compare_routed);
+    for (size_t i = 0; i < count; i++)
+        list->values[i] = routed[i].value;
+    free(routed);
+    return true;
+}
+
+static void add_target(choice *self, size_t shard)
+{
+    if (shard != NO_SHARD)
+        sdbs__buffer_append(&self->targets, &(target){shard, self->part}, sizeof(target));
+}
+
+static void add_owner(sdbs__span value, bool is_item_name, void *data)
+{
+    add_target(data, shard_of(data, value, is_item_name));
+}
+
+static int compare_targets(const void *first, const void *second)
+{
+    const target *a = first;
+    const target *b = second;
+
+    return a->shard != b->shard ? compare_sizes(a->shard, b->shard)
+                                : compare_sizes(a->part, b->part);
+}
+
+/* Leaves each target once, in order, and gives their number. */
+static size_t sort_targets(target *targets, size_t count)
+{
+    size_t kept = 0;
+
+    if (count > 0)
+        qsort(targets, count, sizeof(*targets), compare_targets);
+    for (size_t i = 0; i < count; i++) {
+        if (kept == 0 || compare_targets(&targets[kept - 1], &targets[i]) != 0)
+            targets[kept++] = targets[i];
+    }
+    return kept;
+}
+
+/* False for lack of memory. */
+static bool find_targets(choice *self)
+{
+    const sdbs__plan *plan = &self->selection->plan;
+    const sdbs__division *division = &plan->division;
+
+    for (size_t i = 0; i < division->list_count; i++) {
+        if (!group_by_shard(self, &division->lists[i]))
+            return false;
+    }
+    for (; self->part < sdbs__division_part_count(division); self->part++) {
+        sdbs__part room;
+
+        if (sdbs__prune(sdbs__division_part(&room, division, plan->query.where, self->part),
+                        self->attribute, add_owner, self))
+            continue;
+        for (size_t i = 0; i < sdbs__shard_count(self->selection->layout); i++)
+            add_target(self, i);
+    }
+    return !self->targets.failed;
 }
 
 static bool make_room(sdbs__selection *self, size_t count)
@@ -44,36 +179,43 @@ static sdbs__stream *add_stream(sdbs__selection *self)
     return self->pending[self->pending_count++] = &self->streams[self->stream_count++];
 }
 
+/* False for lack of memory. */
+static bool open_streams(sdbs__selection *self, target *targets, size_t count)
+{
+    count = sort_targets(targets, count);
+    if (!make_room(self, count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        sdbs__stream *stream = add_stream(self);
+
+        stream->shard = *sdbs__shard_at(self->layout, targets[i].shard);
+        stream->part = targets[i].part;
+        stream->lists_names =
+            sdbs__selection_merges_names(self) ||
+            (sdbs__selection_counts(self) &&
+             sdbs__rules_for_select(self->layout, &stream->shard, true).has_old_copies);
+        if (self->delivered > 0 &&
+            !sdbs__stream_start_after(stream, &self->plan, sdbs__selection_last(self)))
+            return false;
+    }
+    return true;
+}
+
 static sdbs_status choose_streams(sdbs__selection *self, sdbs_error *error)
 {
-    const sdbs__layout *layout = self->layout;
-    size_t shard_count = sdbs__shard_count(layout);
-    choice owners = {layout, calloc(shard_count, sizeof(bool))};
-
-    if (!owners.chosen)
-        return SDBS__NO_MEMORY(error);
-
-    bool pruned = sdbs__prune(self->plan.query.where, sdbs_table_key(self->router.table),
-                              choose_owner, &owners);
+    const char *indexed = self->holders.attribute;
+    choice chosen = {self, indexed ? indexed : sdbs_table_key(self->router.table)};
     bool has_room =
-        make_room(self, pruned ? SDBS__MIN(shard_count, self->plan.query.test_count) : shard_count);
+        find_targets(&chosen) && open_streams(self, (target *)(void *)chosen.targets.data,
+                                              chosen.targets.length / sizeof(target));
 
-    for (size_t i = 0; has_room && i < shard_count; i++) {
-        if (pruned && !owners.chosen[i])
-            continue;
-
-        sdbs__stream *stream = add_stream(self);
-        stream->shard = *sdbs__shard_at(layout, i);
-        stream->lists_names = sdbs__selection_counts(self) &&
-                              sdbs__rules_for_select(layout, &stream->shard, true).has_old_copies;
-        has_room =
-            self->delivered == 0 || sdbs__stream_go_on_after(stream, sdbs__selection_last(self));
-    }
-    free(owners.chosen);
+    sdbs__buffer_dispose(&chosen.targets);
     /* Another client may have added a tag, and written to it, since this layout was read. */
-    self->may_lack_tags = layout->kind == SDBS_TABLE_TAGGED &&
-                          self->router.lease.read_at < self->router.started_at &&
-                          (pruned ? owners.met_unknown_tag : self->consistent);
+    self->may_lack_tags =
+        self->layout->kind == SDBS_TABLE_TAGGED &&
+        self->router.lease.read_at < self->router.started_at &&
+        (sdbs__selection_access(self) == SDBS_ACCESS_ALL ? self->consistent
+                                                         : chosen.met_unknown_tag);
     return has_room ? SDBS_OK : SDBS__NO_MEMORY(error);
 }
 
@@ -115,6 +257,8 @@ void sdbs__selection_forget_streams(sdbs__selection *self)
     self->layout = NULL;
     self->may_lack_tags = self->confirmed = false;
     self->count = 0;
+    if (sdbs__selection_counts(self))
+        sdbs__buffer_clear(&self->last);
 }
 
 /* Whether a domain that has more to give has lost items to another. */
@@ -133,7 +277,6 @@ static bool has_moved_stream(const sdbs__selection *self, const sdbs__layout *la
 sdbs_status sdbs__selection_follow_layout(sdbs__selection *self, sdbs_error *error)
 {
     sdbs__layout *layout = self->router.lease.layout;
-    bool can_start_over = self->plan.by_name || self->delivered == 0;
 
     if (self->layout) {
         bool lacks_tags = self->may_lack_tags && layout->active.next != self->layout->active.next;
@@ -143,13 +286,14 @@ sdbs_status sdbs__selection_follow_layout(sdbs__selection *self, sdbs_error *err
                 self->may_lack_tags && self->router.lease.read_at < self->router.started_at;
             return SDBS_OK;
         }
-        if (!can_start_over)
+        if (!can_start_over(self))
             return sdbs__selection_fail_as_stale(self, error);
         sdbs__selection_forget_streams(self);
     }
 
     self->layout = sdbs__layout_retain(layout);
-    sdbs_status status = can_start_over ? choose_streams(self, error) : resume_streams(self, error);
+    sdbs_status status =
+        can_start_over(self) ? choose_streams(self, error) : resume_streams(self, error);
     if (status < 0)
         sdbs__selection_forget_streams(self);
     return status;

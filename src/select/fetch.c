@@ -29,18 +29,26 @@ static sdbs__read_rules rules_for(const sdbs__selection *selection, const sdbs__
                                   sdbs__selection_counts(selection));
 }
 
+void sdbs__selection_print_request(sdbs__buffer *out, const sdbs__selection *self,
+                                   const sdbs__stream *stream)
+{
+    const sdbs__plan *plan = plan_for(self, stream);
+    sdbs__page_request request =
+        sdbs__stream_request(stream, plan, sdbs__selection_limit(self, stream));
+
+    sdbs__plan_print(out, plan, stream->shard.place.domain, &request);
+}
+
 static void ask(sdbs__worker *worker, sdbs__step *next)
 {
     round_task *self = worker->data;
     const sdbs__selection *selection = self->selection;
     sdbs__stream *stream = selection->asked[worker->index];
     const sdbs_place *place = &stream->shard.place;
-    sdbs__span after = {stream->after, stream->after_length};
-    uint64_t limit = sdbs__selection_limit(selection, stream);
-    bool can_ask_for_less = limit > 1 && !sdbs__selection_counts(selection);
+    bool can_ask_for_less = sdbs__selection_can_ask_for_less(selection, stream);
 
     sdbs__buffer_clear(&self->expression);
-    sdbs__plan_print(&self->expression, plan_for(selection, stream), place->domain, after, limit);
+    sdbs__selection_print_request(&self->expression, selection, stream);
     if (self->expression.failed)
         sdbs__task_out_of_memory(&worker->task, next);
     else
@@ -85,10 +93,11 @@ static sdbs_status accept_pages(sdbs__selection *selection, sdbs_error *error)
             return error->status;
         if (!sdbs__stream_accept(stream, plan_for(selection, stream), selection->layout))
             return SDBS__NO_MEMORY(error);
+        if (!sdbs__selection_counts(selection) || sdbs__selection_merges_names(selection))
+            continue;
         selection->count += stream->lists_names ? sdbs__stream_held(stream) : part;
-        if (sdbs__selection_counts(selection))
-            while (sdbs__stream_head(stream))
-                stream->position++;
+        while (sdbs__stream_head(stream))
+            stream->position++;
     }
     return SDBS_OK;
 }
@@ -139,6 +148,24 @@ static void on_replies(sdbs__task *task)
     }
 }
 
+/* Whether the index that serves, if any, has named its items. */
+static bool know_holders(sdbs__selection *selection, sdbs__task *task, sdbs__step *retry)
+{
+    sdbs__holders *holders = &selection->holders;
+
+    if (holders->are_known)
+        return true;
+    if (sdbs__selection_choose_index(selection, &task->error) < 0) {
+        sdbs__task_continue(task, retry);
+        return false;
+    }
+    holders->are_known = !holders->attribute;
+    if (holders->are_known)
+        return true;
+    sdbs__holders_look_up(holders, selection->router.table, selection->consistent, task, retry);
+    return false;
+}
+
 static void start(sdbs__task *task)
 {
     static const sdbs__work wide = {ask, on_answer, WIDTH};
@@ -146,7 +173,8 @@ static void start(sdbs__task *task)
     round_task *self = SDBS__STEP(task, round_task);
     sdbs__selection *selection = self->selection;
 
-    if (!sdbs__task_failed(task) && !sdbs__router_lease(&selection->router, task, start))
+    if (!sdbs__task_failed(task) && !(sdbs__router_lease(&selection->router, task, start) &&
+                                      know_holders(selection, task, start)))
         return;
     if (sdbs__task_failed(task) || sdbs__selection_follow_layout(selection, &task->error) < 0) {
         finish(self);

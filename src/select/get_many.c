@@ -111,9 +111,13 @@ static sdbs_status open_lookup(id_list *list, get_many *self, sdbs_error *error)
     }
     if (text->failed || !(list->lookup = calloc(1, sizeof(*list->lookup))))
         return SDBS__NO_MEMORY(error);
-    return sdbs__selection_init(&list->lookup->selection, self->table,
-                                SDBS_QUERY(text->data, names, list->count), self->consistency,
-                                error);
+    if (sdbs__selection_init(&list->lookup->selection, self->table,
+                             SDBS_QUERY(text->data, names, list->count), self->consistency,
+                             error) < 0)
+        return error->status;
+    /* It needs no order, so a full list can stay one request. */
+    sdbs__plan_keep_whole(&list->lookup->selection.plan);
+    return SDBS_OK;
 }
 
 static void start_lookup(sdbs__worker *worker, sdbs__step *next)

@@ -4,11 +4,17 @@
 #include <string.h>
 
 #include "base/item.h"
+#include "base/version_attr.h"
 #include "select/selection.h"
+
+static const sdbs__plan *order_of(const sdbs__selection *self)
+{
+    return sdbs__selection_counts(self) ? &self->listing : &self->plan;
+}
 
 static bool comes_before(const sdbs__selection *self, const sdbs__stream *a, const sdbs__stream *b)
 {
-    int order = sdbs__plan_compare(&self->plan, a->key, b->key);
+    int order = sdbs__plan_compare_positions(order_of(self), a->head, b->head);
 
     return order ? order < 0 : a < b;
 }
@@ -59,29 +65,18 @@ void sdbs__selection_sort_heap(sdbs__selection *self)
     self->heap_count = count;
 }
 
-/* The service has been seen to return an item twice. In name order, the two are neighbours. */
-static const sdbs_item *head_of(const sdbs__selection *self, sdbs__stream *stream)
-{
-    const sdbs_item *item;
-
-    while ((item = sdbs__stream_head(stream)) && self->plan.by_name &&
-           sdbs__span_compare(sdbs__plan_key(&self->plan, item), sdbs__selection_last(self)) == 0)
-        stream->position++;
-    return item;
-}
-
 /* Leaves pending only the streams that need a fetch. */
 static bool sort_out_pending(sdbs__selection *self)
 {
     for (size_t i = self->pending_count; i-- > 0;) {
         sdbs__stream *stream = self->pending[i];
 
-        if (!sdbs__stream_seek(stream, &self->plan, sdbs__selection_last(self)))
+        if (!sdbs__stream_seek(stream, &self->plan, sdbs__selection_last(self).key))
             return false;
 
-        const sdbs_item *item = head_of(self, stream);
+        const sdbs_item *item = sdbs__stream_head(stream);
         if (item) {
-            stream->key = sdbs__plan_key(&self->plan, item);
+            stream->head = sdbs__plan_position(order_of(self), item);
             heap_push(self, stream);
         }
         if (item || stream->exhausted)
@@ -100,24 +95,67 @@ static bool fits_page(sdbs__selection *self, const sdbs_item *item)
     return self->page_bytes <= SDBS__QUERY_PAGE_BYTES;
 }
 
+static void pass_first(sdbs__selection *self)
+{
+    sdbs__stream *stream = heap_pop(self);
+
+    stream->position++;
+    stream->merged++;
+    self->pending[self->pending_count++] = stream;
+}
+
+/* A buffer that could not grow still has its text, so the step can be tried again. */
+static bool make_room(sdbs__buffer *buffer, sdbs__span text)
+{
+    bool has_room = sdbs__buffer_reserve(buffer, text.length) != NULL;
+
+    buffer->failed = false;
+    return has_room;
+}
+
+static bool can_remember_first(sdbs__selection *self)
+{
+    return make_room(&self->last, self->heap[0]->head.key) &&
+           make_room(&self->last_name, self->heap[0]->head.name);
+}
+
+static void take_first(sdbs__selection *self)
+{
+    sdbs__position first = self->heap[0]->head;
+
+    sdbs__buffer_clear(&self->last);
+    sdbs__buffer_append(&self->last, first.key.bytes, first.key.length);
+    sdbs__buffer_clear(&self->last_name);
+    sdbs__buffer_append(&self->last_name, first.name.bytes, first.name.length);
+    pass_first(self);
+}
+
+/* Several parts may give one item, and the service has been seen to return one twice. */
+static bool first_is_repeated(const sdbs__selection *self)
+{
+    const sdbs__plan *plan = order_of(self);
+
+    return sdbs__plan_goes_by_position(plan) &&
+           sdbs__plan_compare_positions(plan, self->heap[0]->head, sdbs__selection_last(self)) == 0;
+}
+
+/* Takes out the item's version (V3). False if that is known to be all it held (V2). */
+static bool hide_version_of_first(sdbs__selection *self)
+{
+    return sdbs__item_hide_version(sdbs__stream_head(self->heap[0])) ||
+           self->plan.query.output != SDBS__OUTPUT_ALL;
+}
+
 static sdbs_status deliver_first(const sdbs_item **out, sdbs__selection *self, sdbs_error *error)
 {
-    sdbs__stream *stream = self->heap[0];
-    const sdbs_item *item = sdbs__stream_head(stream);
+    const sdbs_item *item = sdbs__stream_head(self->heap[0]);
 
-    if (!sdbs__buffer_reserve(&self->last, stream->key.length) ||
-        (self->plan.hides_sort_key &&
-         !(item = self->lent = sdbs__plan_project(&self->plan, item)))) {
-        self->last.failed = false; /* its key is whole, so the step can be tried again */
+    if (self->plan.hides_sort_key && !(item = self->lent = sdbs__plan_project(&self->plan, item)))
         return SDBS__NO_MEMORY(error);
-    }
     if (!fits_page(self, item))
         return SDBS_DONE;
-    sdbs__buffer_clear(&self->last);
-    sdbs__buffer_append(&self->last, stream->key.bytes, stream->key.length);
+    take_first(self);
     self->delivered++;
-    stream->position++;
-    self->pending[self->pending_count++] = heap_pop(self);
     *out = item;
     return SDBS_OK;
 }
@@ -165,19 +203,31 @@ sdbs_status sdbs__selection_next(const sdbs_item **out, sdbs__selection *self, s
 
     if (has_delivered_all(self))
         return SDBS_DONE;
-    if (self->stale || (self->confirmed && !sort_out_pending(self)))
-        return sdbs__selection_fail_as_stale(self, error);
-    if (!self->confirmed || (self->pending_count > 0 && sdbs__selection_room(self) > 0))
-        return SDBS_OK;
-    if (sdbs__selection_counts(self))
-        return deliver_count(out, self, error);
-    return self->heap_count > 0 ? deliver_first(out, self, error) : SDBS_DONE;
+    for (bool counts = sdbs__selection_counts(self);;) {
+        if (self->stale || (self->confirmed && !sort_out_pending(self)))
+            return sdbs__selection_fail_as_stale(self, error);
+        if (!self->confirmed || (self->pending_count > 0 && sdbs__selection_room(self) > 0))
+            return SDBS_OK;
+        if (self->heap_count == 0 || sdbs__selection_room(self) == 0)
+            return counts ? deliver_count(out, self, error) : SDBS_DONE;
+
+        if (first_is_repeated(self) || !hide_version_of_first(self)) {
+            pass_first(self);
+        } else if (!can_remember_first(self)) {
+            return SDBS__NO_MEMORY(error);
+        } else if (!counts) {
+            return deliver_first(out, self, error);
+        } else {
+            take_first(self);
+            self->count++;
+        }
+    }
 }
 
 sdbs_item *sdbs__selection_keep(sdbs__selection *self, const sdbs_item *item)
 {
-    /* In any other order, saving the place reads the items that were passed. */
-    if (self->plan.by_name && item != self->lent)
+    /* Under any other plan, saving the place reads the items that were passed. */
+    if (sdbs__plan_goes_by_position(&self->plan) && item != self->lent)
         return sdbs__stream_take_passed(self->pending[self->pending_count - 1]);
     return sdbs__item_copy(item);
 }

@@ -54,7 +54,8 @@ static void on_collected(sdbs__task *task)
 {
     sdbs__selection *selection = &SDBS__STEP(task, page_op)->selection;
 
-    if (!sdbs__task_failed(task) && selection->plan.as_domain && !selection->plan.by_name)
+    if (!sdbs__task_failed(task) && selection->plan.as_domain &&
+        !sdbs__plan_goes_by_position(&selection->plan))
         sdbs__selection_pin(selection, task, finish);
     else
         finish(task);

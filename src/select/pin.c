@@ -1,7 +1,8 @@
 /*
- * A place among ties is saved as a page to read again and a digest of what to pass over, which a
- * write to those items spoils. Clients of a plain domain often delete what they have just read. So
- * each such domain is asked for a page that ends at the place, and its token is saved instead.
+ * In a plan that goes by tokens, a place among ties is saved as a page to read again and a digest
+ * of what to pass over, which a write to those items spoils. Clients of a plain domain often delete
+ * what they have just read. So each such domain is asked for a page that ends at the place, and its
+ * token is saved instead.
  */
 #include "domain/actions.h"
 #include "engine/parallel.h"
@@ -26,7 +27,8 @@ static void ask(sdbs__worker *worker, sdbs__step *next)
 
     names.query.output = SDBS__OUTPUT_ITEM_NAME;
     sdbs__buffer_clear(&self->expression);
-    sdbs__plan_print(&self->expression, &names, place->domain, (sdbs__span){0}, stream->position);
+    sdbs__plan_print(&self->expression, &names, place->domain,
+                     &(sdbs__page_request){.limit = stream->position});
     if (self->expression.failed)
         sdbs__task_out_of_memory(&worker->task, next);
     else
@@ -55,7 +57,7 @@ static void on_replies(sdbs__task *task)
 void sdbs__selection_pin(sdbs__selection *self, sdbs__task *parent, sdbs__step *next)
 {
     static const sdbs__work work = {ask, on_answer, WIDTH};
-    sdbs__span last = sdbs__key_start(sdbs__selection_last(self));
+    sdbs__span last = sdbs__key_start(sdbs__selection_last(self).key);
     pin_task *round = sdbs__task_spawn(parent, sizeof(*round), next);
     size_t count = 0;
 

@@ -12,6 +12,9 @@ enum {
     ITEMS_PER_ROUND = 8000, /* over all the domains, as are the bytes */
     BYTES_PER_ROUND = 8 * 1024 * 1024,
     MIN_PAGE = 25,
+    SHARE_MARGIN = 5,
+    PAGE_GROWTH = 4,
+    FEW_STREAMS = 4,
     SMALL_ITEM_BYTES = 1024, /* a page of these is never shortened */
     /* For the streams together, beyond two pages each: the odd large item, and reading ahead. */
     SPARE_BYTES = 4 * 1024 * 1024,
@@ -22,9 +25,38 @@ enum {
 
 static size_t usual_page(const sdbs__selection *self)
 {
-    return SDBS__MIN(self->page_size ? self->page_size
-                                     : SDBS__MAX(ITEMS_PER_ROUND / self->stream_count, MIN_PAGE),
-                     SDBS__MAX_PAGE_SIZE);
+    size_t size = SDBS__MAX(ITEMS_PER_ROUND / self->stream_count, MIN_PAGE);
+
+    /* A divided query has so many streams that each cannot have the user's whole page. */
+    if (self->page_size && !sdbs__selection_merges_names(self))
+        size =
+            sdbs__plan_is_divided(&self->plan) ? SDBS__MIN(size, self->page_size) : self->page_size;
+    return SDBS__MIN(size, SDBS__MAX_PAGE_SIZE);
+}
+
+/*
+ * Going on from a key may take several requests, and what is not delivered is read again after the
+ * next saved cursor. So a stream asks for its share, and for more once the merge draws on it.
+ */
+static size_t next_page(const sdbs__selection *self, const sdbs__stream *stream)
+{
+    size_t size = usual_page(self);
+    size_t share = 2 * size / self->stream_count + SHARE_MARGIN; /* that chance seldom exceeds */
+
+    if (!stream->from.bytes)
+        return size;
+    return SDBS__MIN(size, SDBS__MAX(share, PAGE_GROWTH * stream->merged));
+}
+
+/* Whether the items with the last key of the next reply will have to be read again. */
+static bool loses_last_key(const sdbs__selection *self, const sdbs__stream *stream)
+{
+    return self->plan.by_key && stream->range != SDBS__AT_KEY;
+}
+
+static uint64_t least_limit(const sdbs__selection *self, const sdbs__stream *stream)
+{
+    return loses_last_key(self, stream) ? 2 : 1;
 }
 
 static size_t page_bytes(const sdbs__selection *self)
@@ -51,17 +83,29 @@ uint64_t sdbs__selection_limit(const sdbs__selection *self, const sdbs__stream *
 {
     uint64_t room = sdbs__selection_room(self) - sdbs__stream_held(stream);
 
+    if (sdbs__selection_merges_names(self))
+        return usual_page(self);
     if (stream->lists_names)
         return SDBS__MAX_PAGE_SIZE;
     /* A count's limit may be of any size, but what the service does with a huge one is unknown. */
     if (sdbs__selection_counts(self))
         return room <= INT32_MAX ? room : 0;
 
-    uint64_t fresh = stream->to_pass >= MAX_TO_PASS ? 0 : SDBS__MIN(room, usual_page(self));
+    uint64_t fresh = stream->to_pass >= MAX_TO_PASS ? 0 : SDBS__MIN(room, next_page(self, stream));
+    /* One stream of a few may have to fill the page alone. */
+    if (loses_last_key(self, stream) && self->stream_count <= FEW_STREAMS)
+        fresh++;
     /* Its place is further on than its token said. Doubling gets there in a few requests. */
     if (self->plan.as_domain && stream->seeking && stream->to_pass == 0)
         fresh = SDBS__MAX(fresh, stream->passed);
-    return SDBS__MIN(stream->to_pass + fresh, SDBS__MAX(items_that_fit(self, stream), 1));
+    return SDBS__MAX(SDBS__MIN(stream->to_pass + fresh, items_that_fit(self, stream)),
+                     least_limit(self, stream));
+}
+
+bool sdbs__selection_can_ask_for_less(const sdbs__selection *self, const sdbs__stream *stream)
+{
+    return !sdbs__selection_counts(self) &&
+           sdbs__selection_limit(self, stream) > least_limit(self, stream);
 }
 
 static bool can_take_page(const sdbs__selection *self, const sdbs__stream *stream)
@@ -75,7 +119,7 @@ static bool is_running_low(const sdbs__selection *self, const sdbs__stream *stre
 {
     return can_take_page(self, stream) &&
            sdbs__stream_held(stream) <=
-               SDBS__MIN(usual_page(self) / 2, items_that_fit(self, stream));
+               SDBS__MIN(next_page(self, stream) / 2, items_that_fit(self, stream));
 }
 
 /* The merge needs an item from each stream, however large that is. */
@@ -85,7 +129,7 @@ static size_t spare_bytes(const sdbs__selection *self)
 
     for (size_t i = 0; i < self->stream_count; i++) {
         const sdbs__stream *stream = &self->streams[i];
-        size_t held = stream->current.bytes + stream->ahead.bytes;
+        size_t held = sdbs__stream_bytes(stream);
         size_t due = SDBS__MAX(2 * page_bytes(self), stream->item_bytes);
 
         spare -= SDBS__MIN(held - SDBS__MIN(held, due), spare);

@@ -13,6 +13,11 @@ static sdbs__span print_fingerprint(sdbs__buffer *out, const sdbs__selection *se
     return (sdbs__span){out->data, out->length};
 }
 
+static bool needs_format_2(const sdbs__plan *plan)
+{
+    return plan->by_key || sdbs__plan_is_divided(plan);
+}
+
 static sdbs_status read_start(sdbs__selection *self, const char *text, sdbs_error *error)
 {
     sdbs__buffer buffer = {0};
@@ -22,6 +27,9 @@ static sdbs_status read_start(sdbs__selection *self, const char *text, sdbs_erro
                              : sdbs__cursor_token_read(&self->start, text, fingerprint, error);
 
     sdbs__buffer_dispose(&buffer);
+    /* Release 0.1 delivered its items in another order, which only its own plan can go on with. */
+    if (status == SDBS_OK && self->start.delivered > 0 && !self->start.is_format_2)
+        sdbs__plan_keep_whole(&self->plan);
     return status < 0 && self->plan.as_domain ? sdbs__refuse_as_domain(error, "InvalidNextToken")
                                               : status;
 }
@@ -44,7 +52,8 @@ sdbs_status sdbs__selection_init(sdbs__selection *self, sdbs_table *table, const
     if (loaded.resume && *loaded.resume && read_start(self, loaded.resume, error) < 0)
         return error->status;
     /* With this room, no rewind can fail. */
-    if (!sdbs__buffer_reserve(&self->last, self->start.last.length))
+    if (!sdbs__buffer_reserve(&self->last, self->start.last.length) ||
+        !sdbs__buffer_reserve(&self->last_name, self->start.last_name.length))
         return SDBS__NO_MEMORY(error);
 
     self->listing = sdbs__plan_listing(&self->plan);
@@ -69,16 +78,22 @@ void sdbs__selection_rewind(sdbs__selection *self)
     self->delivered = self->start.delivered;
     sdbs__buffer_clear(&self->last);
     sdbs__buffer_append(&self->last, self->start.last.bytes, self->start.last.length);
+    sdbs__buffer_clear(&self->last_name);
+    sdbs__buffer_append(&self->last_name, self->start.last_name.bytes,
+                        self->start.last_name.length);
 }
 
 static void mark_place(sdbs__cursor_token *out, const sdbs__selection *self)
 {
-    sdbs__span last = sdbs__selection_last(self);
-    bool needs_marks = !self->plan.by_name && !sdbs__selection_is_over(self);
+    sdbs__position last = sdbs__selection_last(self);
+    bool by_position = sdbs__plan_goes_by_position(&self->plan);
+    bool needs_marks = !by_position && !sdbs__selection_is_over(self);
 
     out->delivered = self->delivered;
     out->version = self->layout ? self->layout->version : 0;
-    out->last = self->plan.by_name ? last : sdbs__key_start(last);
+    out->is_format_2 = needs_format_2(&self->plan);
+    out->last = by_position ? last.key : sdbs__key_start(last.key);
+    out->last_name = last.name;
     for (size_t i = 0; needs_marks && i < self->stream_count; i++) {
         sdbs__mark mark;
 
@@ -119,8 +134,10 @@ sdbs_status sdbs__selection_fail_as_stale(sdbs__selection *self, sdbs_error *err
 void sdbs__selection_dispose(sdbs__selection *self)
 {
     sdbs__selection_forget_streams(self);
+    sdbs__holders_dispose(&self->holders);
     sdbs_item_free(self->lent);
     sdbs__buffer_dispose(&self->last);
+    sdbs__buffer_dispose(&self->last_name);
     sdbs__cursor_token_dispose(&self->start);
     sdbs__query_dispose(&self->plan.query);
     sdbs__router_dispose(&self->router);

@@ -6,6 +6,7 @@
 #ifndef SDBS_SELECT_SELECTION_H
 #define SDBS_SELECT_SELECTION_H
 
+#include "select/holders.h"
 #include "select/stream.h"
 #include "table/router.h"
 
@@ -20,10 +21,12 @@ typedef struct sdbs__selection {
     uint64_t delivered;
     size_t page_bytes; /* of the names and values delivered, if they must fit a domain's page */
     sdbs__buffer last; /* the key of the last item delivered */
-    sdbs_item *lent;   /* that item, if it had to be made */
-    uint64_t count;    /* of a count(*), so far */
-    bool stale;        /* it cannot go on exactly */
+    sdbs__buffer last_name; /* of that item, in a plan `by_key` */
+    sdbs_item *lent;        /* that item, if it had to be made */
+    uint64_t count;         /* of a count(*), so far */
+    bool stale;             /* it cannot go on exactly */
 
+    sdbs__holders holders;
     sdbs__layout *layout; /* that the streams follow; NULL until they are chosen */
     bool may_lack_tags;   /* until it has seen a layout that was read after its start */
     bool confirmed;       /* a round has ended since the streams were chosen */
@@ -46,7 +49,10 @@ char *sdbs__selection_save(const sdbs__selection *self);
 sdbs_status sdbs__selection_fail_as_stale(sdbs__selection *self, sdbs_error *error);
 void sdbs__selection_dispose(sdbs__selection *self);
 
-/* choose_streams.c. Follows the router's layout. New streams clear `confirmed`. */
+/* choose_streams.c. Chooses the index that serves under the router's layout, if any. */
+sdbs_status sdbs__selection_choose_index(sdbs__selection *self, sdbs_error *error);
+sdbs_access sdbs__selection_access(const sdbs__selection *self);
+/* Follows the router's layout, and the holders so far. New streams clear `confirmed`. */
 sdbs_status sdbs__selection_follow_layout(sdbs__selection *self, sdbs_error *error);
 void sdbs__selection_forget_streams(sdbs__selection *self);
 
@@ -77,7 +83,13 @@ uint64_t sdbs__selection_limit(const sdbs__selection *self, const sdbs__stream *
 /* For a stream whose reply was over the cap. Its next request is for one item. */
 void sdbs__selection_expect_large_items(const sdbs__selection *self, sdbs__stream *stream);
 
-/* fetch.c. One round; after a failure nothing has changed. */
+/* Whether a reply that is too large could be asked for again with a lower limit. */
+bool sdbs__selection_can_ask_for_less(const sdbs__selection *self, const sdbs__stream *stream);
+
+/* fetch.c. Appends the select that a stream would send now. */
+void sdbs__selection_print_request(sdbs__buffer *out, const sdbs__selection *self,
+                                   const sdbs__stream *stream);
+/* One round; after a failure nothing has changed. */
 void sdbs__selection_fetch(sdbs__selection *self, sdbs__task *parent, sdbs__step *next);
 
 /* collect.c. Fills an empty page with up to `most` items, or with their tally. */
@@ -106,9 +118,16 @@ static inline uint64_t sdbs__selection_room(const sdbs__selection *self)
     return limit - SDBS__MIN(limit, sdbs__selection_counts(self) ? self->count : self->delivered);
 }
 
-static inline sdbs__span sdbs__selection_last(const sdbs__selection *self)
+static inline sdbs__position sdbs__selection_last(const sdbs__selection *self)
 {
-    return (sdbs__span){sdbs__buffer_text(&self->last), self->last.length};
+    return (sdbs__position){{sdbs__buffer_text(&self->last), self->last.length},
+                            {sdbs__buffer_text(&self->last_name), self->last_name.length}};
+}
+
+/* The parts of a divided count may share items, so their names go through the merge. */
+static inline bool sdbs__selection_merges_names(const sdbs__selection *self)
+{
+    return sdbs__selection_counts(self) && sdbs__plan_is_divided(&self->plan);
 }
 
 #endif

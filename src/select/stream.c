@@ -5,6 +5,7 @@
 
 #include "base/item.h"
 #include "base/text.h"
+#include "select/keyset.h"
 
 enum {
     KEY_START_BYTES = 64,
@@ -27,15 +28,51 @@ static void drop_unowned(sdbs_page *page, const sdbs__shard *shard, const sdbs__
     page->items.length = kept * sizeof(sdbs_item *);
 }
 
-bool sdbs__stream_go_on_after(sdbs__stream *stream, sdbs__span last)
+bool sdbs__owned_text_set(sdbs__owned_text *text, sdbs__span value)
 {
-    char *name = realloc(stream->after, last.length + 1);
+    char *bytes = realloc(text->bytes, value.length + 1);
 
-    if (!name)
-        return false;
-    stream->after = memcpy(name, last.bytes, last.length + 1);
-    stream->after_length = last.length;
-    return true;
+    if (bytes)
+        *text = (sdbs__owned_text){memcpy(bytes, value.bytes, value.length + 1), value.length};
+    return bytes != NULL;
+}
+
+void sdbs__owned_text_clear(sdbs__owned_text *text)
+{
+    free(text->bytes);
+    *text = (sdbs__owned_text){0};
+}
+
+bool sdbs__stream_start_after(sdbs__stream *stream, const sdbs__plan *plan, sdbs__position last)
+{
+    if (!plan->by_key)
+        return sdbs__owned_text_set(&stream->after, last.key);
+    return sdbs__owned_text_set(&stream->from, last.key) &&
+           sdbs__owned_text_set(&stream->after, last.name);
+}
+
+sdbs__page_request sdbs__stream_request(const sdbs__stream *stream, const sdbs__plan *plan,
+                                        uint64_t limit)
+{
+    const sdbs_page *page = stream->unchecked;
+
+    return (sdbs__page_request){
+        .part = stream->part,
+        .limit = limit,
+        .after = sdbs__span_of(stream->after),
+        .range = stream->range,
+        .key = sdbs__span_of(stream->from),
+        .straddled = page ? sdbs__plan_key(plan, sdbs_page_item(page, sdbs_page_count(page) - 1))
+                          : (sdbs__span){0},
+    };
+}
+
+void sdbs__stream_follow_token(sdbs__stream *stream, sdbs_page *page)
+{
+    free(stream->token);
+    stream->token = page ? page->next_token : NULL;
+    if (page)
+        page->next_token = NULL;
 }
 
 static size_t bytes_of(const sdbs_page *page)
@@ -47,29 +84,52 @@ static size_t bytes_of(const sdbs_page *page)
     return bytes;
 }
 
+static bool accept_by_key(sdbs__stream *stream, const sdbs__plan *plan, sdbs_page *page)
+{
+    sdbs_page *ready = NULL;
+
+    if (!sdbs__keyset_accept(&ready, stream, plan, page))
+        return false;
+    stream->unchecked_bytes = stream->unchecked ? bytes_of(stream->unchecked) : 0;
+    if (ready && sdbs_page_count(ready) > 0)
+        stream->ahead.page = ready;
+    else
+        sdbs_page_free(ready);
+    return true;
+}
+
+static bool accept_as_it_is(sdbs__stream *stream, const sdbs__plan *plan, sdbs_page *page)
+{
+    size_t count = sdbs_page_count(page);
+    bool goes_by_name = plan->by_name && count > 0;
+
+    if (goes_by_name && !sdbs__owned_text_set(
+                            &stream->after, sdbs__plan_key(plan, sdbs_page_item(page, count - 1))))
+        return false;
+    stream->ahead = (sdbs__held_page){page, stream->token};
+    stream->token = NULL;
+    stream->exhausted = !page->next_token;
+    stream->to_pass -= SDBS__MIN(stream->to_pass, count);
+    sdbs__stream_follow_token(stream, goes_by_name ? NULL : page);
+    return true;
+}
+
 bool sdbs__stream_accept(sdbs__stream *stream, const sdbs__plan *plan, const sdbs__layout *layout)
 {
     sdbs_page *page = stream->unconfirmed;
     size_t count = sdbs_page_count(page);
-    bool goes_by_name = plan->by_name && count > 0;
 
-    if (goes_by_name &&
-        !sdbs__stream_go_on_after(stream, sdbs__plan_key(plan, sdbs_page_item(page, count - 1))))
+    /* The reply that looks for stragglers holds only their keys. */
+    if (count > 0 && !stream->unchecked)
+        stream->item_bytes = SDBS__MAX(bytes_of(page) / count, stream->item_bytes / MAX_GROWTH);
+    if (!(plan->by_key ? accept_by_key : accept_as_it_is)(stream, plan, page))
         return false;
     stream->unconfirmed = NULL;
-    stream->ahead = (sdbs__held_page){page, stream->token, bytes_of(page)};
-    if (count > 0)
-        stream->item_bytes =
-            SDBS__MAX(stream->ahead.bytes / count, stream->item_bytes / MAX_GROWTH);
-    stream->exhausted = !page->next_token;
-    stream->to_pass -= SDBS__MIN(stream->to_pass, count);
-    stream->token = NULL;
-    if (!goes_by_name) {
-        stream->token = page->next_token;
-        page->next_token = NULL;
-    }
+    if (!stream->ahead.page)
+        return true;
     if (stream->shard.was_split && plan->query.output != SDBS__OUTPUT_COUNT)
-        drop_unowned(page, &stream->shard, layout);
+        drop_unowned(stream->ahead.page, &stream->shard, layout);
+    stream->ahead.bytes = bytes_of(stream->ahead.page);
     return true;
 }
 
@@ -85,7 +145,12 @@ static void release(sdbs__held_page *held)
     *held = (sdbs__held_page){0};
 }
 
-const sdbs_item *sdbs__stream_head(sdbs__stream *stream)
+static sdbs_item **slot_at(const sdbs__stream *stream, size_t position)
+{
+    return (sdbs_item **)(void *)stream->current.page->items.data + position;
+}
+
+sdbs_item *sdbs__stream_head(sdbs__stream *stream)
 {
     while (stream->position == count_of(&stream->current) &&
            (stream->current.page || stream->ahead.page)) {
@@ -94,13 +159,12 @@ const sdbs_item *sdbs__stream_head(sdbs__stream *stream)
         stream->ahead = (sdbs__held_page){0};
         stream->position = 0;
     }
-    return stream->current.page ? sdbs_page_item(stream->current.page, stream->position) : NULL;
+    return stream->current.page ? *slot_at(stream, stream->position) : NULL;
 }
 
 sdbs_item *sdbs__stream_take_passed(sdbs__stream *stream)
 {
-    sdbs_item **slot =
-        (sdbs_item **)(void *)stream->current.page->items.data + stream->position - 1;
+    sdbs_item **slot = slot_at(stream, stream->position - 1);
     sdbs_item *item = *slot;
 
     *slot = NULL;
@@ -110,6 +174,11 @@ sdbs_item *sdbs__stream_take_passed(sdbs__stream *stream)
 size_t sdbs__stream_held(const sdbs__stream *stream)
 {
     return count_of(&stream->current) - stream->position + count_of(&stream->ahead);
+}
+
+size_t sdbs__stream_bytes(const sdbs__stream *stream)
+{
+    return stream->current.bytes + stream->ahead.bytes + stream->unchecked_bytes;
 }
 
 sdbs__span sdbs__key_start(sdbs__span key)
@@ -231,5 +300,8 @@ void sdbs__stream_dispose(sdbs__stream *stream)
     release(&stream->ahead);
     sdbs_page_free(stream->unconfirmed);
     free(stream->token);
-    free(stream->after);
+    sdbs_page_free(stream->unchecked);
+    sdbs__owned_text_clear(&stream->after);
+    sdbs__owned_text_clear(&stream->from);
+    sdbs__owned_text_clear(&stream->frontier);
 }

@@ -1,9 +1,10 @@
-/* One domain's answer to a query: the page being read, the next, and how to ask for more. */
+/* One domain's answer to a query, or to a part of it: the page being read, the next, and how to ask
+ * for more. */
 #ifndef SDBS_SELECT_STREAM_H
 #define SDBS_SELECT_STREAM_H
 
 #include "query/cursor_token.h"
-#include "query/plan.h"
+#include "query/rewrite.h"
 #include "route/shard.h"
 
 typedef struct sdbs__held_page {
@@ -12,22 +13,45 @@ typedef struct sdbs__held_page {
     size_t bytes;    /* of its items */
 } sdbs__held_page;
 
+typedef struct sdbs__owned_text {
+    char *bytes; /* or NULL */
+    size_t length;
+} sdbs__owned_text;
+
+/* False for lack of memory, and then it is unchanged. */
+bool sdbs__owned_text_set(sdbs__owned_text *text, sdbs__span value);
+void sdbs__owned_text_clear(sdbs__owned_text *text);
+
+static inline sdbs__span sdbs__span_of(sdbs__owned_text text)
+{
+    return (sdbs__span){text.bytes, text.length};
+}
+
 /* Zeroed, with its shard set, it is at the start. */
 typedef struct sdbs__stream {
     sdbs__shard shard;
-    bool lists_names; /* in a count, since the domain still holds items that have moved */
+    size_t part; /* of the plan's division */
+    bool
+        lists_names; /* in a count, since it is divided or the domain holds items that have moved */
     sdbs__held_page current;
     sdbs__held_page ahead;
-    size_t position; /* in `current` */
-    sdbs__span key;  /* of the item there, while the stream is in the merge */
+    size_t position;     /* in `current` */
+    sdbs__position head; /* of the item there, while the stream is in the merge */
+    size_t merged;       /* items that the merge has taken from it */
 
     /* The next request. */
     bool exhausted;
     char *token;
-    char *after; /* the last name received, if the query runs by name */
-    size_t after_length;
+    sdbs__owned_text after; /* the last name received, by name or among the ties with `from` */
     size_t item_bytes;      /* to expect of each item; 0 at first */
     sdbs_page *unconfirmed; /* its reply, until a lease shows that the domain still owns it */
+
+    /* In a plan `by_key`; see keyset.h. */
+    sdbs__key_range range;
+    sdbs__owned_text from; /* the key at which that range starts; none at first */
+    sdbs_page *unchecked;  /* sorted, while its stragglers are sought; or NULL */
+    size_t unchecked_bytes;
+    sdbs__owned_text frontier; /* the key before which that page lacks nothing, so far */
 
     /* While a resumed stream passes over what was delivered before it was saved. */
     bool seeking;
@@ -39,19 +63,27 @@ typedef struct sdbs__stream {
     size_t passed;
 } sdbs__stream;
 
-/* Makes the next request one for the names after `last`. False for lack of memory. */
-bool sdbs__stream_go_on_after(sdbs__stream *stream, sdbs__span last);
+/* Makes a new stream start after an item. False for lack of memory. */
+bool sdbs__stream_start_after(sdbs__stream *stream, const sdbs__plan *plan, sdbs__position last);
+
+/* What to ask next, borrowed from the stream. Its `token` goes with that. */
+sdbs__page_request sdbs__stream_request(const sdbs__stream *stream, const sdbs__plan *plan,
+                                        uint64_t limit);
+
+/* Takes the page's token for the next request, which has none if the page is NULL. */
+void sdbs__stream_follow_token(sdbs__stream *stream, sdbs_page *page);
 
 /* Takes over `unconfirmed`, which needs `ahead` to be free. False for lack of memory. */
 bool sdbs__stream_accept(sdbs__stream *stream, const sdbs__plan *plan, const sdbs__layout *layout);
 
 /* The next item, or NULL if none is held. This frees the pages that are behind. */
-const sdbs_item *sdbs__stream_head(sdbs__stream *stream);
+sdbs_item *sdbs__stream_head(sdbs__stream *stream);
 
 /* Gives away the item that was just passed. The stream can no longer be marked. */
 sdbs_item *sdbs__stream_take_passed(sdbs__stream *stream);
 
 size_t sdbs__stream_held(const sdbs__stream *stream);
+size_t sdbs__stream_bytes(const sdbs__stream *stream);
 
 /* Passes over the items delivered up to the key `last`. False if it cannot tell which they were. */
 bool sdbs__stream_seek(sdbs__stream *stream, const sdbs__plan *plan, sdbs__span last);

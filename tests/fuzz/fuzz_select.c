@@ -3,6 +3,7 @@
 #include "query/plan.h"
 #include "query/printer.h"
 #include "query/prune.h"
+#include "query/rewrite.h"
 
 static bool same_spans(const sdbs__span *a, const sdbs__span *b, size_t count)
 {
@@ -60,7 +61,13 @@ static void check_plan(const sdbs_query *query)
         sdbs__query asked;
 
         sdbs__prune(plan.query.where, "a", check_pin, NULL);
-        sdbs__plan_print(&text, &plan, "t_A", (sdbs__span){plan.by_name ? "6'D" : NULL, 3}, 10);
+        sdbs__plan_print(
+            &text, &plan, "t_A",
+            &(sdbs__page_request){.part = sdbs__division_part_count(&plan.division) - 1,
+                                  .limit = 10,
+                                  .after = {"6'D", 3},
+                                  .range = plan.by_key ? SDBS__AT_KEY : SDBS__FROM_KEY,
+                                  .key = {"k'", 2}});
         REQUIRE(sdbs__query_parse(&asked, (sdbs__span){text.data, text.length}, NULL, 0, &error) ==
                     SDBS_OK ||
                 text.length > SDBS__QUERY_MAX_DEPTH);

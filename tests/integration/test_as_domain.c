@@ -12,6 +12,9 @@ enum {
 
 #define AS_DOMAIN(...) SDBS_QUERY(__VA_ARGS__, .as_domain = true)
 #define TIED " from " TABLE " where a = 'tie' order by a"
+/* With no room for the comparisons of a key, it goes on by each domain's tokens. */
+#define SIX_TESTS "a > '' and a > '' and a > '' and a > '' and a > '' and a > ''"
+#define CROWDED " from " TABLE " where " SIX_TESTS " and " SIX_TESTS " and " SIX_TESTS " order by a"
 
 static sdbs_id ids[ITEMS];
 static sdbs_attr pairs[ITEMS][MOST_RANDOM_PAIRS];
@@ -207,40 +210,48 @@ static size_t step(next_token *token, const char *text)
     return count;
 }
 
-TEST(only_a_sorted_token_is_lost_to_a_reshard)
+TEST(only_a_crowded_token_is_lost_to_a_reshard)
 {
     next_token by_name = {0};
     next_token sorted = {0};
+    next_token crowded = {0};
 
     create_hashed(2);
     store_ties(130);
     assert_int_equal(step(&by_name, "select * from " TABLE), 100);
     assert_int_equal(step(&sorted, "select *" TIED " limit 5"), 5);
+    assert_int_equal(step(&crowded, "select *" CROWDED " limit 5"), 5);
     OK(sdbs_table_reshard(table, 5, NULL, &err));
+    assert_int_equal(step(&sorted, "select count(*)" TIED), 125);
     assert_int_equal(step(&by_name, "select count(*) from " TABLE), 30);
     assert_string_equal(by_name.text, "");
-    assert_refused(AS_DOMAIN("select *" TIED, .resume = sorted.text), SDBS_ERR_STALE_CURSOR,
+    assert_refused(AS_DOMAIN("select *" CROWDED, .resume = crowded.text), SDBS_ERR_STALE_CURSOR,
                    "UnsupportedNextToken");
 }
 
-TEST(deleting_what_was_read_among_ties_keeps_the_place)
+static void delete_page_by_page(const char *text)
 {
     next_token token = {0};
     size_t seen = 0;
 
-    create_hashed(4);
     store_ties(50);
     do {
         sdbs_page *page = NULL;
 
-        OK(sdbs_table_select(
-            &page, table, AS_DOMAIN("select *" TIED " limit 7", .resume = token.text), NULL, &err));
+        OK(sdbs_table_select(&page, table, AS_DOMAIN(text, .resume = token.text), NULL, &err));
         for (size_t i = 0; i < sdbs_page_count(page); i++, seen++)
             OK(sdbs_table_delete_item(table, sdbs_item_name(sdbs_page_item(page, i)), NULL, &err));
         keep_token(&token, page);
     } while (*token.text);
     assert_int_equal(seen, 50);
     assert_int_equal(table_item_count(), 0);
+}
+
+TEST(deleting_what_was_read_among_ties_keeps_the_place)
+{
+    create_hashed(4);
+    delete_page_by_page("select *" TIED " limit 7");
+    delete_page_by_page("select *" CROWDED " limit 7");
 }
 
 TEST(short_and_empty_pages_of_the_domains_do_not_show)
@@ -373,7 +384,7 @@ TEST(a_damaged_or_misplaced_token_sends_nothing)
 /* Whoever forged a token could ask for no more than this: a place far beyond its pages. */
 TEST(the_search_for_a_place_is_bounded)
 {
-    static const char sorted[] = FROM " where a > '' order by a limit 1";
+    static const char sorted[] = "select *" CROWDED " limit 1";
     sdbs_bulk *bulk = NULL;
     next_token token = {0};
 
@@ -434,7 +445,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(random_queries_before_and_after_a_reshard),
-        CASE(only_a_sorted_token_is_lost_to_a_reshard),
+        CASE(only_a_crowded_token_is_lost_to_a_reshard),
         CASE(deleting_what_was_read_among_ties_keeps_the_place),
         CASE(short_and_empty_pages_of_the_domains_do_not_show),
         CASE(a_slow_count_comes_in_parts),

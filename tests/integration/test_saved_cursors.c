@@ -27,6 +27,10 @@ static void take_and_save(const sdbs_query *query, size_t count)
         strlen(saved));
 }
 
+/* Release 0.1 went on by each domain's tokens. So does a query with no room for a key's tests. */
+#define SIX_TESTS "a > '' and a > '' and a > '' and a > '' and a > '' and a > ''"
+#define CROWDED UNSORTED " where " SIX_TESTS " and " SIX_TESTS " and " SIX_TESTS " order by a"
+
 static void insert_each(const char *values)
 {
     for (; *values; values++)
@@ -55,7 +59,7 @@ TEST(unsorted_it_is_little_more_than_the_last_name)
     assert_answer(SDBS_QUERY(UNSORTED, .resume = saved), "a", "c d e");
 }
 
-TEST(sorted_it_takes_at_most_a_kilobyte_for_each_unfinished_domain)
+TEST(sorted_it_is_little_more_than_the_last_key_and_name)
 {
     char value[SDBS_MAX_TEXT_BYTES + 1];
 
@@ -65,8 +69,12 @@ TEST(sorted_it_takes_at_most_a_kilobyte_for_each_unfinished_domain)
         insert(table, value);
     }
     take_and_save(SDBS_QUERY(SORTED, .page_size = 2), 14);
+    assert_in_range(strlen(saved), 1, (strlen(value) + strlen("14C")) * 4 / 3 + 30);
+
+    /* By tokens, it takes at most a kilobyte for each unfinished domain. */
+    take_and_save(SDBS_QUERY(CROWDED, .page_size = 2), 14);
     assert_in_range(strlen(saved), 1500, 3 * 1000);
-    take_and_save(SDBS_QUERY(SORTED, .page_size = 3), 29);
+    take_and_save(SDBS_QUERY(CROWDED, .page_size = 3), 29);
     assert_in_range(strlen(saved), 500, 1000);
 }
 
@@ -80,16 +88,27 @@ TEST(writes_before_its_place_do_not_shift_it)
     assert_answer(SDBS_QUERY(SORTED, .resume = saved), "a", "f g h");
 }
 
-TEST(among_ties_it_goes_on_exactly_or_says_that_it_cannot)
+TEST(among_ties_it_goes_on_whatever_is_written)
+{
+    create_table(2);
+    insert_each("xxxxxx");
+    take_and_save(SDBS_QUERY(SORTED), 3);
+    OK(sdbs_table_delete_item(table, "3B", NULL, &err));
+    OK(sdbs_table_delete_item(table, "1B", NULL, &err));
+    OK(sdbs_table_put(table, "2A", PAIR("a", "w"), NULL, &err));
+    assert_answer(SDBS_QUERY(SORTED, .resume = saved), NULL, "4A 5B 6A");
+}
+
+TEST(by_tokens_it_goes_on_among_ties_or_says_that_it_cannot)
 {
     create_table(1);
     insert_each("xxxx");
-    assert_answer(SDBS_QUERY(SORTED), NULL, "4A 3A 2A 1A");
-    take_and_save(SDBS_QUERY(SORTED), 2);
+    assert_answer(SDBS_QUERY(CROWDED), NULL, "4A 3A 2A 1A");
+    take_and_save(SDBS_QUERY(CROWDED), 2);
     OK(sdbs_table_delete_item(table, "2A", NULL, &err));
-    assert_answer(SDBS_QUERY(SORTED, .resume = saved), NULL, "1A");
+    assert_answer(SDBS_QUERY(CROWDED, .resume = saved), NULL, "1A");
     OK(sdbs_table_delete_item(table, "3A", NULL, &err));
-    FAILS(resume(SDBS_QUERY(SORTED, .resume = saved)), SDBS_ERR_STALE_CURSOR,
+    FAILS(resume(SDBS_QUERY(CROWDED, .resume = saved)), SDBS_ERR_STALE_CURSOR,
           "start the query again");
 }
 
@@ -101,10 +120,10 @@ TEST(an_item_that_moves_later_among_ties_hides_no_other)
     insert(table, LONG_START "1");
     insert(table, LONG_START "2");
     insert(table, LONG_START "3");
-    take_and_save(SDBS_QUERY(SORTED), 1);
-    assert_answer(SDBS_QUERY(SORTED, .resume = saved), NULL, "2A 3A");
+    take_and_save(SDBS_QUERY(CROWDED), 1);
+    assert_answer(SDBS_QUERY(CROWDED, .resume = saved), NULL, "2A 3A");
     OK(sdbs_table_put(table, "1A", PAIR("a", LONG_START "9"), NULL, &err));
-    FAILS(resume(SDBS_QUERY(SORTED, .resume = saved)), SDBS_ERR_STALE_CURSOR, "ties");
+    FAILS(resume(SDBS_QUERY(CROWDED, .resume = saved)), SDBS_ERR_STALE_CURSOR, "ties");
 }
 
 TEST(a_limit_counts_across_resumptions)
@@ -156,9 +175,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(unsorted_it_is_little_more_than_the_last_name),
-        CASE(sorted_it_takes_at_most_a_kilobyte_for_each_unfinished_domain),
+        CASE(sorted_it_is_little_more_than_the_last_key_and_name),
         CASE(writes_before_its_place_do_not_shift_it),
-        CASE(among_ties_it_goes_on_exactly_or_says_that_it_cannot),
+        CASE(among_ties_it_goes_on_whatever_is_written),
+        CASE(by_tokens_it_goes_on_among_ties_or_says_that_it_cannot),
         CASE(an_item_that_moves_later_among_ties_hides_no_other),
         CASE(a_limit_counts_across_resumptions),
         CASE(a_damaged_string_is_refused),

@@ -171,6 +171,33 @@ TEST(a_multi_get_takes_any_number_of_ids)
     OK(sdbs_table_get_many(NULL, table, NULL, 0, NULL, &err));
 }
 
+TEST(the_version_of_exact_updates_does_not_show)
+{
+    static const char *const ids[] = {"1A", "2A"};
+    sdbs_item *items[COUNT(ids)];
+
+    create_table(1);
+    insert_numbered_rows(3);
+    OK(sdbs_table_increment(NULL, table, "1A", "n", 1, NULL, &err));
+    OK(sdbs_table_delete_item(table, "2A", NULL, &err));
+    OK(sdbs_domain_put(client, TABLE "_A", "2A", PAIR(SDBS_VERSION_ATTR, "only"), NULL, &err));
+
+    assert_answer(SDBS_QUERY("select * from usuarios", .page_size = 1), NULL, "1A 3A");
+    assert_answer(SDBS_QUERY("select * from usuarios limit 2"), SDBS_VERSION_ATTR, "- -");
+    assert_answer(SDBS_QUERY("select * from usuarios where a > '' order by a"), SDBS_VERSION_ATTR,
+                  "- -");
+    assert_answer(SDBS_QUERY("select `" SDBS_VERSION_ATTR "` from usuarios where a > ''"),
+                  SDBS_VERSION_ATTR, "- -");
+    /* Only a condition keeps it out of a count. */
+    assert_answer(SDBS_QUERY("select count(*) from usuarios"), "Count", "3");
+    assert_answer(SDBS_QUERY("select count(*) from usuarios where a is not null"), "Count", "2");
+
+    OK(sdbs_table_get_many(items, table, ids, COUNT(ids), NULL, &err));
+    assert_pairs(items[0], "a=001 b=x n=1");
+    assert_null(items[1]);
+    sdbs_item_free(items[0]);
+}
+
 static void keep_page(sdbs_result *result, void *data)
 {
     *(sdbs_page **)data = result->page;
@@ -209,6 +236,7 @@ int main(void)
         CASE(a_tag_that_another_client_just_added_is_asked_too),
         CASE(named_items_are_asked_only_of_their_domains),
         CASE(a_multi_get_takes_any_number_of_ids),
+        CASE(the_version_of_exact_updates_does_not_show),
         CASE(a_select_runs_on_a_loop),
     };
 

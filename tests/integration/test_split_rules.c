@@ -268,11 +268,10 @@ TEST(an_eventual_read_sees_no_half_copied_destination)
     assert_int_equal(count, 4);
 }
 
-TEST(across_a_switch_a_saved_cursor_goes_on_or_says_that_it_cannot)
+TEST(across_a_switch_a_saved_cursor_goes_on)
 {
     sdbs_page *by_name = NULL;
     sdbs_page *sorted = NULL;
-    sdbs_page *rest = NULL;
 
     prepare();
     OK(sdbs_table_select(&by_name, table, SDBS_QUERY(ALL, .page_size = 2), NULL, &err));
@@ -280,9 +279,8 @@ TEST(across_a_switch_a_saved_cursor_goes_on_or_says_that_it_cannot)
     fill_destination();
     publish("switched:2");
     assert_answer(SDBS_QUERY(ALL, .resume = sdbs_page_next_token(by_name)), NULL, "3 42");
-    FAILS(sdbs_table_select(&rest, table,
-                            SDBS_QUERY(SORTED, .resume = sdbs_page_next_token(sorted)), NULL, &err),
-          SDBS_ERR_STALE_CURSOR, "split");
+    /* "1" has been given a later key. */
+    assert_answer(SDBS_QUERY(SORTED, .resume = sdbs_page_next_token(sorted)), NULL, "3 42 1");
     sdbs_page_free(by_name);
     sdbs_page_free(sorted);
 }
@@ -316,7 +314,7 @@ int main(void)
         CASE(so_does_a_select),
         CASE(old_copies_are_neither_listed_nor_counted),
         CASE(an_eventual_read_sees_no_half_copied_destination),
-        CASE(across_a_switch_a_saved_cursor_goes_on_or_says_that_it_cannot),
+        CASE(across_a_switch_a_saved_cursor_goes_on),
         CASE(a_split_that_does_not_fit_the_layout_is_refused),
     };
 

@@ -52,6 +52,33 @@ SWEEP(sorted_cursor)
     assert_resumed_answer(SORTED, "2A 4A 3B 1B");
 }
 
+SWEEP(cursor_among_ties_and_several_values)
+{
+    create_table_with((sdbs_table_options){.kind = SDBS_TABLE_HASHED});
+    OK(sdbs_table_put(table, "1", ATTRS(SDBS_ATTR("a", "z"), SDBS_ATTR("a", "a")), NULL, &err));
+    for (char name[] = "2"; *name <= '4'; ++*name)
+        OK(sdbs_table_put(table, name, PAIR("a", "x"), NULL, &err));
+    assert_resumed_answer(SORTED, "1 4 3 2");
+}
+
+SWEEP(long_list)
+{
+#define LIST \
+    "('a','b','c','d','e','f','g','h','i','j','k','l','m','n','o','p','q','1B','2A','3B','4A')"
+    sdbs_explanation *plan = NULL;
+    uint64_t count = 0;
+
+    fill_table();
+    WORKS(sdbs_table_count(&count, table,
+                           SDBS_QUERY("select count(*) from " TABLE " where itemName() in " LIST),
+                           NULL, &err));
+    assert_int_equal(count, 4);
+    WORKS(sdbs_table_explain(&plan, table, SDBS_QUERY("select * from " TABLE " where a in " LIST),
+                             NULL, &err));
+    assert_int_equal(plan->select_count, 4);
+    WATCHED(sdbs_explanation_free(plan));
+}
+
 SWEEP(pages)
 {
     sdbs_page *first = NULL;
@@ -88,10 +115,8 @@ SWEEP(count_and_get_many)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(cursor_by_name),
-        CASE(sorted_cursor),
-        CASE(pages),
-        CASE(count_and_get_many),
+        CASE(cursor_by_name), CASE(sorted_cursor), CASE(cursor_among_ties_and_several_values),
+        CASE(long_list),      CASE(pages),         CASE(count_and_get_many),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
