@@ -7,6 +7,9 @@
  * - The library copies whatever it needs from its arguments before it returns.
  * - An options struct starts with its own size and only ever grows. A zero field means the
  *   default, and a NULL pointer means all the defaults.
+ * - A macro such as SDBS_CALL_OPTIONS(...) points to an object that ends with its block, even if
+ *   that is the body of an `if` without braces. Do not keep the pointer for longer.
+ * - A failure stores over `*err`. Free an earlier error before you pass the same `&err` again.
  * - A struct that the library allocates may gain fields at its end.
  */
 #ifndef SDBSHARD_COMMON_H
