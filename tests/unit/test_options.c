@@ -70,8 +70,8 @@ static void no_public_struct_ends_in_padding(void **state)
     (void)state;
     assert_ends_with(sdbs_client_options, max_sockets, size_t);
     assert_ends_with(sdbs_loop_hooks, data, void *);
-    assert_ends_with(sdbs_call_options, reserved, char[5]);
-    assert_ends_with(sdbs_table_options, reserved, char[7]);
+    assert_ends_with(sdbs_call_options, reserved, char[3]);
+    assert_ends_with(sdbs_table_options, reserved, char[6]);
     assert_ends_with(sdbs_bulk_options, on_room, void *);
     assert_ends_with(sdbs_split_options, on_plan, void *);
     assert_ends_with(sdbs_maintain_options, keep_going, void *);
@@ -83,7 +83,7 @@ static void no_public_struct_ends_in_padding(void **state)
     assert_ends_with(sdbs_restore_options, domain_count, size_t);
     assert_ends_with(sdbs_adopt_options, data, void *);
     assert_ends_with(sdbs_recover_options, data, void *);
-    assert_ends_with(sdbs_op, table_name, void *);
+    assert_ends_with(sdbs_op, amount, int64_t);
     assert_ends_with(sdbs_query, expression_length, size_t);
 }
 
