@@ -3,36 +3,7 @@
 #include <string.h>
 
 #include "admin/create.h"
-#include "base/text.h"
 #include "table/index_tables.h"
-
-#define NAME_INFIX "_index-"
-
-bool sdbs__is_index_table_name(const char *name, const char *owner)
-{
-    size_t length = strlen(owner);
-    uint64_t version;
-
-    return strncmp(name, owner, length) == 0 &&
-           strncmp(name + length, NAME_INFIX, strlen(NAME_INFIX)) == 0 &&
-           sdbs__parse_u64(&version, name + length + strlen(NAME_INFIX), SDBS_NUL_TERMINATED);
-}
-
-bool sdbs__layout_names_index_table(const sdbs__layout *owner, const char *name)
-{
-    for (size_t i = 0; i < sdbs__index_count(owner); i++) {
-        if (strcmp(sdbs__index_at(owner, i)->link.table, name) == 0)
-            return true;
-    }
-    return false;
-}
-
-bool sdbs__is_table_of_index(const sdbs__layout *layout, const sdbs__layout *owner,
-                             const sdbs__index *index)
-{
-    return strcmp(layout->identity, index->link.identity) == 0 ||
-           strcmp(layout->index_of.identity, owner->identity) == 0;
-}
 
 static sdbs_status draft(sdbs__creation *self, const sdbs__layout *owner, const sdbs__index *index,
                          size_t domain_count)

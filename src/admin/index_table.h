@@ -7,15 +7,6 @@
 
 #include "table/table.h"
 
-/* Whether `name` is one that an index of table `owner` could give its table. */
-bool sdbs__is_index_table_name(const char *name, const char *owner);
-
-bool sdbs__layout_names_index_table(const sdbs__layout *owner, const char *name);
-
-/* A name proves nothing (D1). Either identity does, and a recovery changes only one of them. */
-bool sdbs__is_table_of_index(const sdbs__layout *layout, const sdbs__layout *owner,
-                             const sdbs__index *index);
-
 /*
  * Creates it with the owner's settings, or finishes that, and puts its identity in `index`.
  * SDBS_ERR_EXISTS if another table has its name or its domains.

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 
 #include "bulk/bulk.h"
-#include "engine/parallel.h"
-#include "table/claims.h"
 #include "table/failover.h"
 #include "table/freeze_wait.h"
 #include "table/journal.h"
@@ -24,7 +22,6 @@ typedef struct batch_task {
     sdbs__action action;
     sdbs__time started_at;
     sdbs_cost cost;
-    sdbs__entry *claimants[SDBS_MAX_BATCH_ITEMS]; /* the entries that are taking claims */
 } batch_task;
 
 static void send_singly(sdbs__task *task);
@@ -247,47 +244,6 @@ static void check_outage(batch_task *self)
         sdbs__failover_probe(&self->router, &self->task, on_probed);
 }
 
-static void start_claims(sdbs__worker *worker, sdbs__step *next)
-{
-    batch_task *self = worker->data;
-    sdbs__write *write = &self->claimants[worker->index]->write;
-
-    sdbs__claim_for_writes(&worker->task, &self->router, &write, 1, SDBS__FAIL_IF_CLAIMED, next);
-}
-
-/* A write that is a duplicate fails alone, and one that has to wait holds up no other. */
-static void finish_claims(sdbs__worker *worker)
-{
-    batch_task *self = worker->data;
-    sdbs__entry *entry = self->claimants[worker->index];
-    sdbs__task *task = &worker->task;
-
-    entry->must_wait = sdbs__task_catch(task, SDBS__CLAIMED);
-    sdbs__task_catch(task, SDBS__LEASE_EXPIRED); /* an index has been dropped */
-    if (sdbs__task_failed(task)) {
-        sdbs__list_remove(&entry->link);
-        sdbs__order_complete(entry, &task->error);
-        sdbs__task_clear_error(task);
-    }
-}
-
-/* Whether every write has its claims (U2). If not, they are taken, each write's by itself. */
-static bool take_claims(batch_task *self, sdbs__step *retry)
-{
-    static const sdbs__work work = {start_claims, finish_claims};
-    size_t count = 0;
-
-    for (sdbs__link *link = self->entries.next; link != &self->entries; link = link->next) {
-        sdbs__write *write = &sdbs__entry_at(link)->write;
-
-        if (sdbs__needs_claims(&write, 1, self->router.lease.layout))
-            self->claimants[count++] = sdbs__entry_at(link);
-    }
-    if (count > 0)
-        sdbs__parallel(&self->task, count, &work, self, retry);
-    return count == 0;
-}
-
 static void send_together(sdbs__task *task)
 {
     batch_task *self = SDBS__STEP(task, batch_task);
@@ -314,7 +270,7 @@ static void send_together(sdbs__task *task)
         router->may_leave = can_skip == count && sdbs__failover_is_possible(router);
         if (sdbs__needs_free_check(writes, count, router->table))
             sdbs__check_free(task, router, writes, count, on_free_checked);
-        else if (take_claims(self, send_together))
+        else if (sdbs__batch_take_claims(task, router, &self->entries, send_together))
             sdbs__send_journaled(task, router, self->action, writes, count, on_answer);
     }
 }

@@ -64,6 +64,7 @@ sdbs_status sdbs_bulk_open(sdbs_bulk **out, sdbs_table *table, const sdbs_bulk_o
     sdbs__list_init(&bulk->flushes);
     sdbs__list_init(&bulk->batches);
     sdbs__list_init(&bulk->settling);
+    sdbs__list_init(&bulk->claim_waiters);
     sdbs__list_init(&bulk->spare_entries);
     sdbs__queues_init(bulk);
 

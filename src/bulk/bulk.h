@@ -8,6 +8,7 @@
 
 #include "engine/operation.h"
 #include "sdbshard/bulk.h"
+#include "table/router.h"
 #include "table/write.h"
 
 enum {
@@ -80,6 +81,9 @@ struct sdbs_bulk {
     sdbs__queue unbatched; /* for writes that must first consult the catalog, or wait for a claim */
     sdbs__queue frozen;    /* for those that a split holds up, so that they hold up no others */
     sdbs__link waiting_queues;
+
+    size_t claiming;          /* batches that are taking claims */
+    sdbs__link claim_waiters; /* the tasks of those that wait to */
 };
 
 static inline sdbs__entry *sdbs__entry_at(sdbs__link *link)
@@ -183,6 +187,13 @@ sdbs__time sdbs__queues_next_due(const sdbs_bulk *bulk);
 /* Ends the writes that are still waiting, and any arrivals, as cancelled. */
 void sdbs__queues_cancel(sdbs_bulk *bulk);
 void sdbs__queues_dispose(sdbs_bulk *bulk);
+
+/*
+ * claiming.c: whether each of a batch's entries has its claims under the router's lease (U2). While
+ * they are taken, an entry that fails is completed and leaves the list.
+ */
+bool sdbs__batch_take_claims(sdbs__task *task, const sdbs__router *router, sdbs__link *entries,
+                             sdbs__step *retry);
 
 /* batch.c: takes at least one write from the queue. */
 void sdbs__batch_start(sdbs_bulk *bulk, sdbs__queue *queue);

@@ -76,10 +76,10 @@ static sdbs_status check_can_add(const sdbs__layout *layout, const char *attribu
     if (sdbs__index_find(layout, attribute, length))
         return SDBS__FAIL(error, SDBS_ERR_EXISTS, "table %s already has an index on \"%s\"",
                           layout->table, sdbs__excerpt(attribute, length).text);
-    if (sdbs__index_count(layout) == SDBS__MAX_INDEXES)
+    if (sdbs__index_count(layout) == SDBS_MAX_INDEXES)
         return SDBS__FAIL(error, SDBS_ERR_TABLE_LIMIT,
                           "table %s has %d indexes, which is the most; drop one first",
-                          layout->table, SDBS__MAX_INDEXES);
+                          layout->table, SDBS_MAX_INDEXES);
     return SDBS_OK;
 }
 
@@ -107,6 +107,32 @@ void sdbs__layout_remove_index(sdbs__layout *layout, const sdbs__index *index)
 
     memmove(editable(layout, index), index + 1, later * sizeof(*index));
     layout->indexes.length -= sizeof(*index);
+}
+
+bool sdbs__is_index_table_name(const char *name, const char *owner)
+{
+    size_t length = strlen(owner);
+    uint64_t version;
+
+    return strncmp(name, owner, length) == 0 &&
+           strncmp(name + length, NAME_INFIX, strlen(NAME_INFIX)) == 0 &&
+           sdbs__parse_u64(&version, name + length + strlen(NAME_INFIX), SDBS_NUL_TERMINATED);
+}
+
+bool sdbs__layout_names_index_table(const sdbs__layout *owner, const char *name)
+{
+    for (size_t i = 0; i < sdbs__index_count(owner); i++) {
+        if (strcmp(sdbs__index_at(owner, i)->link.table, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool sdbs__is_table_of_index(const sdbs__layout *layout, const sdbs__layout *owner,
+                             const sdbs__index *index)
+{
+    return strcmp(layout->identity, index->link.identity) == 0 ||
+           strcmp(layout->index_of.identity, owner->identity) == 0;
 }
 
 sdbs__index_link sdbs__index_mark(const sdbs__layout *owner, const sdbs__index *index)
@@ -218,7 +244,7 @@ sdbs_status sdbs__indexes_parse(sdbs__layout *layout, const char *text)
     for (size_t count = 0; *text; count++) {
         sdbs__index index;
 
-        if (count == SDBS__MAX_INDEXES || (count > 0 && !take_mark(&text, ',')) ||
+        if (count == SDBS_MAX_INDEXES || (count > 0 && !take_mark(&text, ',')) ||
             !take_index(&index, &text) || strcmp(index.link.table, layout->table) == 0 ||
             sdbs__index_find(layout, index.link.attribute, SDBS_NUL_TERMINATED))
             return SDBS_ERR_INVALID;

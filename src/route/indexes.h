@@ -6,9 +6,9 @@
 #define SDBS_ROUTE_INDEXES_H
 
 #include "route/layout.h"
+#include "sdbshard/index.h"
 
 enum {
-    SDBS__MAX_INDEXES = 8,
     SDBS__MAX_INDEXED_TABLE_NAME = 180 /* which leaves room for the names of its indexes' tables */
 };
 
@@ -57,6 +57,15 @@ sdbs_status sdbs__layout_add_index(sdbs__layout *layout, const char *attribute, 
 
 /* `index` is one of the successor's own. */
 void sdbs__layout_remove_index(sdbs__layout *layout, const sdbs__index *index);
+
+/* Whether `name` is one that an index of table `owner` could give its table. */
+bool sdbs__is_index_table_name(const char *name, const char *owner);
+
+bool sdbs__layout_names_index_table(const sdbs__layout *owner, const char *name);
+
+/* A name proves nothing (D1). Either identity does, and a recovery changes only one of them. */
+bool sdbs__is_table_of_index(const sdbs__layout *layout, const sdbs__layout *owner,
+                             const sdbs__index *index);
 
 /* What the layout of an index's table says of it. */
 sdbs__index_link sdbs__index_mark(const sdbs__layout *owner, const sdbs__index *index);

@@ -36,7 +36,7 @@ static const sdbs__index *find_by_key(const sdbs__layout *layout, uint64_t key)
 /* Under the lock. */
 static sdbs_table *find_handle(const sdbs_table *table, const char *identity)
 {
-    for (size_t i = 0; i < SDBS__MAX_INDEXES; i++) {
+    for (size_t i = 0; i < SDBS_MAX_INDEXES; i++) {
         sdbs_table *handle = table->index_tables[i];
 
         if (handle && strcmp(handle->opened->identity, identity) == 0)
@@ -57,7 +57,7 @@ static void keep_handle(sdbs_table *table, sdbs_table *handle)
 
     sdbs__table_lock(table);
     bool is_new = is_wanted(table, handle) && !find_handle(table, handle->opened->identity);
-    for (size_t i = 0; is_new && spare == handle && i < SDBS__MAX_INDEXES; i++) {
+    for (size_t i = 0; is_new && spare == handle && i < SDBS_MAX_INDEXES; i++) {
         if (!is_wanted(table, table->index_tables[i])) {
             spare = table->index_tables[i];
             table->index_tables[i] = handle;
@@ -130,6 +130,22 @@ bool sdbs__index_table_take(sdbs_table **out, sdbs__task *task, sdbs_table *tabl
         sdbs__job_join(task, sdbs__table_job(table, open_table, sizeof(open_job), key_of(identity)),
                        retry);
     return *out != NULL;
+}
+
+size_t sdbs__least_index_width(sdbs_table *table)
+{
+    size_t least = SIZE_MAX;
+
+    sdbs__table_lock(table);
+    for (size_t i = 0; i < sdbs__index_count(table->lease.layout); i++) {
+        const sdbs_table *handle =
+            find_handle(table, sdbs__index_at(table->lease.layout, i)->link.identity);
+
+        if (handle)
+            least = SDBS__MIN(least, sdbs__shard_count(handle->lease.layout));
+    }
+    sdbs__unlock();
+    return least == SIZE_MAX ? 1 : least;
 }
 
 static void check_layout(sdbs__task *task)

@@ -12,6 +12,9 @@
 bool sdbs__index_table_take(sdbs_table **out, sdbs__task *task, sdbs_table *table,
                             const sdbs__index *index, sdbs__step *retry);
 
+/* The fewest domains that any of the indexes in use has, or 1 if that is not known yet. */
+size_t sdbs__least_index_width(sdbs_table *table);
+
 /*
  * For a task that has failed in an index's table. It goes on to `next` with that failure, unless
  * the table is gone. Then it fails with SDBS__LEASE_EXPIRED if the index has been dropped, so that

@@ -53,7 +53,7 @@ static void let_go(void *data)
 
     if (atomic_fetch_sub(&table->holds, 1) > 1)
         return;
-    for (size_t i = 0; i < SDBS__MAX_INDEXES; i++)
+    for (size_t i = 0; i < SDBS_MAX_INDEXES; i++)
         sdbs_table_close(table->index_tables[i]);
     sdbs__layout_release(table->lease.layout);
     sdbs__layout_release(table->opened);

@@ -42,8 +42,8 @@ struct sdbs_table {
     uint64_t counter_seen;       /* every lower number has been given out */
     sdbs__heartbeat_watch watch; /* of a split that holds up writes */
     sdbs__strain strain;
-    sdbs_throttling strain_verdict;              /* the last */
-    sdbs_table *index_tables[SDBS__MAX_INDEXES]; /* see index_tables.h */
+    sdbs_throttling strain_verdict;             /* the last */
+    sdbs_table *index_tables[SDBS_MAX_INDEXES]; /* see index_tables.h */
 };
 
 /* NULL for lack of memory. */

@@ -91,12 +91,35 @@ TEST(the_child_of_a_fork_takes_numbers_of_its_own)
     assert_int_equal(table_item_count(), 4);
 }
 
+/* The child inherits the handle to the index. */
+TEST(the_child_of_a_fork_takes_claims_for_its_own_numbers)
+{
+    int fate = 0;
+    sdbs_id id;
+
+    create_table(1);
+    OK(sdbs_table_create_index(table, "a", NULL, &err));
+    insert(table, "before");
+    sleep_ms(300);
+
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        _exit(sdbs_table_insert(&id, table, PAIR("a", "child"), NULL, NULL) < 0 ||
+              sdbs_table_insert(&id, table, PAIR("a", "before"), NULL, NULL) != SDBS_ERR_DUPLICATE);
+    }
+    assert_int_equal(waitpid(child, &fate, 0), child);
+    assert_int_equal(fate, 0);
+    FAILS(sdbs_table_insert(&id, table, PAIR("a", "child"), NULL, &err), SDBS_ERR_DUPLICATE, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(one_shot_handles_leave_no_gaps),
         CASE(a_busy_handle_seldom_asks_the_counter),
         CASE(a_block_whose_reply_was_lost_is_not_used),
+        CASE(the_child_of_a_fork_takes_claims_for_its_own_numbers),
         CASE(a_put_cannot_run_ahead_of_the_counter),
         CASE(own_numbers_and_the_counter_do_not_mix),
         CASE(the_child_of_a_fork_takes_numbers_of_its_own),

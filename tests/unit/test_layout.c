@@ -227,7 +227,7 @@ static void the_most_and_longest_indexes_fit_and_can_be_removed(void **state)
     assert_int_equal(sdbs__layout_successor(&layout, first, &error), SDBS_OK);
     assert_int_equal(sdbs__layout_add_index(layout, "sdbshard:version", &error), SDBS_ERR_INVALID);
     memset(name, ' ', SDBS_MAX_TEXT_BYTES);
-    for (name[0] = '0'; name[0] < '0' + SDBS__MAX_INDEXES; name[0]++)
+    for (name[0] = '0'; name[0] < '0' + SDBS_MAX_INDEXES; name[0]++)
         assert_int_equal(sdbs__layout_add_index(layout, name, &error), SDBS_OK);
     assert_int_equal(sdbs__layout_add_index(layout, name, &error), SDBS_ERR_TABLE_LIMIT);
     assert_string_equal(sdbs__index_at(layout, 0)->link.table, "users_index-8");
@@ -239,7 +239,7 @@ static void the_most_and_longest_indexes_fit_and_can_be_removed(void **state)
     sdbs_item *item = sdbs__layout_encode(layout, NULL);
     assert_int_equal(sdbs__layout_decode(&again, "users", item, &error), SDBS_OK);
     assert_int_equal(sdbs__index_at(again, 2)->link.attribute[0], '3');
-    assert_string_equal(sdbs__index_at(again, SDBS__MAX_INDEXES - 1)->link.attribute, name);
+    assert_string_equal(sdbs__index_at(again, SDBS_MAX_INDEXES - 1)->link.attribute, name);
     sdbs_item_free(item);
     sdbs__layout_release(again);
     sdbs__layout_release(layout);
