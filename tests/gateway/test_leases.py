@@ -42,14 +42,17 @@ class Leases(WireCase):
         self.assertEqual((first[-1], second[-1]), ("A", "B"))
         self.ok(self.put(second, ("a", "1")))
 
-    def test_a_reshard_outdates_only_a_sorted_token(self):
+    def test_a_reshard_outdates_only_a_crowded_token(self):
         self.serve_table()
         self.fill(25, lambda n: [("a", f"{n:02}")])
         by_name, by_a = "select a from abc", "select a from abc where a > '' order by a"
-        tokens = [self.select(f"{query} limit 5").text("NextToken") for query in (by_name, by_a)]
+        crowded = "select a from abc where " + " and ".join(["a > ''"] * 18) + " order by a"
+        tokens = [self.select(f"{query} limit 5").text("NextToken")
+                  for query in (by_name, by_a, crowded)]
         self.tool("reshard", "abc", "--domains", "2")
         self.assertEqual(len(self.ok(self.select(by_name, tokens[0])).item_names()), 20)
-        self.refused(self.select(by_a, tokens[1]), 400, "UnsupportedNextToken")
+        self.assertEqual(len(self.ok(self.select(by_a, tokens[1])).item_names()), 20)
+        self.refused(self.select(crowded, tokens[2]), 400, "UnsupportedNextToken")
 
     def test_a_plain_domain_is_deleted_with_the_table_that_hid_it(self):
         for action, params in every_action("abc")[:3]:

@@ -431,7 +431,7 @@ TEST(in_a_bulk_writer_a_duplicate_fails_alone)
 TEST(a_bulk_writer_gets_through_a_throttled_index_and_a_rotation)
 {
     start_with((sdbs_table_options){.domains = 8});
-    assert_true(sdbs_mock_set_domain_bytes(mock, TABLE "_A", 800, NULL));
+    assert_true(sdbs_mock_set_domain_bytes(mock, TABLE "_A", 400, NULL));
     set_mock("write-rate=25");
     load_rows(1000);
     assert_true(domain_exists(TABLE "_I"));
@@ -450,6 +450,7 @@ TEST(a_dead_index_fails_a_bulk_writers_rows_cleanly)
         OK(sdbs_bulk_insert(bulk, PAIR(i % 2 ? "a" : "b", numbered("v", i).of), &err));
     FAILS(sdbs_bulk_flush(bulk, &err), SDBS_ERR_TIMEOUT, "");
     sdbs_bulk_close(bulk);
+    sdbs_mock_clear_script(mock);
     for (size_t i = 0; i < 200; i++)
         assert_false(outcomes[i].may_have_applied || (i % 2 && outcomes[i].status == SDBS_OK));
     assert_int_equal(table_item_count(), count_outcomes(200, SDBS_OK));
