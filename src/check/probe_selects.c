@@ -20,7 +20,8 @@ struct question {
     read_fn *read;
     const sdbs__row *sample;
     const char *query;
-    const char *matches; /* as in sdbs__answer */
+    const char *matches;              /* as in sdbs__answer */
+    const sdbs__page_request *by_key; /* which select of a plan `by_key` to send, or NULL */
 };
 
 /* Adds the select to a failure that is its own. */
@@ -49,14 +50,13 @@ static sdbs_status as_stream(sdbs__answer *answer, const question *asked)
     sdbs__task *task = &checker->task;
     sdbs__buffer text = {0};
     sdbs_page *page = NULL;
-    sdbs__span after = {0};
+    sdbs__page_request request = asked->by_key ? *asked->by_key : (sdbs__page_request){0};
     const char *token = NULL;
 
-    (void)asked;
     do {
+        request.limit = limit_for(answer);
         sdbs__buffer_clear(&text);
-        sdbs__plan_print(&text, plan, checker->scratch.domain,
-                         &(sdbs__page_request){.limit = limit_for(answer), .after = after});
+        sdbs__plan_print(&text, plan, checker->scratch.domain, &request);
         if (text.failed)
             sdbs__task_out_of_memory(task, SDBS__AWAITED);
         else
@@ -67,7 +67,7 @@ static sdbs_status as_stream(sdbs__answer *answer, const question *asked)
 
         bool goes_by_name = plan->by_name && sdbs_page_count(page) > 0;
         if (goes_by_name)
-            after = sdbs__plan_key(plan, answer->last);
+            request.after = sdbs__plan_key(plan, answer->last);
         token = goes_by_name ? NULL : sdbs_page_next_token(page);
     } while (sdbs_page_next_token(page));
     blame(checker, sdbs__buffer_text(&text));
@@ -117,7 +117,8 @@ static sdbs_status ask(sdbs__checker *self, const question *asked)
 
     if (sdbs__plan_init(&plan, SDBS_QUERY(asked->query), &self->task.error) == SDBS_OK &&
         sdbs__answer_expect(&answer, asked->sample) == SDBS_OK) {
-        sdbs__plan_keep_whole(&plan);
+        if (!asked->by_key)
+            sdbs__plan_keep_whole(&plan);
         plan.by_name = plan.by_name && asked->read != as_listing; /* which has no order */
         sdbs__task_renew(&self->task, self->options.timeout_ms);
         asked->read(&answer, asked);
@@ -141,6 +142,13 @@ static sdbs_status ask_each(sdbs__checker *self, const void *data)
     {                                                 \
         as_stream, sdbs__plain_sample, query, matches \
     }
+#define BY_KEY(sample, query, matches, ...)                            \
+    {                                                                  \
+        as_stream, sample, query, matches, &(const sdbs__page_request) \
+        {                                                              \
+            __VA_ARGS__                                                \
+        }                                                              \
+    }
 #define NINETEEN_IDS "'c','d','e','f','g','h','i','j','k','l','m','n','o','p','q','r','s','t','u'"
 
 /* A query with no `where` finds every item, so the plain sample comes before the others. */
@@ -158,8 +166,7 @@ const sdbs__probe sdbs__select_probes[] = {
      "unsorted queries with a where like that one can fail or give the wrong items"},
     {"select-intersection",
      QUESTIONS(PLAIN("select * from t where m = 'x' intersection m = 'y'", "b")),
-     "an intersection can be joined to a test of the name",
-     "use intersection only in a count, or with an order by on an attribute"},
+     "an intersection can be joined to a test of the name", "use intersection only in a count"},
     {"select-quoting", QUESTIONS(PLAIN("select * from t where `it``s` = 'it''s \"so\"'", "h")),
      "a doubled quote or backtick stands for itself",
      "queries, backups and splits can go wrong if an ID, a name or an argument holds one"},
@@ -204,5 +211,16 @@ const sdbs__probe sdbs__select_probes[] = {
           "select * from t where multi > '' order by multi desc"}),
      "an item with several values sorts once, by the first in that order",
      "sort only on attributes that have one value"},
+    {"select-by-key",
+     QUESTIONS(BY_KEY(sdbs__plain_sample, "select * from t where k > '' order by k desc", "cd",
+                      .range = SDBS__AT_KEY, .key = {"2", 1}, .after = {"e", 1}),
+               BY_KEY(sdbs__multi_valued_sample, "select * from t where multi > '' order by multi",
+                      "n", .range = SDBS__PAST_KEY, .key = {"2", 1}),
+               BY_KEY(sdbs__multi_valued_sample, "select * from t where multi > '3' order by multi",
+                      "m", .range = SDBS__AT_KEY, .key = {"2", 1}),
+               BY_KEY(sdbs__multi_valued_sample, "select * from t where multi > '' order by multi",
+                      "m", .key = {"2", 1}, .straddled = {"4", 1})),
+     "a sorted select can go on from a key and a name",
+     "queries that are sorted on an attribute can fail or miss items after their first page"},
     {NULL},
 };

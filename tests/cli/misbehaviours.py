@@ -143,8 +143,8 @@ def endless_pages() -> Distortion:
 NO_TOKEN = edit_reply(rb"<NextToken>.*</NextToken>", b"")
 LISTING = r"from `[^`]*` limit 4$"
 SELECTS = tuple("select-all select-descending select-where select-intersection select-quoting "
-                "select-ids select-sorted select-count select-walk select-names order-ascii "
-                "order-unicode order-multi-valued".split())
+                "select-ids select-sorted select-by-key select-count select-walk select-names "
+                "order-ascii order-unicode order-multi-valued".split())
 
 # The mock is to serve stale reads to a request that is not consistent.
 MISBEHAVIOURS = [
@@ -162,7 +162,8 @@ MISBEHAVIOURS = [
                  misread(r"\((`k` = '2' or `m` = 'y')\)", r"\1")),
     Misbehaviour("select-where", '"b" came, which does not match',
                  misread(r"every\((`m`)\)", r"\1")),
-    Misbehaviour("select-intersection", '"b" was missing', misread(" intersection ", " and ")),
+    Misbehaviour("select-intersection", '"b" was missing', misread(" intersection ", " and "),
+                 also=("select-by-key",)),
     Misbehaviour("select-quoting", '"h" was missing', misread("it''s", "its")),
     Misbehaviour("select-ids", "InvalidNumberValueTests",
                  when_selecting(r"'u'\)", refuse("InvalidNumberValueTests"))),
@@ -170,6 +171,8 @@ MISBEHAVIOURS = [
     Misbehaviour("select-sorted", "InvalidNextToken",
                  when_selecting("order by `k`.* limit 5", refuse("InvalidNextToken"))),
     Misbehaviour("select-sorted", "came without k=", misread("`m`, `k`", "`m`")),
+    Misbehaviour("select-by-key", '"wide" came, which does not match',
+                 misread(r"every\((`multi`)\)", r"\1")),
     Misbehaviour("select-count", "the count was 2 in place of 5",
                  when_selecting(r"count\(", NO_TOKEN)),
     Misbehaviour("select-count", "held no count", edit_reply(b">Count<", b">Total<")),

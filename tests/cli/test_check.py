@@ -55,7 +55,7 @@ class Check(ServerCase):
         self.assertRegex(out, r"\nfails +BatchDeleteAttributes +the keys may delete batches\n"
                               r" +but .* failed with AuthorizationFailure .*\n +so split and .*\n")
         self.assertRegex(out, r"\nunknown +batches +.*\n +but .*AuthorizationFailure.*\nholds")
-        self.assertIn(f"{proxy.url}/: 32 held, 1 failed, 2 unknown\n", err)
+        self.assertIn(f"{proxy.url}/: 33 held, 1 failed, 2 unknown\n", err)
 
     def test_keys_that_may_not_delete_a_domain_make_none(self):
         with self.proxy(deny("DeleteDomain")) as proxy:

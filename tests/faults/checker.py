@@ -184,8 +184,7 @@ class Checker:
                 passed = ahead.pop()
                 if passed not in seen and not self._can_be_absent(passed, start, page.end):
                     yield f"skipped row: {name} left out {passed} in {span}"
-            if page.status not in ("SDBS_OK", "SDBS_DONE") and (
-                    page.status != "SDBS_ERR_STALE_CURSOR" or walk.order == "id"):
+            if page.status not in ("SDBS_OK", "SDBS_DONE"):
                 yield f"failed read: {name} ended with {page.status} in {span}"
 
     def _check_count(self, count: Count) -> Iterator[str]:

@@ -133,9 +133,10 @@ class Selects(unittest.TestCase):
     def test_a_row_out_of_order(self):
         self.assertEqual(verdict(THREE_ITEMS, page("id", [X, Z, Y])), ["row out of order"])
 
-    def test_only_a_sorted_cursor_may_go_stale(self):
-        for order, kinds in (("asc", []), ("id", ["failed read"])):
-            self.assertEqual(verdict(THREE_ITEMS, page(order, [], "SDBS_ERR_STALE_CURSOR")), kinds)
+    def test_no_cursor_may_go_stale(self):
+        for order in ("asc", "id"):
+            self.assertEqual(verdict(THREE_ITEMS, page(order, [], "SDBS_ERR_STALE_CURSOR")),
+                             ["failed read"])
 
     def test_a_count_may_be_off_only_by_writes_under_way(self):
         deleting = write("w.call.4", 40, 60, "x:")

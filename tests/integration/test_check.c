@@ -8,7 +8,7 @@
 #include "fixture.h"
 
 enum {
-    PROBE_COUNT = 35
+    PROBE_COUNT = 36
 };
 
 static struct seen {

@@ -108,11 +108,115 @@ TEST(a_bad_query_is_not_explained)
     assert_null(plan);
 }
 
+static void create_index(const char *attribute)
+{
+    OK(sdbs_table_create_index(table, attribute, NULL, &err));
+}
+
+/* Of items and claims. The layout may be read at any time. */
+static size_t count_reads(void)
+{
+    return count_requests(NULL, NULL) - count_requests(NULL, "sdbshard");
+}
+
+TEST(with_an_index_one_value_takes_two_requests)
+{
+    fill(30);
+    create_index("a");
+    assert_answer(SDBS_QUERY("select *" FROM "a = '08'"), "a", "08");
+
+    sdbs_mock_clear_log(mock);
+    assert_answer(SDBS_QUERY("select *" FROM "b = '1' and a = ?", SDBS_ARGUMENTS("07")), "a", "07");
+    assert_int_equal(count_requests(NULL, NULL), 2);
+    assert_answer(SDBS_QUERY("select *" FROM "a = 'none'"), NULL, "");
+    assert_int_equal(count_requests(NULL, NULL), 3);
+
+    sdbs_explanation *plan = explain("select *" FROM "a in ('01', '02', '01')");
+    assert_int_equal(plan->access, SDBS_ACCESS_INDEX);
+    assert_string_equal(plan->index, "a");
+    assert_int_equal(plan->lookup_count, 2);
+    assert_int_equal(plan->select_count, 0);
+    sdbs_explanation_free(plan);
+}
+
+TEST(an_index_changes_no_answer)
+{
+    static const struct {
+        const char *expression;
+        sdbs_access access;
+    } queries[] = {
+        {"select *" FROM "a = '05'", SDBS_ACCESS_INDEX},
+        {"select *" FROM "a = '05' and b = '0'", SDBS_ACCESS_INDEX},
+        {"select *" FROM "a in ('moved', '01', '02')", SDBS_ACCESS_INDEX},
+        {"select *" FROM "a = '03' or a = 'second'", SDBS_ACCESS_INDEX},
+        {"select *" FROM "a = '03' intersection a = 'second'", SDBS_ACCESS_INDEX},
+        {"select *" FROM "a = '04' or itemName() = '1B'", SDBS_ACCESS_INDEX},
+        {"select b" FROM "a in " THIRTY " order by a desc limit 9", SDBS_ACCESS_INDEX},
+        {"select count(*)" FROM "a in " THIRTY " and b = '1'", SDBS_ACCESS_INDEX},
+        {"select *" FROM "a = '04' and itemName() = '4E'", SDBS_ACCESS_ID},
+        {"select *" FROM "a = '04' or b = '1'", SDBS_ACCESS_ALL},
+        {"select *" FROM "not a = '04'", SDBS_ACCESS_ALL},
+    };
+    static char indexed[COUNT(queries)][1024];
+    char plain[1024];
+
+    fill(8);
+    create_index("a");
+    /* These leave claims behind, and give one item two values. */
+    OK(sdbs_table_put(table, "1B", PAIR("a", "moved"), NULL, &err));
+    OK(sdbs_table_delete_item(table, "2C", NULL, &err));
+    OK(sdbs_table_put(table, "3D", ATTRS(SDBS_ATTR("a", "03"), SDBS_ATTR("a", "second")), NULL,
+                      &err));
+    set_mock("fault=503=0.01");
+    for (size_t i = 0; i < COUNT(queries); i++) {
+        sdbs_explanation *plan = NULL;
+
+        OK(sdbs_table_explain(&plan, table, SDBS_QUERY(queries[i].expression), NULL, &err));
+        assert_int_equal(plan->access, queries[i].access);
+        sdbs_explanation_free(plan);
+        read_answer(indexed[i], queries[i].expression);
+    }
+    assert_string_equal(indexed[2], "1B");
+    assert_string_equal(indexed[3], "3D");
+
+    OK(sdbs_table_drop_index(table, "a", NULL, &err));
+    for (size_t i = 0; i < COUNT(queries); i++) {
+        read_answer(plain, queries[i].expression);
+        assert_string_equal(indexed[i], plain);
+    }
+}
+
+TEST(an_index_that_is_not_ready_is_not_used)
+{
+    fill(3);
+    FAILS(sdbs_table_create_index(table, "b", NULL, &err), SDBS_ERR_DUPLICATE, "");
+    sdbs_mock_clear_log(mock);
+    assert_answer(SDBS_QUERY("select count(*)" FROM "b = '1'"), "Count", "20");
+    assert_int_equal(count_reads(), 3);
+}
+
+TEST(a_claim_may_name_a_tag_that_another_client_just_added)
+{
+    fill(1);
+    create_index("a");
+
+    sdbs_table *other = open_table();
+    assert_answer(SDBS_QUERY("select *" FROM "a = 'new'"), NULL, "");
+    OK(sdbs_table_rotate(other, "A", NULL, &err));
+    sdbs_id id = insert(other, "new");
+    assert_answer(SDBS_QUERY("select *" FROM "a = 'new'"), NULL, id.text);
+    sdbs_table_close(other);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(it_gives_the_very_selects_that_the_query_sends),
         CASE(a_bad_query_is_not_explained),
+        CASE(with_an_index_one_value_takes_two_requests),
+        CASE(an_index_changes_no_answer),
+        CASE(an_index_that_is_not_ready_is_not_used),
+        CASE(a_claim_may_name_a_tag_that_another_client_just_added),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

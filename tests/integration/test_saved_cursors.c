@@ -126,6 +126,39 @@ TEST(an_item_that_moves_later_among_ties_hides_no_other)
     FAILS(resume(SDBS_QUERY(CROWDED, .resume = saved)), SDBS_ERR_STALE_CURSOR, "ties");
 }
 
+/* A saved cursor is tied to its table's identity. */
+static void create_table_of_old_cursors(void)
+{
+    create_table_with((sdbs_table_options){.kind = SDBS_TABLE_HASHED, .domains = 2});
+    sdbs_table_close(table);
+    OK(sdbs_domain_put(client, "sdbshard", "table:" TABLE,
+                       PAIR("version", "0123456789abcdef0123456789abcdef:9"),
+                       SDBS_CALL_OPTIONS(.mode = SDBS_PUT_REPLACE), &err));
+    table = open_table();
+    for (char name[] = "1"; *name <= '9'; ++*name)
+        OK(sdbs_table_put(table, name, PAIR("a", *name < '8' ? "x" : name), NULL, &err));
+}
+
+#define LISTED \
+    UNSORTED " where a in ('x','8','9','','','','','','','','','','','','','','','','','')"
+
+/* Release 0.1 saved these after four items, and went on with just these answers. */
+TEST(those_of_release_0_1_still_resume)
+{
+    static const char sorted[] = "AQQJAXgAAAABAwLctau8pMn644UBAAABAAEBAAAAAOtismGFriRj";
+
+    create_table_of_old_cursors();
+    assert_answer(SDBS_QUERY(UNSORTED, .resume = "AQQJATQAd7lyO4vgqcw"), NULL, "5 6 7 8 9");
+    assert_answer(SDBS_QUERY(LISTED, .resume = "AQQJAAABAAEAAAAAAGn8ZcRjYpee"), NULL, "1 3 5 7 8");
+    assert_answer(SDBS_QUERY(SORTED, .resume = sorted), NULL, "2 7 5 3 1");
+
+    take_and_save(SDBS_QUERY(SORTED, .resume = sorted), 2);
+    assert_answer(SDBS_QUERY(SORTED, .resume = saved), NULL, "5 3 1");
+
+    /* One that had delivered nothing is free to take today's order. */
+    assert_answer(SDBS_QUERY(SORTED, .resume = "AQAAAACLv2ZOXAZupg"), NULL, "8 9 1 2 3 4 5 6 7");
+}
+
 TEST(a_limit_counts_across_resumptions)
 {
     create_table(2);
@@ -180,6 +213,7 @@ int main(void)
         CASE(among_ties_it_goes_on_whatever_is_written),
         CASE(by_tokens_it_goes_on_among_ties_or_says_that_it_cannot),
         CASE(an_item_that_moves_later_among_ties_hides_no_other),
+        CASE(those_of_release_0_1_still_resume),
         CASE(a_limit_counts_across_resumptions),
         CASE(a_damaged_string_is_refused),
         CASE(so_is_one_from_another_query_or_table),

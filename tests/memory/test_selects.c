@@ -79,6 +79,18 @@ SWEEP(long_list)
     WATCHED(sdbs_explanation_free(plan));
 }
 
+SWEEP(through_an_index)
+{
+    sdbs_page *page = NULL;
+
+    fill_table();
+    OK(sdbs_table_create_index(table, "a", NULL, &err));
+    WORKS(sdbs_table_select(
+        &page, table, SDBS_QUERY("select * from " TABLE " where a in ('x', 'none')"), NULL, &err));
+    assert_int_equal(sdbs_page_count(page), 1);
+    sdbs_page_free(page);
+}
+
 SWEEP(pages)
 {
     sdbs_page *first = NULL;
@@ -115,8 +127,13 @@ SWEEP(count_and_get_many)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(cursor_by_name), CASE(sorted_cursor), CASE(cursor_among_ties_and_several_values),
-        CASE(long_list),      CASE(pages),         CASE(count_and_get_many),
+        CASE(cursor_by_name),
+        CASE(sorted_cursor),
+        CASE(cursor_among_ties_and_several_values),
+        CASE(long_list),
+        CASE(through_an_index),
+        CASE(pages),
+        CASE(count_and_get_many),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -90,7 +90,7 @@ static void step(walk *self, lane *reader)
 
     const bool by_cursor = self->cursor || self->never_saved || lane_one_in(reader, 2);
     const sdbs_status status = (by_cursor ? step_by_cursor : step_by_page)(self, reader, &err);
-    if (status < 0 && status != SDBS_ERR_STALE_CURSOR)
+    if (status < 0)
         history_failed_read(reader, err);
     if (status != SDBS_OK)
         end_walk(self);
