@@ -7,7 +7,8 @@
 SDBS_BEGIN_DECLS
 
 /*
- * The names of all tables in the client's catalog, sorted. Free them with sdbs_names_free().
+ * The names of all tables in the client's catalog, sorted, but for those that hold an index's
+ * claims. Free them with sdbs_names_free().
  * Errors: only the common ones. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_list(sdbs_names **out, sdbs_client *client,
@@ -55,7 +56,8 @@ typedef struct sdbs_table_settings {
 /*
  * Changes settings, then waits for the old lease and the margin, which the deadline does not count,
  * so that every client has them. With a margin or a lease, it also measures each location's grace;
- * one that is new is recorded, in format 2, and waited out too.
+ * one that is new is recorded, in format 2, and waited out too. Each index then gets the same
+ * lease, margin and capacity, in the same way.
  * Errors: SDBS_ERR_BUSY during a split; SDBS_ERR_MARGIN; SDBS_ERR_INVALID for a setting that is out
  * of range. Threads: safe.
  */
@@ -82,10 +84,11 @@ SDBS_API sdbs_status sdbs_table_adopt(sdbs_client *client, const char *name, con
                                       sdbs_error **err);
 
 /*
- * Deletes a table and all its items. It first waits for one lease and margin, which the deadline
- * does not count, so that no client is still writing. Call it again to finish a drop that was cut
- * short. Handles to the table then fail for good, even if the name is used again.
- * Errors: only the common ones. Threads: safe.
+ * Deletes a table, with all its items and indexes. It first waits for one lease and margin, and
+ * again for each index, so that no client is still writing; the deadline does not count that. Call
+ * it again to finish a drop that was cut short. Handles to the table then fail for good, even if
+ * the name is used again.
+ * Errors: SDBS_ERR_INVALID if it holds the claims of an index that a table has. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_drop(sdbs_client *client, const char *name,
                                      const sdbs_call_options *options, sdbs_error **err);
@@ -94,7 +97,8 @@ SDBS_API sdbs_status sdbs_table_drop(sdbs_client *client, const char *name,
  * Drops a table but keeps all its domains and items, which undoes an adoption. It waits, and ends
  * the table's handles, as sdbs_table_drop() does. If it is cut short, call it again; not even
  * sdbs_table_drop() deletes an item after that. It can also take over a drop, and keeps what that
- * has yet to delete. sdbs_table_recover() makes a table of the domains again.
+ * has yet to delete. sdbs_table_recover() makes a table of the domains again. Its indexes are
+ * deleted, since nothing would keep them true.
  * Errors: SDBS_ERR_BUSY during a migration. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_forget(sdbs_client *client, const char *name,
@@ -140,9 +144,9 @@ typedef struct sdbs_throttling {
 /* A unique index of a table. */
 typedef struct sdbs_index_info {
     const char *attribute;
-    const char *state; /* "building" or "ready" */
+    const char *state; /* "creating", "building", "ready" or "dropping" */
     const char *table; /* that holds its claims; its name serves to reshard or move it */
-    /* The status of that table, whose items are the claims, or NULL if it is missing. */
+    /* The status of that table. NULL if it is lost, or the index is creating or dropping. */
     const struct sdbs_table_info *claims;
 } sdbs_index_info;
 
@@ -173,8 +177,8 @@ typedef struct sdbs_table_info {
 } sdbs_table_info;
 
 /*
- * Reads the layout afresh and measures every domain. Free the result, and with it all that it
- * points to, with sdbs_table_info_free().
+ * Reads the layout afresh and measures every domain, its indexes' too. Free the result, and with it
+ * all that it points to, with sdbs_table_info_free().
  * Errors: only the common ones. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_status(sdbs_table_info **out, sdbs_table *table,

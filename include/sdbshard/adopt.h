@@ -85,7 +85,8 @@ typedef struct sdbs_recover_options {
  * settings' locations. What the settings leave unset comes from the remains of the old layout, if
  * there are any. It first waits out the old table's lease and margin, so set those if they were
  * above the defaults and the layout is lost. Old handles then fail for good. After a failure, call
- * it again. Keeps none of its arguments.
+ * it again. Any index that the old layout shows is kept, but must be made again to be ready.
+ * Keeps none of its arguments.
  * Errors: SDBS_ERR_EXISTS if the layout is sound and matches the domains; SDBS_ERR_BAD_LAYOUT if
  * two domains hold items of one leaf, or a later release wrote the layout; SDBS_ERR_BAD_ID if an
  * item cannot be this table's; SDBS_ERR_NO_SUCH_DOMAIN if a domain seems to be missing;

@@ -15,7 +15,7 @@ typedef enum sdbs_finding_kind {
     SDBS_FINDING_DECLINE = 4, /* a domain is nearly full, but is not to be split */
     SDBS_FINDING_BUSY = 5,    /* another process is splitting */
     SDBS_FINDING_CLEAR = 6,   /* a dead split */
-    SDBS_FINDING_DROP = 7,    /* an empty domain that a split, or a trial of the quota, left */
+    SDBS_FINDING_DROP = 7,    /* a domain that a split, an index or a quota's trial left */
     SDBS_FINDING_MERGE = 8,   /* sparse domains, of which `domain` is the fullest */
     SDBS_FINDING_RESHARD = 9, /* a hashed table that stays throttled */
     SDBS_FINDING_SWEEP = 10,  /* claims of an index whose items no longer have their values */
@@ -34,7 +34,7 @@ typedef enum sdbs_finding_kind {
     SDBS_FINDING_COUNTER = 35,   /* an item has a number that the counter has yet to give out */
     SDBS_FINDING_MARGIN = 36,    /* the service takes writes later than the margin allows for */
     SDBS_FINDING_RESTORING = 37, /* a restore of the table has not finished */
-    SDBS_FINDING_BUILDING = 38,  /* an index is not ready */
+    SDBS_FINDING_BUILDING = 38,  /* an index is not ready; maintenance reports this too */
     SDBS_FINDING_UNCLAIMED = 39, /* an index does not lead to an item that has a value */
     SDBS_FINDING_DUPLICATE = 40  /* two items share an indexed value */
 } sdbs_finding_kind;
@@ -78,10 +78,11 @@ typedef struct sdbs_maintain_options {
 /*
  * One pass: clears a dead split and the empty domains that splits have left, retires or splits the
  * domains that are nearly full, and creates the next tag's domain. It reshards a hashed table with
- * `auto_grow` that is throttled now. Any number of hosts may run it at once. After a step fails it
- * goes on with the others, and returns the first failure.
+ * `auto_grow` that is throttled now. It does the same for each index, deletes stale claims, and
+ * finishes an index's drop. Any number of hosts may run it at once. After a step fails it goes on
+ * with the others, and returns the first failure.
  * Errors: those of sdbs_table_rotate() and of migrate.h, but not SDBS_ERR_BUSY; SDBS_ERR_CANCELLED
- * if a callback stops it. Threads: safe.
+ * if a callback stops it; SDBS_ERR_NO_SUCH_INDEX if an index's table is lost. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_maintain(sdbs_table *table, const sdbs_maintain_options *options,
                                          sdbs_error **err);
@@ -102,7 +103,8 @@ typedef struct sdbs_verify_options {
     sdbs_finding_fn *on_finding;
     void *data; /* passed to `on_finding` */
     /* Move each misplaced item to the domain that its ID leads to. One that cannot be moved, as
-     * when that has a different item of the name, stays where it is and remains a fault. */
+     * when that has a different item of the name, stays where it is and remains a fault. Also
+     * claim each indexed value that is unclaimed. */
     bool repair;
     bool dry_run;     /* report those repairs, but make none, so that each remains a fault */
     char reserved[6]; /* leave it zero */
@@ -112,7 +114,8 @@ typedef struct sdbs_verify_options {
     (&(sdbs_verify_options){.size = sizeof(sdbs_verify_options), __VA_ARGS__})
 
 /*
- * Reads the name of every item, and changes nothing but with `repair`. The table may be in use.
+ * Reads the name of every item, and each indexed value with its claim. It changes nothing but with
+ * `repair`. The table may be in use.
  * SDBS_OK means that the check ran to its end; `*fault_count` is the number of faults found and not
  * repaired, even if it did not. It reports what it cannot reach, checks the rest, and returns the
  * first such failure.

@@ -11,7 +11,8 @@
 
 SDBS_BEGIN_DECLS
 
-#define SDBS_MAX_INDEXES 8 /* of one table */
+#define SDBS_MAX_INDEXES 8              /* of one table */
+#define SDBS_MAX_INDEXED_TABLE_NAME 180 /* since an index's table is named after it */
 
 /* What making or dropping an index is about to do. It is borrowed until the callback returns. */
 typedef struct sdbs_index_plan {
@@ -40,7 +41,8 @@ typedef struct sdbs_index_options {
     size_t size;
     uint32_t timeout_ms; /* for each step of a few requests; default: the client's */
     bool dry_run;        /* stop after `on_plan`, and change nothing */
-    /* Of a new index, a power of two. Default: one for every four that take the table's writes. */
+    /* Of a new index, a power of two. Default: one for every four that take the table's writes,
+     * rounded up. An index that exists keeps its domains. */
     size_t domain_count;
     sdbs_index_plan_fn *on_plan; /* called before anything changes */
     sdbs_census_fn *on_progress;
@@ -63,7 +65,8 @@ typedef struct sdbs_index_options {
  * Errors: SDBS_ERR_DUPLICATE, after all have been listed, if items share a value; SDBS_ERR_BUSY if
  * a migration keeps the format from changing; SDBS_ERR_ABORTED if the index is dropped meanwhile;
  * SDBS_ERR_CANCELLED if `on_progress` stopped it; SDBS_ERR_TABLE_LIMIT if the table can have no
- * more indexes; SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_DOMAIN_FULL. Threads: safe.
+ * more indexes; SDBS_ERR_EXISTS if another table has the name that the index needs;
+ * SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_DOMAIN_FULL. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_create_index(sdbs_table *table, const char *attribute,
                                              const sdbs_index_options *options, sdbs_error **err);

@@ -268,11 +268,11 @@ sdbs_status sdbs__status_take(sdbs_table_info **out, sdbs__task *task, sdbs_tabl
 static sdbs_status survey(sdbs_table_info **out, sdbs__task *task, sdbs_table *table)
 {
     const sdbs__time time_limit = task->deadline - sdbs__now();
-
-    if (take(out, task, table, true) < 0)
-        return task->error.status;
-
+    sdbs_status status = take(out, task, table, true);
     table_report *report = (table_report *)*out;
+
+    if (!report)
+        return status;
     for (size_t i = 0; i < report->info.index_count && !sdbs__task_failed(task); i++) {
         sdbs_table *claims = NULL;
 

@@ -95,6 +95,16 @@ static sdbs_status check_backup(restore *self)
     return self->error.status;
 }
 
+static sdbs_status check_name(restore *self)
+{
+    if (self->checked.shape.index_count == 0 || strlen(self->name) <= SDBS_MAX_INDEXED_TABLE_NAME)
+        return SDBS_OK;
+    return SDBS__FAIL(
+        &self->error, SDBS_ERR_TABLE_LIMIT,
+        "%s has an index, so its table's name may have %d characters; use a shorter one",
+        self->checked.name, SDBS_MAX_INDEXED_TABLE_NAME);
+}
+
 /* A tagged table's items stay with their tags, however many are active. */
 static sdbs_status check_room(restore *self)
 {
@@ -358,6 +368,8 @@ sdbs_status sdbs_table_restore(uint64_t *item_count, sdbs_client *client, const 
         reader, stream, self.options.input_name ? self.options.input_name : "the input"};
     if (status == SDBS_OK)
         status = check_backup(&self);
+    if (status == SDBS_OK)
+        status = check_name(&self);
     if (status == SDBS_OK)
         status = open_or_create_table(&self);
     if (status == SDBS_OK)

@@ -339,6 +339,10 @@ TEST(a_restore_builds_the_indexes_anew)
     assert_holder("v4", "u4");
     assert_sound();
 
+    char name[SDBS_MAX_INDEXED_TABLE_NAME + 2] = "";
+    memset(name, 'n', sizeof(name) - 1);
+    FAILS(sdbs_table_restore(NULL, client, name, memory_file_read, &file, NULL, &err),
+          SDBS_ERR_TABLE_LIMIT, "use a shorter one");
     memcpy(strrchr(file.text, '['), "[1234567]", 9);
     FAILS(restore(NULL), SDBS_ERR_INVALID, "its indexes are not a list");
 }

@@ -82,7 +82,8 @@ TEST(every_value_of_an_odd_attribute_is_claimed)
 
     create_users(1, 0);
     for (size_t i = 0; i < COUNT(values); i++) {
-        snprintf(values[i], sizeof(values[i]), i ? "%zu" : "", i);
+        if (i > 0) /* the first is empty */
+            snprintf(values[i], sizeof(values[i]), "%zu", i);
         attrs[i] = (sdbs_attr)SDBS_ATTR(name, values[i]);
     }
     OK(sdbs_table_put(table, "many", attrs, COUNT(attrs), NULL, &err));
@@ -326,6 +327,44 @@ TEST(rival_builders_agree_on_a_bad_day)
     assert_int_equal(domain_item_count(CLAIMS "_A"), 40);
 }
 
+TEST(a_build_takes_two_requests_a_value_and_keeps_up_with_a_slow_service)
+{
+    create_users(2, 500);
+    set_mock("write-rate=25");
+    set_mock("latency-ms=30");
+    set_mock("appear-ms=1000");
+    set_mock("stale-ms=1000");
+    set_mock("page-items=40");
+    sdbs_mock_clear_log(mock);
+    OK(sdbs_table_create_index(table, "email", SDBS_INDEX_OPTIONS(.timeout_ms = 10000), &err));
+
+    const sdbs_mock_log *log = read_log();
+    uint64_t elapsed_ms = log->requests[log->count - 1]->time_ms - log->requests[0]->time_ms;
+    size_t accepted = 0;
+
+    for (size_t i = 0; i < log->count; i++) {
+        const sdbs_mock_request *request = log->requests[i];
+
+        accepted += strcmp(request->action, "PutAttributes") == 0 &&
+                    strcmp(request->domain, CLAIMS "_A") == 0 && request->http_status == 200;
+    }
+    assert_int_equal(accepted, 500);
+    assert_in_range(elapsed_ms, 19000, 35000);
+    assert_int_equal(count_requests("GetAttributes", CLAIMS "_A"), 500);
+    assert_int_equal(domain_item_count(CLAIMS "_A"), 500);
+}
+
+TEST(a_new_grace_is_recorded_first)
+{
+    uint64_t faults = 0;
+
+    create_users(1, 2);
+    set_mock("expires-tolerance-ms=20000");
+    make_index();
+    OK(sdbs_table_verify(&faults, table, NULL, &err));
+    assert_int_equal(faults, 0);
+}
+
 static void reshard(void)
 {
     OK(sdbs_table_reshard(table, 3, NULL, &err));
@@ -412,6 +451,8 @@ int main(void)
         CASE(a_builder_finishes_only_the_index_that_it_began),
         CASE(a_rival_may_finish_first),
         CASE(rival_builders_agree_on_a_bad_day),
+        CASE(a_build_takes_two_requests_a_value_and_keeps_up_with_a_slow_service),
+        CASE(a_new_grace_is_recorded_first),
         CASE(a_build_goes_on_across_a_migration),
         CASE(only_a_split_in_format_1_is_in_the_way),
         CASE(a_drop_stops_look_ups_before_claims),

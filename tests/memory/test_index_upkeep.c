@@ -31,9 +31,17 @@ SWEEP(maintain)
     assert_int_equal(domain_item_count(CLAIMS "_A"), 0);
 }
 
+SWEEP(drop_table)
+{
+    create_indexed();
+    if (RAN_OUT(sdbs_table_drop(client, TABLE, NULL, &err)))
+        sdbs_table_drop(client, TABLE, NULL, NULL); /* it may have been finished */
+    assert_int_equal(count_index_domains(), 0);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {CASE(status_and_verify), CASE(maintain)};
+    const struct CMUnitTest tests[] = {CASE(status_and_verify), CASE(maintain), CASE(drop_table)};
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -77,10 +77,11 @@ static void no_public_struct_ends_in_padding(void **state)
     assert_ends_with(sdbs_maintain_options, keep_going, void *);
     assert_ends_with(sdbs_verify_options, reserved, char[6]);
     assert_ends_with(sdbs_table_settings, auto_grow, uint64_t);
-    assert_ends_with(sdbs_table_shape, auto_grow, size_t);
+    assert_ends_with(sdbs_table_shape, index_count, size_t);
     assert_ends_with(sdbs_shape_options, domain_count, size_t);
     assert_ends_with(sdbs_backup_options, on_finding, void *);
-    assert_ends_with(sdbs_restore_options, domain_count, size_t);
+    assert_ends_with(sdbs_restore_options, on_duplicate, void *);
+    assert_ends_with(sdbs_index_options, data, void *);
     assert_ends_with(sdbs_adopt_options, data, void *);
     assert_ends_with(sdbs_recover_options, data, void *);
     assert_ends_with(sdbs_op, amount, int64_t);
