@@ -241,7 +241,7 @@ void sdbs__indexes_print(sdbs__buffer *out, const sdbs__layout *layout)
 
 sdbs_status sdbs__indexes_parse(sdbs__layout *layout, const char *text)
 {
-    for (size_t count = 0; *text; count++) {
+    for (size_t count = 0; *text && !layout->indexes.failed; count++) {
         sdbs__index index;
 
         if (count == SDBS_MAX_INDEXES || (count > 0 && !take_mark(&text, ',')) ||
