@@ -89,7 +89,8 @@ SDBS_API sdbs_status sdbs_table_delete_matching(sdbs_matching_totals *out, sdbs_
 
 /*
  * The same for a put of these pairs to each, as sdbs_table_put() would make it.
- * Errors: those of both; SDBS_ERR_INVALID if a pair is the table's key. Threads: safe.
+ * Errors: those of both; SDBS_ERR_INVALID, before any write, if a pair is the table's key, or has a
+ * unique index and several items match. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_put_matching(sdbs_matching_totals *out, sdbs_table *table,
                                              const sdbs_matching *matching, const sdbs_attr *attrs,

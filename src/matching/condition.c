@@ -59,7 +59,7 @@ static sdbs_status find_guard(sdbs__condition *self, const char *key, bool is_pu
         return SDBS__FAIL(error, SDBS_ERR_INVALID,
                           "the condition can hold without \"%s\", and a deleted item lacks that "
                           "too, so a recheck could not keep the put from reviving one; require the "
-                          "attribute, or do without the recheck",
+                          "attribute, or name as the guard one that every item has",
                           first.text);
 
     /* If nothing that is tested can change, only a put has anything to fear. */
@@ -101,7 +101,7 @@ static sdbs_status check_pages_by_id(sdbs__condition *self, sdbs_error *error)
     if (status == SDBS_OK && !plan.by_name)
         status = SDBS__FAIL(error, SDBS_ERR_INVALID,
                             "the condition has %zu comparisons, and a write by query takes at most "
-                            "%d; divide it between several calls",
+                            "%d beside a list that it can divide; use several calls",
                             self->query.test_count, SDBS__SAFE_TEST_COUNT - 1);
     sdbs__query_dispose(&plan.query);
     return status;

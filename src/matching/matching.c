@@ -1,12 +1,16 @@
 /* Deletes and puts by query: a count, and then a cursor whose rows are written round by round. */
+#include <inttypes.h>
+
 #include "base/attrs.h"
 #include "base/item.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "base/version_attr.h"
 #include "matching/recheck.h"
 #include "route/id.h"
+#include "route/indexes.h"
 #include "sdbshard/bulk.h"
-#include "table/table.h"
+#include "table/lease.h"
 
 typedef struct walk {
     sdbs__pass pass;
@@ -26,6 +30,28 @@ static bool count_matches(sdbs__pass *pass, const sdbs_call_options *options)
            sdbs__pass_check(
                pass, sdbs_table_count(&pass->totals.counted, pass->table, &query, options, &err),
                &err);
+}
+
+/* The index would refuse all but one of the writes, and that one would be nobody's choice. */
+static bool check_unique_values(sdbs__pass *pass)
+{
+    if (!pass->pairs || pass->totals.counted < 2)
+        return true;
+
+    sdbs__layout *layout = sdbs__lease_peek(pass->table);
+    for (size_t i = 0; i < pass->pairs->attr_count && !sdbs__pass_failed(pass); i++) {
+        const sdbs_attr *pair = &pass->pairs->attrs[i];
+        const sdbs__index *index = sdbs__index_find(layout, pair->name, pair->name_length);
+
+        if (index && sdbs__index_is_kept(index))
+            sdbs__error_set(&pass->failure, SDBS_ERR_INVALID,
+                            "\"%s\" has a unique index, so the %" PRIu64
+                            " matching items cannot share a value of it; put to one of them",
+                            sdbs__excerpt(pair->name, pair->name_length).text,
+                            pass->totals.counted);
+    }
+    sdbs__layout_release(layout);
+    return !sdbs__pass_failed(pass);
 }
 
 static void on_result(const sdbs_bulk_result *result, void *data)
@@ -127,7 +153,7 @@ static void run(walk *self)
     const sdbs_call_options *options = SDBS_CALL_OPTIONS(.timeout_ms = pass->given.timeout_ms);
     sdbs_error *err = NULL;
 
-    if (!count_matches(pass, options))
+    if (!count_matches(pass, options) || !check_unique_values(pass))
         return;
 
     bool has_more = open_walk(self, options);
@@ -159,7 +185,8 @@ static sdbs_status load_pairs(sdbs__pass *pass, const sdbs_attr *attrs, size_t c
 
     if ((unsigned)mode > SDBS_PUT_REPLACE)
         return SDBS__FAIL(error, SDBS_ERR_INVALID, "the options hold an unknown mode");
-    if (sdbs__attrs_for_put(&pass->pairs, attrs, count, mode, error) < 0)
+    if (sdbs__attrs_for_put(&pass->pairs, attrs, count, mode, error) < 0 ||
+        sdbs__check_no_version(pass->pairs, error) < 0)
         return error->status;
     if (key && sdbs_item_find(pass->pairs, key, NULL))
         return SDBS__FAIL(error, SDBS_ERR_INVALID,

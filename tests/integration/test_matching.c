@@ -322,6 +322,9 @@ TEST(a_condition_is_only_a_condition)
     FAILS(sdbs_table_delete_matching(&totals, table, NULL, &err), SDBS_ERR_INVALID, "NULL");
     FAILS(sdbs_table_put_matching(&totals, table, SDBS_MATCHING(EXPIRED), NULL, 0, &err),
           SDBS_ERR_INVALID, "nothing to store");
+    FAILS(sdbs_table_put_matching(&totals, table, SDBS_MATCHING(EXPIRED, .dry_run = true),
+                                  PAIR(SDBS_VERSION_ATTR, "1"), &err),
+          SDBS_ERR_INVALID, SDBS_VERSION_ATTR);
     assert_int_equal(count_requests(NULL, NULL), 0);
 }
 
@@ -343,6 +346,19 @@ TEST(the_second_test_of_an_item_is_of_that_item_alone)
     OK(MARK("expires = '1' or expires = '2'", .recheck = true, INTERFERE));
     assert_totals(105, 103, 2, 0);
     assert_in_table("s200", "expires=9");
+}
+
+TEST(a_long_list_is_divided)
+{
+    char condition[512] = "expires in ('2'";
+
+    create_sessions(210);
+    for (int i = 0; i < 44; i++)
+        snprintf(condition + strlen(condition), sizeof(condition) - strlen(condition), ", 'x%d'%s",
+                 i, i == 43 ? ", '1')" : "");
+    OK(DELETE(condition, .recheck = true, INTERFERE));
+    assert_totals(105, 103, 2, 0);
+    assert_int_equal(table_item_count(), 106);
 }
 
 TEST(a_write_whose_reply_is_lost_counts_once)
@@ -398,6 +414,28 @@ TEST(a_dead_domain_stops_it_and_a_second_call_does_the_rest)
         OK(DELETE(condition, .recheck = recheck));
     }
     assert_int_equal(table_item_count(), 0);
+}
+
+TEST(an_index_is_kept_and_serves_the_condition)
+{
+    create_table(2);
+    OK(sdbs_table_create_index(table, "a", NULL, &err));
+
+    const sdbs_id first = insert(table, "1"), second = insert(table, "2");
+    FAILS(sdbs_table_put_matching(&totals, table, SDBS_MATCHING("a > ''"), PAIR("a", "3"), &err),
+          SDBS_ERR_INVALID, "2 matching items cannot share");
+    for (int recheck = 0; recheck < 2; recheck++) {
+        FAILS(sdbs_table_put_matching(&totals, table, SDBS_MATCHING("a = '1'", .recheck = recheck),
+                                      PAIR("a", "2"), &err),
+              SDBS_ERR_DUPLICATE, "");
+        assert_string_equal(sdbs_error_holder(err), second.text);
+    }
+    assert_in_table(first.text, "a=1");
+
+    SCRIPT(.kind = SDBS_MOCK_FAULT_DROP_REPLY, .action = "DeleteAttributes");
+    OK(DELETE("a in ('2', '7')", .recheck = true));
+    assert_totals(1, 1, 0, 0);
+    assert_answer(SDBS_QUERY("select * from " TABLE), NULL, first.text);
 }
 
 static bool reshard_once(const sdbs_matching_totals *so_far, void *data)
@@ -462,10 +500,12 @@ int main(void)
         CASE(a_condition_is_only_a_condition),
         CASE(an_argument_stays_text),
         CASE(the_second_test_of_an_item_is_of_that_item_alone),
+        CASE(a_long_list_is_divided),
         CASE(a_write_whose_reply_is_lost_counts_once),
         CASE(settling_keeps_a_late_batch_from_a_later_write),
         CASE(both_forms_finish_on_a_bad_day),
         CASE(a_dead_domain_stops_it_and_a_second_call_does_the_rest),
+        CASE(an_index_is_kept_and_serves_the_condition),
         CASE(it_goes_on_across_a_migration),
         CASE(rivals_delete_each_item_once),
     };
