@@ -4,6 +4,7 @@
 # Prints a command's flags, and then the global ones. One that takes a value ends in "=".
 _sdbshard_flags() {
     local shape="--own-ids --random-ids --locations= --capacity= --lease-ms= --margin-ms="
+    local where="--where= --arg= --yes --recheck --guard= --print-ids --dry-run"
 
     case $1 in
     create) echo "$shape --domains= --requests-per-hour= --writes-per-second= --hash --hash-by=
@@ -12,9 +13,11 @@ _sdbshard_flags() {
     recover) echo "$shape --active= --next-number= --hash --hash-by= --from= --ignore= --allow-gaps
                    --dry-run" ;;
     insert) echo "--id=" ;;
-    put) echo "--add --if= --if-absent=" ;;
-    delete) echo "--if= --if-absent=" ;;
-    select) echo "--page-size= --cursor=" ;;
+    put) echo "$where --add --if= --if-absent= --if-exists" ;;
+    delete) echo "$where --if= --if-absent=" ;;
+    increment) echo "--if-exists --encoded" ;;
+    index) echo "--drop --domains= --dry-run" ;;
+    select | explain) echo "--page-size= --cursor= --single-valued" ;;
     import) echo "--print-ids --id-column= --keep-ids --format= --encoding= --skip-lines=
                   --delimiter= --no-quotes --ragged --number-columns" ;;
     export) echo "--format=" ;;
@@ -29,7 +32,7 @@ _sdbshard_flags() {
     drop) echo "--yes --keep-domains" ;;
     esac
     echo "--endpoint= --region= --profile= --catalog= --timeout-ms= --no-hedging" \
-        "--json --text --help --version"
+        "--stats --json --text --help --version"
 }
 
 # Prints the usual values of a command's flag.
@@ -43,9 +46,9 @@ _sdbshard_values() {
 }
 
 _sdbshard() {
-    local commands="create insert get put delete decode locate select import export backup restore
-                    status tables grow rotate split reshard merge move maintain verify check
-                    set adopt recover drop"
+    local commands="create insert get put delete increment decode locate select explain index
+                    import export backup restore status tables grow rotate split reshard merge
+                    move maintain verify check set adopt recover drop"
     local current=${COMP_WORDS[COMP_CWORD]} command="" awaiting="" choices="" operands=0 word
 
     # Bash cuts words at "=" and ":", so those and what follows them are no words of their own.

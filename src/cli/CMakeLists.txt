@@ -12,19 +12,25 @@ add_executable(sdbshard_cli
   main.c
   report.c
   specs.c
+  stats.c
   str.c
   tempfile.c
+  commands/census_progress.c
   commands/cmd_adopt.c
   commands/cmd_backup.c
   commands/cmd_check.c
+  commands/cmd_explain.c
   commands/cmd_import.c
+  commands/cmd_index.c
   commands/cmd_item.c
+  commands/cmd_matching.c
   commands/cmd_reshape.c
   commands/cmd_select.c
   commands/cmd_status.c
   commands/cmd_table.c
   commands/cmd_upkeep.c
   commands/migration_progress.c
+  commands/pairs.c
   commands/table_flags.c
   import/byte_source.c
   import/csv_reader.c
@@ -32,6 +38,7 @@ add_executable(sdbshard_cli
   import/jsonl_reader.c
   import/reject_file.c
   import/row_results.c
+  output/duplicates.c
   output/item_printer.c
   output/output.c
   output/planned_domains.c)

@@ -52,6 +52,19 @@ bool args_format(file_format *out, invocation *cli)
     return true;
 }
 
+const command_spec *args_form(const invocation *cli)
+{
+    return cli->flags[FLAG_WHERE].given ? cli->command->with_where : cli->command;
+}
+
+sdbs_query args_query(const invocation *cli)
+{
+    return *SDBS_QUERY(cli->operands[0], cli->operands + 1, cli->operand_count - 1,
+                       .resume = cli->flags[FLAG_CURSOR].text,
+                       .page_size = (size_t)cli->flags[FLAG_PAGE_SIZE].number,
+                       .single_valued = cli->flags[FLAG_SINGLE_VALUED].given);
+}
+
 /* The global flag, or one of `set` or with no set any, that a word such as "--name=value" spells.
  */
 static flag_id find_flag(const char *word, const flag_set *set)
@@ -87,7 +100,9 @@ static bool set_flag(invocation *cli, flag_id id, const char *text)
     char spelling[32];
 
     snprintf(spelling, sizeof(spelling), "--%s", flag->name);
-    if (value->given && text)
+    if (id == FLAG_ARG)
+        cli->arguments[cli->argument_count++] = text;
+    else if (value->given && text)
         return usage_error(cli, "%s is given twice", spelling);
     *value = (flag_value){.given = true, .text = text};
     return !text || flag->max == 0 ||
@@ -110,7 +125,7 @@ static bool parse_flag(invocation *cli, char *const *argv, int *at)
                       : set_flag(cli, id, NULL);
 
     const char *value = equals ? equals + 1 : argv[++*at]; /* argv ends with NULL */
-    if (!value || *value == '\0')
+    if (!value || (*value == '\0' && id != FLAG_ARG))
         return usage_error(cli, "--%s needs a value: %s", flag->name, flag->value_name);
     return set_flag(cli, id, value);
 }
@@ -146,9 +161,18 @@ static bool check_exclusions(invocation *cli)
     return true;
 }
 
+static bool check_where(invocation *cli)
+{
+    for (flag_id id = 0; id < FLAG_COUNT; id++) {
+        if (cli->flags[id].given && flag_specs[id].needs_where && !cli->flags[FLAG_WHERE].given)
+            return usage_error(cli, "--%s goes with --where", flag_specs[id].name);
+    }
+    return true;
+}
+
 static bool check_operands(invocation *cli)
 {
-    const command_spec *command = cli->command;
+    const command_spec *command = args_form(cli);
 
     if (!command)
         return usage_error(cli, "no command is given");
@@ -159,13 +183,20 @@ static bool check_operands(invocation *cli)
     return true;
 }
 
+/* A dash alone is an operand, and so is a negative number. */
+static bool looks_like_flag(const char *word)
+{
+    return word[0] == '-' && word[1 + strspn(word + 1, "0123456789")] != '\0';
+}
+
 bool args_parse(invocation *cli, int argc, char **argv)
 {
     bool flags_ended = false;
 
     cli->operands = allocate((size_t)argc * sizeof(*cli->operands));
+    cli->arguments = allocate((size_t)argc * sizeof(*cli->arguments));
     for (int at = 1; at < argc; at++) {
-        bool is_flag = !flags_ended && argv[at][0] == '-' && argv[at][1] != '\0';
+        bool is_flag = !flags_ended && looks_like_flag(argv[at]);
 
         if (is_flag && strcmp(argv[at], "--") == 0)
             flags_ended = true;
@@ -175,5 +206,5 @@ bool args_parse(invocation *cli, int argc, char **argv)
     cli->as_json =
         cli->flags[FLAG_JSON].given || !(cli->flags[FLAG_TEXT].given || is_terminal(STDOUT_FILENO));
     return cli->flags[FLAG_HELP].given || cli->flags[FLAG_VERSION].given ||
-           (check_operands(cli) && check_exclusions(cli));
+           (check_where(cli) && check_operands(cli) && check_exclusions(cli));
 }

@@ -13,6 +13,7 @@ typedef enum flag_id {
     FLAG_CATALOG,
     FLAG_TIMEOUT_MS,
     FLAG_NO_HEDGING,
+    FLAG_STATS,
     FLAG_JSON,
     FLAG_TEXT,
     FLAG_HELP,
@@ -34,8 +35,20 @@ typedef enum flag_id {
     FLAG_ADD,
     FLAG_IF,
     FLAG_IF_ABSENT,
+    FLAG_IF_EXISTS,
+    FLAG_ENCODED,
+    FLAG_WHERE,
+    FLAG_ARG,
+    FLAG_WHERE_YES,
+    FLAG_RECHECK,
+    FLAG_GUARD,
+    FLAG_WHERE_PRINT_IDS,
+    FLAG_WHERE_DRY_RUN,
+    FLAG_DROP,
+    FLAG_INDEX_DOMAINS,
     FLAG_PAGE_SIZE,
     FLAG_CURSOR,
+    FLAG_SINGLE_VALUED,
     FLAG_PRINT_IDS,
     FLAG_ID_COLUMN,
     FLAG_KEEP_IDS,
@@ -88,6 +101,7 @@ typedef struct flag_spec {
     const char *help;
     uint64_t min, max; /* the range of a number; `max` is 0 for text */
     flag_set excludes;
+    bool needs_where;
 } flag_spec;
 
 typedef struct invocation invocation;
@@ -104,6 +118,7 @@ typedef struct command_spec {
     const char *summary;
     const char *details;
     const char *example;
+    const struct command_spec *with_where; /* what --where makes of it: only `run` and operands */
 } command_spec;
 
 extern const flag_spec flag_specs[FLAG_COUNT];
@@ -121,6 +136,8 @@ struct invocation {
     flag_value flags[FLAG_COUNT];
     const char **operands;
     size_t operand_count;
+    const char **arguments; /* of each --arg, the one flag that may be repeated */
+    size_t argument_count;
     bool as_json;   /* results are to be JSON lines rather than tables */
     bool bad_usage; /* the failure is a usage error */
 
@@ -134,10 +151,17 @@ command_fn cmd_split, cmd_reshard, cmd_merge, cmd_move;
 command_fn cmd_maintain, cmd_verify, cmd_check, cmd_set;
 command_fn cmd_create, cmd_adopt, cmd_recover, cmd_tables, cmd_rotate, cmd_grow, cmd_drop;
 command_fn cmd_insert, cmd_get, cmd_put, cmd_delete, cmd_decode, cmd_locate;
+command_fn cmd_increment, cmd_put_matching, cmd_delete_matching, cmd_index, cmd_explain;
 command_fn cmd_select, cmd_status, cmd_import, cmd_export, cmd_backup, cmd_restore;
 
 /* Redraws one line on a terminal, or else logs a line for each step. Stops after Ctrl-C. */
 sdbs_split_fn show_migration_progress;
+
+/* The same for a reading of every item. With no terminal it logs only waits and long readings. */
+sdbs_census_fn show_census_progress;
+
+/* Reports what the client, if there is one, has asked of the service. */
+void report_stats(const invocation *cli);
 
 typedef enum file_format {
     FORMAT_UNKNOWN,
@@ -148,6 +172,12 @@ typedef enum file_format {
 
 /* Fills in the command, flags and operands. With --help or --version there may be no command. */
 bool args_parse(invocation *cli, int argc, char **argv);
+
+/* The form of the command that the flags ask for. */
+const command_spec *args_form(const invocation *cli);
+
+/* The select that the operands and flags spell. */
+sdbs_query args_query(const invocation *cli);
 
 /* Reads a number for the flag or operand called `what`, or reports a usage error. */
 bool args_number(uint64_t *out, invocation *cli, const char *what, const char *text, uint64_t min,
@@ -168,5 +198,8 @@ void help_print(const command_spec *command);
  */
 bool open_client(invocation *cli);
 bool open_table(invocation *cli, const sdbs_table_options *options);
+
+/* The same for the table that a query names. It checks the query first. */
+bool open_table_of(invocation *cli, const sdbs_query *query);
 
 #endif

@@ -24,3 +24,11 @@ bool open_table(invocation *cli, const sdbs_table_options *options)
     cli->format = options && options->create ? 1 : sdbs_table_format(cli->table);
     return true;
 }
+
+bool open_table_of(invocation *cli, const sdbs_query *query)
+{
+    char name[SDBS_MAX_TABLE_NAME + 1];
+
+    return sdbs_query_table(name, query, &cli->error) == SDBS_OK && open_client(cli) &&
+           sdbs_table_open(&cli->table, cli->client, name, NULL, &cli->error) == SDBS_OK;
+}

@@ -30,7 +30,7 @@ static bool run(invocation *cli)
     else if (cli->flags[FLAG_VERSION].given)
         puts("sdbshard " SDBS_VERSION);
     else
-        return cli->command->run(cli);
+        return args_form(cli)->run(cli);
     return true;
 }
 
@@ -49,11 +49,14 @@ int main(int argc, char **argv)
                sdbs_table_format(cli.table));
     if (cli.error)
         report("%s", sdbs_error_message(cli.error));
+    if (cli.flags[FLAG_STATS].given && (cli.client || !cli.bad_usage))
+        report_stats(&cli);
 
     sdbs_error_free(cli.error);
     sdbs_table_close(cli.table);
     sdbs_client_close(cli.client);
     free(cli.operands);
+    free(cli.arguments);
     if (cli.bad_usage)
         return EXIT_USAGE;
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;

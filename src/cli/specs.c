@@ -11,6 +11,7 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_TIMEOUT_MS] = {"timeout-ms", "N", "deadline for each operation (default: 60000)", 1,
                          UINT32_MAX},
     [FLAG_NO_HEDGING] = {"no-hedging", NULL, "do not send a read again when its reply is late"},
+    [FLAG_STATS] = {"stats", NULL, "end with the requests, rows read and BoxUsage"},
     [FLAG_JSON] = {"json", NULL, "print JSON lines on a terminal too"},
     [FLAG_TEXT] = {"text", NULL, "print aligned tables in a pipe too", .excludes = {FLAG(JSON)}},
     [FLAG_HELP] = {"help", NULL, "show help"},
@@ -43,10 +44,32 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_IF] = {"if", "NAME=VALUE", "only if this is the one value of NAME",
                  .excludes = {FLAG(IF_ABSENT)}},
     [FLAG_IF_ABSENT] = {"if-absent", "NAME", "only if NAME has no value"},
+    [FLAG_IF_EXISTS] = {"if-exists", NULL, "fail if the item is absent, and do not create it",
+                        .excludes = {FLAG(IF), FLAG(IF_ABSENT)}},
+    [FLAG_ENCODED] = {"encoded", NULL, "keep the number in the fixed-width form that sorts"},
+
+    [FLAG_WHERE] = {"where", "CONDITION", "every item that matches this, in place of an ID",
+                    .excludes = {FLAG(IF), FLAG(IF_ABSENT), FLAG(IF_EXISTS)}},
+    [FLAG_ARG] = {"arg", "TEXT", "what the condition's next ? stands for", .needs_where = true},
+    [FLAG_WHERE_YES] = {"yes", NULL, "confirm it; without this the matches are only counted",
+                        .needs_where = true},
+    [FLAG_RECHECK] = {"recheck", NULL, "write an item only if it matches at that moment",
+                      .needs_where = true},
+    [FLAG_GUARD] = {"guard", "NAME", "recheck by this attribute, if several are tested",
+                    .needs_where = true},
+    [FLAG_WHERE_PRINT_IDS] = {"print-ids", NULL, "print the ID of each match that is written",
+                              .needs_where = true},
+    [FLAG_WHERE_DRY_RUN] = {"dry-run", NULL, "go through the matches, and change nothing",
+                            .needs_where = true},
+
+    [FLAG_DROP] = {"drop", NULL, "take the index away; no item changes"},
+    [FLAG_INDEX_DOMAINS] = {"domains", "N", "a power of two (default: a quarter of the table's)", 1,
+                            SDBS_MAX_TAGS, .excludes = {FLAG(DROP)}},
 
     [FLAG_PAGE_SIZE] = {"page-size", "N", "print only N items, and the cursor for the rest", 1,
                         UINT32_MAX},
     [FLAG_CURSOR] = {"cursor", "TEXT", "go on from a cursor of the same select"},
+    [FLAG_SINGLE_VALUED] = {"single-valued", NULL, "no item has two values of the sort attribute"},
 
     [FLAG_PRINT_IDS] = {"print-ids", NULL, "print each row's ID, in row order"},
     [FLAG_ID_COLUMN] = {"id-column", "NAME", "the numbers or IDs, for --own-ids or --hash"},
@@ -91,6 +114,16 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_CHECK_LOCATIONS] = {"locations", "A,B", "AWS profiles to check in turn; . is here"},
 };
 
+#define WHERE_FLAGS                                                                             \
+    FLAG(WHERE), FLAG(ARG), FLAG(WHERE_YES), FLAG(RECHECK), FLAG(GUARD), FLAG(WHERE_PRINT_IDS), \
+        FLAG(WHERE_DRY_RUN)
+
+static const command_spec put_where = {
+    "put", cmd_put_matching, "TABLE --where CONDITION [--arg TEXT]... --yes NAME=VALUE...", 2,
+    SIZE_MAX};
+static const command_spec delete_where = {"delete", cmd_delete_matching,
+                                          "TABLE --where CONDITION [--arg TEXT]... --yes", 1, 1};
+
 const command_spec command_specs[] = {
     {"create",
      cmd_create,
@@ -123,21 +156,38 @@ const command_spec command_specs[] = {
      "TABLE ID NAME=VALUE...",
      3,
      SIZE_MAX,
-     {FLAG(ADD), FLAG(IF), FLAG(IF_ABSENT)},
-     .summary = "Change an item",
-     .details = "It replaces the values of the given names, and leaves other names alone.",
-     .example = "put users 6D city=Paris version=2 --if version=1"},
+     {FLAG(ADD), FLAG(IF), FLAG(IF_ABSENT), FLAG(IF_EXISTS), WHERE_FLAGS},
+     .summary = "Change an item, or every item that matches",
+     .details = "It replaces the values of the given names, and leaves other names alone.\n"
+                "With --where, an item that is deleted meanwhile may come back, unless you\n"
+                "give --recheck, which takes a request for each item.",
+     .example = "put users 6D city=Paris version=2 --if version=1",
+     .with_where = &put_where},
 
     {"delete",
      cmd_delete,
      "TABLE ID [NAME[=VALUE]...]",
      2,
      SIZE_MAX,
-     {FLAG(IF), FLAG(IF_ABSENT)},
-     .summary = "Delete an item, or some of its values",
+     {FLAG(IF), FLAG(IF_ABSENT), WHERE_FLAGS},
+     .summary = "Delete an item, some of its values, or every item that matches",
      .details = "NAME deletes all the values of that name, and NAME=VALUE just one.\n"
-                "With neither, the whole item goes.",
-     .example = "delete users 6D language=fr"},
+                "With neither, the whole item goes.\n"
+                "With --where, an item that stops matching meanwhile may still go, unless you\n"
+                "give --recheck, which takes a request for each item.",
+     .example = "delete users 6D language=fr",
+     .with_where = &delete_where},
+
+    {"increment",
+     cmd_increment,
+     "TABLE ID NAME [BY]",
+     3,
+     4,
+     {FLAG(IF_EXISTS), FLAG(ENCODED)},
+     .summary = "Add to a number exactly once, and print the new value",
+     .details = "BY is 1 by default, and may be negative. An absent NAME counts as 0.\n"
+                "Do not put to an attribute while others increment it: the put can be lost.",
+     .example = "increment photos 6D views"},
 
     {"decode", cmd_decode, "ID", 1, 1, .summary = "Print the number and the tag or key of an ID",
      .details = "It works offline, with no endpoint or keys.", .example = "decode 6D"},
@@ -150,12 +200,34 @@ const command_spec command_specs[] = {
      "EXPRESSION [ARGUMENT...]",
      1,
      SIZE_MAX,
-     {FLAG(PAGE_SIZE), FLAG(CURSOR)},
+     {FLAG(PAGE_SIZE), FLAG(CURSOR), FLAG(SINGLE_VALUED)},
      .summary = "Query all the domains of a table as one",
      .details =
          "It takes SimpleDB's language, with the table after \"from\". \"limit\" is a total.\n"
          "Each ? stands for the next argument, which is text whatever it holds.",
      .example = "select \"select name from users where city = ? limit 10\" Paris"},
+
+    {"explain",
+     cmd_explain,
+     "EXPRESSION [ARGUMENT...]",
+     1,
+     SIZE_MAX,
+     {FLAG(PAGE_SIZE), FLAG(CURSOR), FLAG(SINGLE_VALUED)},
+     .summary = "Show which domains a select would ask what",
+     .details = "It also says whether an index would serve. It reads no item.",
+     .example = "explain \"select * from users where email = ?\" ada@example.com"},
+
+    {"index",
+     cmd_index,
+     "TABLE NAME",
+     2,
+     2,
+     {FLAG(DROP), FLAG(INDEX_DOMAINS), FLAG(DRY_RUN)},
+     .summary = "Make an attribute unique, and quick to look up",
+     .details =
+         "The table stays in use, and no item changes. If items share a value, it lists them\n"
+         "and fails: change them, and run it again. Release 0.1 cannot use the table.",
+     .example = "index users email"},
 
     {"import",
      cmd_import,
@@ -167,7 +239,8 @@ const command_spec command_specs[] = {
      .summary = "Store each row of a file as a new item",
      .details = "FILE is CSV or TSV with a header, or JSON Lines; \"-\" is standard input.\n"
                 "After a bad row, a failed write or Ctrl-C, it says which rows were stored,\n"
-                "and leaves the others in a file to import.",
+                "and leaves the others in a file to import. It goes on past a row that an index\n"
+                "refuses as a duplicate, which it reports and leaves there too.",
      .example = "import users users.csv --print-ids > ids.txt"},
 
     {"export",
@@ -195,7 +268,8 @@ const command_spec command_specs[] = {
                 "The name need not be that of the table that was saved.",
      .example = "restore users users.backup"},
 
-    {"status", cmd_status, "TABLE", 1, 1, .summary = "Show a table's domains and how full they are",
+    {"status", cmd_status, "TABLE", 1, 1,
+     .summary = "Show a table's domains and indexes, and how full they are",
      .details = "New items go to the active domains. Retired ones stay readable and writable.",
      .example = "status users"},
 
@@ -273,7 +347,7 @@ const command_spec command_specs[] = {
      1,
      1,
      {FLAG(REPAIR), FLAG(DRY_RUN)},
-     .summary = "Check that every item and domain is in its place",
+     .summary = "Check that every item, domain and index is in order",
      .details = "It reads every ID, and fails if a fault remains. Only --repair changes anything.",
      .example = "verify users"},
 
@@ -335,7 +409,7 @@ const command_spec command_specs[] = {
      1,
      1,
      {FLAG(YES), FLAG(KEEP_DOMAINS)},
-     .summary = "Delete a table and all its items",
+     .summary = "Delete a table, with all its items and indexes",
      .details = "It first waits for other clients' leases to end: 13 seconds, by default.\n"
                 "If it is cut short, run it again.",
      .example = "drop users --yes"},
@@ -367,7 +441,7 @@ static void print_overview(void)
          "Use many Amazon SimpleDB domains as one table.\n\n"
          "Commands:");
     for (const command_spec *command = command_specs; command->name; command++)
-        printf("  %-10s%s\n", command->name, command->summary);
+        printf("  %-11s%s\n", command->name, command->summary);
     print_flags("Global flags", NULL);
     puts("\nKeys come from AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN,\n"
          "or else from the AWS profile.\n"
@@ -381,8 +455,11 @@ void help_print(const command_spec *command)
         print_overview();
         return;
     }
-    printf("Usage: sdbshard %s%s%s [FLAG...]\n\n%s.\n%s\n", command->name,
-           *command->operands ? " " : "", command->operands, command->summary, command->details);
+    printf("Usage: sdbshard %s%s%s [FLAG...]\n", command->name, *command->operands ? " " : "",
+           command->operands);
+    if (command->with_where)
+        printf("   or: sdbshard %s %s\n", command->name, command->with_where->operands);
+    printf("\n%s.\n%s\n", command->summary, command->details);
     print_flags("Flags", &command->flags);
     print_flags("Global flags", NULL);
     printf("\nExample:\n  sdbshard %s\n", command->example);

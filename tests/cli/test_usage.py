@@ -7,9 +7,9 @@ import unittest
 
 from tool_case import SECRET, ToolCase
 
-COMMANDS = ("create insert get put delete decode locate select import export backup restore "
-            "status tables grow rotate split reshard merge move maintain verify check set adopt "
-            "recover drop").split()
+COMMANDS = ("create insert get put delete increment decode locate select explain index import "
+            "export backup restore status tables grow rotate split reshard merge move maintain "
+            "verify check set adopt recover drop").split()
 
 MISTAKES = {
     "": "no command is given",
@@ -40,6 +40,21 @@ MISTAKES = {
     "put t 1A a=1 --if a": '"a" is not NAME=VALUE',
     "delete t 1A --if-absent a=1": '--if-absent takes a name alone, not "a=1"',
     "put t 1A": "too few arguments: put takes TABLE ID NAME=VALUE...",
+    "put t 1A a=1 --if-exists --if a=1": "give --if-exists or --if, not both",
+    "put t --where a --yes": "too few arguments: put takes TABLE --where CONDITION",
+    "put t --where a --yes 1A a=1": '"1A" is not NAME=VALUE',
+    "put t --where a --yes a=1 --if a=2": "give --where or --if, not both",
+    "put t 1A a=1 --dry-run": "--dry-run goes with --where",
+    "delete t 1A --dry-run": "--dry-run goes with --where",
+    "delete t --yes": "--yes goes with --where",
+    "delete t 1A --arg x": "--arg goes with --where",
+    "delete t --where a --yes name": 'unexpected argument "name"',
+    "delete t --where '' --yes": "--where needs a value",
+    "delete t --where a --where b --yes": "--where is given twice",
+    "increment t 1A n 1.5": 'BY must be a whole number that fits 64 bits, not "1.5"',
+    "increment t 1A n 9223372036854775808": "BY must be",
+    "increment t 1A n -9223372036854775809": "BY must be",
+    "index t a --drop --domains 2": "give --domains or --drop, not both",
     "insert t name": '"name" is not NAME=VALUE',
     "insert t =1": '"=1" has no attribute name',
     "delete t 1A ''": '"" has no attribute name',

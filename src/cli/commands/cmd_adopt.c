@@ -2,39 +2,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #include "commands/table_flags.h"
 #include "output/output.h"
 #include "output/planned_domains.h"
-
-enum {
-    LOG_EVERY_S = 30
-};
-
-/* Redraws one line on a terminal, or else logs a wait, and now and then a long reading. */
-static bool show_progress(const sdbs_census_progress *progress, void *data)
-{
-    static time_t logged_at;
-    char line[128];
-
-    (void)data;
-    if (progress->seconds_left > 0)
-        snprintf(line, sizeof(line), "%s; %" PRIu64 ":%02" PRIu64 " left", progress->step,
-                 progress->seconds_left / 60, progress->seconds_left % 60);
-    else
-        snprintf(line, sizeof(line), "%s, %" PRIu64 " of %" PRIu64, progress->step,
-                 progress->items_done, progress->items_total);
-    if (is_terminal(STDERR_FILENO)) {
-        progress_line(line);
-    } else if (logged_at == 0 && progress->seconds_left == 0) {
-        logged_at = time(NULL);
-    } else if (time(NULL) - logged_at >= LOG_EVERY_S) {
-        report("%s", line);
-        logged_at = time(NULL);
-    }
-    return true;
-}
 
 static bool end(invocation *cli, sdbs_status status)
 {
@@ -52,10 +23,11 @@ static bool end(invocation *cli, sdbs_status status)
 static sdbs_status adopt_hashed(invocation *cli, const sdbs_table_options *settings)
 {
     name_list from = name_list_of(&cli->flags[FLAG_FROM]);
-    sdbs_status status = sdbs_table_adopt_hashed(
-        cli->client, cli->operands[0], from.names, from.count, settings,
-        SDBS_ADOPT_OPTIONS(.dry_run = cli->flags[FLAG_DRY_RUN].given, .on_progress = show_progress),
-        &cli->error);
+    sdbs_status status =
+        sdbs_table_adopt_hashed(cli->client, cli->operands[0], from.names, from.count, settings,
+                                SDBS_ADOPT_OPTIONS(.dry_run = cli->flags[FLAG_DRY_RUN].given,
+                                                   .on_progress = show_census_progress),
+                                &cli->error);
 
     name_list_free(&from);
     return status;
@@ -130,7 +102,7 @@ bool cmd_recover(invocation *cli)
                              .next_number = flags[FLAG_NEXT_NUMBER].number,
                              .allow_gaps = flags[FLAG_ALLOW_GAPS].given,
                              .dry_run = flags[FLAG_DRY_RUN].given, .on_plan = print_plan,
-                             .on_progress = show_progress, .data = cli),
+                             .on_progress = show_census_progress, .data = cli),
         &cli->error);
 
     name_list_free(&ignored);

@@ -4,6 +4,7 @@
 #include "cli.h"
 #include "import/byte_source.h"
 #include "interrupt.h"
+#include "output/duplicates.h"
 #include "output/output.h"
 
 static bool print_line(const char *line, size_t length, void *stream)
@@ -57,6 +58,7 @@ bool cmd_backup(invocation *cli)
 }
 
 typedef struct restorer {
+    bool as_json;
     source file;
     sdbs_backup_progress progress; /* the latest */
     sdbs_status last_failure;      /* of a write, which has been reported */
@@ -78,6 +80,8 @@ static bool show_restore_progress(const sdbs_backup_progress *progress, void *da
         interrupt_catch();
     else if (progress->step == SDBS_RESTORE_STORING)
         progress_count(done, "items restored", done, progress->items_total);
+    else if (progress->step == SDBS_RESTORE_INDEXING)
+        progress_count(done, "items indexed", done, progress->items_total);
     job->progress = *progress;
     return !interrupted();
 }
@@ -93,6 +97,13 @@ static void report_item_failure(const sdbs_restore_failure *failure, void *data)
         report("%s", sdbs_error_message(failure->error));
         job->last_failure = status;
     }
+}
+
+static void on_duplicate(const sdbs_duplicate *duplicate, void *data)
+{
+    const restorer *job = data;
+
+    print_duplicate(duplicate, job->as_json);
 }
 
 /* Reports why a restore failed, and which flag would help. */
@@ -112,7 +123,7 @@ static void explain_failure(const invocation *cli, const restorer *job, const sd
                cli->operands[0]);
     else if (status != SDBS_ERR_CANCELLED && job->last_failure == SDBS_OK)
         report("%s", sdbs_error_message(error));
-    if (step == SDBS_RESTORE_STORING && status != SDBS_ERR_BAD_ID)
+    if (step >= SDBS_RESTORE_STORING && status != SDBS_ERR_BAD_ID && status != SDBS_ERR_DUPLICATE)
         report("restored %s%" PRIu64 " of %" PRIu64 " items; before anything uses table %s, run "
                "this again with --resume",
                stored < job->progress.items_total ? "only " : "", stored, job->progress.items_total,
@@ -127,7 +138,8 @@ static bool restore(const invocation *cli, restorer *job)
                              .resume = cli->flags[FLAG_RESUME].given,
                              .on_progress = show_restore_progress,
                              .on_failure = report_item_failure, .data = job,
-                             .domain_count = (size_t)cli->flags[FLAG_NEW_DOMAINS].number);
+                             .domain_count = (size_t)cli->flags[FLAG_NEW_DOMAINS].number,
+                             .on_duplicate = on_duplicate);
     sdbs_error *error = NULL;
     uint64_t count;
     bool ok = sdbs_table_restore(&count, cli->client, cli->operands[0], read_backup, &job->file,
@@ -143,7 +155,7 @@ static bool restore(const invocation *cli, restorer *job)
 
 bool cmd_restore(invocation *cli)
 {
-    restorer job = {0};
+    restorer job = {cli->as_json};
     bool ok = source_open(&job.file, cli->operands[1], NULL) && open_client(cli) &&
               source_make_rewindable(&job.file) && restore(cli, &job);
 

@@ -154,12 +154,27 @@ static bool submit_row(importer *job, const file_row *row)
     return status == SDBS_OK || refuse_row(job, row, error);
 }
 
+/* A dump made without this release may hold an updated item's version, which no write takes. */
+static bool submit_without_version(importer *job, const file_row *row)
+{
+    file_row bare; /* not zeroed, since most of it goes unused */
+
+    bare.lines = row->lines;
+    bare.exported_id = row->exported_id;
+    bare.attr_count = 0;
+    for (size_t i = 0; i < row->attr_count; i++) {
+        if (!is_named(&row->attrs[i], SDBS_VERSION_ATTR))
+            bare.attrs[bare.attr_count++] = row->attrs[i];
+    }
+    return submit_row(job, &bare);
+}
+
 static bool on_row(const file_row *row, void *data)
 {
     importer *job = data;
 
     /* Ctrl-C may cut off a pipe's writer in mid-row, so check for it after the row is read. */
-    if (!should_continue(job) || !submit_row(job, row))
+    if (!should_continue(job) || !submit_without_version(job, row))
         return false;
 
     bool has_room = row_results_add(&job->results, row, &job->in);
@@ -206,9 +221,10 @@ static bool detect_format(importer *job)
 static bool finish_import(importer *job, bool read_everything)
 {
     const row_results *results = &job->results;
+    bool any_failed = results->last_failure < 0 || results->duplicates > 0;
     /* If nothing was stored, the input can be imported again, unless rows from a pipe failed. */
-    bool needs_rejects = results->stored > 0 || results->any_unsure ||
-                         (results->last_failure < 0 && !job->in.source.is_file);
+    bool needs_rejects =
+        results->stored > 0 || results->any_unsure || (any_failed && !job->in.source.is_file);
 
     row_results_close(&job->results, read_everything);
     if (needs_rejects && !read_everything) {
@@ -216,7 +232,7 @@ static bool finish_import(importer *job, bool read_everything)
         reject_unread(&job->rejects);
     }
     reject_files_close(&job->rejects, needs_rejects);
-    return read_everything && results->last_failure == SDBS_OK;
+    return read_everything && !any_failed;
 }
 
 static bool run_import(importer *job)

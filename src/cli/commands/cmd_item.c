@@ -1,13 +1,14 @@
-/* The commands for one item: insert, get, put, delete, decode and locate. */
+/* The commands for one item: insert, get, put, delete, increment, decode and locate. */
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
+#include "commands/pairs.h"
 #include "output/item_printer.h"
 #include "output/output.h"
+#include "str.h"
 
 /* What the command line asks to write. It borrows the arguments' text. */
 typedef struct change {
@@ -18,17 +19,6 @@ typedef struct change {
 } change;
 
 typedef bool change_fn(invocation *cli, const change *wanted);
-
-/* Splits NAME=VALUE. A bare NAME gets a NULL value. */
-static bool parse_pair(sdbs_attr *out, invocation *cli, const char *word, bool needs_value)
-{
-    const char *equals = strchr(word, '=');
-
-    *out = (sdbs_attr){word, strcspn(word, "="), equals ? equals + 1 : NULL, SDBS_NUL_TERMINATED};
-    if (out->name_length == 0)
-        return usage_error(cli, "\"%s\" has no attribute name", word);
-    return equals || !needs_value || usage_error(cli, "\"%s\" is not NAME=VALUE", word);
-}
 
 static bool parse_condition(change *wanted, invocation *cli)
 {
@@ -53,14 +43,13 @@ static bool run_change(invocation *cli, size_t first_pair, bool needs_values, ch
         /* Wait out any lost attempt, which could otherwise apply after the user's next command. */
         .options = {.size = sizeof(sdbs_call_options),
                     .mode = cli->flags[FLAG_ADD].given ? SDBS_PUT_ADD : SDBS_PUT_DEFAULT,
-                    .settle = true},
+                    .settle = true,
+                    .must_exist = cli->flags[FLAG_IF_EXISTS].given},
     };
-    bool ok = parse_condition(&wanted, cli);
+    bool ok = parse_condition(&wanted, cli) &&
+              parse_pairs(&wanted.attrs, cli, first_pair, needs_values) && open_table(cli, NULL) &&
+              apply(cli, &wanted);
 
-    wanted.attrs = allocate(wanted.attr_count * sizeof(*wanted.attrs));
-    for (size_t i = 0; ok && i < wanted.attr_count; i++)
-        ok = parse_pair(&wanted.attrs[i], cli, cli->operands[first_pair + i], needs_values);
-    ok = ok && open_table(cli, NULL) && apply(cli, &wanted);
     free(wanted.attrs);
     return ok;
 }
@@ -151,6 +140,38 @@ bool cmd_put(invocation *cli)
 bool cmd_delete(invocation *cli)
 {
     return run_change(cli, 2, false, delete_item);
+}
+
+static bool parse_amount(int64_t *out, invocation *cli, const char *text)
+{
+    bool is_negative = *text == '-';
+    const char *digits = text + (is_negative || *text == '+');
+    uint64_t size;
+
+    if (!str_to_number(&size, digits, strlen(digits)) || size > (uint64_t)INT64_MAX + is_negative)
+        return usage_error(cli, "BY must be a whole number that fits 64 bits, not \"%s\"", text);
+    *out = is_negative && size > 0 ? -(int64_t)(size - 1) - 1 : (int64_t)size;
+    return true;
+}
+
+bool cmd_increment(invocation *cli)
+{
+    const char *id = cli->operands[1];
+    const sdbs_call_options *options =
+        SDBS_CALL_OPTIONS(.settle = true, .must_exist = cli->flags[FLAG_IF_EXISTS].given,
+                          .encoded = cli->flags[FLAG_ENCODED].given);
+    int64_t amount = 1, sum;
+
+    if ((cli->operand_count > 3 && !parse_amount(&amount, cli, cli->operands[3])) ||
+        !open_table(cli, NULL))
+        return false;
+    if (sdbs_table_increment(&sum, cli->table, id, cli->operands[2], amount, options, &cli->error) <
+        0)
+        return write_failed(cli, id, false);
+
+    signal(SIGPIPE, SIG_IGN); /* or it would look as if the increment had failed */
+    printf("%" PRId64 "\n", sum);
+    return output_flush() || FAIL("the increment was applied, and made it %" PRId64, sum);
 }
 
 bool cmd_get(invocation *cli)

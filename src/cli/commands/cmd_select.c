@@ -47,18 +47,13 @@ static bool select_all(invocation *cli, const sdbs_query *query)
 
 bool cmd_select(invocation *cli)
 {
-    const sdbs_query *query =
-        SDBS_QUERY(cli->operands[0], cli->operands + 1, cli->operand_count - 1,
-                   .resume = cli->flags[FLAG_CURSOR].text,
-                   .page_size = (size_t)cli->flags[FLAG_PAGE_SIZE].number);
-    char table[SDBS_MAX_TABLE_NAME + 1];
+    const sdbs_query query = args_query(cli);
 
-    if (sdbs_query_table(table, query, &cli->error) < 0 || !open_client(cli) ||
-        sdbs_table_open(&cli->table, cli->client, table, NULL, &cli->error) < 0)
+    if (!open_table_of(cli, &query))
         return false;
-    if (sdbs_query_is_count(query))
-        return select_count(cli, query);
-    return query->page_size ? select_page(cli, query) : select_all(cli, query);
+    if (sdbs_query_is_count(&query))
+        return select_count(cli, &query);
+    return query.page_size ? select_page(cli, &query) : select_all(cli, &query);
 }
 
 bool cmd_export(invocation *cli)

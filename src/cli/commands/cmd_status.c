@@ -68,21 +68,43 @@ static json_t *throttling_to_json(const sdbs_throttling *report)
                      number_to_json(report->domain_count));
 }
 
+static json_t *domains_to_json(const sdbs_table_info *info)
+{
+    json_t *domains = json_array();
+
+    for (size_t i = 0; info && i < info->shard_count; i++)
+        json_array_append_new(domains, shard_to_json(info->shards[i], info->format));
+    return domains;
+}
+
+static json_t *indexes_to_json(const sdbs_table_info *info)
+{
+    json_t *indexes = json_array();
+
+    for (size_t i = 0; i < info->index_count; i++) {
+        const sdbs_index_info *index = info->indexes[i];
+        json_t *claims = index->claims ? number_to_json(add_up(index->claims).items) : json_null();
+
+        json_array_append_new(indexes,
+                              json_pack("{s:s, s:s, s:s, s:o, s:o}", "attribute", index->attribute,
+                                        "state", index->state, "table", index->table, "claims",
+                                        claims, "domains", domains_to_json(index->claims)));
+    }
+    return indexes;
+}
+
 /* A table that uses nothing newer has just the fields of release 0.1, which scripts compare. */
 static void print_json(const sdbs_table_info *info)
 {
     json_t *status = json_object();
     json_t *active = json_array();
-    json_t *domains = json_array();
     status_totals sum = add_up(info);
 
     for (size_t i = 0; i < sdbs_active_list_count(info->active); i++)
         json_array_append_new(active, json_string(sdbs_active_list_tag(info->active, i)));
-    for (size_t i = 0; i < info->shard_count; i++)
-        json_array_append_new(domains, shard_to_json(info->shards[i], info->format));
 
     json_object_set_new(status, "active", active);
-    json_object_set_new(status, "domains", domains);
+    json_object_set_new(status, "domains", domains_to_json(info));
     json_object_set_new(status, "split", info->split ? split_to_json(info->split) : json_null());
     json_object_set_new(status, "name", json_string(info->name));
     json_object_set_new(status, "kind", json_string(info->kind));
@@ -104,6 +126,10 @@ static void print_json(const sdbs_table_info *info)
         json_object_set_new(status, "auto_grow", number_to_json(info->auto_grow));
         json_object_set_new(status, "throttling", throttling_to_json(info->throttling));
     }
+    if (info->index_count > 0)
+        json_object_set_new(status, "indexes", indexes_to_json(info));
+    if (info->index_of)
+        json_object_set_new(status, "index_of", json_string(info->index_of));
     output_json(status);
 }
 
@@ -276,6 +302,43 @@ static void print_migration(const sdbs_split_info *split, unsigned format)
                split->destination, phase);
 }
 
+/* The fill of the fullest domain. */
+static double highest_fill(const sdbs_table_info *info)
+{
+    uint64_t most = 0;
+
+    for (size_t i = 0; i < info->shard_count; i++) {
+        if (info->shards[i]->bytes > most)
+            most = info->shards[i]->bytes;
+    }
+    return (double)most / (double)info->capacity;
+}
+
+static json_t *index_to_row(const sdbs_index_info *index)
+{
+    const sdbs_table_info *claims = index->claims;
+
+    if (!claims)
+        return json_pack("[s, s, s]", index->attribute, "missing", index->table);
+
+    status_totals sum = add_up(claims);
+    return json_pack("[s, s, s, o, o, o, o]", index->attribute, index->state, index->table,
+                     json_sprintf("%zu", claims->shard_count),
+                     json_sprintf("%s%" PRIu64, sum.unreachable > 0 ? "at least " : "", sum.items),
+                     readable_size(sum.bytes), json_sprintf("%.1f%%", 100 * highest_fill(claims)));
+}
+
+static void print_indexes(const sdbs_table_info *info)
+{
+    json_t *rows = json_pack("[[s, s, s, s, s, s, s]]", "INDEX", "STATE", "TABLE", "DOMAINS",
+                             "CLAIMS", "SIZE", "FULLEST");
+
+    for (size_t i = 0; i < info->index_count; i++)
+        json_array_append_new(rows, index_to_row(info->indexes[i]));
+    printf("\n");
+    output_table(rows, "lllrrrr");
+}
+
 static void print_text(const sdbs_table_info *info)
 {
     enum {
@@ -293,6 +356,8 @@ static void print_text(const sdbs_table_info *info)
         printf("Items may be missing; unless a restore is running, finish it with: "
                "sdbshard restore %s FILE --resume\n",
                info->name);
+    if (info->index_of)
+        printf("It holds the claims of an index of table %s\n", info->index_of);
     if (info->auto_grow > 0)
         print_growth(info);
     if (info->split)
@@ -305,6 +370,8 @@ static void print_text(const sdbs_table_info *info)
     output_table(rows, alignment);
     if (!by_leaves)
         print_tries(info);
+    if (info->index_count > 0)
+        print_indexes(info);
 }
 
 /* Returns whether every domain was measured. */
@@ -334,6 +401,10 @@ bool cmd_status(invocation *cli)
         print_text(info);
 
     bool is_whole = report_unreachable(info);
+    for (size_t i = 0; i < info->index_count; i++) {
+        if (info->indexes[i]->claims && !report_unreachable(info->indexes[i]->claims))
+            is_whole = false;
+    }
     sdbs_table_info_free(info);
     return is_whole;
 }

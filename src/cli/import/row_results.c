@@ -23,6 +23,7 @@ typedef struct pending_row {
     row_outcome outcome;
     line_range lines;
     char *id;
+    char *conflict; /* for a duplicate: which item holds which of its values */
     row_copy *copy; /* for the reject files, until the row is known to be stored */
 } pending_row;
 
@@ -88,6 +89,13 @@ void row_results_record(const sdbs_bulk_result *result, void *data)
         return;
     }
     row->outcome = sdbs_error_may_have_applied(result->error) ? ROW_MAYBE_STORED : ROW_NOT_STORED;
+    if (result->status == SDBS_ERR_DUPLICATE && row->outcome == ROW_NOT_STORED) {
+        const char *message = sdbs_error_message(result->error);
+
+        row->outcome = ROW_DUPLICATE;
+        row->conflict = duplicate(message, strlen(message));
+        return;
+    }
     if (result->status != self->last_failure)
         report("%s", sdbs_error_message(result->error));
     self->last_failure = result->status;
@@ -108,7 +116,7 @@ static range_text format_range(const char *noun, uint64_t first, uint64_t last)
     return range;
 }
 
-/* Rows that may have been stored are reported one by one instead, with their IDs. */
+/* Duplicates, and rows that may have been stored, are reported one by one instead. */
 static void report_run(const row_run *run)
 {
     if (run->outcome == ROW_STORED || run->outcome == ROW_NOT_STORED)
@@ -131,7 +139,12 @@ static void report_row(row_results *self, const pending_row *row)
 
     if (row->outcome == ROW_STORED)
         self->stored++;
-    if (row->outcome == ROW_NOT_STORED)
+    if (row->outcome == ROW_DUPLICATE) {
+        report("not stored: row %" PRIu64 " (%s): %s", number,
+               format_range("line", row->lines.first, row->lines.last).text, row->conflict);
+        self->duplicates++;
+    }
+    if (row->outcome == ROW_NOT_STORED || row->outcome == ROW_DUPLICATE)
         reject_unstored(self->rejects, row->copy->text, row->copy->length);
     if (row->outcome == ROW_MAYBE_STORED) {
         report("may have been stored: row %" PRIu64 " (%s) as %s", number,
@@ -152,6 +165,7 @@ void row_results_advance(row_results *self)
             break;
         report_row(self, row);
         free(row->id);
+        free(row->conflict);
         free(row->copy);
         *row = (pending_row){0};
     }
@@ -168,5 +182,10 @@ void row_results_close(row_results *self, bool read_everything)
         if (!read_everything)
             report("not stored: any row after line %" PRIu64, self->run.lines.last);
     }
+    if (self->duplicates > 0)
+        report("imported %" PRIu64 " row%s, and refused %" PRIu64 " duplicate%s, which need%s "
+               "another value",
+               self->stored, plural(self->stored), self->duplicates, plural(self->duplicates),
+               self->duplicates == 1 ? "s" : "");
     free(self->window);
 }

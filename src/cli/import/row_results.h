@@ -14,6 +14,7 @@ typedef enum row_outcome {
     ROW_PENDING,
     ROW_STORED,
     ROW_NOT_STORED,
+    ROW_DUPLICATE, /* not stored either, but that does not stop the import */
     ROW_MAYBE_STORED
 } row_outcome;
 
@@ -27,12 +28,13 @@ typedef struct row_run {
 typedef struct row_results {
     bool print_ids;
     reject_files *rejects;
-    sdbs_status last_failure; /* SDBS_OK if no write has failed */
+    sdbs_status last_failure; /* SDBS_OK if no write has failed, but for duplicates */
     uint64_t added;
     struct pending_row *window; /* a ring of the rows that are added, but not yet reported */
 
     /* Of the rows that have left the window. */
     uint64_t stored;
+    uint64_t duplicates;
     bool any_unsure;
     row_run run; /* the latest */
 } row_results;
