@@ -134,8 +134,7 @@ static size_t sort_targets(target *targets, size_t count)
 {
     size_t kept = 0;
 
-    if (count > 0)
-        qsort(targets, count, sizeof(*targets), compare_targets);
+    qsort(targets, count, sizeof(*targets), compare_targets);
     for (size_t i = 0; i < count; i++) {
         if (kept == 0 || compare_targets(&targets[kept - 1], &targets[i]) != 0)
             targets[kept++] = targets[i];
@@ -180,9 +179,11 @@ static sdbs__stream *add_stream(sdbs__selection *self)
 }
 
 /* False for lack of memory. */
-static bool open_streams(sdbs__selection *self, target *targets, size_t count)
+static bool open_streams(sdbs__selection *self, sdbs__buffer *chosen)
 {
-    count = sort_targets(targets, count);
+    target *targets = (target *)(void *)chosen->data;
+    size_t count = targets ? sort_targets(targets, chosen->length / sizeof(*targets)) : 0;
+
     if (!make_room(self, count))
         return false;
     for (size_t i = 0; i < count; i++) {
@@ -205,9 +206,7 @@ static sdbs_status choose_streams(sdbs__selection *self, sdbs_error *error)
 {
     const char *indexed = self->holders.attribute;
     choice chosen = {self, indexed ? indexed : sdbs_table_key(self->router.table)};
-    bool has_room =
-        find_targets(&chosen) && open_streams(self, (target *)(void *)chosen.targets.data,
-                                              chosen.targets.length / sizeof(target));
+    bool has_room = find_targets(&chosen) && open_streams(self, &chosen.targets);
 
     sdbs__buffer_dispose(&chosen.targets);
     /* Another client may have added a tag, and written to it, since this layout was read. */

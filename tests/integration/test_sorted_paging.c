@@ -27,7 +27,7 @@ static record records[MAX_ITEMS];
 static size_t record_count;
 static const record *wanted[MAX_ITEMS];
 static size_t wanted_count;
-static int direction;
+static bool is_descending;
 static char expression[256];
 
 static void create_hashed(size_t domains)
@@ -60,13 +60,18 @@ static void store(size_t count, size_t key_count, size_t most_values)
     sdbs_bulk_close(bulk);
 }
 
+static int compare_in_order(const char *a, const char *b)
+{
+    return is_descending ? strcmp(b, a) : strcmp(a, b);
+}
+
 static int by_key_and_id(const void *first, const void *second)
 {
     const record *a = *(const record *const *)first;
     const record *b = *(const record *const *)second;
-    int order = strcmp(a->key, b->key);
+    int order = compare_in_order(a->key, b->key);
 
-    return direction * (order ? order : strcmp(a->id, b->id));
+    return order ? order : compare_in_order(a->id, b->id);
 }
 
 /* The value that passes the condition need not be the one that sorts. */
@@ -75,7 +80,7 @@ static void ask_between(const char *output, const char *low, const char *high, b
     snprintf(expression, sizeof(expression),
              "select %s from " TABLE " where a >= '%s' and a < '%s' order by a%s", output, low,
              high, descending ? " desc" : "");
-    direction = descending ? -1 : 1;
+    is_descending = descending;
     wanted_count = 0;
     for (record *item = records; item < records + record_count; item++) {
         bool matches = false;
@@ -83,7 +88,7 @@ static void ask_between(const char *output, const char *low, const char *high, b
         item->key = item->values[0];
         for (size_t i = 0; i < item->value_count; i++) {
             matches |= strcmp(item->values[i], low) >= 0 && strcmp(item->values[i], high) < 0;
-            if (direction * strcmp(item->values[i], item->key) < 0)
+            if (compare_in_order(item->values[i], item->key) < 0)
                 item->key = item->values[i];
         }
         if (matches)
