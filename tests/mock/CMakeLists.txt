@@ -27,6 +27,13 @@ set_target_properties(mock_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BI
 add_test(NAME mock.example COMMAND mock_test)
 sdbs_set_test_properties(mock.example)
 
+add_executable(accounts_test ${PROJECT_SOURCE_DIR}/examples/accounts_test.c
+                             ${PROJECT_SOURCE_DIR}/examples/accounts.c)
+target_link_libraries(accounts_test PRIVATE sdbshard::sdbshard sdbshard_mock PkgConfig::CMOCKA)
+set_target_properties(accounts_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_test(NAME mock.accounts_example COMMAND accounts_test)
+sdbs_set_test_properties(mock.accounts_example)
+
 sdbs_mark_threaded(mock.control)
 
 sdbs_mark_costly(mock.select_model)
