@@ -42,9 +42,11 @@ target_link_libraries(sim_kernel PUBLIC ${SDBS_DEPENDENCIES} SQLite::SQLite3 Pkg
 add_library(sim_checker STATIC
   check/check.c
   check/history.c
+  check/indexes.c
   check/outcomes.c
   check/reads.c
   check/timeline.c
+  check/updates.c
   check/writes.c)
 target_link_libraries(sim_checker PUBLIC sim_kernel)
 
@@ -67,6 +69,7 @@ add_library(sim_program STATIC
   workload/campaign.c
   workload/commands.c
   workload/director.c
+  workload/indexes.c
   workload/intrusion.c
   workload/items.c
   workload/layouts.c
@@ -93,6 +96,8 @@ target_link_libraries(sim_story PUBLIC sim_checker PkgConfig::CMOCKA)
 sdbs_c_test(kernel sim_kernel)
 sdbs_c_test(write_checks sim_story)
 sdbs_c_test(read_checks sim_story)
+sdbs_c_test(update_checks sim_story)
+sdbs_c_test(index_checks sim_story)
 sdbs_python_test(program)
 sdbs_mark_costly(sim.program)
 

@@ -66,6 +66,7 @@ static bool parse_operands(sim_batch *batch, char **operands)
         if (strcmp(*operands, scenario->name) == 0) {
             batch->scenario_name = *operands++;
             batch->run = scenario->run;
+            batch->prints_totals = scenario->prints_totals;
             break;
         }
     }
@@ -86,7 +87,7 @@ static void clear_environment(void)
 
 int main(int argc, char **argv)
 {
-    sim_batch batch = {.run = sim_run_campaign, .first_seed = 1};
+    sim_batch batch = {.run = sim_run_campaign, .first_seed = 1, .prints_totals = true};
 
     clear_environment();
     if (!parse_options(&batch, argc, argv) || !parse_operands(&batch, argv + optind))

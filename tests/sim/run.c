@@ -134,7 +134,7 @@ static bool finish_job(tally *sum, job *jobs, const sim_batch *batch)
 
 static void print_tally(const tally *sum, const sim_batch *batch)
 {
-    if (!batch->scenario_name)
+    if (batch->prints_totals)
         sim_totals_print(&sum->totals);
     if (sum->seeds == 1)
         printf("seed %" PRIu64, batch->first_seed);

@@ -12,6 +12,7 @@ typedef struct sim_batch {
     uint64_t first_seed;
     uint64_t seed_count;
     size_t jobs;
+    bool prints_totals;
     bool traces;
     bool logs;
     bool keeps_going; /* after a failure */

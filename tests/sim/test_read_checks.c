@@ -122,7 +122,7 @@ static void a_finished_select_skips_nothing(void **state)
 {
     (void)state;
     put_three();
-    select_letters(SIM_BY_RANK, "cb", SDBS_ERR_STALE_CURSOR);
+    select_letters(SIM_BY_RANK, "cb", SDBS_ERR_TIMEOUT);
     assert_broken("");
     select_letters(SIM_BY_RANK, "cb", SDBS_DONE);
     assert_broken("skipped row");
@@ -136,11 +136,24 @@ static void an_unfinished_select_skips_nothing_that_it_has_passed(void **state)
     assert_broken("skipped row");
 }
 
-static void a_select_in_id_order_is_never_stale(void **state)
+static void ties_go_by_id_in_the_same_direction(void **state)
+{
+    (void)state;
+    put("a");
+    put("b");
+    select_letters(SIM_BY_RANK, "ab", SDBS_DONE);
+    select_letters(SIM_BY_RANK_DESCENDING, "ba", SDBS_DONE);
+    assert_broken("");
+    select_letters(SIM_BY_RANK_DESCENDING, "ab", SDBS_DONE);
+    assert_broken("row out of order");
+}
+
+static void a_select_is_never_stale(void **state)
 {
     (void)state;
     select_letters(SIM_BY_ID, "", SDBS_ERR_STALE_CURSOR);
-    assert_broken("needless failure");
+    select_letters(SIM_BY_RANK, "", SDBS_ERR_STALE_CURSOR);
+    assert_broken("needless failure, needless failure");
 }
 
 static void a_select_may_miss_an_item_that_was_away(void **state)
@@ -160,7 +173,7 @@ static void a_select_may_miss_an_item_that_was_away(void **state)
     assert_broken("skipped row");
 }
 
-static void only_an_item_that_was_put_anew_comes_again(void **state)
+static void not_even_an_item_that_was_put_anew_comes_again(void **state)
 {
     (void)state;
     put("a");
@@ -169,10 +182,9 @@ static void only_an_item_that_was_put_anew_comes_again(void **state)
     give_current(select, "a");
     delete_item("a");
     put("a");
-    give_current(select, "a");
     sim_op_end(select, SDBS_DONE, NULL);
     assert_broken("");
-    select_letters(SIM_BY_RANK, "aa", SDBS_DONE);
+    give_current(select, "a");
     assert_broken("repeated row");
 }
 
@@ -211,9 +223,10 @@ int main(void)
         STORY(a_select_keeps_its_order),
         STORY(a_finished_select_skips_nothing),
         STORY(an_unfinished_select_skips_nothing_that_it_has_passed),
-        STORY(a_select_in_id_order_is_never_stale),
+        STORY(ties_go_by_id_in_the_same_direction),
+        STORY(a_select_is_never_stale),
         STORY(a_select_may_miss_an_item_that_was_away),
-        STORY(only_an_item_that_was_put_anew_comes_again),
+        STORY(not_even_an_item_that_was_put_anew_comes_again),
         STORY(a_select_keeps_to_its_scope),
         STORY(a_count_lies_between_what_stayed_and_what_was_there),
     };

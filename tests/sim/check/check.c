@@ -4,8 +4,9 @@
 #include <stdio.h>
 
 static sim_check_fn *const checks[] = {
-    sim_check_outcomes, sim_check_answers, sim_check_effects, sim_check_numbers,
-    sim_check_rows,     sim_check_selects, sim_check_counts,
+    sim_check_outcomes,   sim_check_answers,  sim_check_effects,    sim_check_numbers,
+    sim_check_rows,       sim_check_selects,  sim_check_counts,     sim_check_updates,
+    sim_check_uniqueness, sim_check_look_ups, sim_check_duplicates,
 };
 
 void sim_check(sim_violations *found, const sim_history *history)

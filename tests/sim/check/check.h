@@ -31,5 +31,9 @@ sim_check_fn sim_check_numbers;  /* no two inserts share one */
 sim_check_fn sim_check_rows;     /* a read shows what the item held */
 sim_check_fn sim_check_selects;  /* nothing is skipped, repeated or out of order */
 sim_check_fn sim_check_counts;
+sim_check_fn sim_check_updates;    /* none is lost or doubled */
+sim_check_fn sim_check_uniqueness; /* no value of a ready index has two items */
+sim_check_fn sim_check_look_ups;   /* they find the item that has the value, and no other */
+sim_check_fn sim_check_duplicates; /* each that was reported was one */
 
 #endif

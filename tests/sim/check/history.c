@@ -15,6 +15,20 @@ sim_history *sim_history_new(void)
     return history;
 }
 
+bool sim_history_is_ready(const sim_history *history)
+{
+    return history->ready.count > 0 &&
+           history->ready.at[history->ready.count - 1].to == SIM_NO_MOMENT;
+}
+
+void sim_history_set_ready(sim_history *history, bool is_ready)
+{
+    if (is_ready && !sim_history_is_ready(history))
+        SIM_PUSH(history->ready, (sim_period){sim_moment_now(), SIM_NO_MOMENT});
+    else if (!is_ready && sim_history_is_ready(history))
+        history->ready.at[history->ready.count - 1].to = sim_moment_now();
+}
+
 sim_item *sim_history_item(sim_history *history, const char *id)
 {
     size_t hash = 0;
@@ -51,13 +65,21 @@ sim_token sim_op_value(const sim_op *op)
     return op->token;
 }
 
+sim_token sim_op_extra(const sim_op *op)
+{
+    return op->extra ? op->extra : sim_op_value(op);
+}
+
 const char *sim_op_describe(const sim_op *op)
 {
     const char *condition = op->conditional ? sim_format(" if #%" PRIu32, op->expected) : "";
     const char *repetition = op->repeats ? sim_format(" as #%" PRIu32, sim_op_value(op)) : "";
+    const char *extra = op->extra ? sim_format(" with +#%" PRIu32, op->extra) : "";
+    const char *amount = op->amount ? sim_format(" by %u", op->amount) : "";
 
-    return sim_format("%s #%" PRIu32 "%s%s%s%s%s%s%s%s", op->name, op->token,
-                      op->item ? " of " : "", op->item ? op->item->id : "", condition, repetition,
+    return sim_format("%s #%" PRIu32 "%s%s%s%s%s%s%s%s%s%s%s", op->name, op->token,
+                      op->item ? " of " : "", op->item ? op->item->id : "", extra, amount,
+                      op->must_exist ? " if it exists" : "", condition, repetition,
                       op->bulk_writer ? " in bulk" : "", op->is_in_batch ? " in a batch" : "",
                       op->settles ? " settling" : "", op->eventual ? " eventually" : "");
 }
@@ -81,8 +103,8 @@ sim_op *sim_op_begin(sim_history *history, sim_op asked)
     op->end = SIM_NO_MOMENT;
     if (op->repeats)
         op->repeats->repeated_by = op;
-    if (op->kind == SIM_DELETE_ITEM || op->kind == SIM_DELETE_EXTRA)
-        SIM_PUSH(op->item->deletes, op);
+    if (op->kind == SIM_DELETE_ITEM || op->kind == SIM_DELETE_EXTRA || op->kind == SIM_INCREMENT)
+        SIM_PUSH(op->item->unmarked, op);
     sim_trace(topic_of(op), op->thread->name, "%s begins", sim_op_describe(op));
     return op;
 }
@@ -94,6 +116,8 @@ void sim_op_end(sim_op *op, sdbs_status status, const sdbs_error *error)
     op->end = sim_moment_now();
     op->status = status;
     op->may_have_applied = sdbs_error_may_have_applied(error);
+    if (*sdbs_error_holder(error))
+        op->holder = sim_history_item(op->history, sdbs_error_holder(error));
     op->message = error ? sim_keep(sdbs_error_message(error)) : "";
     sim_trace(topic_of(op), op->thread->name, "%s ends: %s%s", sim_op_describe(op),
               sdbs_status_name(status), op->may_have_applied ? ", may have applied" : "");
@@ -108,34 +132,52 @@ sim_op *sim_op_with_token(sim_token token)
 
 static sim_state state_after(const sim_op *op, sim_state before)
 {
+    sim_state after = before;
+
     if (op->kind == SIM_DELETE_ITEM)
         return (sim_state){0};
     if (op->kind == SIM_DELETE_EXTRA)
-        return (sim_state){.value = before.value};
-
-    sim_token value = sim_op_value(op);
-    return (sim_state){.value = value, .extra = op->sets_extra ? value : before.extra};
+        after.extra = 0;
+    else if (op->kind != SIM_INCREMENT)
+        after.value = sim_op_value(op);
+    if (op->sets_extra)
+        after.extra = sim_op_extra(op);
+    after.counter += op->amount;
+    return after;
 }
 
-void sim_op_apply(sim_op *op, sim_item *item, const sim_attempt *attempt)
+sim_effect *sim_op_apply(sim_op *op, sim_item *item, const sim_attempt *attempt)
 {
     sim_state after = state_after(op, sim_item_state(item));
 
     if (op->kind == SIM_INSERT)
         item->rank = op->rank;
-    SIM_PUSH(item->effects, (sim_effect){sim_moment_now(), op, attempt, after});
+    SIM_PUSH(item->effects, (sim_effect){sim_moment_now(), op, attempt, after, after.counter});
     SIM_PUSH(op->written, item);
     sim_trace(SIM_OPERATION, op->thread->name, "%s #%" PRIu32 " applies: %s is now %s", op->name,
               op->token, item->id, sim_state_describe(after));
+    return &item->effects.at[item->effects.count - 1];
+}
+
+static sim_op *last_unmarked(const sim_item *item, bool is_increment, const sim_thread *thread,
+                             sim_moment before)
+{
+    for (size_t i = item->unmarked.count; i-- > 0;) {
+        sim_op *op = item->unmarked.at[i];
+
+        if ((op->kind == SIM_INCREMENT) == is_increment && op->thread == thread &&
+            op->start < before)
+            return op;
+    }
+    return NULL;
 }
 
 sim_op *sim_item_last_delete(const sim_item *item, const sim_thread *thread, sim_moment before)
 {
-    for (size_t i = item->deletes.count; i-- > 0;) {
-        sim_op *op = item->deletes.at[i];
+    return last_unmarked(item, false, thread, before);
+}
 
-        if (op->thread == thread && op->start < before)
-            return op;
-    }
-    return NULL;
+sim_op *sim_item_last_increment(const sim_item *item, const sim_thread *thread, sim_moment before)
+{
+    return last_unmarked(item, true, thread, before);
 }

@@ -8,6 +8,17 @@
      SIM_FAILURE(SDBS_ERR_TIMEOUT) | SIM_FAILURE(SDBS_ERR_BAD_REPLY) | \
      SIM_FAILURE(SDBS_ERR_SERVICE))
 
+static bool was_ready_throughout(const sim_op *op)
+{
+    for (size_t i = 0; i < op->history->ready.count; i++) {
+        const sim_period *ready = &op->history->ready.at[i];
+
+        if (ready->from < op->start && op->end < ready->to)
+            return true;
+    }
+    return false;
+}
+
 static sim_failures fair_failures(const sim_op *op)
 {
     const sim_history *history = op->history;
@@ -19,16 +30,20 @@ static sim_failures fair_failures(const sim_op *op)
         fair |= SIM_FAILURE(SDBS_ERR_NO_SUCH_TABLE);
     if (op->conditional)
         fair |= SIM_FAILURE(SDBS_ERR_CONDITION) | SIM_FAILURE(SDBS_ERR_UNCERTAIN);
+    if (op->is_update && op->start < history->healthy_from)
+        fair |= SIM_FAILURE(SDBS_ERR_UNCERTAIN);
     if (history->can_fill &&
-        (op->kind == SIM_INSERT || op->kind == SIM_PUT || op->kind == SIM_COMMAND))
+        (op->kind == SIM_INSERT || op->kind == SIM_PUT || op->is_update || op->kind == SIM_COMMAND))
         fair |= SIM_FAILURE(SDBS_ERR_DOMAIN_FULL);
     if (history->can_reach_quota && op->start < history->healthy_from &&
         (op->kind == SIM_INSERT || op->kind == SIM_COMMAND || op->kind == SIM_OPEN))
         fair |= SIM_FAILURE(SDBS_ERR_DOMAIN_QUOTA);
-    if (op->kind == SIM_GET)
+    if (op->kind == SIM_GET || op->kind == SIM_LOOK_UP || op->must_exist)
         fair |= SIM_FAILURE(SDBS_ERR_NOT_FOUND);
-    if (op->kind == SIM_SELECT && op->order != SIM_BY_ID)
-        fair |= SIM_FAILURE(SDBS_ERR_STALE_CURSOR);
+    if (op->kind == SIM_LOOK_UP && !was_ready_throughout(op))
+        fair |= SIM_FAILURE(SDBS_ERR_NO_SUCH_INDEX);
+    if (op->holder || op->duplicates.count > 0)
+        fair |= SIM_FAILURE(SDBS_ERR_DUPLICATE);
     return fair;
 }
 

@@ -1,6 +1,7 @@
 /*
  * Reads show what one consistent domain could have. A select is no snapshot there either: it may
- * miss an item that is absent at any time while it runs, and meet one again that was put anew.
+ * miss an item that is absent at any time while it runs. An item's rank never changes, so it comes
+ * once at most.
  */
 #include <inttypes.h>
 
@@ -38,16 +39,16 @@ static bool in_scope(const sim_item *item, sim_scope scope)
            (!scope.has_owner || item->rank % SIM_OWNERS == scope.owner);
 }
 
-/* Whether `a` must come before `b`. Ties may come in any order. */
+/* Whether `a` must come before `b`. Ties go by ID, in the same direction. */
 static bool precedes(const sim_item *a, const sim_item *b, sim_order order)
 {
     switch (order) {
     case SIM_BY_ID:
         return strcmp(a->id, b->id) < 0;
     case SIM_BY_RANK:
-        return a->rank < b->rank;
+        return a->rank != b->rank ? a->rank < b->rank : strcmp(a->id, b->id) < 0;
     case SIM_BY_RANK_DESCENDING:
-        return a->rank > b->rank;
+        return a->rank != b->rank ? a->rank > b->rank : strcmp(a->id, b->id) > 0;
     case SIM_UNORDERED:
         break;
     }
@@ -67,12 +68,11 @@ static void check_place_of_row(sim_violations *found, const sim_op *op, size_t i
 {
     const sim_row *row = &op->rows.at[index];
     const sim_item *item = row->item;
-    size_t most = op->order == SIM_BY_ID ? 1 : sim_item_lives(item, op->start, row->given_at);
 
     if (!in_scope(item, op->scope))
         sim_violate(found, "unasked row", item->id, row->given_at, "%s gave %s",
                     sim_op_describe(op), item->id);
-    else if (times_given(op, item, index + 1) > SDBS__MAX(most, 1))
+    else if (times_given(op, item, index + 1) > 1)
         sim_violate(found, "repeated row", item->id, row->given_at, "%s gave %s again",
                     sim_op_describe(op), item->id);
     else if (index > 0 && precedes(item, row[-1].item, op->order))

@@ -38,7 +38,7 @@ bool sim_item_held(const sim_item *item, sim_state state, sim_moment from, sim_m
     for (size_t i = effects_by(item, from), last = effects_by(item, to); i <= last; i++) {
         sim_state held = state_number(item, i);
 
-        if (held.value == state.value && held.extra == state.extra)
+        if (held.value == state.value && held.extra == state.extra && held.counter == state.counter)
             return true;
     }
     return false;
@@ -51,6 +51,19 @@ bool sim_item_differed(const sim_item *item, sim_token value, sim_moment from, s
             return true;
     }
     return false;
+}
+
+sim_share sim_item_had_extra(const sim_item *item, sim_token extra, sim_moment from, sim_moment to)
+{
+    size_t first = effects_by(item, from);
+    size_t last = effects_by(item, to);
+    size_t count = 0;
+
+    for (size_t i = first; i <= last; i++)
+        count += state_number(item, i).extra == extra;
+    if (count == 0)
+        return SIM_AT_NO_TIME;
+    return count > last - first ? SIM_THROUGHOUT : SIM_AT_TIMES;
 }
 
 bool sim_item_stayed(const sim_item *item, sim_moment from, sim_moment to)
@@ -74,7 +87,9 @@ size_t sim_item_lives(const sim_item *item, sim_moment from, sim_moment to)
 
 const char *sim_state_describe(sim_state state)
 {
+    const char *text = state.value ? sim_format("#%" PRIu32, state.value) : "absent";
+
     if (state.extra)
-        return sim_format("#%" PRIu32 "+#%" PRIu32, state.value, state.extra);
-    return state.value ? sim_format("#%" PRIu32, state.value) : "absent";
+        text = sim_format("%s+#%" PRIu32, text, state.extra);
+    return state.counter ? sim_format("%s at %" PRIu64, text, state.counter) : text;
 }

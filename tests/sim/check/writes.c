@@ -96,7 +96,8 @@ void sim_check_answers(sim_violations *found, const sim_history *history)
 /* A deadline or a cancellation cuts the wait short, and the error says so. */
 static bool has_settled(const sim_op *op)
 {
-    return op->settles && op->status != SDBS_ERR_TIMEOUT && op->status != SDBS_ERR_CANCELLED;
+    return op->settles && op->status != SDBS_ERR_TIMEOUT && op->status != SDBS_ERR_CANCELLED &&
+           !(op->is_update && op->status == SDBS_ERR_UNCERTAIN);
 }
 
 /* A batch that a write has left was signed by then, so its fence ends no later than any other. */

@@ -127,6 +127,7 @@ sdbs__transfer *sdbs__http_prepare(sdbs__http *http, const sdbs__http_target *ta
     call *self = call_at(http->idle.previous);
     self->connection.target = target;
     self->transfer.reply_cap = NULL;
+    self->transfer.forbids_resend = false;
     return &self->transfer;
 }
 
@@ -247,7 +248,8 @@ static void read_answer(call *self)
 {
     if (self->exchange->reply.http_status != 0) {
         read_reply(self);
-    } else if (self->reuses_connection && self->transfer.sends <= MAX_RESENDS) {
+    } else if (self->reuses_connection && !self->transfer.forbids_resend &&
+               self->transfer.sends <= MAX_RESENDS) {
         send_request(self);
     } else if (self->exchange->refused) {
         self->transfer.sends--;

@@ -227,6 +227,8 @@ const sim_scenario sim_scenarios[] = {
     {"split", split, "a domain of 2,000 items is split under 100 writers"},
     {"adoption", sim_scenario_adoption, "a plain domain is adopted and resharded under writers"},
     {"combining", sim_run_combining_campaign, "a random run in which most writes come in bursts"},
+    {"updates", sim_run_update_campaign, "a random run of exact updates to a few items", true},
+    {"indexes", sim_run_index_campaign, "the same, with a unique index on a few values", true},
     {"catalog-outage", catalog_outage, "the healthy fleet, while the catalog fails for 90 s"},
     {"long-lease", long_lease, "that fleet with a 10-minute lease, while the catalog fails"},
     {"long-lease-split", long_lease_split, "a domain is split under writers who have that lease"},

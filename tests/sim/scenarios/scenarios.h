@@ -2,10 +2,13 @@
 #ifndef SIM_SCENARIOS_H
 #define SIM_SCENARIOS_H
 
+#include <stdbool.h>
+
 typedef struct sim_scenario {
     const char *name;
     void (*run)(void);
     const char *summary;
+    bool prints_totals;
 } sim_scenario;
 
 /* The last has a NULL name. */

@@ -25,6 +25,14 @@ sim_activity_fn sim_walk_cursor;
 sim_activity_fn sim_walk_pages;
 sim_activity_fn sim_count;
 
+/* indexes.c. Making the index deletes the extras that it lists as duplicates, and tries again. */
+sim_activity_fn sim_make_index;
+sim_activity_fn sim_drop_index;
+sim_activity_fn sim_migrate_index;
+sim_activity_fn sim_look_up;
+sim_activity_fn sim_look_up_all;
+sim_activity_fn sim_select_by_extra;
+
 /* commands.c. Each records its call with the first, which takes the failures that rivals cause. */
 sim_op *sim_command_begin(const sim_actor *actor, const char *name, sim_failures excuses);
 sim_activity_fn sim_create;

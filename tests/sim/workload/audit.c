@@ -84,7 +84,7 @@ void sim_read_plain_domain(sim_op *read, const sim_domain *domain)
                           SDBS_CALL_OPTIONS(.consistency = SDBS_READ_CONSISTENT), NULL);
 
     while (status == SDBS_OK && (status = sdbs_cursor_next(&item, cursor, NULL)) == SDBS_OK)
-        sim_note_row(read, sdbs_item_name(item), item, read->start);
+        sim_note_stored_item(read, item);
     if (status < 0)
         sim_panic("the audit cannot read %s: %s", domain->name, sdbs_status_name(status));
     sdbs_cursor_close(cursor);
@@ -150,6 +150,14 @@ static void audit_domain(sim_op *select, const sdbs_table_info *info, const sim_
                     sim_location_name(domain->location), domain->creation->sender->name, count);
 }
 
+/* Look-ups show whether it holds what it should. */
+static bool is_of_the_index(const sim_domain *domain)
+{
+    const char *table = sim_layout_index_table(sim_layout_now());
+
+    return table && strstr(domain->name, sim_format("%s_", table)) == domain->name;
+}
+
 static void audit_layout(const sdbs_table_info *info)
 {
     if (info->split)
@@ -187,7 +195,8 @@ void sim_audit(const sim_actor *actor)
 
         if (strcmp(domain->name, SIM_FOREIGN) == 0)
             lacks_foreign_domain = false;
-        else if (strcmp(domain->name, SIM_CATALOG) != 0 && !domain->is_released)
+        else if (strcmp(domain->name, SIM_CATALOG) != 0 && !domain->is_released &&
+                 !is_of_the_index(domain))
             audit_domain(select, info, domain);
     }
     if (lacks_foreign_domain)

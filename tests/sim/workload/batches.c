@@ -28,6 +28,7 @@ static void on_loop_result(sdbs_result *result, void *data)
     sim_op *op = self->op;
 
     sim_note_id(op, self->table, result->id, result->status);
+    op->count = (uint64_t)result->sum;
     if (op->kind == SIM_GET && (result->status == SDBS_OK || result->status == SDBS_ERR_NOT_FOUND))
         sim_note_row(op, op->item->id, result->item, op->start);
     sim_call_end(op, result->status, result->error);

@@ -7,7 +7,7 @@ enum {
     MAX_IDS = 30 /* more than one request takes */
 };
 
-static sdbs_status call_write(sdbs_id *id, const sdbs_op *op, sdbs_error **err)
+static sdbs_status call_write(sdbs_id *id, int64_t *sum, const sdbs_op *op, sdbs_error **err)
 {
     switch (op->kind) {
     case SDBS_OP_TABLE_INSERT:
@@ -17,6 +17,12 @@ static sdbs_status call_write(sdbs_id *id, const sdbs_op *op, sdbs_error **err)
                                           op->options, err);
     case SDBS_OP_TABLE_PUT:
         return sdbs_table_put(op->table, op->item, op->attrs, op->attr_count, op->options, err);
+    case SDBS_OP_TABLE_UPDATE:
+        return sdbs_table_update(op->table, op->item, op->update, op->update_data, op->options,
+                                 err);
+    case SDBS_OP_TABLE_INCREMENT:
+        return sdbs_table_increment(sum, op->table, op->item, op->attr_name, op->amount,
+                                    op->options, err);
     case SDBS_OP_TABLE_DELETE_ATTRS:
         return sdbs_table_delete_attrs(op->table, op->item, op->attrs, op->attr_count, op->options,
                                        err);
@@ -32,10 +38,12 @@ static sdbs_status call_write(sdbs_id *id, const sdbs_op *op, sdbs_error **err)
 sdbs_status sim_call_write(sim_op *op, const sim_actor *actor)
 {
     sdbs_id id = {0};
+    int64_t sum = 0;
     sdbs_error *err = NULL;
-    sdbs_status status = call_write(&id, sim_op_arguments(op, actor), &err);
+    sdbs_status status = call_write(&id, &sum, sim_op_arguments(op, actor), &err);
 
     sim_note_id(op, actor->table, &id, status);
+    op->count = (uint64_t)sum;
     return sim_op_return(op, status, &err);
 }
 
@@ -66,7 +74,7 @@ void sim_write_batch(const sim_actor *actor)
     sdbs_error *err = NULL;
 
     if (batch)
-        sim_op_return(batch, call_write(NULL, arguments, &err), &err);
+        sim_op_return(batch, call_write(NULL, NULL, arguments, &err), &err);
 }
 
 void sim_get(const sim_actor *actor)

@@ -18,6 +18,21 @@ static const sim_activity work[] = {
 };
 static const sim_activity bursting[] = {
     {sim_write_in_a_burst, 2}, {sim_write_in_bulk, 1}, {sim_get, 1}};
+/* A count would see an item that holds only a version. */
+static const sim_activity updating[] = {
+    {sim_write, 40},        {sim_run_loop, 5}, {sim_get, 5},
+    {sim_write_in_bulk, 1}, {sim_get_many, 1}, {sim_walk_cursor, 1},
+};
+static const sim_activity claiming[] = {
+    {sim_write, 40},      {sim_look_up, 10},      {sim_select_by_extra, 3},  {sim_run_loop, 4},
+    {sim_write_batch, 4}, {sim_write_in_bulk, 2}, {sim_write_in_a_burst, 1}, {sim_get, 2},
+};
+static const sim_activity indexing[] = {
+    {sim_make_index, 12},
+    {sim_drop_index, 2},
+    {sim_maintain, 2},
+    {sim_verify, 1},
+};
 static const sim_activity splitting[] = {{sim_split, 30}, {sim_maintain, 2}};
 static const sim_activity reshaping[] = {
     {sim_move, 5}, {sim_split, 5}, {sim_reshard, 16}, {sim_merge, 20}, {sim_maintain_and_merge, 4},
@@ -39,6 +54,7 @@ typedef struct cast {
     size_t worker_count;
     size_t most_threads;
     size_t meddler_count;
+    SIM_ARRAY(sim_role *) others; /* one process each */
 } cast;
 
 /* Each run leaves some activities out and favours others, as the nemesis does with faults. */
@@ -96,11 +112,14 @@ static sim_table *live_one_life(const cast *players, int64_t publish_times)
         sim_run_command(sim_set_lease, table);
     for (size_t i = 0; i < players->worker_count; i++)
         sim_actor_start(&players->worker, table, 1 + sim_below(players->most_threads));
-    sim_stock_client_start(table);
+    if (world.plan.hot_items == 0)
+        sim_stock_client_start(table);
     sim_sleep(sim_between(0, 2 * publish_time));
     sim_actor_start(&players->migrator, table, 1);
     for (size_t i = 0; i < players->meddler_count; i++)
         sim_actor_start(&players->meddler, table, 1);
+    for (size_t i = 0; i < players->others.count; i++)
+        sim_actor_start(players->others.at[i], table, 1);
     sim_sleep(publish_time * publish_times);
     return table;
 }
@@ -145,5 +164,72 @@ void sim_run_combining_campaign(void)
     sim_nemesis_start();
     live_one_life(players, 40);
     sim_calm_down();
+    sim_conclude();
+}
+
+static void add_operator(cast *players, sim_role role, sim_time think_time)
+{
+    sim_role *added = SIM_NEW(sim_role);
+
+    *added = role;
+    added->think_time = think_time;
+    added->is_operator = true;
+    SIM_PUSH(players->others, added);
+}
+
+static void draw_contenders(cast *out, sim_role worker)
+{
+    sim_time publish_time = sim_publish_time(&world.plan);
+
+    draw_cast(out);
+    out->worker = reweigh(worker);
+    out->worker.think_time = sim_scale_between(publish_time / 16, publish_time / 2);
+    out->worker_count = (size_t)sim_between(3, 6);
+    out->most_threads = 2;
+    out->migrator.think_time = publish_time;
+    add_operator(out, *sim_role_new("janitor", sim_make_room_in_a_domain), publish_time / 2);
+    sim_trace(SIM_PLAN, "load", "instead, %zu workers whose threads pause for %" PRId64 " ms",
+              out->worker_count, out->worker.think_time / SIM_MS(1));
+}
+
+static sim_table *contend(const cast *players)
+{
+    sim_nemesis_start();
+    if (sim_percent(10))
+        sim_drop_table(live_one_life(players, sim_between(0, 12)));
+
+    sim_table *table = live_one_life(players, 30);
+    if (sim_percent(50))
+        sim_kill_operators();
+    sim_calm_down();
+    return table;
+}
+
+void sim_run_update_campaign(void)
+{
+    const sim_plan plan = sim_plan_draw_for_updates();
+    cast *players = SIM_NEW(cast);
+
+    sim_world_start(&plan);
+    draw_contenders(players, (sim_role){"worker", SIM_ACTIVITIES(updating)});
+    contend(players);
+    sim_conclude();
+}
+
+void sim_run_index_campaign(void)
+{
+    const sim_plan plan = sim_plan_draw_for_indexes();
+    sim_time publish_time = sim_publish_time(&plan);
+    cast *players = SIM_NEW(cast);
+
+    sim_world_start(&plan);
+    draw_contenders(players, (sim_role){"worker", SIM_ACTIVITIES(claiming)});
+    for (int64_t left = sim_between(1, 2); left > 0; left--)
+        add_operator(players, reweigh((sim_role){"indexer", SIM_ACTIVITIES(indexing)}),
+                     publish_time);
+    add_operator(players, *sim_role_new("mover", sim_migrate_index), 4 * publish_time);
+
+    sim_table *table = contend(players);
+    sim_run_command(sim_look_up_all, table);
     sim_conclude();
 }

@@ -7,4 +7,8 @@ void sim_run_campaign(void);
 /* The same world, but most writes come in bursts that a write limit makes their clients combine. */
 void sim_run_combining_campaign(void);
 
+/* The same world, in which writers race to update a few items, or for a few values of an index. */
+void sim_run_update_campaign(void);
+void sim_run_index_campaign(void);
+
 #endif

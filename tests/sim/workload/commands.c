@@ -92,7 +92,7 @@ void sim_abort_split(const sim_actor *actor)
     sim_op_return(op, status, &err);
 }
 
-/* A domain may be left over for a while, so only the audit looks for those. */
+/* A domain may be left over for a while, so only the audit looks for those. Builders are killed. */
 static void on_finding(const sdbs_finding *finding, void *data)
 {
     const sim_op *op = data;
@@ -100,7 +100,8 @@ static void on_finding(const sdbs_finding *finding, void *data)
     sim_trace(SIM_ADMIN, op->thread->name, "%s finds %s: %s", sim_op_describe(op), finding->domain,
               sdbs_finding_name(finding->kind));
     if (finding->kind >= SDBS_FINDING_MISSING && finding->kind != SDBS_FINDING_LEFT_OVER &&
-        op->history->drop_began_at == SIM_NO_MOMENT && !world.is_catalog_old)
+        finding->kind != SDBS_FINDING_BUILDING && op->history->drop_began_at == SIM_NO_MOMENT &&
+        !world.is_catalog_old)
         sim_violate(&world.violations, "fault found by verify", sim_keep(finding->domain),
                     sim_moment_now(), "%s", finding->message);
 }

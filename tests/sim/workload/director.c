@@ -93,6 +93,37 @@ void sim_calm_down(void)
         wait_for(world.actors.at[i], healthy_from + SIM_SECONDS(LONGEST_WORK_S));
 }
 
+static bool applied_unheard(const sim_op *op)
+{
+    for (size_t i = 0; i < op->item->effects.count; i++) {
+        if (op->item->effects.at[i].op == op)
+            return !op->item->effects.at[i].attempt->heard;
+    }
+    return false;
+}
+
+static void count_operation(const sim_op *op)
+{
+    uint64_t *totals = world.totals.of;
+    bool succeeded = op->completions > 0 && op->status == SDBS_OK;
+
+    totals[SIM_OPERATIONS]++;
+    totals[SIM_BUILDS_ON_DUPLICATES] += op->duplicates.count > 0;
+    if (op->is_update) {
+        totals[SIM_UPDATES]++;
+        totals[SIM_UPDATES_DONE] += succeeded;
+        totals[SIM_UPDATES_DONE_UNHEARD] += succeeded && applied_unheard(op);
+        totals[SIM_UPDATES_UNCERTAIN] += op->status == SDBS_ERR_UNCERTAIN;
+    } else if (op->kind == SIM_LOOK_UP) {
+        totals[SIM_LOOK_UPS]++;
+        totals[SIM_LOOK_UPS_FOUND] += op->rows.count > 0;
+    } else if (op->extra) {
+        totals[SIM_INDEXED_WRITES]++;
+        totals[SIM_INDEXED_WRITES_DONE] += succeeded;
+        totals[SIM_DUPLICATES] += op->status == SDBS_ERR_DUPLICATE;
+    }
+}
+
 void sim_conclude(void)
 {
     static sim_activity_fn *const commands[] = {sim_maintain, sim_verify, sim_audit};
@@ -101,7 +132,11 @@ void sim_conclude(void)
     for (size_t i = 0; i < SDBS__COUNT(commands) && world.violations.count == 0; i++)
         sim_run_command(commands[i], last);
     for (size_t i = 0; i < world.tables.count; i++) {
-        sim_check(&world.violations, world.tables.at[i]->history);
-        world.totals.of[SIM_OPERATIONS] += world.tables.at[i]->history->ops.count;
+        const sim_history *history = world.tables.at[i]->history;
+
+        sim_check(&world.violations, history);
+        for (size_t j = 0; j < history->ops.count; j++)
+            count_operation(history->ops.at[j]);
+        world.totals.of[SIM_INDEXES_BUILT] += history->ready.count;
     }
 }

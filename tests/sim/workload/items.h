@@ -6,11 +6,15 @@
 
 #define SIM_VALUE "v"
 #define SIM_EXTRA "x"
+#define SIM_COUNTER "n"
 #define SIM_RANK "r"
 #define SIM_OWNER "o"
 
 /* A known item, of which a few are hot. NULL if there is none yet. */
 sim_item *sim_pick_item(const sim_table *table);
+
+/* One of the newest values of the index. 0 if there is none yet. */
+sim_token sim_pick_extra(const sim_table *table);
 
 /* These choose what to ask, for sim_op_begin(). A new item is a put in a table hashed by name. */
 sim_op sim_draw_new_item(sim_table *table);
@@ -23,7 +27,7 @@ sim_op sim_draw_change(sim_item *item);
 /* Sometimes adds a condition or `settle`, which a bulk writer cannot take. */
 sim_op sim_draw_terms(sim_op op);
 
-/* sim_draw_write(), on such terms. */
+/* sim_draw_write(), on such terms, or an update if the plan has those. */
 sim_op sim_draw_single_write(sim_table *table);
 
 /* The library's form of a write, or of a get of `op->item`. It lasts as long as the process. */
@@ -40,5 +44,8 @@ void sim_note_id(sim_op *op, sim_table *table, const sdbs_id *id, sdbs_status st
 
 /* Records that a read which began at `asked_at` has just given this item, or NULL for none. */
 void sim_note_row(sim_op *op, const char *id, const sdbs_item *item, sim_moment asked_at);
+
+/* The same for a read of a plain domain, which shows an item's version too. */
+void sim_note_stored_item(sim_op *op, const sdbs_item *item);
 
 #endif

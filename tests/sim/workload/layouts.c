@@ -100,6 +100,21 @@ bool sim_layout_keeps(const sim_layout *layout, const char *domain)
     return sim_layout_is_format_1(layout);
 }
 
+/* The field is such as "x=t_index-7:<identity>:ready". */
+const char *sim_layout_index_table(const sim_layout *layout)
+{
+    const char *name = strchr(sim_layout_field(layout, "indexes"), '=');
+
+    return name ? sim_format("%.*s", (int)strcspn(name + 1, ":"), name + 1) : NULL;
+}
+
+bool sim_layout_index_is(const sim_layout *layout, const char *state)
+{
+    const char *last = strrchr(sim_layout_field(layout, "indexes"), ':');
+
+    return last && strcmp(last + 1, state) == 0;
+}
+
 static bool lists(const char *list, const char *word)
 {
     return strstr(sim_format(",%s,", list), sim_format(",%s,", word));

@@ -29,6 +29,10 @@ bool sim_layout_keeps(const sim_layout *layout, const char *domain);
 /* Whether the table has domains at the location, or lists it for new tags. */
 bool sim_layout_mentions(const sim_layout *layout, const char *location);
 
+/* The name of the table of its one index, or NULL; and whether that index is in this state. */
+const char *sim_layout_index_table(const sim_layout *layout);
+bool sim_layout_index_is(const sim_layout *layout, const char *state);
+
 /* An active tag that shares a domain with another tag, which M3 forbids, or NULL. */
 const char *sim_layout_crowded_tag(const sim_layout *layout);
 

@@ -157,6 +157,15 @@ void sim_unfill(sim_domain domain)
         sim_trace(SIM_FAULT, sim_server_name(domain.location), "%s has room again", domain.name);
 }
 
+void sim_make_room_in_a_domain(const sim_actor *actor)
+{
+    const sim_domain *domain = world.plan.fills_domains ? pick_table_domain() : NULL;
+
+    (void)actor;
+    if (domain)
+        sim_unfill(*domain);
+}
+
 static void fill_domain(void)
 {
     const sim_domain *domain = world.plan.fills_domains ? pick_table_domain() : NULL;

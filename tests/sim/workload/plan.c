@@ -93,6 +93,41 @@ sim_plan sim_plan_draw_for_combining(void)
     return plan;
 }
 
+/* Domains fill only by the nemesis, since a version or a few claims would outgrow a small one. */
+static void draw_contention(sim_plan *plan)
+{
+    draw_service(plan);
+    plan->domain_bytes = 0;
+    draw_clients(plan);
+    plan->hot_items = (uint8_t)sim_between(2, 6);
+}
+
+sim_plan sim_plan_draw_for_updates(void)
+{
+    sim_plan plan = {.update_percent = 70};
+
+    draw_table(&plan);
+    draw_contention(&plan);
+    plan.fault_per_mille = (unsigned)sim_scale_between(32, 256);
+    return plan;
+}
+
+/* Most leases outlast a claim, so that only the claim's own end stops a late write (U2). */
+sim_plan sim_plan_draw_for_indexes(void)
+{
+    sim_plan plan = {.update_percent = 25};
+
+    draw_table(&plan);
+    if (sim_percent(50))
+        plan.lease_ms = 10000;
+    draw_contention(&plan);
+    if (sim_percent(25))
+        plan.write_rate = sim_between(3, 8); /* so that writes are combined */
+    plan.hot_extras = (uint8_t)sim_between(2, 8);
+    plan.careful_percent = (uint8_t)sim_between(90, 100);
+    return plan;
+}
+
 void sim_plan_trace(const sim_plan *plan)
 {
     static const char *const kinds[] = {"tagged", "hashed", "hashed-by"};
@@ -111,4 +146,7 @@ void sim_plan_trace(const sim_plan *plan)
               "dates off by up to %" PRId64 " s, drift up to %" PRId64
               " ppm, preempted at %u in 1000 locks",
               plan->clock_spread / SIM_SECONDS(1), plan->drift_ppm, plan->preemption_per_mille);
+    if (plan->hot_items > 0)
+        sim_trace(SIM_PLAN, "items", "%u are hot, and %u values of the index",
+                  (unsigned)plan->hot_items, (unsigned)plan->hot_extras);
 }

@@ -33,6 +33,11 @@ typedef struct sim_plan {
     unsigned preemption_per_mille;
     bool varies_options;       /* clients and calls get odd limits and deadlines */
     uint8_t combining_percent; /* of the clients have `combine_writes` */
+
+    uint8_t hot_items;       /* most calls go to this many of the newest items */
+    uint8_t update_percent;  /* of the single writes */
+    uint8_t hot_extras;      /* an index comes and goes, and puts contend for this many values */
+    uint8_t careful_percent; /* of the puts take a new value while there is no index */
 } sim_plan;
 
 /* Draws one that stays within what docs/reliability.md assumes. */
@@ -40,6 +45,10 @@ sim_plan sim_plan_draw(void);
 
 /* One in which writes wait for their domain for so long that their fences and layouts differ. */
 sim_plan sim_plan_draw_for_combining(void);
+
+/* These two have so few items and values that races are common. The second has an index. */
+sim_plan sim_plan_draw_for_updates(void);
+sim_plan sim_plan_draw_for_indexes(void);
 
 void sim_plan_trace(const sim_plan *plan);
 

@@ -24,6 +24,18 @@ static const char *const names[SIM_TOTAL_COUNT] = {
     [SIM_OUTAGES] = "outages",
     [SIM_OPERATIONS] = "operations",
     [SIM_SIMULATED_SECONDS] = "simulated seconds",
+    [SIM_UPDATES] = "updates",
+    [SIM_UPDATES_DONE] = "  that succeeded",
+    [SIM_UPDATES_DONE_UNHEARD] = "    by an attempt whose reply was lost",
+    [SIM_UPDATES_UNCERTAIN] = "  that ended uncertain",
+    [SIM_INDEXED_WRITES] = "other writes of an indexed value",
+    [SIM_INDEXED_WRITES_DONE] = "  that succeeded",
+    [SIM_DUPLICATES] = "  that were refused as duplicates",
+    [SIM_LOOK_UPS] = "look-ups",
+    [SIM_LOOK_UPS_FOUND] = "  that found an item",
+    [SIM_INDEXES_BUILT] = "indexes built",
+    [SIM_BUILDS_ON_DUPLICATES] = "builds that listed duplicates",
+    [SIM_INDEX_MIGRATIONS] = "migrations of an index",
 };
 
 void sim_totals_add(sim_totals *sum, const sim_totals *more)
@@ -34,6 +46,8 @@ void sim_totals_add(sim_totals *sum, const sim_totals *more)
 
 void sim_totals_print(const sim_totals *totals)
 {
-    for (int i = 0; i < SIM_TOTAL_COUNT; i++)
-        printf("%12" PRIu64 " %s\n", totals->of[i], names[i]);
+    for (int i = 0; i < SIM_TOTAL_COUNT; i++) {
+        if (i < SIM_UPDATES || totals->of[i] > 0)
+            printf("%12" PRIu64 " %s\n", totals->of[i], names[i]);
+    }
 }

@@ -63,17 +63,35 @@ static void check_change(const sim_request *request)
                     request->attempt->sender->name, request->action);
 }
 
+/* An increment holds no token, but a thread has only one under way for an item. */
+static sim_op *increment_behind(const sim_attempt *attempt, const char *id)
+{
+    sim_op *op = NULL;
+
+    for (size_t i = 0; !op && i < world.tables.count; i++)
+        op = sim_item_last_increment(sim_history_item(world.tables.at[i]->history, id),
+                                     attempt->sender, attempt->sent_at);
+    return op;
+}
+
 /* A splitter's copy holds the same value, but comes from another thread. */
 static void note_put(const sim_request *request, size_t index)
 {
+    const char *id = request->items[index];
     const char *value = sim_request_value(request, index, SIM_VALUE);
+    const char *sum = sim_request_value(request, index, SIM_COUNTER);
     sim_op *op = value ? sim_op_with_token((sim_token)strtoul(value, NULL, 10)) : NULL;
 
+    if (sum && !value)
+        op = increment_behind(request->attempt, id);
     while (op && op->thread != request->attempt->sender)
         op = op->repeated_by;
     if (!op)
         return;
-    sim_op_apply(op, sim_history_item(op->history, request->items[index]), request->attempt);
+
+    sim_effect *effect = sim_op_apply(op, sim_history_item(op->history, id), request->attempt);
+    if (op->amount > 0)
+        effect->sum = sum ? strtoull(sum, NULL, 10) : 0;
     world.totals.of[SIM_COMBINED_PUTS] +=
         request->item_count > 1 && !op->bulk_writer && !op->is_in_batch;
 }
@@ -83,6 +101,8 @@ static void note_delete(const sim_request *request, size_t index)
 {
     const sim_attempt *attempt = request->attempt;
 
+    if (sim_request_value(request, index, SDBS_VERSION_ATTR))
+        return; /* an update takes back a version that it did not use (V2) */
     for (size_t i = 0; i < world.tables.count; i++) {
         sim_item *item = sim_history_item(world.tables.at[i]->history, request->items[index]);
         sim_op *op = sim_item_last_delete(item, attempt->sender, attempt->sent_at);
@@ -174,7 +194,7 @@ static void trace_layout(const sim_request *request)
 {
     static const char *const fields[] = {
         "format",       "state",   "active",    "locations", "split",   "branches", "domains",
-        "destinations", "sources", "margin_ms", "lease_ms",  "wait_ms", "grace_ms"};
+        "destinations", "sources", "margin_ms", "lease_ms",  "wait_ms", "grace_ms", "indexes"};
     const char *version = strchr(sim_layout_field(sim_layout_now(), "version"), ':');
     sdbs__buffer changes = {0};
 
@@ -220,6 +240,8 @@ static void note_layout(const sim_request *request)
         world.layouts.count = 0;
     SIM_PUSH(world.layouts, layout);
     trace_layout(request);
+    sim_history_set_ready(world.tables.at[world.tables.count - 1]->history,
+                          sim_layout_index_is(layout, "ready"));
     if (crowded_tag)
         sim_violate(&world.violations, "active tag shares a domain", NULL, sim_moment_now(),
                     "tag %s does, in %s", crowded_tag, sim_layout_field(layout, "domains"));
@@ -234,6 +256,16 @@ static void note_layout(const sim_request *request)
     }
     if (sim_request_value(request, 0, "active"))
         count_rotation(sim_layout_field(layout, "active"), is_new);
+}
+
+static void note_index_layout(const sim_request *request)
+{
+    const char *split = sim_request_value(request, 0, "split");
+
+    if (!split)
+        return;
+    sim_trace(SIM_LAYOUT, request->attempt->sender->name, "%s: split=%s", request->items[0], split);
+    world.totals.of[SIM_INDEX_MIGRATIONS] += strstr(split, "switched") && !world.is_calm;
 }
 
 void sim_await_change(void)
@@ -262,11 +294,13 @@ void sim_witness(const sim_request *request)
         note_domain(request, creates);
         announce_change();
     } else if (strcmp(request->domain, SIM_CATALOG) == 0) {
-        if (puts && starts_with(request->items[0], "table:")) {
+        if (puts && starts_with(request->items[0], "table:" SIM_INDEX_PREFIX)) {
+            note_index_layout(request);
+        } else if (puts && starts_with(request->items[0], "table:")) {
             note_layout(request);
             announce_change();
         }
-    } else if (puts || deletes) {
+    } else if ((puts || deletes) && !starts_with(request->domain, SIM_INDEX_PREFIX)) {
         for (size_t i = 0; i < request->item_count; i++)
             (puts ? note_put : note_delete)(request, i);
     }

@@ -10,8 +10,9 @@
 
 #define SIM_CATALOG "sdbshard"
 #define SIM_TABLE "t"
-#define SIM_FOREIGN SIM_TABLE "_A.1" /* no split begins at version 1 */
-#define SIM_ADOPTED "old"            /* and a number */
+#define SIM_FOREIGN SIM_TABLE "_A.1"         /* no split begins at version 1 */
+#define SIM_INDEX_PREFIX SIM_TABLE "_index-" /* of the names of its tables and domains */
+#define SIM_ADOPTED "old"                    /* and a number */
 
 enum {
     SIM_MOST_GROWTH = 3 /* domains that one command adds */
@@ -32,6 +33,7 @@ typedef struct sim_table {
     sim_history *history;
     SIM_ARRAY(sim_item *) known; /* the items whose IDs a caller has been told, or has chosen */
     uint64_t own_id_count;
+    sim_token extra_count; /* of the values that puts have chosen for the index */
     bool was_created;
     bool has_foreign_domain;
     uint32_t longest_lease_ms; /* that anyone has tried to set */
