@@ -5,9 +5,6 @@
 #include "base/options.h"
 #include "base/text.h"
 
-_Static_assert(SDBS_MAX_INDEXED_TABLE_NAME == SDBS__MAX_INDEXED_TABLE_NAME,
-               "the public limit is the layout's");
-
 sdbs_status sdbs__indexer_begin(sdbs__indexer *self, sdbs_table *table, const char *attribute,
                                 const sdbs_index_options *options)
 {

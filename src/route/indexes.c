@@ -89,13 +89,13 @@ sdbs_status sdbs__layout_add_index(sdbs__layout *layout, const char *attribute, 
 
     if (check_can_add(layout, attribute, error) < 0)
         return error->status;
-    if (strlen(layout->table) > SDBS__MAX_INDEXED_TABLE_NAME ||
+    if (strlen(layout->table) > SDBS_MAX_INDEXED_TABLE_NAME ||
         snprintf(index.link.table, sizeof(index.link.table), "%s" NAME_INFIX "%" PRIu64,
                  layout->table, layout->version) > SDBS_MAX_TABLE_NAME)
         return SDBS__FAIL(error, SDBS_ERR_TABLE_LIMIT,
                           "an index is named after its table, whose name may then have %d "
                           "characters; restore a backup of %s under a shorter one",
-                          SDBS__MAX_INDEXED_TABLE_NAME, layout->table);
+                          SDBS_MAX_INDEXED_TABLE_NAME, layout->table);
     snprintf(index.link.attribute, sizeof(index.link.attribute), "%s", attribute);
     sdbs__buffer_append(&layout->indexes, &index, sizeof(index));
     return layout->indexes.failed ? SDBS__NO_MEMORY(error) : SDBS_OK;

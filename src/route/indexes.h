@@ -8,10 +8,6 @@
 #include "route/layout.h"
 #include "sdbshard/index.h"
 
-enum {
-    SDBS__MAX_INDEXED_TABLE_NAME = 180 /* which leaves room for the names of its indexes' tables */
-};
-
 static inline size_t sdbs__index_count(const sdbs__layout *layout)
 {
     return layout->indexes.length / sizeof(sdbs__index);
