@@ -411,7 +411,7 @@ const command_spec command_specs[] = {
      {FLAG(YES), FLAG(KEEP_DOMAINS)},
      .summary = "Delete a table, with all its items and indexes",
      .details = "It first waits for other clients' leases to end: 13 seconds, by default.\n"
-                "If it is cut short, run it again.",
+                "If it is cut short, run it again. Indexes are deleted even with --keep-domains.",
      .example = "drop users --yes"},
 
     {NULL},

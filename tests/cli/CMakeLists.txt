@@ -9,8 +9,8 @@ sdbs_mark_slow(cli.merge_oui)
 
 sdbs_python_test(adopt)
 
-# Each waits through a whole split, so ctest should start them first.
-set_tests_properties(cli.split cli.maintain PROPERTIES COST 15)
+# Each waits through a whole split or several leases, so ctest should start them first.
+set_tests_properties(cli.split cli.maintain cli.indexes PROPERTIES COST 15)
 
 sdbs_python_test(reshape)
 sdbs_python_test(reshape_live)

@@ -305,7 +305,7 @@ TEST(a_condition_is_only_a_condition)
         "expires = '0') or (expires = '9'",
         "expires = '1' or",
         "expires = ?",
-        "select * from " TABLE,
+        "select * from other",
     };
     char many[512] = "a = ''";
 

@@ -318,8 +318,9 @@ static json_t *index_to_row(const sdbs_index_info *index)
 {
     const sdbs_table_info *claims = index->claims;
 
-    if (!claims)
-        return json_pack("[s, s, s]", index->attribute, "missing", index->table);
+    if (!claims) /* as it may well be while the index is being created or dropped */
+        return json_pack("[s, s, o]", index->attribute, index->state,
+                         json_sprintf("%s (absent)", index->table));
 
     status_totals sum = add_up(claims);
     return json_pack("[s, s, s, o, o, o, o]", index->attribute, index->state, index->table,

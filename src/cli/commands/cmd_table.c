@@ -61,7 +61,8 @@ bool cmd_drop(invocation *cli)
     if (!cli->flags[FLAG_YES].given)
         return usage_error(cli, "this %s table %s and %s; add --yes to confirm",
                            keeps_domains ? "forgets" : "deletes", name,
-                           keeps_domains ? "stops all its clients" : "all its items for good");
+                           keeps_domains ? "stops all its clients, and deletes any indexes"
+                                         : "all its items for good");
     if (!open_client(cli))
         return false;
     report("%s %s, which first waits for other clients' leases to end",
