@@ -251,6 +251,7 @@ void sdbs__selection_forget_streams(sdbs__selection *self)
     free(self->asked);
     sdbs__layout_release(self->layout);
     self->streams = NULL;
+    self->last_source = NULL;
     self->heap = self->pending = self->asked = NULL;
     self->stream_count = self->heap_count = self->pending_count = 0;
     self->layout = NULL;

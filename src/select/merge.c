@@ -127,16 +127,22 @@ static void take_first(sdbs__selection *self)
     sdbs__buffer_append(&self->last, first.key.bytes, first.key.length);
     sdbs__buffer_clear(&self->last_name);
     sdbs__buffer_append(&self->last_name, first.name.bytes, first.name.length);
+    self->last_source = self->heap[0];
     pass_first(self);
 }
 
-/* Several parts may give one item, and the service has been seen to return one twice. */
+/*
+ * Several parts may give one item, and the service has been seen to return one twice. But the same
+ * name in another domain is another item, a misplaced one, which a backup must get to see.
+ */
 static bool first_is_repeated(const sdbs__selection *self)
 {
     const sdbs__plan *plan = order_of(self);
+    const sdbs__stream *first = self->heap[0], *source = self->last_source;
 
     return sdbs__plan_goes_by_position(plan) &&
-           sdbs__plan_compare_positions(plan, self->heap[0]->head, sdbs__selection_last(self)) == 0;
+           sdbs__plan_compare_positions(plan, first->head, sdbs__selection_last(self)) == 0 &&
+           (!source || strcmp(source->shard.place.domain, first->shard.place.domain) == 0);
 }
 
 /* Takes out the item's version (V3). False if that is known to be all it held (V2). */

@@ -36,7 +36,8 @@ typedef struct sdbs__selection {
     size_t heap_count;
     sdbs__stream **pending; /* those whose next item is not known */
     size_t pending_count;
-    sdbs__stream **asked; /* in the round under way */
+    sdbs__stream **asked;            /* in the round under way */
+    const sdbs__stream *last_source; /* of the last item delivered, if it is one of these */
 } sdbs__selection;
 
 /* selection.c. It fills a zeroed struct; dispose of that even on failure. */
