@@ -21,8 +21,10 @@ add_library(sdbshard_core OBJECT
   route/active.c
   route/branch_codec.c
   route/claim.c
+  route/claim_codec.c
   route/directory.c
   route/id.c
+  route/indexes.c
   route/layout.c
   route/layout_codec.c
   route/leaf.c
@@ -36,10 +38,12 @@ add_library(sdbshard_core OBJECT
   route/timing.c
   route/trie.c
   query/cursor_token.c
+  query/divide.c
   query/from.c
   query/plan.c
   query/printer.c
   query/prune.c
+  query/rewrite.c
   wire/action.c
   wire/form.c
   wire/params.c
@@ -94,6 +98,8 @@ add_library(sdbshard_core OBJECT
   table/auto_grow.c
   table/batch_op.c
   table/catalog.c
+  table/claim.c
+  table/claims.c
   table/confirm_full.c
   table/counter.c
   table/directory_lease.c
@@ -103,6 +109,7 @@ add_library(sdbshard_core OBJECT
   table/grace.c
   table/heartbeat.c
   table/id_blocks.c
+  table/index_tables.c
   table/item_op.c
   table/journal.c
   table/layout_update.c
@@ -120,10 +127,19 @@ add_library(sdbshard_core OBJECT
   table/table.c
   table/write.c
   table/write_op.c
+  index/look_up.c
+  update/changes.c
+  update/increment.c
+  update/update.c
+  update/update_op.c
+  update/version.c
   select/choose_streams.c
   select/collect.c
+  select/explain.c
   select/fetch.c
   select/get_many.c
+  select/holders.c
+  select/keyset.c
   select/merge.c
   select/page_op.c
   select/pin.c
@@ -134,6 +150,7 @@ add_library(sdbshard_core OBJECT
   bulk/batch.c
   bulk/blocking.c
   bulk/bulk.c
+  bulk/claiming.c
   bulk/entry.c
   bulk/flush.c
   bulk/numbers.c
@@ -155,11 +172,17 @@ add_library(sdbshard_core OBJECT
   admin/alter.c
   admin/census.c
   admin/create.c
+  admin/create_index.c
   admin/drop.c
+  admin/drop_index.c
   admin/finding.c
+  admin/index_health.c
+  admin/index_table.c
+  admin/indexer.c
   admin/leaf_finder.c
   admin/list_tables.c
   admin/maintain.c
+  admin/maintain_index.c
   admin/open.c
   admin/rebuild.c
   admin/recover.c
@@ -172,7 +195,9 @@ add_library(sdbshard_core OBJECT
   admin/status.c
   admin/takeover.c
   admin/unclaimed.c
+  admin/value_scan.c
   admin/verify.c
+  admin/verify_index.c
   admin/watch.c
   check/answer.c
   check/check.c
@@ -184,8 +209,13 @@ add_library(sdbshard_core OBJECT
   check/sample.c
   check/scratch.c
   api/calls.c
+  api/look_up.c
   api/loop.c
-  api/tallies.c)
+  api/tallies.c
+  matching/condition.c
+  matching/matching.c
+  matching/pass.c
+  matching/recheck.c)
 target_link_libraries(sdbshard_core PRIVATE sdbshard_base ${SDBS_DEPENDENCIES})
 if(SDBS_HAVE_JANSSON)
   target_compile_definitions(sdbshard_core PRIVATE SDBS_HAVE_JANSSON)
@@ -213,11 +243,3 @@ sdbs_add_libraries(sdbshard OUTPUT_NAME sdbshard
   HEADERS ${PROJECT_SOURCE_DIR}/include
   NEEDS ${SDBS_DEPENDENCIES})
 sdbs_add_aliases(sdbshard sdbshard::sdbshard sdbshard::static)
-
-# Temporary, while several people add files.
-file(GLOB unlisted CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} admin/*.c api/*.c bulk/*.c
-  client/*.c domain/*.c engine/*.c route/*.c select/*.c table/*.c query/*.c index/*.c update/*.c
-  matching/*.c)
-get_target_property(listed sdbshard_core SOURCES)
-list(REMOVE_ITEM unlisted ${listed} query/lexer.c query/parser.c query/query.c)
-target_sources(sdbshard_core PRIVATE ${unlisted})

@@ -14,13 +14,15 @@ target_compile_definitions(virtual_fixture INTERFACE VIRTUAL_TIME)
 
 # A test that mostly waits runs on virtual time. Its twin, such as integration.leases_http, runs
 # on real time and sockets among the slow tests.
-foreach(topic retries lost_replies leases lifecycle bulk locations differential pacing split_rules)
+foreach(topic retries lost_replies leases lifecycle bulk locations differential pacing split_rules
+              updates traps)
   sdbs_c_test(${topic} virtual_fixture)
   sdbs_c_test_as(${topic}_http test_${topic}.c integration_fixture)
   sdbs_mark_slow(integration.${topic}_http)
 endforeach()
 
-foreach(topic splitter grace long_leases leftovers hedging failover random_ids check)
+foreach(topic splitter grace long_leases leftovers hedging failover random_ids check claims indexes
+              index_upkeep sorted_paging explain long_lists matching)
   sdbs_c_test(${topic} virtual_fixture)
 endforeach()
 
@@ -73,13 +75,6 @@ sdbs_c_test(table_batches virtual_fixture)
 sdbs_c_test(next_id virtual_fixture)
 sdbs_c_test(metrics virtual_fixture)
 sdbs_c_test(combining virtual_fixture)
-sdbs_mark_threaded(integration.wakes)
+sdbs_mark_threaded(integration.wakes integration.updates_http)
 
 sdbs_mark_costly(integration.differential)
-
-# Temporary, while several people add files.
-foreach(topic updates traps claims indexes index_upkeep sorted_paging explain long_lists matching)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.c)
-    sdbs_c_test(${topic} virtual_fixture)
-  endif()
-endforeach()

@@ -28,9 +28,7 @@ sdbs_c_test(combining memory_sweep virtual_fixture)
 
 sdbs_mark_costly(memory.upkeep memory.adoption memory.backup)
 
-# Temporary, while several people add files.
-foreach(topic updates traps claims indexes index_upkeep sorted_paging explain long_lists matching)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.c)
-    sdbs_c_test(${topic} memory_sweep virtual_fixture)
-  endif()
+foreach(topic updates claims indexes index_upkeep matching)
+  sdbs_c_test(${topic} memory_sweep virtual_fixture)
 endforeach()
+sdbs_mark_slow(memory.indexes memory.index_upkeep)
