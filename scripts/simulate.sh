@@ -13,7 +13,7 @@ for scenario in fleet split catalog-outage early-drop lost-replies; do
     "$fast" "$scenario"
 done
 
-for scenario in adoption combining; do
+for scenario in adoption combining updates indexes; do
     echo "$scenario:"
     "$fast" "$scenario" 1 10
 done

@@ -44,6 +44,14 @@ class ProgramTest(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stdout)
         self.assertRegex(done.stdout, r"\nputs to the moving half( +[0-9.]+){5}\n")
 
+    def test_the_racing_scenarios_say_what_they_covered(self):
+        for scenario, total in (("updates", "by an attempt whose reply was lost"),
+                                ("indexes", "that were refused as duplicates")):
+            with self.subTest(scenario):
+                done = simulate(scenario, SEED)
+                self.assertEqual(done.returncode, 0, done.stdout)
+                self.assertRegex(done.stdout, rf"\n +[1-9][0-9]* +{total}\n")
+
     def test_bad_arguments_are_refused(self):
         for arguments in (["nonsense"], ["1", "0"], ["1", "2", "3"], ["--jobs", "0"], ["--what"]):
             with self.subTest(arguments):

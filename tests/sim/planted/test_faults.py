@@ -12,7 +12,7 @@ from faults import FAULTS
 SEEDS = 400
 SCENARIO_SEEDS = 10
 # These show some faults in only one seed of 5, 10 or 30.
-MORE_SEEDS = {"lost-replies": 40, "adoption": 50, "combining": 200}
+MORE_SEEDS = {"lost-replies": 40, "adoption": 50, "combining": 200, "updates": 50, "indexes": 100}
 SOUND = plant.BUILD / "bin/sdbshard-sim"
 VIOLATION = re.compile(r"^seed (\d+): violation: (.*)$", re.MULTILINE)
 

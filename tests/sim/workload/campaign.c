@@ -27,6 +27,8 @@ static const sim_activity claiming[] = {
     {sim_write, 40},      {sim_look_up, 10},      {sim_select_by_extra, 3},  {sim_run_loop, 4},
     {sim_write_batch, 4}, {sim_write_in_bulk, 2}, {sim_write_in_a_burst, 1}, {sim_get, 2},
 };
+static const sim_activity claiming_in_bursts[] = {
+    {sim_write_in_a_burst, 1}, {sim_insert, 1}, {sim_look_up, 1}};
 static const sim_activity indexing[] = {
     {sim_make_index, 12},
     {sim_drop_index, 2},
@@ -177,13 +179,13 @@ static void add_operator(cast *players, sim_role role, sim_time think_time)
     SIM_PUSH(players->others, added);
 }
 
-static void draw_contenders(cast *out, sim_role worker)
+static void draw_contenders(cast *out, sim_role worker, sim_time longest_think_time)
 {
     sim_time publish_time = sim_publish_time(&world.plan);
 
     draw_cast(out);
     out->worker = reweigh(worker);
-    out->worker.think_time = sim_scale_between(publish_time / 16, publish_time / 2);
+    out->worker.think_time = sim_scale_between(longest_think_time / 8, longest_think_time);
     out->worker_count = (size_t)sim_between(3, 6);
     out->most_threads = 2;
     out->migrator.think_time = publish_time;
@@ -211,7 +213,8 @@ void sim_run_update_campaign(void)
     cast *players = SIM_NEW(cast);
 
     sim_world_start(&plan);
-    draw_contenders(players, (sim_role){"worker", SIM_ACTIVITIES(updating)});
+    draw_contenders(players, (sim_role){"worker", SIM_ACTIVITIES(updating)},
+                    sim_publish_time(&plan) / 8);
     contend(players);
     sim_conclude();
 }
@@ -223,11 +226,15 @@ void sim_run_index_campaign(void)
     cast *players = SIM_NEW(cast);
 
     sim_world_start(&plan);
-    draw_contenders(players, (sim_role){"worker", SIM_ACTIVITIES(claiming)});
+    draw_contenders(players, (sim_role){"worker", SIM_ACTIVITIES(claiming)}, publish_time / 2);
+    if (plan.combining_percent == 100)
+        players->worker =
+            (sim_role){"worker", SIM_ACTIVITIES(claiming_in_bursts), publish_time / 2};
     for (int64_t left = sim_between(1, 2); left > 0; left--)
         add_operator(players, reweigh((sim_role){"indexer", SIM_ACTIVITIES(indexing)}),
                      publish_time);
     add_operator(players, *sim_role_new("mover", sim_migrate_index), 4 * publish_time);
+    add_operator(players, *sim_role_new("laggard", sim_outlast_claims), publish_time);
 
     sim_table *table = contend(players);
     sim_run_command(sim_look_up_all, table);

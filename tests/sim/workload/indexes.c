@@ -24,9 +24,10 @@ static void on_duplicate(const sdbs_duplicate *duplicate, void *data)
              (sim_duplicate){(sim_token)strtoul(duplicate->value, NULL, 10), holder, other});
 }
 
+/* Under a write limit, writes wait together for the table only if their claims come faster. */
 static const sim_op *build(const sim_actor *actor)
 {
-    size_t domain_count = 1U << sim_below(2);
+    size_t domain_count = world.plan.write_rate > 0 ? MOST_INDEX_DOMAINS : 1U << sim_below(2);
     sim_op *op = sim_command_begin(actor, "make index", RIVALRY);
     const sdbs_index_options *options =
         SDBS_INDEX_OPTIONS(.domain_count = domain_count, .on_duplicate = on_duplicate, .data = op);

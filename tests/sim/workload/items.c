@@ -10,7 +10,7 @@ enum {
     HOT_ITEMS = 6,
     MAX_BATCH = 12,
     FEW_ITEMS = 24,     /* until there are this many, every other write adds one */
-    NEW_HOT_PERCENT = 6 /* of the writes that could bring a new hot item or value */
+    NEW_HOT_PERCENT = 6 /* of the writes bring a new item, where a few are hot */
 };
 
 typedef struct arguments {
@@ -53,8 +53,8 @@ static void draw_extra(sim_op *op, unsigned percent)
 
     bool has_index = sim_layout_index_is(sim_layout_now(), "building") ||
                      sim_layout_index_is(sim_layout_now(), "ready");
-    bool is_new = table->extra_count == 0 ||
-                  sim_percent(has_index ? 4 * NEW_HOT_PERCENT : world.plan.careful_percent);
+    bool is_new = table->extra_count == 0 || sim_percent(has_index ? world.plan.new_extra_percent
+                                                                   : world.plan.careful_percent);
     op->extra = is_new ? ++table->extra_count : sim_pick_extra(table);
 }
 

@@ -130,6 +130,24 @@ static void break_domain(void)
         start_outage(domain->location, domain->name);
 }
 
+void sim_outlast_claims(const sim_actor *actor)
+{
+    bool holds_puts = sim_percent(80);
+
+    (void)actor;
+    for (size_t i = 0; world.plan.lease_ms >= 10000 && i < world.domains.count; i++) {
+        const sim_domain *domain = &world.domains.at[i];
+        sim_outage outage = {domain->location, domain->name, .duration = SIM_SECONDS(1)};
+
+        if (strcmp(domain->name, SIM_CATALOG) == 0 || strstr(domain->name, SIM_INDEX_PREFIX))
+            continue;
+        outage.kind = holds_puts ? SDBS_MOCK_FAULT_LATE : SDBS_MOCK_FAULT_DELAY;
+        outage.action = holds_puts ? "PutAttributes" : "GetAttributes";
+        outage.delay = sim_between(SIM_SECONDS(7), SIM_SECONDS(10));
+        sim_outage_start(outage);
+    }
+}
+
 static void break_catalog(void)
 {
     start_outage(SIM_HOME, SIM_CATALOG);

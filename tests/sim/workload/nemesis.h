@@ -19,6 +19,10 @@ void sim_insert_past_full_domains_in_a_move(sim_table *table);
 /* Undoes the filling of a domain, for a run whose few items would otherwise stay blocked. */
 sim_activity_fn sim_make_room_in_a_domain;
 
+/* For a moment, puts to the table, or its replies to gets, take longer than a claim lasts (U2, U3).
+ */
+sim_activity_fn sim_outlast_claims;
+
 /* Its faults, for a workload that must time them itself. */
 void sim_kill(const sim_actor *victim);
 void sim_fill(sim_domain domain);

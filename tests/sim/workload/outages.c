@@ -14,8 +14,8 @@ static SIM_ARRAY(ongoing *) outages;
 static void script(const sim_outage *outage)
 {
     const sdbs_mock_fault *fault =
-        SDBS_MOCK_FAULT(.kind = outage->kind, .domain = outage->domain, .http_status = 502,
-                        .body = "<html>Bad Gateway",
+        SDBS_MOCK_FAULT(.kind = outage->kind, .domain = outage->domain, .action = outage->action,
+                        .http_status = 502, .body = "<html>Bad Gateway",
                         .delay_ms = (uint64_t)(outage->delay / SIM_MS(1)), .times = SIZE_MAX);
     sdbs_mock_error error;
 

@@ -10,6 +10,7 @@ typedef struct sim_outage {
     sdbs_mock_fault_kind kind;
     sim_time delay; /* before the reply or the cut; if late, before the request is applied */
     sim_time duration;
+    const char *action; /* NULL for all */
 } sim_outage;
 
 void sim_outage_start(sim_outage outage);

@@ -98,8 +98,11 @@ static void draw_contention(sim_plan *plan)
 {
     draw_service(plan);
     plan->domain_bytes = 0;
+    if (sim_percent(60)) {
+        plan->latency.stall_per_mille = (unsigned)sim_scale_between(8, 64);
+        plan->latency.longest_stall = SIM_MS(plan->lease_ms);
+    }
     draw_clients(plan);
-    plan->hot_items = (uint8_t)sim_between(2, 6);
 }
 
 sim_plan sim_plan_draw_for_updates(void)
@@ -108,23 +111,34 @@ sim_plan sim_plan_draw_for_updates(void)
 
     draw_table(&plan);
     draw_contention(&plan);
-    plan.fault_per_mille = (unsigned)sim_scale_between(32, 256);
+    plan.fault_per_mille = (unsigned)sim_scale_between(64, 256);
+    plan.late_ms = sim_scale_between(plan.latency.most / SIM_MS(1) + 1, plan.lease_ms);
+    plan.hot_items = (uint8_t)sim_between(1, 3);
     return plan;
 }
 
-/* Most leases outlast a claim, so that only the claim's own end stops a late write (U2). */
+/* Half the leases outlast a claim by far, so that only the claim's own end stops a late write (U2).
+ */
 sim_plan sim_plan_draw_for_indexes(void)
 {
     sim_plan plan = {.update_percent = 25};
 
     draw_table(&plan);
     if (sim_percent(50))
-        plan.lease_ms = 10000;
+        plan.lease_ms = 15000;
     draw_contention(&plan);
-    if (sim_percent(25))
-        plan.write_rate = sim_between(3, 8); /* so that writes are combined */
+    plan.hot_items = (uint8_t)sim_between(2, 6);
     plan.hot_extras = (uint8_t)sim_between(2, 8);
+    plan.new_extra_percent = (uint8_t)sim_scale_between(2, 24);
     plan.careful_percent = (uint8_t)sim_between(90, 100);
+    /* Writes are combined only while those of several items wait for one domain. */
+    if (sim_percent(15)) {
+        plan.write_rate = sim_between(2, 4);
+        plan.domains = 1;
+        plan.combining_percent = 100;
+        plan.hot_items *= 4;
+        plan.hot_extras *= 4;
+    }
     return plan;
 }
 

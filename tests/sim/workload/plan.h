@@ -34,10 +34,11 @@ typedef struct sim_plan {
     bool varies_options;       /* clients and calls get odd limits and deadlines */
     uint8_t combining_percent; /* of the clients have `combine_writes` */
 
-    uint8_t hot_items;       /* most calls go to this many of the newest items */
-    uint8_t update_percent;  /* of the single writes */
-    uint8_t hot_extras;      /* an index comes and goes, and puts contend for this many values */
-    uint8_t careful_percent; /* of the puts take a new value while there is no index */
+    uint8_t hot_items;         /* most calls go to this many of the newest items */
+    uint8_t update_percent;    /* of the single writes */
+    uint8_t hot_extras;        /* an index comes and goes, and puts contend for this many values */
+    uint8_t new_extra_percent; /* of those puts bring a new value, */
+    uint8_t careful_percent;   /* and this many while there is no index */
 } sim_plan;
 
 /* Draws one that stays within what docs/reliability.md assumes. */
