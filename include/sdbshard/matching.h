@@ -7,6 +7,7 @@
  *
  * In either form, a call that succeeds has written every item that matched from its start to its
  * end, and none that matched at no time in between. The forms differ for an item that changes.
+ * To keep that promise, it divides a long `in` list only if that is of IDs or of the table's key.
  *
  * By default the writes go in batches, with no condition. An item that matched when it was read is
  * written, whatever has happened to it since. So a delete can take a session that was just renewed,
@@ -20,7 +21,7 @@
  *  - a condition on several attributes, unless you name the guard;
  *  - a put whose condition holds for items that lack the guard, as a deleted item lacks it too;
  *  - an item that has several values of the guard, or whose guard changes under ten writes in a
- * row. It is left as it is.
+ *    row. It is left as it is.
  */
 #ifndef SDBSHARD_MATCHING_H
 #define SDBSHARD_MATCHING_H
@@ -35,8 +36,11 @@ typedef struct sdbs_matching_totals {
     /* Or that a dry run would write. With `recheck`, an item whose write got no reply counts here
      * if it is then found as that write would leave it. */
     uint64_t written;
-    uint64_t spared;  /* by `recheck`, since they had stopped matching or were gone */
-    uint64_t refused; /* since their guard could not make a write safe, or their name is no ID */
+    uint64_t spared; /* by `recheck`, since they had stopped matching or were gone */
+    /* Since their guard could not make a write safe, their name is no ID, or they lie in a domain
+     * to which their ID does not lead. */
+    uint64_t refused;
+    uint64_t reserved[4]; /* zero; room for later releases */
 } sdbs_matching_totals;
 
 /*
@@ -64,7 +68,8 @@ typedef struct sdbs_matching {
     sdbs_put_mode mode;  /* for a put */
     uint32_t timeout_ms; /* for the count, and for each page and write; default: the client's */
     /* Implies `recheck`, with this attribute as the guard. Only a change to it is sure to be
-     * noticed, so name one that changes whenever an item stops matching. */
+     * noticed, so name one that changes whenever an item stops matching. It cannot be
+     * SDBS_VERSION_ATTR. */
     const char *guard;
 
     sdbs_matching_progress_fn *on_progress;

@@ -2,6 +2,7 @@
 
 #include "base/attrs.h"
 #include "base/text.h"
+#include "base/version_attr.h"
 #include "query/plan.h"
 #include "query/printer.h"
 #include "table/table.h"
@@ -9,6 +10,11 @@
 static sdbs__span span_of(const char *text)
 {
     return (sdbs__span){text, text ? strlen(text) : 0};
+}
+
+static bool is_version(sdbs__span name)
+{
+    return sdbs__is_version_attr(&(sdbs_attr){name.bytes, name.length});
 }
 
 /* The first two attributes that a condition tests, and that can change. */
@@ -38,6 +44,20 @@ static bool requires_attribute(const sdbs__expr *where, sdbs__span name)
 
     return sdbs__query_check_sort(&(sdbs__query){.where = where, .sorted = true, .sort_key = name},
                                   &ignored) == SDBS_OK;
+}
+
+/* Whether it is sure to fail for an item that holds only a version, which counts as absent (V2). */
+static bool requires_some_attribute(const sdbs__expr *expr)
+{
+    if (sdbs__expr_is_comparison(expr))
+        return expr->key.bytes && !is_version(expr->key) && !expr->every &&
+               expr->kind != SDBS__IS_NULL;
+    if (expr->kind == SDBS__NOT)
+        return false;
+
+    bool left = requires_some_attribute(expr->left);
+    bool right = requires_some_attribute(expr->right);
+    return expr->kind == SDBS__OR ? left && right : left || right;
 }
 
 static sdbs_status find_guard(sdbs__condition *self, const char *key, bool is_put,
@@ -89,22 +109,62 @@ static sdbs_status print(sdbs_query *out, sdbs__condition *self, const sdbs__que
     return self->text.failed ? SDBS__NO_MEMORY(error) : SDBS_OK;
 }
 
-/* AWS does not say where its own token leads once the items before it are changed or gone. */
-static sdbs_status check_pages_by_id(sdbs__condition *self, sdbs_error *error)
+static bool can_change(const sdbs__expr *expr, const char *key)
 {
-    sdbs__plan plan = {0};
-    sdbs_query list;
-    sdbs_status status = sdbs__condition_list(&list, self, error);
+    tested found = {span_of(key)};
 
-    if (status == SDBS_OK)
-        status = sdbs__plan_init(&plan, &list, error);
-    if (status == SDBS_OK && !plan.by_name)
+    find_tested(&found, expr);
+    return found.count > 0;
+}
+
+/* Each part is read at its own time, so an item that goes from one to another can miss them all. */
+static bool can_change_parts(const sdbs__division *division, const char *key)
+{
+    size_t changeable = 0;
+
+    for (size_t i = 0; i < division->branch_count; i++) {
+        const sdbs__branch *branch = &division->branches[i];
+
+        for (size_t j = 0; j < branch->list_count; j++) {
+            if (can_change(branch->lists[j].test, key))
+                return true;
+        }
+        changeable += can_change(branch->where, key);
+    }
+    return changeable > 1;
+}
+
+static sdbs_status check_plan(const sdbs__condition *self, const sdbs_query *select,
+                              const char *key, bool is_paged, sdbs_error *error)
+{
+    sdbs__plan plan;
+    sdbs_status status = sdbs__plan_init(&plan, select, error);
+
+    /* AWS does not say where its own token leads once the items before it are changed or gone. */
+    if (status == SDBS_OK && ((is_paged && !plan.by_name) || can_change_parts(&plan.division, key)))
         status = SDBS__FAIL(error, SDBS_ERR_INVALID,
                             "the condition has %zu comparisons, and a write by query takes at most "
-                            "%d beside a list that it can divide; use several calls",
-                            self->query.test_count, SDBS__SAFE_TEST_COUNT - 1);
+                            "%d, or %d with a recheck; only an `in` list of IDs or of the table's "
+                            "key can be longer, so use several calls",
+                            self->query.test_count, SDBS__SAFE_TEST_COUNT - 1,
+                            SDBS__SAFE_TEST_COUNT - 2);
     sdbs__query_dispose(&plan.query);
     return status;
+}
+
+/* No select that the pass needs may be refused once it has begun to write. */
+static sdbs_status check_selects(sdbs__condition *self, const char *key, sdbs_error *error)
+{
+    sdbs_query select;
+
+    if (sdbs__condition_list(&select, self, error) < 0 ||
+        check_plan(self, &select, key, true, error) < 0)
+        return error->status;
+    if (!self->is_guarded)
+        return SDBS_OK;
+    if (sdbs__condition_test(&select, self, "any", error) < 0)
+        return error->status;
+    return check_plan(self, &select, key, false, error);
 }
 
 sdbs_status sdbs__condition_init(sdbs__condition *self, const sdbs_table *table,
@@ -123,15 +183,21 @@ sdbs_status sdbs__condition_init(sdbs__condition *self, const sdbs_table *table,
     if (sdbs__plan_parse_condition(query, &bare, error) < 0 ||
         choose_guard(self, table, given, is_put, error) < 0)
         return error->status;
+    if (is_version(self->guard))
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "the attribute \"" SDBS_VERSION_ATTR "\" is reserved for exact updates, "
+                          "and cannot be the guard; name one of your own");
 
     query->from = span_of(table->opened->table);
     query->output = self->is_guarded ? SDBS__OUTPUT_ALL : SDBS__OUTPUT_ITEM_NAME;
-    if (self->guard.bytes) {
+    if (!requires_some_attribute(query->where)) {
+        query->output = SDBS__OUTPUT_ALL;
+    } else if (self->guard.bytes) {
         query->output = SDBS__OUTPUT_NAMED;
         query->names = &self->guard;
         query->name_count = 1;
     }
-    return check_pages_by_id(self, error);
+    return check_selects(self, sdbs_table_key(table), error);
 }
 
 sdbs_status sdbs__condition_count(sdbs_query *out, sdbs__condition *self, sdbs_error *error)
@@ -156,7 +222,7 @@ sdbs_status sdbs__condition_test(sdbs_query *out, sdbs__condition *self, const c
     const sdbs__expr item = {SDBS__EQUAL, .values = &name, .value_count = 1};
 
     own.parenthesised = true;
-    query.where = &(sdbs__expr){SDBS__AND, .left = &own, .right = &item};
+    query.where = &(sdbs__expr){SDBS__AND, .left = &item, .right = &own};
     return print(out, self, &query, error);
 }
 

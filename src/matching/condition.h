@@ -7,7 +7,8 @@
 
 typedef struct sdbs__condition {
     /* It selects what a write needs of each match: its ID, its guard or, for a put that must only
-     * be sure that the item exists, all its pairs. Any of those can then be the guard. */
+     * be sure that the item exists, all its pairs. Any of those can then be the guard. It also
+     * selects all pairs where only that can tell a match from an item with just a version. */
     sdbs__query query;
     bool is_guarded;
     sdbs__span guard; /* NULL bytes if there is none, or any will do */

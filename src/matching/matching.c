@@ -10,6 +10,7 @@
 #include "route/id.h"
 #include "route/indexes.h"
 #include "sdbshard/bulk.h"
+#include "select/selection.h"
 #include "table/lease.h"
 
 typedef struct walk {
@@ -107,6 +108,8 @@ static bool read_round(walk *self)
             return false;
         if (!has_exact_id(row, pass->table)) {
             sdbs__pass_note_refused(pass, row->name, "its name is no ID of this table");
+        } else if (sdbs__table_cursor_gave_misplaced(self->cursor, row)) {
+            sdbs__pass_note_refused(pass, row->name, "it is in the wrong domain; repair the table");
         } else if (!(self->rows[self->row_count++] = sdbs__item_copy(row))) {
             (void)SDBS__NO_MEMORY(&pass->failure);
             return false;

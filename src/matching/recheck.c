@@ -56,15 +56,20 @@ static bool is_only_value(const sdbs_item *row, const sdbs_attr *pair)
 static const char *find_expected(sdbs_attr *out, const sdbs__pass *pass, const sdbs_item *row)
 {
     const sdbs__span guard = pass->condition.guard;
+    bool has_guard = false;
 
-    if (row->attr_count == 0) {
+    for (const sdbs_attr *pair = row->attrs; pair < row->attrs + row->attr_count; pair++) {
+        if (guard.bytes &&
+            !sdbs__text_equal(pair->name, pair->name_length, guard.bytes, guard.length))
+            continue;
+        has_guard = true;
+        *out = *pair;
+        if (is_only_value(row, pair))
+            return NULL;
+    }
+    if (!has_guard) {
         *out = (sdbs_attr){guard.bytes, guard.length};
         return pass->pairs ? "it lacks the guard, and so looks the same once it is deleted" : NULL;
-    }
-    for (size_t i = 0; i < row->attr_count; i++) {
-        *out = row->attrs[i];
-        if (is_only_value(row, &row->attrs[i]))
-            return NULL;
     }
     return "its guard has several values, and SimpleDB's conditions take only one";
 }

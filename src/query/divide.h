@@ -1,6 +1,7 @@
 /*
- * Dividing long `in` lists. A condition matches an item if one of its parts does, where each part
- * is the same condition with a slice of each list. Several parts may match one item.
+ * Dividing long `in` lists. A condition matches an item if one of its parts does. An outermost `or`
+ * is first taken apart into branches, and a part is one branch with a slice of each of its lists.
+ * Several parts may match one item.
  */
 #ifndef SDBS_QUERY_DIVIDE_H
 #define SDBS_QUERY_DIVIDE_H
@@ -18,10 +19,16 @@ typedef struct sdbs__divided_list {
     size_t slice;       /* how many of them a part has */
 } sdbs__divided_list;
 
+typedef struct sdbs__branch {
+    const sdbs__expr *where;
+    sdbs__divided_list *lists; /* those that have several slices */
+    size_t list_count;
+} sdbs__branch;
+
 /* Zeroed, it leaves the condition whole. The query owns its memory. */
 typedef struct sdbs__division {
-    sdbs__divided_list *lists;
-    size_t list_count;
+    sdbs__branch *branches;
+    size_t branch_count;
 } sdbs__division;
 
 /*
@@ -30,6 +37,9 @@ typedef struct sdbs__division {
  */
 sdbs_status sdbs__divide(sdbs__division *out, bool *fits, sdbs__query *query, size_t most,
                          sdbs_error *error);
+
+/* Whether it has a list that the service is sure to refuse whole. It may be NULL. */
+bool sdbs__has_long_list(const sdbs__expr *expr);
 
 size_t sdbs__division_part_count(const sdbs__division *division);
 

@@ -44,7 +44,7 @@ static inline bool sdbs__plan_goes_by_position(const sdbs__plan *plan)
 
 static inline bool sdbs__plan_is_divided(const sdbs__plan *plan)
 {
-    return plan->division.list_count > 0;
+    return plan->division.branch_count > 0;
 }
 
 /* Checks and parses a query whose expression is only a condition. Dispose of `out` either way. */

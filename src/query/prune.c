@@ -18,6 +18,12 @@ static bool is_plain_operand(const sdbs__expr *operand, const sdbs__expr *chain)
            is_plain_operand(operand->left, chain) && is_plain_operand(operand->right, chain);
 }
 
+bool sdbs__is_plain_union(const sdbs__expr *expr)
+{
+    return is_union(expr) && is_plain_operand(expr->left, expr) &&
+           is_plain_operand(expr->right, expr);
+}
+
 static bool is_confined(const sdbs__expr *expr, const char *key)
 {
     if (sdbs__expr_is_comparison(expr))

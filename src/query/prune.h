@@ -15,4 +15,7 @@ bool sdbs__prune(const sdbs__expr *where, const char *key, sdbs__prune_fn *repor
 /* What sdbs__prune() would return. */
 bool sdbs__is_confined(const sdbs__expr *where, const char *key);
 
+/* Whether it is an `or` of its two operands under any precedence that the service may have. */
+bool sdbs__is_plain_union(const sdbs__expr *expr);
+
 #endif

@@ -27,6 +27,10 @@ typedef struct routed_value {
 
 #define NO_SHARD SIZE_MAX
 
+enum {
+    MAX_DIVIDED_STREAMS = 8000 /* each holds a page, however small */
+};
+
 static bool can_start_over(const sdbs__selection *self)
 {
     return sdbs__plan_goes_by_position(&self->plan) || self->delivered == 0;
@@ -39,12 +43,27 @@ sdbs_access sdbs__selection_access(const sdbs__selection *self)
     return self->holders.attribute ? SDBS_ACCESS_INDEX : SDBS_ACCESS_ALL;
 }
 
+/* In requests, up to the first item. Each resumed page pays as much again. */
+static bool index_costs_less(const sdbs__selection *self, size_t domains)
+{
+    size_t values = sdbs__holders_count(&self->holders);
+    size_t parts = sdbs__division_part_count(&self->plan.division);
+
+    return values + SDBS__MIN(values, parts + domains - 1) < parts * domains;
+}
+
 sdbs_status sdbs__selection_choose_index(sdbs__selection *self, sdbs_error *error)
 {
+    const sdbs__layout *layout = self->router.lease.layout;
+
     if (sdbs__selection_access(self) == SDBS_ACCESS_ID || !can_start_over(self))
         return SDBS_OK;
-    return sdbs__holders_choose(&self->holders, self->router.lease.layout, self->plan.query.where,
-                                error);
+    if (sdbs__holders_choose(&self->holders, layout, self->plan.query.where, error) < 0)
+        return error->status;
+    if (sdbs__holders_count(&self->holders) > 1 &&
+        !index_costs_less(self, sdbs__shard_count(layout)))
+        sdbs__holders_dispose(&self->holders);
+    return SDBS_OK;
 }
 
 static size_t shard_of_name(choice *self, const char *name, size_t length)
@@ -130,38 +149,65 @@ static int compare_targets(const void *first, const void *second)
 }
 
 /* Leaves each target once, in order, and gives their number. */
-static size_t sort_targets(target *targets, size_t count)
+static size_t sort_targets(sdbs__buffer *chosen)
 {
+    target *targets = (target *)(void *)chosen->data;
+    size_t count = chosen->length / sizeof(*targets);
     size_t kept = 0;
 
+    if (count == 0)
+        return 0;
     qsort(targets, count, sizeof(*targets), compare_targets);
     for (size_t i = 0; i < count; i++) {
         if (kept == 0 || compare_targets(&targets[kept - 1], &targets[i]) != 0)
             targets[kept++] = targets[i];
     }
+    chosen->length = kept * sizeof(*targets);
     return kept;
 }
 
 /* False for lack of memory. */
-static bool find_targets(choice *self)
+static bool group_lists(choice *self, const sdbs__division *division)
+{
+    for (size_t i = 0; i < division->branch_count; i++) {
+        const sdbs__branch *branch = &division->branches[i];
+
+        for (size_t j = 0; j < branch->list_count; j++) {
+            if (!group_by_shard(self, &branch->lists[j]))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool has_too_many_targets(choice *self)
+{
+    return sdbs__plan_is_divided(&self->selection->plan) &&
+           self->targets.length / sizeof(target) > MAX_DIVIDED_STREAMS &&
+           sort_targets(&self->targets) > MAX_DIVIDED_STREAMS;
+}
+
+/* SDBS_ERR_INVALID if they are too many, which it leaves to the caller to word. */
+static sdbs_status find_targets(choice *self)
 {
     const sdbs__plan *plan = &self->selection->plan;
-    const sdbs__division *division = &plan->division;
+    size_t parts = sdbs__division_part_count(&plan->division);
+    size_t domains = sdbs__shard_count(self->selection->layout);
 
-    for (size_t i = 0; i < division->list_count; i++) {
-        if (!group_by_shard(self, &division->lists[i]))
-            return false;
-    }
-    for (; self->part < sdbs__division_part_count(division); self->part++) {
+    if (!group_lists(self, &plan->division))
+        return SDBS_ERR_NO_MEMORY;
+    for (; self->part < parts; self->part++) {
         sdbs__part room;
 
-        if (sdbs__prune(sdbs__division_part(&room, division, plan->query.where, self->part),
-                        self->attribute, add_owner, self))
-            continue;
-        for (size_t i = 0; i < sdbs__shard_count(self->selection->layout); i++)
-            add_target(self, i);
+        if (!sdbs__prune(sdbs__division_part(&room, &plan->division, plan->query.where, self->part),
+                         self->attribute, add_owner, self)) {
+            for (size_t i = 0; i < domains; i++)
+                add_target(self, i);
+        }
+        if (has_too_many_targets(self))
+            return SDBS_ERR_INVALID;
     }
-    return !self->targets.failed;
+    return self->targets.failed ? SDBS_ERR_NO_MEMORY : SDBS_OK;
 }
 
 static bool make_room(sdbs__selection *self, size_t count)
@@ -181,8 +227,8 @@ static sdbs__stream *add_stream(sdbs__selection *self)
 /* False for lack of memory. */
 static bool open_streams(sdbs__selection *self, sdbs__buffer *chosen)
 {
-    target *targets = (target *)(void *)chosen->data;
-    size_t count = targets ? sort_targets(targets, chosen->length / sizeof(*targets)) : 0;
+    const target *targets = (const target *)(const void *)chosen->data;
+    size_t count = sort_targets(chosen);
 
     if (!make_room(self, count))
         return false;
@@ -206,8 +252,19 @@ static sdbs_status choose_streams(sdbs__selection *self, sdbs_error *error)
 {
     const char *indexed = self->holders.attribute;
     choice chosen = {self, indexed ? indexed : sdbs_table_key(self->router.table)};
-    bool has_room = find_targets(&chosen) && open_streams(self, &chosen.targets);
+    sdbs_status status = find_targets(&chosen);
 
+    /* Too many parts, but the service may take short lists whole. */
+    if (status == SDBS_ERR_INVALID && self->delivered == 0 &&
+        !sdbs__has_long_list(self->plan.query.where)) {
+        sdbs__plan_keep_whole(&self->plan);
+        self->listing = sdbs__plan_listing(&self->plan);
+        sdbs__buffer_clear(&chosen.targets);
+        chosen.part = 0;
+        status = find_targets(&chosen);
+    }
+    if (status == SDBS_OK && !open_streams(self, &chosen.targets))
+        status = SDBS_ERR_NO_MEMORY;
     sdbs__buffer_dispose(&chosen.targets);
     /* Another client may have added a tag, and written to it, since this layout was read. */
     self->may_lack_tags =
@@ -215,7 +272,13 @@ static sdbs_status choose_streams(sdbs__selection *self, sdbs_error *error)
         self->router.lease.read_at < self->router.started_at &&
         (sdbs__selection_access(self) == SDBS_ACCESS_ALL ? self->consistent
                                                          : chosen.met_unknown_tag);
-    return has_room ? SDBS_OK : SDBS__NO_MEMORY(error);
+    if (status == SDBS_ERR_INVALID)
+        return SDBS__FAIL(error, SDBS_ERR_INVALID,
+                          "the `in` lists make %zu parts, which on %zu domains is over the limit "
+                          "of %d selects; use fewer values in each query",
+                          sdbs__division_part_count(&self->plan.division),
+                          sdbs__shard_count(self->layout), MAX_DIVIDED_STREAMS);
+    return status == SDBS_OK ? SDBS_OK : SDBS__NO_MEMORY(error);
 }
 
 static sdbs_status resume_streams(sdbs__selection *self, sdbs_error *error)

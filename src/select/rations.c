@@ -12,6 +12,7 @@ enum {
     ITEMS_PER_ROUND = 8000, /* over all the domains, as are the bytes */
     BYTES_PER_ROUND = 8 * 1024 * 1024,
     MIN_PAGE = 25,
+    MIN_DIVIDED_PAGE = 2, /* as there may be thousands of streams */
     SHARE_MARGIN = 5,
     PAGE_GROWTH = 4,
     FEW_STREAMS = 4,
@@ -25,12 +26,13 @@ enum {
 
 static size_t usual_page(const sdbs__selection *self)
 {
-    size_t size = SDBS__MAX(ITEMS_PER_ROUND / self->stream_count, MIN_PAGE);
+    bool is_divided = sdbs__plan_is_divided(&self->plan);
+    size_t least = is_divided ? MIN_DIVIDED_PAGE : MIN_PAGE;
+    size_t size = SDBS__MAX(ITEMS_PER_ROUND / self->stream_count, least);
 
     /* A divided query has so many streams that each cannot have the user's whole page. */
     if (self->page_size && !sdbs__selection_merges_names(self))
-        size =
-            sdbs__plan_is_divided(&self->plan) ? SDBS__MIN(size, self->page_size) : self->page_size;
+        size = is_divided ? SDBS__MIN(size, self->page_size) : self->page_size;
     return SDBS__MIN(size, SDBS__MAX_PAGE_SIZE);
 }
 

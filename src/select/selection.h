@@ -100,6 +100,9 @@ void sdbs__selection_collect(sdbs__selection *self, sdbs_page *page, uint64_t mo
 /* pin.c. Tries to make the place one that no later write can unsettle. Only saving may follow. */
 void sdbs__selection_pin(sdbs__selection *self, sdbs__task *parent, sdbs__step *next);
 
+/* table_cursor.c. Whether the item that it just gave lies elsewhere than where its name leads. */
+bool sdbs__table_cursor_gave_misplaced(sdbs_cursor *cursor, const sdbs_item *item);
+
 /* The items delivered since it was opened. */
 static inline uint64_t sdbs__selection_progress(const sdbs__selection *self)
 {

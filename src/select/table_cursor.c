@@ -37,6 +37,16 @@ static void dispose(sdbs_cursor *cursor)
     sdbs__selection_dispose(selection_of(cursor));
 }
 
+bool sdbs__table_cursor_gave_misplaced(sdbs_cursor *cursor, const sdbs_item *item)
+{
+    const sdbs__selection *selection = selection_of(cursor);
+    sdbs_id id;
+    const sdbs__shard *home =
+        sdbs__shard_of_name(&id, selection->layout, item->name, item->name_length);
+
+    return !home || !sdbs__shard_equal(home, &selection->last_source->shard);
+}
+
 sdbs_status sdbs_table_query(sdbs_cursor **out, sdbs_table *table, const sdbs_query *query,
                              const sdbs_call_options *options, sdbs_error **err)
 {

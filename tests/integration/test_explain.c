@@ -160,7 +160,7 @@ TEST(an_index_changes_no_answer)
     static char indexed[COUNT(queries)][1024];
     char plain[1024];
 
-    fill(8);
+    fill(31);
     create_index("a");
     /* These leave claims behind, and give one item two values. */
     OK(sdbs_table_put(table, "1B", PAIR("a", "moved"), NULL, &err));
@@ -208,6 +208,15 @@ TEST(a_claim_may_name_a_tag_that_another_client_just_added)
     sdbs_table_close(other);
 }
 
+TEST(an_index_is_used_only_where_it_costs_less)
+{
+    fill(3);
+    create_index("a");
+    assert_explained("select *" FROM "a in " THIRTY,
+                     (sdbs_explanation){.order = SDBS_ORDER_ID, .part_count = 2, .asked_count = 3});
+    assert_int_equal(count_reads(), 2 * 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -217,6 +226,7 @@ int main(void)
         CASE(an_index_changes_no_answer),
         CASE(an_index_that_is_not_ready_is_not_used),
         CASE(a_claim_may_name_a_tag_that_another_client_just_added),
+        CASE(an_index_is_used_only_where_it_costs_less),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

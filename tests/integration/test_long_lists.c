@@ -163,6 +163,55 @@ TEST(what_cannot_be_divided_is_refused_at_once)
     assert_int_equal(read_log()->count, 0);
 }
 
+static size_t rows_read(void)
+{
+    const sdbs_mock_log *log = read_log();
+    size_t rows = 0;
+
+    for (size_t i = 0; i < log->count; i++)
+        rows += strcmp(log->requests[i]->action, "Select") == 0 ? log->requests[i]->item_count : 0;
+    return rows;
+}
+
+TEST(the_branches_of_an_or_add_up)
+{
+    fill(1);
+    assert_int_equal(count_of(with_lists("select count(*)" FROM "r < '05' or a in #", 119, 498)),
+                     51);
+    assert_int_equal(rows_read(), 51);
+    assert_int_equal(count_requests("Select", NULL), 1 + 380 / 19);
+
+    assert_pages(with_lists("select *" FROM "a in # or r in #", 110, 309, 7, 606), 70, 89);
+    assert_pages(with_lists("select *" FROM "a = '00' or (a in # or a in #) or a = '04' order by a",
+                            1, 3, 5, 29),
+                 0, 29);
+}
+
+TEST(many_parts_and_domains_get_small_pages_or_a_refusal)
+{
+    sdbs_explanation *plan = NULL;
+
+    create_table(20);
+    OK(sdbs_table_explain(&plan, table, SDBS_QUERY(with_lists("select *" FROM "a in #", 0, 2499)),
+                          NULL, &err));
+    assert_int_equal(plan->select_count, 132 * 20);
+    assert_non_null(strstr(plan->selects[0]->expression, " limit 3"));
+    sdbs_explanation_free(plan);
+
+    sdbs_mock_clear_log(mock);
+    assert_refused(with_lists("select *" FROM "a in # and r in #", 0, 199, 0, 199), "8000 selects");
+    assert_int_equal(count_requests("Select", NULL), 0);
+
+    /* These would make 5 * 5 * 5 * 4 parts, but can go whole. */
+    OK(sdbs_table_explain(
+        &plan, table,
+        SDBS_QUERY(with_lists("select *" FROM "a in # and b in # and c in # and d in # order by a",
+                              0, 19, 0, 19, 0, 19, 0, 19)),
+        NULL, &err));
+    assert_int_equal(plan->select_count, 20);
+    sdbs_explanation_free(plan);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +221,8 @@ int main(void)
         CASE(ids_go_only_to_their_domains),
         CASE(a_cursor_goes_on_across_a_migration),
         CASE(what_cannot_be_divided_is_refused_at_once),
+        CASE(the_branches_of_an_or_add_up),
+        CASE(many_parts_and_domains_get_small_pages_or_a_refusal),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -316,6 +316,8 @@ TEST(a_condition_is_only_a_condition)
     FAILS(DELETE(NULL), SDBS_ERR_INVALID, "itemName() is not null");
     FAILS(DELETE("a = '1'", SDBS_ARGUMENTS("x")), SDBS_ERR_INVALID, "more arguments");
     FAILS(DELETE("a = '1'", .guard = ""), SDBS_ERR_INVALID, "guard");
+    FAILS(DELETE("a = '1'", .guard = SDBS_VERSION_ATTR), SDBS_ERR_INVALID, "cannot be the guard");
+    FAILS(DELETE("`" SDBS_VERSION_ATTR "` > ''", .recheck = true), SDBS_ERR_INVALID, "the guard");
     for (int i = 1; i < 20; i++)
         snprintf(many + strlen(many), sizeof(many) - strlen(many), " or a > '%d'", i);
     FAILS(DELETE(many), SDBS_ERR_INVALID, "at most 19");
@@ -348,17 +350,32 @@ TEST(the_second_test_of_an_item_is_of_that_item_alone)
     assert_in_table("s200", "expires=9");
 }
 
-TEST(a_long_list_is_divided)
+/* Each # in the pattern becomes the list of the first `count` even IDs. */
+static const char *with_ids(const char *pattern, unsigned count)
 {
-    char condition[512] = "expires in ('2'";
+    static char text[4096];
+    size_t used = 0;
 
+    for (; *pattern; pattern++) {
+        if (*pattern != '#')
+            text[used++] = *pattern;
+        for (unsigned i = 0; *pattern == '#' && i < count; i++)
+            used += (size_t)snprintf(text + used, sizeof(text) - used, "%s's%03u'%s", i ? "," : "(",
+                                     2 * i, i + 1 == count ? ")" : "");
+    }
+    text[used] = '\0';
+    return text;
+}
+
+TEST(a_long_list_of_ids_is_divided)
+{
     create_sessions(210);
-    for (int i = 0; i < 44; i++)
-        snprintf(condition + strlen(condition), sizeof(condition) - strlen(condition), ", 'x%d'%s",
-                 i, i == 43 ? ", '1')" : "");
-    OK(DELETE(condition, .recheck = true, INTERFERE));
+    OK(DELETE(with_ids("itemName() in # and expires in ('1', '2')", 105), .recheck = true,
+              INTERFERE));
     assert_totals(105, 103, 2, 0);
     assert_int_equal(table_item_count(), 106);
+    OK(DELETE(with_ids("itemName() in # or expires in ('8', '9') or a = ''", 30)));
+    assert_int_equal(table_item_count(), 0);
 }
 
 TEST(a_write_whose_reply_is_lost_counts_once)
@@ -479,6 +496,64 @@ TEST(rivals_delete_each_item_once)
     assert_int_equal(table_item_count(), 60);
 }
 
+TEST(no_division_may_let_an_item_slip_between_parts)
+{
+    create_table_with((sdbs_table_options){.domains = 2, .kind = SDBS_TABLE_HASHED_BY, .key = "k"});
+    sdbs_mock_clear_log(mock);
+    FAILS(DELETE(with_ids("s in #", 20)), SDBS_ERR_INVALID, "at most 19");
+    FAILS(DELETE(with_ids("s in #", 19), .recheck = true), SDBS_ERR_INVALID, "18 with a recheck");
+    FAILS(DELETE(with_ids("(k in # and s = '1') or s = '2'", 30)), SDBS_ERR_INVALID, "at most 19");
+    assert_int_equal(count_requests(NULL, NULL), 0);
+
+    OK(sdbs_table_insert(NULL, table, PAIR("k", "s058"), NULL, &err));
+    OK(DELETE(with_ids("s in #", 19)));
+    OK(DELETE(with_ids("s in #", 18), .recheck = true));
+    OK(DELETE(with_ids("k in #", 30)));
+    assert_totals(1, 1, 0, 0);
+}
+
+TEST(a_second_test_that_would_not_fit_is_refused_at_once)
+{
+    char pattern[512] = "itemName() in #";
+
+    create_sessions(1);
+    for (int i = 0; i < 18; i++)
+        snprintf(pattern + strlen(pattern), sizeof(pattern) - strlen(pattern), " and expires > ''");
+    FAILS(DELETE(with_ids(pattern, 21), .recheck = true), SDBS_ERR_INVALID, "cannot be divided");
+    assert_int_equal(count_requests(NULL, NULL), 0);
+    OK(DELETE(with_ids(pattern, 21)));
+    assert_totals(1, 1, 0, 0);
+}
+
+TEST(an_item_with_only_a_version_is_no_match)
+{
+    const sdbs_attr version = SDBS_ATTR(SDBS_VERSION_ATTR, "1");
+
+    create_table(1);
+
+    const sdbs_id live = insert(table, "1"), gone = insert(table, "2");
+    delete_item(gone.text);
+    OK(sdbs_domain_put(client, TABLE "_A", gone.text, &version, 1, NULL, &err));
+    OK(MARK("plan is null"));
+    assert_int_equal(totals.written, 1);
+    OK(MARK("itemName() is not null", .guard = "mark"));
+    assert_int_equal(totals.written, 1);
+    assert_in_table(live.text, "a=1 mark=x");
+    assert_answer(SDBS_QUERY("select * from " TABLE), NULL, live.text);
+}
+
+TEST(a_misplaced_twin_never_leads_to_the_item_at_home)
+{
+    create_table(2);
+
+    const sdbs_id home = insert(table, "keep");
+    const char *other = strchr(home.text, 'A') ? TABLE "_B" : TABLE "_A";
+    OK(sdbs_domain_put(client, other, home.text, PAIR("a", "drop"), NULL, &err));
+    FAILS(DELETE("a = 'drop'"), SDBS_ERR_CONDITION, "wrong domain");
+    assert_totals(1, 0, 0, 1);
+    assert_in_table(home.text, "a=keep");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -500,7 +575,7 @@ int main(void)
         CASE(a_condition_is_only_a_condition),
         CASE(an_argument_stays_text),
         CASE(the_second_test_of_an_item_is_of_that_item_alone),
-        CASE(a_long_list_is_divided),
+        CASE(a_long_list_of_ids_is_divided),
         CASE(a_write_whose_reply_is_lost_counts_once),
         CASE(settling_keeps_a_late_batch_from_a_later_write),
         CASE(both_forms_finish_on_a_bad_day),
@@ -508,6 +583,10 @@ int main(void)
         CASE(an_index_is_kept_and_serves_the_condition),
         CASE(it_goes_on_across_a_migration),
         CASE(rivals_delete_each_item_once),
+        CASE(no_division_may_let_an_item_slip_between_parts),
+        CASE(a_second_test_that_would_not_fit_is_refused_at_once),
+        CASE(an_item_with_only_a_version_is_no_match),
+        CASE(a_misplaced_twin_never_leads_to_the_item_at_home),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
