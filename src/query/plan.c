@@ -141,6 +141,14 @@ static sdbs_status choose_paging(sdbs__plan *plan, sdbs_error *error)
     return SDBS_OK;
 }
 
+/* Whether the whole answer is one small page, which gets no token and is worth no second round. */
+static bool is_one_page(const sdbs__query *query, const sdbs_query *given)
+{
+    return query->has_limit && query->limit <= SDBS__QUERY_USUAL_PAGE &&
+           (given->page_size == 0 || query->limit <= given->page_size) &&
+           !(given->resume && *given->resume);
+}
+
 sdbs_status sdbs__plan_init(sdbs__plan *plan, const sdbs_query *given, sdbs_error *error)
 {
     sdbs__query *query = &plan->query;
@@ -155,10 +163,7 @@ sdbs_status sdbs__plan_init(sdbs__plan *plan, const sdbs_query *given, sdbs_erro
         (!plan->by_name && sdbs__query_check_sort(query, error) < 0))
         return error->status;
 
-    /* A query for just the first few items is worth no second round. */
-    bool wants_few = query->has_limit && query->limit <= SDBS__QUERY_USUAL_PAGE &&
-                     !(given->resume && *given->resume);
-    plan->seeks_stragglers = plan->by_key && !given->single_valued && !wants_few;
+    plan->seeks_stragglers = plan->by_key && !given->single_valued && !is_one_page(query, given);
     plan->hides_sort_key = query->output != SDBS__OUTPUT_COUNT && query->sort_key.bytes &&
                            !is_output(query, query->sort_key);
     return SDBS_OK;

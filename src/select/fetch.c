@@ -3,6 +3,7 @@
 #include "domain/actions.h"
 #include "engine/parallel.h"
 #include "route/migration_rules.h"
+#include "select/keyset.h"
 #include "select/selection.h"
 
 enum {
@@ -90,6 +91,9 @@ static sdbs_status accept_pages(sdbs__selection *selection, sdbs_error *error)
             continue;
         if (sdbs__selection_counts(selection) && !stream->lists_names &&
             sdbs__add_partial_count(&part, stream->unconfirmed, error) < 0)
+            return error->status;
+        if (selection->plan.by_key &&
+            sdbs__keyset_check(stream, &selection->plan, stream->unconfirmed, error) < 0)
             return error->status;
         if (!sdbs__stream_accept(stream, plan_for(selection, stream), selection->layout))
             return SDBS__NO_MEMORY(error);

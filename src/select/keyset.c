@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/item.h"
+#include "base/text.h"
 
 typedef struct row {
     const sdbs__plan *plan;
@@ -68,7 +69,7 @@ static bool holds(const sdbs_page *page, const sdbs__plan *plan, sdbs__position 
            sdbs__plan_compare_positions(plan, position_at(plan, page, rank), position) == 0;
 }
 
-/* A reply need not agree with its select: the item may have changed, or text may sort otherwise. */
+/* A reply need not agree with its select: the item may have changed meanwhile. */
 static bool is_in_range(const sdbs__stream *stream, const sdbs__plan *plan, sdbs__position position)
 {
     if (!position.key.bytes || !stream->from.bytes)
@@ -191,6 +192,48 @@ static bool accept_ties(sdbs_page **out, sdbs__stream *stream, const sdbs__plan 
     sdbs__stream_follow_token(stream, count > 0 ? NULL : page);
     *out = page;
     return true;
+}
+
+/* UTF-16 puts the characters above U+FFFF before those from U+E000, and UTF-8 after them. */
+static bool utf16_disagrees(sdbs__span a, sdbs__span b)
+{
+    enum {
+        LEAD_OF_E000 = 0xEE,
+        LEAD_OF_10000 = 0xF0
+    };
+
+    for (size_t i = 0; i < a.length && i < b.length; i++) {
+        unsigned char x = (unsigned char)a.bytes[i], y = (unsigned char)b.bytes[i];
+
+        if (x != y)
+            return SDBS__MIN(x, y) >= LEAD_OF_E000 && (x >= LEAD_OF_10000) != (y >= LEAD_OF_10000);
+    }
+    return false;
+}
+
+static bool follows_only_in_utf16(const sdbs__plan *plan, sdbs__span text, sdbs__owned_text start)
+{
+    return utf16_disagrees(text, sdbs__span_of(start)) &&
+           sdbs__plan_compare(plan, text, sdbs__span_of(start)) < 0;
+}
+
+sdbs_status sdbs__keyset_check(const sdbs__stream *stream, const sdbs__plan *plan,
+                               const sdbs_page *page, sdbs_error *error)
+{
+    for (size_t i = 0; i < sdbs_page_count(page); i++) {
+        sdbs__position position = position_at(plan, page, i);
+
+        if (follows_only_in_utf16(plan, position.key, stream->from) ||
+            (stream->range == SDBS__AT_KEY &&
+             follows_only_in_utf16(plan, position.name, stream->after)))
+            return SDBS__FAIL(error, SDBS_ERR_BAD_REPLY,
+                              "domain %s sorts item \"%s\" by UTF-16 and not by UTF-8 bytes, so a "
+                              "sorted query would lose items; leave out `order by`, or encode keys "
+                              "and IDs that have characters from U+E000 on",
+                              stream->shard.place.domain,
+                              sdbs__excerpt(position.name.bytes, position.name.length).text);
+    }
+    return SDBS_OK;
 }
 
 bool sdbs__keyset_accept(sdbs_page **out, sdbs__stream *stream, const sdbs__plan *plan,

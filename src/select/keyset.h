@@ -16,6 +16,10 @@
 
 #include "select/stream.h"
 
+/* Fails if a reply shows that the service sorts by UTF-16, so that going on would lose items. */
+sdbs_status sdbs__keyset_check(const sdbs__stream *stream, const sdbs__plan *plan,
+                               const sdbs_page *page, sdbs_error *error);
+
 /*
  * Moves the stream on by a reply, and takes that over. Gives the items that are now sure to come
  * next, in order, or NULL. False for lack of memory, and then the request can be made again.

@@ -379,6 +379,51 @@ TEST(its_own_comparisons_stay_within_twenty)
     assert_at_most_20_comparisons();
 }
 
+TEST(only_an_answer_of_one_page_skips_the_stragglers)
+{
+    seed_random(1);
+    create_hashed(2);
+    store(100, 1000000, 1);
+    for (size_t size = 10; size <= 20; size += 10) {
+        sdbs_page *page = NULL;
+
+        sdbs_mock_clear_log(mock);
+        OK(sdbs_table_select(&page, table, SDBS_QUERY(SORTED " limit 20", .page_size = size), NULL,
+                             &err));
+        assert_int_equal(sdbs_page_next_token(page) != NULL, size < 20);
+        assert_int_equal(count_requests("Select", NULL), size < 20 ? 4 : 2);
+        sdbs_page_free(page);
+    }
+}
+
+#define EMOJI "\xF0\x9F\x98\x80"
+#define WIDE_A "\xEF\xBC\xA1"
+#define SCRIPT_ROWS(rows)                                                         \
+    SCRIPT(.kind = SDBS_MOCK_FAULT_REPLY, .http_status = 200, .action = "Select", \
+           .body = "<SelectResponse><SelectResult>" rows "</SelectResult></SelectResponse>")
+
+TEST(a_service_that_sorts_by_utf16_is_an_error)
+{
+    const sdbs_query *query = SDBS_QUERY(SORTED, .single_valued = true);
+    sdbs_page *page = NULL;
+
+    create_hashed(1);
+    SCRIPT_ROWS(ROW("1", "a") ROW("2", "b") ROW("3", EMOJI) "<NextToken>more</NextToken>");
+    SCRIPT_ROWS(ROW("3", EMOJI) ROW("4", WIDE_A));
+    FAILS(sdbs_table_select(&page, table, query, NULL, &err), SDBS_ERR_BAD_REPLY,
+          "\"4\" by UTF-16");
+
+    SCRIPT_ROWS(ROW("1", "a") "<NextToken>more</NextToken>");
+    SCRIPT_ROWS(ROW("1", "a") ROW(EMOJI, "a") "<NextToken>more</NextToken>");
+    SCRIPT_ROWS(ROW(WIDE_A, "a"));
+    FAILS(sdbs_table_select(&page, table, query, NULL, &err), SDBS_ERR_BAD_REPLY, "by UTF-16");
+
+    OK(sdbs_table_put(table, "1", PAIR("a", EMOJI), NULL, &err));
+    OK(sdbs_table_put(table, WIDE_A, PAIR("a", WIDE_A), NULL, &err));
+    OK(sdbs_table_put(table, EMOJI, PAIR("a", WIDE_A), NULL, &err));
+    assert_answer(SDBS_QUERY(SORTED, .page_size = 1), NULL, WIDE_A " " EMOJI " 1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -394,6 +439,8 @@ int main(void)
         CASE(a_promise_of_single_values_saves_a_round),
         CASE(an_item_that_the_service_sorts_by_a_later_value_is_not_lost),
         CASE(its_own_comparisons_stay_within_twenty),
+        CASE(only_an_answer_of_one_page_skips_the_stragglers),
+        CASE(a_service_that_sorts_by_utf16_is_an_error),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
