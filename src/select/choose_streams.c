@@ -155,8 +155,6 @@ static size_t sort_targets(sdbs__buffer *chosen)
     size_t count = chosen->length / sizeof(*targets);
     size_t kept = 0;
 
-    if (count == 0)
-        return 0;
     qsort(targets, count, sizeof(*targets), compare_targets);
     for (size_t i = 0; i < count; i++) {
         if (kept == 0 || compare_targets(&targets[kept - 1], &targets[i]) != 0)
@@ -228,7 +226,7 @@ static sdbs__stream *add_stream(sdbs__selection *self)
 static bool open_streams(sdbs__selection *self, sdbs__buffer *chosen)
 {
     const target *targets = (const target *)(const void *)chosen->data;
-    size_t count = sort_targets(chosen);
+    size_t count = targets ? sort_targets(chosen) : 0;
 
     if (!make_room(self, count))
         return false;
