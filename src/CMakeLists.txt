@@ -128,6 +128,7 @@ add_library(sdbshard_core OBJECT
   table/write.c
   table/write_op.c
   index/look_up.c
+  index/look_up_op.c
   update/changes.c
   update/increment.c
   update/update.c
@@ -209,7 +210,6 @@ add_library(sdbshard_core OBJECT
   check/sample.c
   check/scratch.c
   api/calls.c
-  api/look_up.c
   api/loop.c
   api/tallies.c
   matching/condition.c

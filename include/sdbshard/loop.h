@@ -43,8 +43,9 @@ typedef enum sdbs_op_kind {
     /* It creates nothing, so a table that is only half created is SDBS_ERR_NO_SUCH_TABLE. */
     SDBS_OP_TABLE_OPEN = 43, /* table_name */
     /* A loop runs its updates of one item in turn, so that they do not conflict with each other. */
-    SDBS_OP_TABLE_UPDATE = 44,   /* table, item, update, update_data */
-    SDBS_OP_TABLE_INCREMENT = 45 /* table, item, attr_name, amount */
+    SDBS_OP_TABLE_UPDATE = 44,    /* table, item, update, update_data */
+    SDBS_OP_TABLE_INCREMENT = 45, /* table, item, attr_name, amount */
+    SDBS_OP_TABLE_LOOK_UP = 46    /* table, attr_name, attr_value */
 } sdbs_op_kind;
 
 /* What to do. */
@@ -71,6 +72,7 @@ typedef struct sdbs_op {
     sdbs_update_fn *update;
     void *update_data; /* borrowed until the operation's callback */
     const char *attr_name;
+    const char *attr_value;
     int64_t amount;
 } sdbs_op;
 

@@ -3,6 +3,7 @@
 #include "base/item.h"
 #include "query/plan.h"
 #include "route/id.h"
+#include "sdbshard/index.h"
 #include "table/table.h"
 
 /* Where a blocking call wants its results. Any may be NULL. */
@@ -270,6 +271,21 @@ sdbs_status sdbs_table_get(sdbs_item **out, sdbs_table *table, const char *id,
 {
     const sdbs_op op = {.kind = SDBS_OP_TABLE_GET, .table = table, .item = id, .options = options};
 
+    return run(&(call_outputs){.item = out}, client_of(table), &op, err);
+}
+
+sdbs_status sdbs_table_look_up(sdbs_item **out, sdbs_table *table, const char *attribute,
+                               const char *value, const sdbs_call_options *options,
+                               sdbs_error **err)
+{
+    const sdbs_op op = {.kind = SDBS_OP_TABLE_LOOK_UP,
+                        .table = table,
+                        .attr_name = attribute,
+                        .attr_value = value,
+                        .options = options};
+
+    if (!out)
+        return sdbs__report_null_argument(err);
     return run(&(call_outputs){.item = out}, client_of(table), &op, err);
 }
 

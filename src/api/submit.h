@@ -2,6 +2,7 @@
 #define SDBS_API_SUBMIT_H
 
 #include "api/tallies.h"
+#include "index/look_up_op.h"
 #include "select/get_many.h"
 #include "select/page_op.h"
 #include "table/batch_op.h"
@@ -28,6 +29,8 @@ static inline sdbs_status sdbs__submit(sdbs_loop *loop, const sdbs_op *op,
         return sdbs__select_submit(loop, op, completion, error);
     if (op->kind == SDBS_OP_TABLE_GET_MANY)
         return sdbs__get_many_submit(loop, op, completion, error);
+    if (op->kind == SDBS_OP_TABLE_LOOK_UP)
+        return sdbs__look_up_submit(loop, op, completion, error);
     if (op->kind == SDBS_OP_TABLE_OPEN)
         return sdbs__open_submit(loop, op, completion, error);
     return SDBS__FAIL(error, SDBS_ERR_INVALID, "%d is not a kind of operation", (int)op->kind);

@@ -29,6 +29,7 @@ static bool action_of(sdbs__action *out, sdbs_op_kind kind)
         return true;
     case SDBS_OP_DOMAIN_GET:
     case SDBS_OP_TABLE_GET:
+    case SDBS_OP_TABLE_LOOK_UP:
     case SDBS_OP_TABLE_NEXT_ID:
         *out = SDBS__GET_ATTRIBUTES;
         return true;

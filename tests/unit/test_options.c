@@ -82,6 +82,7 @@ static void no_public_struct_ends_in_padding(void **state)
     assert_ends_with(sdbs_backup_options, on_finding, void *);
     assert_ends_with(sdbs_restore_options, on_duplicate, void *);
     assert_ends_with(sdbs_index_options, data, void *);
+    assert_ends_with(sdbs_matching, data, void *);
     assert_ends_with(sdbs_adopt_options, data, void *);
     assert_ends_with(sdbs_recover_options, data, void *);
     assert_ends_with(sdbs_op, amount, int64_t);
