@@ -16,6 +16,11 @@ typedef struct sdbs__claim_token {
     char text[SDBS__IDENTITY_LENGTH + 1]; /* "" if there is no claim */
 } sdbs__claim_token;
 
+/* The first half of a token, by which an insert knows the claims that it may move (U8). */
+typedef struct sdbs__claim_mark {
+    char digits[SDBS__IDENTITY_LENGTH / 2]; /* zeroed until it has made one */
+} sdbs__claim_mark;
+
 typedef struct sdbs__claim_record {
     sdbs_id holder;
     sdbs__claim_token token;

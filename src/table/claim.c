@@ -130,6 +130,24 @@ static void on_written(sdbs__task *task)
     route_write(task);
 }
 
+/* Whoever else comes to rely on the claim gives it a new token, and so removes the mark (U8). */
+static void mark_token(sdbs__claim_token *token, sdbs__claim_mark *mark)
+{
+    if (*mark->digits)
+        memcpy(token->text, mark->digits, sizeof(mark->digits));
+    else
+        memcpy(mark->digits, token->text, sizeof(mark->digits));
+}
+
+/* An insert changes its ID only while no attempt may have applied (R2), so this one can follow. */
+static bool is_own(const sdbs__claim *claim)
+{
+    const sdbs__claim_mark *mark = claim->mark;
+
+    return mark && *mark->digits &&
+           memcmp(claim->token.text, mark->digits, sizeof(mark->digits)) == 0;
+}
+
 /*
  * The end is rounded up by all that is unknown of the catalog's clock, and is never earlier than it
  * was (U2). A claim that waits to be sent is made anew, so that most of its term is left to use.
@@ -144,6 +162,8 @@ static sdbs_status compose(write_task *self, const sdbs__server_clock *clock)
 
     if (sdbs__make_identity(token.text, error) < 0)
         return error->status;
+    if (claim->mark && !claim->is_shared)
+        mark_token(&token, claim->mark);
     claim->held_until = SDBS__MIN(now + self->term, last_use + 2 * SDBS__TIME_TO_SEND);
     self->write.cutoff = (sdbs__cutoff){claim->held_until, now + (claim->held_until - now) / 3};
     self->write.claimed_version = self->router.lease.layout->version;
@@ -310,9 +330,9 @@ static void on_inspected_claim_read(sdbs__task *task)
 
     claim->token = record->token;
     claim->end_ms = record->end_ms;
+    claim->is_shared = !is_own(claim) && strcmp(record->holder.text, claim->id->text) == 0;
     claim->is_available =
-        !sdbs__task_failed(task) &&
-        (!*record->token.text || strcmp(record->holder.text, claim->id->text) == 0);
+        !sdbs__task_failed(task) && (!*record->token.text || claim->is_shared || is_own(claim));
     if (claim->is_available)
         finish_judging(self);
     else

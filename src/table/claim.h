@@ -16,14 +16,16 @@
 
 #define SDBS__MAX_CLAIM_TERM SDBS__MS(300000)
 
-/* A claim that is wanted for an item. Set the first three fields, and zero the rest. */
+/* A claim that is wanted for an item. Set the first four fields, and zero the rest. */
 typedef struct sdbs__claim {
     const sdbs__index *index;
     sdbs__claim_name name;
     const sdbs_id *id;
+    sdbs__claim_mark *mark; /* of an insert, or NULL */
 
     /* From its last inspection. */
     bool is_available;       /* it may be written, if it still has this token */
+    bool is_shared;          /* another writer, or the item as stored, may rely on it */
     sdbs__claim_token token; /* "" if it was absent */
     uint64_t end_ms;
     sdbs__time available_at; /* if it is not yet, and unless its holder renews it */
@@ -37,8 +39,8 @@ void sdbs__claim_read(sdbs__claim_record *out, sdbs__task *parent, sdbs_table *t
                       sdbs__step *next);
 
 /*
- * Succeeds if the claim is absent, names the item already, or is stale. SDBS_ERR_DUPLICATE if
- * another item has the value, and SDBS__CLAIMED if another may yet get it.
+ * Succeeds if the claim is absent, names the item already, bears `mark` (U8), or is stale.
+ * SDBS_ERR_DUPLICATE if another item has the value, and SDBS__CLAIMED if another may yet get it.
  */
 void sdbs__claim_inspect(sdbs__task *parent, sdbs_table *table, sdbs__claim *claim,
                          sdbs__step *next);

@@ -36,8 +36,9 @@ typedef struct claims_task {
 static void inspect_claims(sdbs__task *task);
 
 /* Counts the claims that the write needs, and lists them unless `out` is NULL. */
-static size_t list_claims(sdbs__claim *out, const sdbs__write *write, const sdbs__layout *layout)
+static size_t list_claims(sdbs__claim *out, sdbs__write *write, const sdbs__layout *layout)
 {
+    sdbs__claim_mark *mark = write->kind == SDBS__INSERT ? &write->claim_mark : NULL;
     size_t count = 0;
 
     if (write->kind == SDBS__DELETE || !write->pairs)
@@ -51,7 +52,7 @@ static size_t list_claims(sdbs__claim *out, const sdbs__write *write, const sdbs
              count++) {
             if (out)
                 out[count] = (sdbs__claim){
-                    index, sdbs__claim_name_of(pair->value, pair->value_length), &write->id};
+                    index, sdbs__claim_name_of(pair->value, pair->value_length), &write->id, mark};
         }
     }
     return count;
@@ -60,7 +61,7 @@ static size_t list_claims(sdbs__claim *out, const sdbs__write *write, const sdbs
 bool sdbs__needs_claims(sdbs__write *const *writes, size_t count, const sdbs__layout *layout)
 {
     for (size_t i = 0; sdbs__index_count(layout) > 0 && i < count; i++) {
-        const sdbs__write *write = writes[i];
+        sdbs__write *write = writes[i];
         bool has_claims =
             write->claimed_version == layout->version && !sdbs__cutoff_has_come(&write->cutoff);
 

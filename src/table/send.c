@@ -84,6 +84,7 @@ static void on_checked(sdbs__task *task)
     sdbs_item_free(self->check.item);
     self->check.item = NULL;
     self->write->uncertainty = (sdbs__uncertainty){0};
+    sdbs__write_disown_claims(self->write); /* an item that was changed since may have a value */
     sdbs__task_clear_error(task);
     route(task);
 }

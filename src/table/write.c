@@ -219,6 +219,11 @@ void sdbs__write_place(sdbs__write *write, const sdbs__layout *layout)
         forget_id(write);
 }
 
+void sdbs__write_disown_claims(sdbs__write *write)
+{
+    write->claim_mark = (sdbs__claim_mark){0};
+}
+
 /* In a tagged table it is the number alone, since an insert's tag can still change. */
 uint64_t sdbs__write_item_key(sdbs__write *write, const sdbs__layout *layout)
 {

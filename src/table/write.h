@@ -2,6 +2,7 @@
 #ifndef SDBS_TABLE_WRITE_H
 #define SDBS_TABLE_WRITE_H
 
+#include "route/claim_codec.h"
 #include "table/lease.h"
 
 typedef enum sdbs__write_kind {
@@ -30,6 +31,7 @@ typedef struct sdbs__write {
     uint64_t claimed_version; /* of the layout under which its present ID has claims, or 0 */
     sdbs__time claim_term;    /* that they were taken for */
     sdbs__cutoff cutoff;      /* that they set to its fence */
+    sdbs__claim_mark claim_mark;
 } sdbs__write;
 
 /* Checks and copies a table write into a zeroed struct. Dispose of it even on failure. */
@@ -53,6 +55,9 @@ bool sdbs__write_can_skip(const sdbs__write *write, const sdbs_table *table);
 
 /* Gives an insert the ID that this layout has for it, unless it must keep the one it has (R2). */
 void sdbs__write_place(sdbs__write *write, const sdbs__layout *layout);
+
+/* For an insert that is to change its ID although an attempt was once in doubt (U8). */
+void sdbs__write_disown_claims(sdbs__write *write);
 
 /* The same for all writes to one item. An insert must have its number. */
 uint64_t sdbs__write_item_key(sdbs__write *write, const sdbs__layout *layout);

@@ -319,6 +319,102 @@ TEST(inserts_that_fail_over_claim_for_their_new_ids)
     assert_int_equal(check_every_value(), 20);
 }
 
+TEST(an_insert_takes_its_claims_along_when_its_domain_is_dead)
+{
+    start_with((sdbs_table_options){.domains = 2});
+    SCRIPT(.kind = SDBS_MOCK_FAULT_503, .domain = TABLE "_B", .times = SIZE_MAX);
+    for (size_t i = 0; i < 6; i++) {
+        const text first = numbered("v", i);
+        const text second = numbered("w", i);
+        sdbs_id id;
+
+        /* It must know a claim as its own even if it never heard that it was made. */
+        SCRIPT(.kind = SDBS_MOCK_FAULT_DROP_REPLY, .domain = index_domain.of,
+               .action = "PutAttributes");
+        OK(sdbs_table_insert(&id, table, ATTRS(SDBS_ATTR("a", first.of), SDBS_ATTR("a", second.of)),
+                             NULL, &err));
+        assert_string_equal(id.tag, "A");
+    }
+    assert_true(count_requests("PutAttributes", TABLE "_B") > 0);
+    assert_int_equal(count_requests("GetAttributes", TABLE "_B"), 0);
+    sdbs_mock_clear_script(mock);
+    assert_int_equal(check_every_value(), 12);
+}
+
+TEST(a_bulk_writers_inserts_take_their_claims_out_of_a_dead_domain)
+{
+    sdbs_bulk *bulk = NULL;
+
+    start_with((sdbs_table_options){.domains = 2});
+    SCRIPT(.kind = SDBS_MOCK_FAULT_503, .domain = TABLE "_B", .times = SIZE_MAX);
+    OK(sdbs_bulk_open(&bulk, table, NULL, &err));
+    for (size_t i = 0; i < 100; i++)
+        OK(sdbs_bulk_insert(bulk, PAIR("a", numbered("v", i).of), &err));
+    OK(sdbs_bulk_flush(bulk, &err));
+    sdbs_bulk_close(bulk);
+    assert_true(count_requests("BatchPutAttributes", TABLE "_B") > 0);
+    sdbs_mock_clear_script(mock);
+    assert_int_equal(check_every_value(), 100);
+}
+
+/* It has a second pair, for which a full domain has no room. */
+static sdbs_status insert_as_1(const char *value)
+{
+    return sdbs_table_insert_numbered(
+        NULL, table, 1, ATTRS(SDBS_ATTR("a", value), SDBS_ATTR("b", "more")), NULL, &err);
+}
+
+TEST(an_insert_leaves_a_claim_that_named_its_id_before)
+{
+    start_with((sdbs_table_options){.domains = 1, .own_ids = true});
+    OK(put("1A", "v"));
+    fill_domain(TABLE "_A");
+    IS_DUPLICATE(insert_as_1("v"), "1A");
+    assert_active("B");
+    assert_int_equal(check_every_value(), 1);
+}
+
+static void put_to_1a_meanwhile(void *unused)
+{
+    (void)unused;
+    sleep_ms(300);
+    assert_int_equal(sdbs_table_put(table, "1A", PAIR("a", "v"), NULL, NULL), SDBS_OK);
+    fill_domain(TABLE "_A");
+}
+
+TEST(an_insert_leaves_its_claim_once_another_write_relies_on_it)
+{
+    start_with((sdbs_table_options){.domains = 1, .own_ids = true});
+    SCRIPT(.kind = SDBS_MOCK_FAULT_503, .domain = TABLE "_A", .delay_ms = 1000);
+
+    test_thread *rival = start_thread(put_to_1a_meanwhile, NULL);
+    IS_DUPLICATE(insert_as_1("v"), "1A");
+    join_thread(rival);
+    assert_active("B");
+    assert_int_equal(check_every_value(), 1);
+}
+
+static void shrink_1a_meanwhile(void *unused)
+{
+    (void)unused;
+    sleep_ms(300);
+    assert_int_equal(sdbs_table_delete_attrs(table, "1A", PAIR("b", NULL), NULL, NULL), SDBS_OK);
+    fill_domain(TABLE "_A");
+}
+
+TEST(an_insert_leaves_its_claim_after_an_uncertain_attempt)
+{
+    start_with((sdbs_table_options){.domains = 1, .own_ids = true});
+    SCRIPT(.kind = SDBS_MOCK_FAULT_DROP_REPLY, .domain = TABLE "_A", .action = "PutAttributes");
+    SCRIPT(.kind = SDBS_MOCK_FAULT_503, .domain = TABLE "_A", .action = "PutAttributes",
+           .delay_ms = 1000);
+
+    test_thread *rival = start_thread(shrink_1a_meanwhile, NULL);
+    IS_DUPLICATE(insert_as_1("v"), "1A");
+    join_thread(rival);
+    assert_int_equal(check_every_value(), 1);
+}
+
 TEST(a_full_index_rotates_nothing)
 {
     sdbs_id id;
@@ -385,6 +481,43 @@ static void keep_bulk_result(const sdbs_bulk_result *result, void *data)
 static void keep_result(sdbs_result *result, void *data)
 {
     keep(data, result->status, result->error);
+}
+
+static void keep_found(sdbs_result *result, void *data)
+{
+    outcome *kept = data;
+
+    keep(kept, result->status, result->error);
+    if (result->item)
+        snprintf(kept->holder.of, sizeof(kept->holder.of), "%s", sdbs_item_name(result->item));
+}
+
+TEST(a_look_up_runs_on_a_loop_and_is_counted)
+{
+    text value;
+    sdbs_op op = *SDBS_OP(SDBS_OP_TABLE_LOOK_UP, .attr_name = "a");
+    sdbs_loop *loop = NULL;
+    char *metrics = NULL;
+
+    start_hashed(2);
+    OK(put("i", "v0"));
+    OK(sdbs_loop_open(&loop, client, &err));
+    op.table = table;
+    FAILS(sdbs_loop_submit(loop, &op, keep_found, outcomes, &err), SDBS_ERR_INVALID, "");
+    op.attr_value = value.of;
+    for (size_t i = 0; i < 2; i++) {
+        value = numbered("v", i);
+        OK(sdbs_loop_submit(loop, &op, keep_found, &outcomes[i], &err));
+    }
+    OK(sdbs_loop_run(loop, &err));
+    sdbs_loop_close(loop);
+    assert_string_equal(outcomes[0].holder.of, "i");
+    assert_int_equal(outcomes[1].status, SDBS_ERR_NOT_FOUND);
+
+    assert_holder("v0", "i");
+    OK(sdbs_client_metrics(&metrics, client, &err));
+    assert_contains(metrics, "operations_total{table=\"" TABLE "\",action=\"GetAttributes\"} 3\n");
+    free(metrics);
 }
 
 static size_t count_outcomes(size_t count, sdbs_status status)
@@ -608,6 +741,12 @@ int main(void)
         CASE(a_failed_condition_holds_its_value_only_for_a_claims_term),
         CASE(an_insert_that_rotates_claims_for_its_new_id),
         CASE(inserts_that_fail_over_claim_for_their_new_ids),
+        CASE(an_insert_takes_its_claims_along_when_its_domain_is_dead),
+        CASE(a_bulk_writers_inserts_take_their_claims_out_of_a_dead_domain),
+        CASE(an_insert_leaves_a_claim_that_named_its_id_before),
+        CASE(an_insert_leaves_its_claim_once_another_write_relies_on_it),
+        CASE(an_insert_leaves_its_claim_after_an_uncertain_attempt),
+        CASE(a_look_up_runs_on_a_loop_and_is_counted),
         CASE(a_full_index_rotates_nothing),
         CASE(a_duplicate_stops_a_whole_batch),
         CASE(an_update_keeps_the_index),
