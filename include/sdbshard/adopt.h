@@ -90,8 +90,9 @@ typedef struct sdbs_recover_options {
  * Errors: SDBS_ERR_EXISTS if the layout is sound and matches the domains; SDBS_ERR_BAD_LAYOUT if
  * two domains hold items of one leaf, or a later release wrote the layout; SDBS_ERR_BAD_ID if an
  * item cannot be this table's; SDBS_ERR_NO_SUCH_DOMAIN if a domain seems to be missing;
- * SDBS_ERR_INVALID if the items leave something open, or contradict an option; SDBS_ERR_BUSY during
- * a migration; SDBS_ERR_CANCELLED if the callback stopped it. Threads: safe.
+ * SDBS_ERR_INVALID if the items leave something open, or contradict an option, or the table holds
+ * another's index that is building or ready; SDBS_ERR_BUSY during a migration; SDBS_ERR_CANCELLED
+ * if the callback stopped it. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_recover(sdbs_client *client, const char *name,
                                         const sdbs_table_options *settings,

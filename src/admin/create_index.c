@@ -195,7 +195,25 @@ static sdbs_status blame_any_drop(sdbs__indexer *indexer)
     return cause.status;
 }
 
-/* A drop that has overtaken this step may have found no table to delete. */
+/*
+ * A drop that has overtaken the table's making may have found none to delete. But the owner also
+ * seems gone once it has been recovered, and then it may still have the index.
+ */
+static void drop_table_if_unused(sdbs__indexer *indexer)
+{
+    sdbs__task *task = &indexer->task;
+    const sdbs__layout *owner = indexer->table->opened;
+    const sdbs__index_link *own = &indexer->index.link;
+    const sdbs_error cause = task->error;
+    sdbs__index user;
+
+    sdbs__task_clear_error(task);
+    if (sdbs__index_table_find_use(&user, task, owner->table, own->table) == SDBS_OK &&
+        strcmp(user.link.identity, own->identity) != 0)
+        sdbs__index_table_drop(task, owner, &indexer->index, indexer->options.timeout_ms);
+    task->error = cause;
+}
+
 static sdbs_status create_table(builder *self)
 {
     sdbs__indexer *indexer = &self->indexer;
@@ -208,12 +226,8 @@ static sdbs_status create_table(builder *self)
         return task->error.status == SDBS_ERR_EXISTS ? blame_any_drop(indexer) : task->error.status;
 
     sdbs_status status = advance_to(indexer, SDBS__INDEX_BUILDING);
-    if (status == SDBS_ERR_ABORTED || status == SDBS_ERR_NO_SUCH_TABLE) {
-        const sdbs_error cause = task->error;
-
-        sdbs__index_table_drop(task, indexer->table->opened, &indexer->index, timeout_ms);
-        task->error = cause;
-    }
+    if (status == SDBS_ERR_ABORTED || status == SDBS_ERR_NO_SUCH_TABLE)
+        drop_table_if_unused(indexer);
     return status;
 }
 

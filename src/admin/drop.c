@@ -221,7 +221,7 @@ static sdbs_status check_not_in_use(dropper *self)
 
     sdbs__catalog_read_layout(&owner, &self->task, mark->table, SDBS__AWAITED);
     if (sdbs__await(&self->task) == SDBS_OK &&
-        sdbs__layout_names_index_table(owner.layout, layout->table))
+        sdbs__index_find_by_table(owner.layout, layout->table))
         sdbs__error_set(&self->task.error, SDBS_ERR_INVALID,
                         "table %s holds the index on \"%s\" of table %s; drop that with: sdbshard "
                         "index %s %s --drop",

@@ -129,7 +129,7 @@ static sdbs_status check_domain(search *self, const sdbs_place *place)
     sdbs__task *task = self->visit->task;
     sdbs__lease left = {0};
 
-    if (sdbs__layout_names_index_table(self->lease.layout, table.text))
+    if (sdbs__index_find_by_table(self->lease.layout, table.text))
         return SDBS_OK;
     sdbs__task_renew(task, self->visit->timeout_ms);
     sdbs__catalog_read_layout(&left, task, table.text, SDBS__AWAITED);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "admin/create.h"
+#include "table/catalog.h"
 #include "table/index_tables.h"
 
 static sdbs_status draft(sdbs__creation *self, const sdbs__layout *owner, const sdbs__index *index,
@@ -61,5 +62,23 @@ sdbs_status sdbs__index_table_open(sdbs_table **out, sdbs__task *task, sdbs_tabl
     }
     sdbs__task_catch(task, SDBS_ERR_NO_SUCH_TABLE);
     sdbs__task_catch(task, SDBS_ERR_BAD_LAYOUT);
+    return task->error.status;
+}
+
+sdbs_status sdbs__index_table_find_use(sdbs__index *out, sdbs__task *task, const char *owner,
+                                       const char *name)
+{
+    sdbs__lease lease = {0};
+
+    *out = (sdbs__index){0};
+    sdbs__catalog_read_layout(&lease, task, owner, SDBS__AWAITED);
+    if (sdbs__await(task) == SDBS_OK && lease.layout->state == SDBS__STABLE) {
+        const sdbs__index *index = sdbs__index_find_by_table(lease.layout, name);
+
+        if (index && sdbs__index_is_kept(index))
+            *out = *index;
+    }
+    sdbs__task_catch(task, SDBS_ERR_NO_SUCH_TABLE);
+    sdbs__lease_release(&lease);
     return task->error.status;
 }

@@ -19,6 +19,13 @@ sdbs_status sdbs__index_table_create(sdbs__index *index, sdbs__task *task,
 sdbs_status sdbs__index_table_open(sdbs_table **out, sdbs__task *task, sdbs_table *table,
                                    const sdbs__index *index);
 
+/*
+ * Gives the building or ready index whose claims are in table `name`, or a zeroed one. It reads the
+ * layout of table `owner` by name, since a recovery changes that table's identity.
+ */
+sdbs_status sdbs__index_table_find_use(sdbs__index *out, sdbs__task *task, const char *owner,
+                                       const char *name);
+
 /* drop.c. It succeeds if there is no such table, and leaves one that only has its name. */
 sdbs_status sdbs__index_table_drop(sdbs__task *task, const sdbs__layout *owner,
                                    const sdbs__index *index, uint32_t timeout_ms);

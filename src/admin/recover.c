@@ -4,9 +4,11 @@
  */
 #include <stdlib.h>
 
+#include "admin/index_table.h"
 #include "admin/recovery.h"
 #include "admin/unclaimed.h"
 #include "base/options.h"
+#include "base/text.h"
 #include "base/version_attr.h"
 #include "table/list_domains.h"
 
@@ -357,6 +359,23 @@ static sdbs_status stop_old_clients(sdbs__recovery *self)
     return wait_for_old_clients(self) < 0 ? task->error.status : start_survey(self);
 }
 
+/* Its owner knows an index's table by its identity, which a recovery would change (U7). */
+static sdbs_status check_holds_no_index(sdbs__task *task, const char *name)
+{
+    char owner[SDBS_MAX_TABLE_NAME + 1];
+    sdbs__index index;
+
+    if (!sdbs__index_owner_name(owner, name) ||
+        sdbs__index_table_find_use(&index, task, owner, name) < 0 || !*index.link.table)
+        return task->error.status;
+
+    const sdbs__short_text attribute = sdbs__excerpt(index.link.attribute, SDBS_NUL_TERMINATED);
+    return SDBS__FAIL(&task->error, SDBS_ERR_INVALID,
+                      "table %s holds an index, which a recovery would break; make the index anew, "
+                      "after: sdbshard index %s %s --drop",
+                      name, owner, attribute.text);
+}
+
 static sdbs_status recover(sdbs__recovery *self)
 {
     const sdbs_recover_options *options = &self->options;
@@ -364,7 +383,8 @@ static sdbs_status recover(sdbs__recovery *self)
 
     self->census =
         (sdbs__census){task, self->settings.timeout_ms, options->on_progress, options->data};
-    if (sdbs__remains_read(&self->old, task, self->creation.table) < 0 || start_survey(self) < 0 ||
+    if (check_holds_no_index(task, self->creation.table) < 0 ||
+        sdbs__remains_read(&self->old, task, self->creation.table) < 0 || start_survey(self) < 0 ||
         (!options->dry_run && stop_old_clients(self) < 0) || finish_survey(self) < 0 ||
         (options->on_plan && sdbs__recovery_show_plan(self) < 0))
         return task->error.status;

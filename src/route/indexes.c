@@ -119,13 +119,23 @@ bool sdbs__is_index_table_name(const char *name, const char *owner)
            sdbs__parse_u64(&version, name + length + strlen(NAME_INFIX), SDBS_NUL_TERMINATED);
 }
 
-bool sdbs__layout_names_index_table(const sdbs__layout *owner, const char *name)
+bool sdbs__index_owner_name(char out[SDBS_MAX_TABLE_NAME + 1], const char *name)
+{
+    const char *last = name;
+
+    for (const char *at = name; (at = strstr(at, NAME_INFIX)); at++)
+        last = at;
+    snprintf(out, SDBS_MAX_TABLE_NAME + 1, "%.*s", (int)(last - name), name);
+    return *out && sdbs__is_index_table_name(name, out);
+}
+
+const sdbs__index *sdbs__index_find_by_table(const sdbs__layout *owner, const char *name)
 {
     for (size_t i = 0; i < sdbs__index_count(owner); i++) {
         if (strcmp(sdbs__index_at(owner, i)->link.table, name) == 0)
-            return true;
+            return sdbs__index_at(owner, i);
     }
-    return false;
+    return NULL;
 }
 
 bool sdbs__is_table_of_index(const sdbs__layout *layout, const sdbs__layout *owner,

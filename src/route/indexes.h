@@ -57,7 +57,11 @@ void sdbs__layout_remove_index(sdbs__layout *layout, const sdbs__index *index);
 /* Whether `name` is one that an index of table `owner` could give its table. */
 bool sdbs__is_index_table_name(const char *name, const char *owner);
 
-bool sdbs__layout_names_index_table(const sdbs__layout *owner, const char *name);
+/* The reverse. False if no index could give its table that name. */
+bool sdbs__index_owner_name(char out[SDBS_MAX_TABLE_NAME + 1], const char *name);
+
+/* The index whose table has that name, or NULL. */
+const sdbs__index *sdbs__index_find_by_table(const sdbs__layout *owner, const char *name);
 
 /* A name proves nothing (D1). Either identity does, and a recovery changes only one of them. */
 bool sdbs__is_table_of_index(const sdbs__layout *layout, const sdbs__layout *owner,
