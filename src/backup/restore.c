@@ -16,6 +16,7 @@ typedef struct restore {
     sdbs__backup_reader reader;  /* the second */
     uint64_t bytes;              /* of the IDs and values; a domain counts at least those */
     char mark[48];               /* tells this backup from others, on a table that is not whole */
+    bool was_stored;             /* by an earlier run, so only the indexes are left */
     sdbs_table *table;
     sdbs__buffer last_id;
     uint64_t stored, left_out;
@@ -130,6 +131,30 @@ static sdbs_status mark_table(restore *self, const char *mark)
     return take_error(self, &err);
 }
 
+/* Once every item is stored, the mark gains ":" and the count of those that were left out. */
+static sdbs_status mark_as_stored(restore *self)
+{
+    char mark[sizeof(self->mark) + 24];
+
+    snprintf(mark, sizeof(mark), "%s:%" PRIu64, self->mark, self->left_out);
+    return mark_table(self, mark);
+}
+
+/* Returns whether the mark is this backup's, and takes up the counts of one that is stored. */
+static bool read_mark(restore *self, const char *mark)
+{
+    size_t length = strlen(self->mark);
+
+    if (strncmp(mark, self->mark, length) != 0)
+        return false;
+    self->was_stored = mark[length] == ':' &&
+                       sdbs__parse_u64(&self->left_out, mark + length + 1, SDBS_NUL_TERMINATED) &&
+                       self->left_out <= self->checked.item_count;
+    if (self->was_stored)
+        self->stored = self->checked.item_count - self->left_out;
+    return self->was_stored || !mark[length];
+}
+
 /*
  * A restore never moves the counter of a table that exists, so it must equal the backup's. If it
  * were lower, later inserts would write over restored items. If it is higher, the table has had
@@ -156,7 +181,7 @@ static sdbs_status check_resumable(restore *self)
     if (sdbs_table_shape_of(&now, self->table,
                             SDBS_CALL_OPTIONS(.timeout_ms = self->options.timeout_ms), &err) < 0)
         return take_error(self, &err);
-    if (*now->restoring && strcmp(now->restoring, self->mark) != 0)
+    if (*now->restoring && !read_mark(self, now->restoring))
         sdbs__error_set(&self->error, SDBS_ERR_EXISTS,
                         "table %s is partly restored from another backup; resume with that one, or "
                         "drop the table",
@@ -168,7 +193,8 @@ static sdbs_status check_resumable(restore *self)
                         "under another name, or drop it",
                         self->name);
     sdbs_table_shape_free(now);
-    return self->error.status < 0 ? self->error.status : mark_table(self, self->mark);
+    return self->error.status < 0 || self->was_stored ? self->error.status
+                                                      : mark_table(self, self->mark);
 }
 
 static sdbs_status open_or_create_table(restore *self)
@@ -299,7 +325,8 @@ static sdbs_status store_items(restore *self)
         return SDBS__FAIL(&self->error, SDBS_ERR_INVALID, "%s changed while it was being restored",
                           self->reader.name);
     self->error = (sdbs_error){0};
-    return SDBS_OK;
+    /* Stored again under an index, each item would need claims, and a duplicate be left out. */
+    return self->checked.shape.index_count > 0 ? mark_as_stored(self) : SDBS_OK;
 }
 
 static bool on_index_progress(const sdbs_census_progress *progress, void *data)
@@ -372,7 +399,7 @@ sdbs_status sdbs_table_restore(uint64_t *item_count, sdbs_client *client, const 
         status = check_name(&self);
     if (status == SDBS_OK)
         status = open_or_create_table(&self);
-    if (status == SDBS_OK)
+    if (status == SDBS_OK && !self.was_stored)
         status = store_items(&self);
     if (status == SDBS_OK)
         status = build_indexes(&self);

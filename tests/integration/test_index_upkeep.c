@@ -314,6 +314,67 @@ TEST(a_recovered_index_must_be_built_again)
     assert_int_equal(count_index_domains(), 0);
 }
 
+TEST(an_index_table_is_recovered_only_to_be_dropped)
+{
+    create_indexed(1, 2);
+    OK(sdbs_domain_put(client, CATALOG, "table:" CLAIMS, PAIR("state", "broken"), NULL, &err));
+    FAILS(sdbs_table_recover(client, CLAIMS, NULL, NULL, &err), SDBS_ERR_INVALID,
+          "index " TABLE " email --drop");
+
+    /* The drop needs to know its domains, and by then no index rests on its identity. */
+    FAILS(sdbs_table_drop_index(table, "email", NULL, &err), SDBS_ERR_BAD_LAYOUT,
+          "run sdbshard recover");
+    OK(sdbs_table_recover(client, CLAIMS, NULL, NULL, &err));
+    OK(sdbs_table_drop_index(table, "email", NULL, &err));
+    assert_int_equal(count_index_domains(), 0);
+    OK(create_index());
+    assert_holder("v1", "u1");
+}
+
+TEST(an_index_table_with_no_layout_is_not_recovered_either)
+{
+    create_indexed(1, 2);
+    OK(sdbs_domain_delete_item(client, CATALOG, "table:" CLAIMS, NULL, &err));
+    FAILS(sdbs_table_recover(client, CLAIMS, SDBS_TABLE_OPTIONS(.kind = SDBS_TABLE_HASHED), NULL,
+                             &err),
+          SDBS_ERR_INVALID, "holds an index");
+}
+
+static bool stall_before_creating(const sdbs_census_progress *progress, void *data)
+{
+    (void)data;
+    if (strcmp(progress->step, "creating domains") == 0)
+        sleep_ms(25000);
+    return true;
+}
+
+static void build_slowly(void *stale)
+{
+    assert_int_equal(
+        sdbs_table_create_index(
+            stale, "email",
+            SDBS_INDEX_OPTIONS(.on_progress = stall_before_creating, .timeout_ms = 60000), NULL),
+        SDBS_ERR_NO_SUCH_TABLE);
+}
+
+TEST(a_stalled_builder_leaves_the_index_of_a_recovered_table)
+{
+    create_users(1, 2);
+
+    sdbs_table *stale = open_table();
+    test_thread *builder = start_thread(build_slowly, stale);
+    sleep_ms(1000);
+    OK(create_index());
+    OK(sdbs_domain_put(client, CATALOG, "table:" TABLE, PAIR("state", "broken"), NULL, &err));
+    OK(sdbs_table_recover(client, TABLE, NULL, NULL, &err));
+    join_thread(builder);
+    sdbs_table_close(stale);
+    assert_int_equal(count_index_domains(), 1);
+    reopen(TABLE);
+    OK(create_index());
+    assert_sound();
+}
+
 static bool stop_at_indexing(const sdbs_backup_progress *progress, void *data)
 {
     (void)data;
@@ -367,6 +428,29 @@ TEST(a_restore_keeps_items_that_share_a_value)
     OK(sdbs_table_delete_item(table, "x", NULL, &err));
     OK(create_index());
     assert_sound();
+}
+
+TEST(a_restore_that_stopped_at_its_indexes_stores_nothing_again)
+{
+    uint64_t stored = 0;
+    size_t count = 0;
+
+    create_indexed(1, 2);
+    write_around("x", "v1");
+    back_up();
+    FAILS(restore(SDBS_RESTORE_OPTIONS(.on_progress = stop_at_indexing)), SDBS_ERR_CANCELLED, "");
+    reopen("copy");
+    FAILS(create_index(), SDBS_ERR_DUPLICATE, ""); /* so the build has got as far as it can */
+    sdbs_mock_clear_log(mock);
+    FAILS(sdbs_table_restore(
+              &stored, client, "copy", memory_file_read, &file,
+              SDBS_RESTORE_OPTIONS(.resume = true, .on_duplicate = count_duplicate, .data = &count),
+              &err),
+          SDBS_ERR_DUPLICATE, "restored 3 of 3 items, but \"email\" has 1 duplicate");
+    assert_int_equal(stored, 3);
+    assert_int_equal(count, 1);
+    assert_int_equal(count_requests("BatchPutAttributes", "copy_A"), 0);
+    assert_int_equal(count_requests("PutAttributes", "copy_A"), 0);
 }
 
 static sdbs_item *read_version(const char *id)
@@ -443,8 +527,12 @@ int main(void)
         CASE(a_drop_that_is_cut_short_still_deletes_the_indexes),
         CASE(forgetting_a_table_keeps_its_items_but_not_its_indexes),
         CASE(a_recovered_index_must_be_built_again),
+        CASE(an_index_table_is_recovered_only_to_be_dropped),
+        CASE(an_index_table_with_no_layout_is_not_recovered_either),
+        CASE(a_stalled_builder_leaves_the_index_of_a_recovered_table),
         CASE(a_restore_builds_the_indexes_anew),
         CASE(a_restore_keeps_items_that_share_a_value),
+        CASE(a_restore_that_stopped_at_its_indexes_stores_nothing_again),
         CASE(a_version_survives_repairs_and_migrations),
         CASE(a_restore_leaves_out_a_version_that_release_0_1_saved),
     };
