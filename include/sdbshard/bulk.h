@@ -8,6 +8,11 @@
  * Writes to one item apply in the order given; results for different items come in any order.
  * Inserts skip the counter's numbers that would put them in a domain whose queue is full, so a slow
  * domain gets fewer items and holds up no other.
+ *
+ * With a unique index (index.h), a write whose value another item has gets SDBS_ERR_DUPLICATE as
+ * its result, and fails alone. One can also wait some seconds for another item's claim. Different
+ * items have no order, so of two writes with one value either may win. For the same reason, flush
+ * between a delete and a write that gives the deleted value to another item.
  */
 #ifndef SDBSHARD_BULK_H
 #define SDBSHARD_BULK_H

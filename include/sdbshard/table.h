@@ -5,6 +5,10 @@
  * lists, it can return a fault in the call, a request error (see error.h), or one of the table
  * errors: SDBS_ERR_NO_SUCH_TABLE, SDBS_ERR_BAD_LAYOUT, and SDBS_ERR_NO_SUCH_DOMAIN if someone
  * has deleted one of the table's domains.
+ *
+ * A write that sets a value of a unique index (index.h) fails with SDBS_ERR_DUPLICATE if another
+ * item has that value. If a recent write to another item has claimed it, it can first wait for some
+ * seconds, within its deadline.
  */
 #ifndef SDBSHARD_TABLE_H
 #define SDBSHARD_TABLE_H
@@ -87,7 +91,7 @@ SDBS_API bool sdbs_table_has_random_ids(const sdbs_table *table);
  * domain is full, a get after one lease and margin tells whether it was stored.
  * Errors: SDBS_ERR_DOMAIN_QUOTA, SDBS_ERR_TABLE_LIMIT or SDBS_ERR_EXISTS if a rotation fails and no
  * other domain has room; SDBS_ERR_DOMAIN_FULL in a hashed table, or if even an empty domain refuses
- * the item.
+ * the item; SDBS_ERR_DUPLICATE. It can wait for another item's claim, as above.
  * Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_insert(sdbs_id *out, sdbs_table *table, const sdbs_attr *attrs,
@@ -129,7 +133,8 @@ SDBS_API sdbs_status sdbs_table_get(sdbs_item **out, sdbs_table *table, const ch
  * and never creates an item, nor revives one that sdbs_table_delete_item() removes meanwhile. It
  * cannot have a condition too; one on a value already needs the item to exist.
  * Errors: SDBS_ERR_NO_SUCH_TAG, SDBS_ERR_DOMAIN_FULL, SDBS_ERR_CONDITION, SDBS_ERR_UNCERTAIN;
- * SDBS_ERR_NOT_FOUND, with `must_exist`. Threads: safe.
+ * SDBS_ERR_NOT_FOUND, with `must_exist`; SDBS_ERR_DUPLICATE. It can wait for another item's claim,
+ * as above. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_put(sdbs_table *table, const char *id, const sdbs_attr *attrs,
                                     size_t attr_count, const sdbs_call_options *options,
@@ -156,7 +161,8 @@ SDBS_API sdbs_status sdbs_table_delete_item(sdbs_table *table, const char *id,
  * applies whole or not at all. If only some have applied, the call fails, and
  * sdbs_error_may_have_applied() is true. The limit on a batch's size counts all its domains. They
  * keep none of their arguments.
- * Errors: SDBS_ERR_NO_SUCH_TAG, SDBS_ERR_DOMAIN_FULL. Threads: safe.
+ * Errors: SDBS_ERR_NO_SUCH_TAG, SDBS_ERR_DOMAIN_FULL; SDBS_ERR_DUPLICATE for a put, also if two of
+ * its items share a value. A put can wait for another item's claim, as above. Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_batch_put(sdbs_table *table, const sdbs_batch_item *items,
                                           size_t item_count, const sdbs_call_options *options,

@@ -48,8 +48,9 @@ SDBS_API sdbs_status sdbs_changes_put(sdbs_changes *changes, const sdbs_attr *at
  * After SDBS_OK the changes were applied once. After SDBS_DONE, the callback declined. After
  * SDBS_ERR_UNCERTAIN they were applied once or not at all. After any other failure they were not,
  * but for a cancel or a lack of memory of which sdbs_error_may_have_applied() is true.
- * Errors: SDBS_ERR_NOT_FOUND, with `must_exist`; SDBS_ERR_UNCERTAIN; the callback's; those of
- * sdbs_table_put(). Threads: safe.
+ * Like a put, it can wait some seconds for another item's claim on a unique value (index.h).
+ * Errors: SDBS_ERR_NOT_FOUND, with `must_exist`; SDBS_ERR_UNCERTAIN; SDBS_ERR_DUPLICATE; the
+ * callback's; those of sdbs_table_put(). Threads: safe.
  */
 SDBS_API sdbs_status sdbs_table_update(sdbs_table *table, const char *id, sdbs_update_fn *callback,
                                        void *data, const sdbs_call_options *options,
