@@ -506,7 +506,7 @@ TEST(a_look_up_runs_on_a_loop_and_is_counted)
     FAILS(sdbs_loop_submit(loop, &op, keep_found, outcomes, &err), SDBS_ERR_INVALID, "");
     op.attr_value = value.of;
     for (size_t i = 0; i < 2; i++) {
-        value = numbered("v", i);
+        snprintf(value.of, sizeof(value.of), "v%zu", i); /* so it must have been copied */
         OK(sdbs_loop_submit(loop, &op, keep_found, &outcomes[i], &err));
     }
     OK(sdbs_loop_run(loop, &err));
