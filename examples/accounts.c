@@ -31,13 +31,14 @@ void accounts_close(accounts *self)
     sdbs_table_close(self->photos);
 }
 
+/* Without `settle`, an attempt that got no reply could land late, and undo a change or a delete. */
 sdbs_status accounts_sign_up(sdbs_id *user, const accounts *self, const char *email,
                              const char *password_hash, sdbs_error **err)
 {
     const sdbs_attr attrs[] = {SDBS_ATTR("email", email),
                                SDBS_ATTR("password_hash", password_hash)};
 
-    return sdbs_table_insert(user, self->users, attrs, 2, NULL, err);
+    return sdbs_table_insert(user, self->users, attrs, 2, SDBS_CALL_OPTIONS(.settle = true), err);
 }
 
 sdbs_status accounts_log_in(sdbs_item **user, const accounts *self, const char *email,
@@ -64,7 +65,9 @@ sdbs_status accounts_add_photo(sdbs_id *photo, const accounts *self, const char 
     const sdbs_attr attrs[] = {SDBS_ATTR("owner", user), SDBS_ATTR("url", url),
                                SDBS_ATTR("taken", taken.text)};
 
-    return status < 0 ? status : sdbs_table_insert(photo, self->photos, attrs, 3, NULL, err);
+    if (status < 0)
+        return status;
+    return sdbs_table_insert(photo, self->photos, attrs, 3, SDBS_CALL_OPTIONS(.settle = true), err);
 }
 
 /* A view counts once, whatever other views run and whichever replies are lost. */

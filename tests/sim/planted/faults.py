@@ -188,6 +188,8 @@ FAULTS = [
           "self->asked_at > stale_from(self)", "true", "indexes"),
     Fault("holder_is_read_eventually", "table/claim.c",
           ".consistent = true}", ".consistent = false}", "indexes"),
+    Fault("insert_takes_any_claim_for_its_own", "table/claim.c",
+          "sizeof(mark->digits)) == 0;", "0) == 0;", "indexes"),
     # U4
     Fault("look_up_trusts_the_claim", "index/look_up.c",
           "!sdbs__find_claimed_pair(self->read.item, self->index, &self->name)",
