@@ -1,9 +1,12 @@
 #include "admin/index_health.h"
 
+#include <string.h>
+
 #include "admin/index_table.h"
 #include "admin/status.h"
 #include "base/item.h"
 #include "base/text.h"
+#include "migrate/migrator.h"
 #include "route/claim.h"
 #include "table/empty_domain.h"
 #include "table/lease.h"
@@ -123,6 +126,31 @@ static sdbs_status report_if_there(const sdbs__index_visit *visit, const sdbs_pl
     return visit->task->error.status;
 }
 
+/* An index is named after the version that adds it, so a later one may yet take a higher name. */
+static bool is_of_a_past_index(const search *self, const char *table)
+{
+    uint64_t version;
+
+    return sdbs__parse_u64(&version, strrchr(table, '-') + 1, SDBS_NUL_TERMINATED) &&
+           version <= self->lease.layout->version;
+}
+
+/* A builder or a migration that the index's drop overtook may have made it afterwards. */
+static sdbs_status handle_left_domain(search *self, const sdbs_place *place, const char *table)
+{
+    const sdbs__index_visit *visit = self->visit;
+
+    if (!self->options || !is_of_a_past_index(self, table))
+        return report_if_there(visit, place);
+    sdbs__ensure_empty_domain(visit->task, place, SDBS__LEAVE_ABSENT, SDBS__AWAITED);
+    if (sdbs__await(visit->task) < 0)
+        return sdbs__task_catch(visit->task, SDBS_ERR_EXISTS) ? report_if_there(visit, place)
+                                                              : visit->task->error.status;
+    sdbs__findings_add(visit->findings, SDBS_FINDING_DROP, place->domain,
+                       "delete %s, which a dropped index left behind", place->domain);
+    return self->options->dry_run ? SDBS_OK : sdbs__migrator_drop_if_empty(visit->migrator, place);
+}
+
 static sdbs_status check_domain(search *self, const sdbs_place *place)
 {
     const sdbs__domain_name table = sdbs__maker_of(place->domain);
@@ -135,8 +163,9 @@ static sdbs_status check_domain(search *self, const sdbs_place *place)
     sdbs__catalog_read_layout(&left, task, table.text, SDBS__AWAITED);
     if (sdbs__await(task) == SDBS_OK && sdbs__layout_is_index(left.layout))
         handle_left_table(self, left.layout, place->domain);
-    else if (sdbs__task_catch(task, SDBS_ERR_NO_SUCH_TABLE) ||
-             sdbs__task_catch(task, SDBS_ERR_BAD_LAYOUT))
+    else if (sdbs__task_catch(task, SDBS_ERR_NO_SUCH_TABLE))
+        handle_left_domain(self, place, table.text);
+    else if (sdbs__task_catch(task, SDBS_ERR_BAD_LAYOUT))
         report_if_there(self->visit, place);
     sdbs__task_catch(task, SDBS_ERR_NO_SUCH_TABLE); /* a rival has dropped it */
     sdbs__lease_release(&left);

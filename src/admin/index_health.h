@@ -11,6 +11,7 @@ typedef struct sdbs__index_visit {
     const sdbs_table_info *info;
     sdbs__findings *findings;
     uint32_t timeout_ms;
+    struct sdbs__migrator *migrator; /* of maintenance, whose task is `task`; NULL in a check */
 } sdbs__index_visit;
 
 /* verify_index.c. It reports an index that it cannot reach. */
@@ -23,7 +24,8 @@ sdbs_status sdbs__maintain_index(const sdbs__index_visit *visit, const sdbs__ind
 
 /*
  * Reports the tables that are named like the table's indexes, but that its layout does not name.
- * With `options`, which may be NULL, it drops any that is marked as its own and is empty (D1).
+ * With `options`, which may be NULL, it drops any that is marked as its own and is empty, and any
+ * empty domain of an index that is gone (D1).
  */
 sdbs_status sdbs__find_left_indexes(const sdbs__index_visit *visit,
                                     const sdbs_maintain_options *options);

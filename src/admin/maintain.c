@@ -320,8 +320,9 @@ static sdbs_status split_domains(sdbs__maintainer *self)
 static void maintain_indexes(sdbs__maintainer *self)
 {
     const sdbs__layout *layout = sdbs__status_layout(self->info);
-    const sdbs__index_visit visit = {&self->migrator.task, self->migrator.table, self->info,
-                                     &self->findings, self->options.timeout_ms};
+    const sdbs__index_visit visit = {
+        &self->migrator.task, self->migrator.table,     self->info,
+        &self->findings,      self->options.timeout_ms, &self->migrator};
 
     for (size_t i = 0; i < sdbs__index_count(layout); i++) {
         if (!may_go_on(self,

@@ -195,6 +195,21 @@ TEST(an_index_that_is_unfinished_or_lost_is_a_fault)
     assert_int_equal(domain_item_count(CLAIMS "_A"), 2);
 }
 
+TEST(maintain_deletes_an_empty_domain_that_came_after_the_drop_of_its_index)
+{
+    create_indexed(1, 1);
+    OK(sdbs_table_drop_index(table, "email", NULL, &err));
+    OK(sdbs_domain_create(client, CLAIMS "_A", NULL, &err));
+    OK(sdbs_domain_create(client, CLAIMS "_room-1", NULL, &err));
+    OK(sdbs_domain_create(client, TABLE "_index-99_A", NULL, &err));
+    OK(maintain(true));
+    assert_contains(findings, "delete " CLAIMS "_A, which a dropped index left behind");
+    assert_true(domain_exists(CLAIMS "_A"));
+    OK(maintain(false));
+    assert_false(domain_exists(CLAIMS "_A") || domain_exists(CLAIMS "_room-1"));
+    assert_true(domain_exists(TABLE "_index-99_A")); /* a later index may be making it */
+}
+
 TEST(maintain_removes_only_stale_claims)
 {
     create_indexed(1, 3);
@@ -519,6 +534,7 @@ int main(void)
         CASE(verify_finds_what_was_written_around_the_index),
         CASE(a_table_in_use_raises_no_alarm),
         CASE(an_index_that_is_unfinished_or_lost_is_a_fault),
+        CASE(maintain_deletes_an_empty_domain_that_came_after_the_drop_of_its_index),
         CASE(maintain_removes_only_stale_claims),
         CASE(a_sweep_goes_past_its_sample_only_among_many_stale_claims),
         CASE(maintain_splits_a_full_index),
