@@ -274,6 +274,7 @@ static void make_index_anew(void)
     drop_index();
     FAILS(sdbs_table_create_index(table, "email", AT_STEP("waiting for leases"), &err),
           SDBS_ERR_CANCELLED, "");
+    forget_error(); /* or the call that this interrupts would overwrite it */
 }
 
 TEST(a_builder_finishes_only_the_index_that_it_began)
