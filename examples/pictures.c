@@ -80,7 +80,7 @@ static sdbs_status list(sdbs_table *pictures, const char *user, const char *curs
 {
     const sdbs_query *query = SDBS_QUERY(
         "select * from pictures where user_id = ? and date is not null order by date desc",
-        SDBS_ARGUMENTS(user), .resume = cursor, .page_size = 10);
+        SDBS_ARGUMENTS(user), .resume = cursor, .page_size = 10, .single_valued = true);
     sdbs_page *page = NULL;
     sdbs_status status = sdbs_table_select(&page, pictures, query, NULL, err);
 

@@ -97,6 +97,10 @@ uint64_t sdbs__selection_limit(const sdbs__selection *self, const sdbs__stream *
     /* One stream of a few may have to fill the page alone. */
     if (loses_last_key(self, stream) && self->stream_count <= FEW_STREAMS)
         fresh++;
+    /* A reply that ends the answer needs no search for stragglers, which costs more than some rows.
+     */
+    if (loses_last_key(self, stream) && self->stream_count == 1 && self->plan.seeks_stragglers)
+        fresh = SDBS__MAX(fresh, SDBS__MIN(room, MIN_PAGE));
     /* Its place is further on than its token said. Doubling gets there in a few requests. */
     if (self->plan.as_domain && stream->seeking && stream->to_pass == 0)
         fresh = SDBS__MAX(fresh, stream->passed);
