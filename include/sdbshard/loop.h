@@ -40,7 +40,8 @@ typedef enum sdbs_op_kind {
     SDBS_OP_TABLE_BATCH_PUT = 40,       /* table, items */
     SDBS_OP_TABLE_BATCH_DELETE = 41,    /* table, items */
     SDBS_OP_TABLE_NEXT_ID = 42,         /* table */
-    /* It creates nothing, so a table that is only half created is SDBS_ERR_NO_SUCH_TABLE. */
+    /* It opens a table of any kind. It creates nothing, so a table that is only half created is
+     * SDBS_ERR_NO_SUCH_TABLE. */
     SDBS_OP_TABLE_OPEN = 43, /* table_name */
     /* A loop runs its updates of one item in turn, so that they do not conflict with each other. */
     SDBS_OP_TABLE_UPDATE = 44,    /* table, item, update, update_data */

@@ -13,7 +13,8 @@
 #include "table/grace.h"
 
 enum {
-    DOMAINS_PER_INDEX_DOMAIN = 4
+    DOMAINS_PER_INDEX_DOMAIN = 4,
+    MAX_NAMES = 10 /* that one call tries for the index's table */
 };
 
 typedef struct builder {
@@ -179,20 +180,33 @@ static sdbs_status advance_to(sdbs__indexer *indexer, sdbs__index_state state)
     return status;
 }
 
-/* Its table cannot be made while that is being dropped. */
-static sdbs_status blame_any_drop(sdbs__indexer *indexer)
+static sdbs_status edit_to_rename(const sdbs__edit *edit)
 {
-    const sdbs_error cause = indexer->task.error;
+    const sdbs__indexer *indexer = edit->data;
+    const sdbs__index *index = sdbs__indexer_find(indexer, edit->next);
 
+    if (!index || index->state != SDBS__INDEX_CREATING)
+        return SDBS_DONE;
+    sdbs__layout_remove_index(edit->next, index);
+    return sdbs__layout_add_index(edit->next, indexer->attribute, edit->error);
+}
+
+/*
+ * An earlier table of the owner's name may have left an index's table behind. Nor can that be made
+ * while it is being dropped.
+ */
+static sdbs_status take_another_name(sdbs__indexer *indexer)
+{
     sdbs__task_clear_error(&indexer->task);
-    if (sdbs__indexer_read(indexer) < 0)
+    if (sdbs__indexer_update(indexer, edit_to_rename, indexer) < 0)
         return indexer->task.error.status;
 
-    const sdbs__index *index = sdbs__indexer_find(indexer, indexer->lease.layout);
+    const sdbs__index *index =
+        sdbs__index_find(indexer->lease.layout, indexer->attribute, SDBS_NUL_TERMINATED);
     if (!index || index->state == SDBS__INDEX_DROPPING)
         return fail_as_dropped(indexer, &indexer->task.error);
-    indexer->task.error = cause;
-    return cause.status;
+    indexer->index = *index;
+    return SDBS_OK;
 }
 
 /*
@@ -223,11 +237,25 @@ static sdbs_status create_table(builder *self)
     if (sdbs__census_report(&indexer->census, &(sdbs_census_progress){"creating domains"}) < 0 ||
         sdbs__index_table_create(&indexer->index, task, indexer->lease.layout,
                                  self->plan.domain_count, timeout_ms) < 0)
-        return task->error.status == SDBS_ERR_EXISTS ? blame_any_drop(indexer) : task->error.status;
+        return task->error.status;
 
     sdbs_status status = advance_to(indexer, SDBS__INDEX_BUILDING);
     if (status == SDBS_ERR_ABORTED || status == SDBS_ERR_NO_SUCH_TABLE)
         drop_table_if_unused(indexer);
+    return status;
+}
+
+static sdbs_status reach_building(builder *self)
+{
+    sdbs__indexer *indexer = &self->indexer;
+    sdbs_status status = find_or_add(self);
+
+    for (int names = 1; status == SDBS_OK && indexer->index.state == SDBS__INDEX_CREATING;
+         names++) {
+        status = create_table(self);
+        if (status == SDBS_ERR_EXISTS && names < MAX_NAMES)
+            status = take_another_name(indexer);
+    }
     return status;
 }
 
@@ -318,12 +346,10 @@ static sdbs_status explain(sdbs__indexer *indexer)
     if (!*index->link.table || index->state == SDBS__INDEX_READY ||
         error->status == SDBS_ERR_ABORTED || error->status == SDBS_ERR_NO_SUCH_TABLE)
         return error->status;
-    sdbs__error_reword(error, error->status,
-                       "the index on \"%s\" of table %s is not ready, so %s: %s",
-                       name_of(indexer).text, indexer->table->opened->table,
-                       error->status == SDBS_ERR_EXISTS ? "drop it, and then make it again"
-                                                        : "make it again or drop it",
-                       error->message);
+    sdbs__error_reword(
+        error, error->status,
+        "the index on \"%s\" of table %s is not ready, so make it again or drop it: %s",
+        name_of(indexer).text, indexer->table->opened->table, error->message);
     error->may_have_applied = true;
     return error->status;
 }
@@ -333,7 +359,7 @@ static sdbs_status build(builder *self)
     sdbs__indexer *indexer = &self->indexer;
     const sdbs__index *index = &indexer->index;
 
-    if (find_or_add(self) < 0 || (index->state == SDBS__INDEX_CREATING && create_table(self) < 0) ||
+    if (reach_building(self) < 0 ||
         (index->state == SDBS__INDEX_BUILDING && publish(indexer) < 0) || claim_values(self) < 0)
         return explain(indexer);
     if (self->duplicate_count > 0)

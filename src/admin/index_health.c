@@ -93,8 +93,7 @@ static sdbs_status handle_left_table(search *self, const sdbs__layout *left, con
     bool is_empty = sdbs__await(visit->task) == SDBS_OK;
     if (!is_empty && !sdbs__task_catch(visit->task, SDBS_ERR_EXISTS))
         return visit->task->error.status;
-    if (!is_empty || !self->options ||
-        strcmp(left->index_of.identity, self->lease.layout->identity) != 0) {
+    if (!is_empty || !self->options) {
         sdbs__findings_add(visit->findings, SDBS_FINDING_LEFT_OVER, domain,
                            "%s is of an index on \"%s\" that table %s does not have; delete it "
                            "with: sdbshard drop %s --yes",

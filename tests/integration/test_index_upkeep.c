@@ -210,6 +210,19 @@ TEST(maintain_deletes_an_empty_domain_that_came_after_the_drop_of_its_index)
     assert_true(domain_exists(TABLE "_index-99_A")); /* a later index may be making it */
 }
 
+TEST(an_empty_index_of_an_earlier_table_stops_nothing_and_is_deleted)
+{
+    create_indexed(1, 0);
+    sdbs_table_close(table);
+    OK(sdbs_domain_delete_item(client, CATALOG, "table:" TABLE, NULL, &err));
+    create_indexed(1, 1);
+    assert_int_equal(count_index_domains(), 2);
+    OK(maintain(false));
+    assert_false(domain_exists(CLAIMS "_A"));
+    assert_holder("v0", "u0");
+    assert_sound();
+}
+
 TEST(maintain_removes_only_stale_claims)
 {
     create_indexed(1, 3);
@@ -535,6 +548,7 @@ int main(void)
         CASE(a_table_in_use_raises_no_alarm),
         CASE(an_index_that_is_unfinished_or_lost_is_a_fault),
         CASE(maintain_deletes_an_empty_domain_that_came_after_the_drop_of_its_index),
+        CASE(an_empty_index_of_an_earlier_table_stops_nothing_and_is_deleted),
         CASE(maintain_removes_only_stale_claims),
         CASE(a_sweep_goes_past_its_sample_only_among_many_stale_claims),
         CASE(maintain_splits_a_full_index),

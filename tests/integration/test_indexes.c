@@ -263,9 +263,9 @@ TEST(a_table_that_has_the_name_is_left_alone)
     OK(sdbs_table_open(&other, client, CLAIMS, SDBS_TABLE_OPTIONS(.create = true), &err));
     insert(other, "mine");
     sdbs_table_close(other);
-    FAILS(create_index(), SDBS_ERR_EXISTS, "drop it, and then make it again");
-    drop_index();
     make_index();
+    assert_index("ready");
+    drop_index();
     assert_int_equal(domain_item_count(CLAIMS "_A"), 1);
 }
 
