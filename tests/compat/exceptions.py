@@ -15,6 +15,15 @@ WRONG_RESULT = {
         "expects backup format 2 to be unknown",
     "cli/test_backup.py:Backup.test_a_split_table_keeps_its_leaves":
         "expects a restore to end at its first version; marking the table whole now adds one",
+    "integration/test_saved_cursors.c:"
+    "sorted_it_takes_at_most_a_kilobyte_for_each_unfinished_domain":
+        "expects a sorted cursor of at least 1,500 characters; it now holds only a key and an ID",
+    "integration/test_saved_cursors.c:among_ties_it_goes_on_exactly_or_says_that_it_cannot":
+        "expects ties in the mock's order, which was never promised, and then a stale cursor",
+    "integration/test_saved_cursors.c:an_item_that_moves_later_among_ties_hides_no_other":
+        "expects a stale cursor once a delivered item has changed; it now goes on from its key",
+    "integration/test_split_rules.c:across_a_switch_a_saved_cursor_goes_on_or_says_that_it_cannot":
+        "expects a split to make a sorted cursor stale; it now goes on",
 }
 
 _AGES_KEYS = "ages the keys by writing to the client's private struct"

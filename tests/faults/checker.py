@@ -2,7 +2,7 @@
 
 import collections
 import math
-from typing import Iterator, Sequence
+from typing import Collection, Iterator, Sequence
 
 from history import KILLED, Count, History, Row, Walk, Write, when
 from lateness import Lateness
@@ -33,13 +33,16 @@ class Checker:
     """The history must end with a select of everything, made after the last write has settled.
 
     `full_periods` are the intervals in which one of the table's domains was made full.
+    `old_workers` are those of release 0.1, whose sorted cursors may go stale at a split.
     """
 
     def __init__(self, history: History, lateness: Lateness,
-                 full_periods: Sequence[tuple[int, int]] = ()) -> None:
+                 full_periods: Sequence[tuple[int, int]] = (),
+                 old_workers: Collection[str] = ()) -> None:
         self._history = history
         self._lateness = lateness
         self._full_periods = full_periods
+        self._old_workers = old_workers
         self._registers: dict[tuple[str, str], Register] = collections.defaultdict(Register)
         self._ranks: dict[str, str] = {}
         self._strange_rows: set[str] = set()
@@ -166,6 +169,9 @@ class Checker:
         ahead = sorted(keys, key=lambda item_id: -places[keys[item_id]])
         seen: "collections.Counter[str]" = collections.Counter()
         reached = -math.inf
+        endings = ["SDBS_OK", "SDBS_DONE"]
+        if walk.order != "id" and token.partition(".")[0] in self._old_workers:
+            endings.append("SDBS_ERR_STALE_CURSOR")
 
         for page in walk.pages:
             span = _span(start, page.end)
@@ -184,7 +190,7 @@ class Checker:
                 passed = ahead.pop()
                 if passed not in seen and not self._can_be_absent(passed, start, page.end):
                     yield f"skipped row: {name} left out {passed} in {span}"
-            if page.status not in ("SDBS_OK", "SDBS_DONE"):
+            if page.status not in endings:
                 yield f"failed read: {name} ended with {page.status} in {span}"
 
     def _check_count(self, count: Count) -> Iterator[str]:

@@ -26,12 +26,12 @@ def page(order, rows, status="SDBS_DONE", start=50):
     return [f"page w.walk.0 {order} all {start} {' '.join(rows)} {start + 1} {status}"]
 
 
-def verdict(*parts, lost=(), killed_at=0):
+def verdict(*parts, lost=(), killed_at=0, old_workers=()):
     history = History()
     history.add_lines(line for part in parts for line in part)
     for unanswered in history.writes.values():
         unanswered.end = unanswered.end or killed_at
-    checker = Checker(history, Lateness(WINDOW, lost))
+    checker = Checker(history, Lateness(WINDOW, lost), old_workers=old_workers)
     return [violation.split(":")[0] for violation in checker.violations()]
 
 
@@ -137,6 +137,11 @@ class Selects(unittest.TestCase):
         for order in ("asc", "id"):
             self.assertEqual(verdict(THREE_ITEMS, page(order, [], "SDBS_ERR_STALE_CURSOR")),
                              ["failed read"])
+
+    def test_but_a_sorted_one_of_the_old_release_may(self):
+        for order, kinds in (("asc", []), ("id", ["failed read"])):
+            stale = page(order, [], "SDBS_ERR_STALE_CURSOR")
+            self.assertEqual(verdict(THREE_ITEMS, stale, old_workers=["w"]), kinds)
 
     def test_a_count_may_be_off_only_by_writes_under_way(self):
         deleting = write("w.call.4", 40, 60, "x:")

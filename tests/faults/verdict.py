@@ -11,7 +11,7 @@ from typing import Iterator, NamedTuple, Optional
 from checker import Checker
 from history import History, Walk, Write
 from lateness import Lateness
-from release import Release
+from release import CURRENT, Release
 
 SHOWN_VIOLATIONS = 5  # of each trial
 
@@ -60,7 +60,9 @@ def _check_history(verdict: Verdict, folder: Path, evidence: Evidence) -> None:
 
     history.writes.update((write.token, write) for write in evidence.first_items)
     history.walks["by boto3"] = evidence.last_contents
-    verdict.violations += Checker(history, evidence.lateness, evidence.full_periods).violations()
+    old_workers = [name for name, release in evidence.release_of.items() if release != CURRENT]
+    verdict.violations += Checker(history, evidence.lateness, evidence.full_periods,
+                                  old_workers).violations()
 
 
 def _feats_of_workers(history: History, lateness: Lateness) -> Iterator[str]:
