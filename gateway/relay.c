@@ -149,10 +149,9 @@ void relay_start(relay_call *call, const server_request *request)
     if (is_for_whole_domains(call->command.action)) {
         if (!workers_submit(relay->workers, &call->link))
             call_turn_away(call);
-    } else if (route_check(call)) {
-        enqueue(call);
     } else {
-        call_finish(call);
+        route_find_domain(call);
+        enqueue(call);
     }
 }
 

@@ -84,9 +84,8 @@ bool refuse_overload(relay_call *call);
 /* The same, and finishes the call. */
 void call_turn_away(relay_call *call);
 
-/* route.c: the first sets `domain`, or records a refusal. The second finishes the call in the end.
- */
-bool route_check(relay_call *call);
+/* route.c: the first sets `domain`, if it can tell. The second finishes the call in the end. */
+void route_find_domain(relay_call *call);
 void route_call(relay_call *call);
 
 /* domains.c: blocks, and leaves the call for the loop's thread to finish. */

@@ -206,7 +206,7 @@ static void on_name_tried(sdbs_result *result, void *data)
 {
     relay_call *call = data;
 
-    if (result->status == SDBS_OK || result->status == SDBS_ERR_NO_SUCH_DOMAIN)
+    if (result->status == SDBS_OK)
         route_call(call);
     else
         on_plain_failure(call, result->status, result->error);
@@ -257,28 +257,10 @@ void route_call(relay_call *call)
 }
 
 /* An expression that is no good for a table goes on as a plain one, for the library to judge. */
-static bool check_select(relay_call *call)
+void route_find_domain(relay_call *call)
 {
-    const server_command *command = &call->command;
-    server_text token = command->next_token;
-    sdbs_status status = find_selected(call, NULL);
-
-    if (status == SDBS_OK) {
+    if (call->command.action != ACTION_SELECT)
+        call->domain = call->command.domain.bytes;
+    else if (find_selected(call, NULL) == SDBS_OK)
         call->domain = call->selected;
-        if (!sdbs__server_check_domain_name(text_of(call->domain), &call->reply))
-            return false;
-    } else if (status == SDBS_ERR_NO_SUCH_TABLE &&
-               !sdbs__server_check_selected_name(command->expression, &call->reply)) {
-        return false;
-    }
-    if (token.bytes && (token.length == 0 || text_has_nul(token)))
-        return REFUSE_BAD_TOKEN(&call->reply);
-    return true;
-}
-
-bool route_check(relay_call *call)
-{
-    call->domain = call->command.domain.bytes;
-    return call->command.action != ACTION_SELECT || check_select(call) ||
-           count_refusal(call->relay, REFUSED_INVALID);
 }

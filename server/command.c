@@ -1,47 +1,68 @@
 #include "server/command.h"
 
-bool sdbs__server_check_domain_name(server_text name, server_reply *reply)
-{
-    char shown[400];
+#include "server/xml.h"
 
+enum {
+    LONGEST_ECHOED_NAME = 450 /* leaves room in a reply's message for the words round it */
+};
+
+static bool refuse_for_memory(server_reply *reply)
+{
+    return REFUSE(reply, InternalError, "The server failed: out of memory.");
+}
+
+/* Programs compare this message, down to the name as they sent it and the last space. */
+static bool check_domain_name(server_text name, server_reply *reply)
+{
     if (!text_has_nul(name) &&
         sdbs__is_domain_text(name.bytes, SHORTEST_DOMAIN_NAME, SDBS_MAX_DOMAIN_NAME))
         return true;
-    sdbs__text_printable(shown, sizeof(shown), name.bytes, name.length);
-    /* Programs compare this message, down to its last space. */
+
+    bool can_echo = name.length <= LONGEST_ECHOED_NAME && sdbs__server_fits_xml(name);
     return REFUSE(reply, InvalidParameterValue, "Value (%s) for parameter DomainName is invalid. ",
-                  shown);
+                  can_echo ? name.bytes : EXCERPT(name));
 }
 
-bool sdbs__server_check_selected_name(server_text expression, server_reply *reply)
+/* An expression that cannot be parsed names no domain, and whoever runs it will refuse it. */
+static bool check_selected_name(server_text expression, server_reply *reply)
 {
     sdbs__query query;
     sdbs_error ignored;
-    bool ok = sdbs__query_parse(&query, expression, NULL, 0, &ignored) != SDBS_OK ||
-              sdbs__server_check_domain_name(query.from, reply);
+    sdbs_status status = sdbs__query_parse(&query, expression, NULL, 0, &ignored);
+    bool ok = status != SDBS_OK || check_domain_name(query.from, reply);
 
     sdbs__query_dispose(&query);
-    return ok;
+    return status == SDBS_ERR_NO_MEMORY ? refuse_for_memory(reply) : ok;
+}
+
+/* No server issues a token that is empty or holds NUL, so the rest can pass for C strings. */
+static bool read_token(server_command *out, const server_params *params, server_reply *reply)
+{
+    server_text token = sdbs__server_param(params, "NextToken");
+
+    if (token.bytes && (token.length == 0 || text_has_nul(token)))
+        return REFUSE_BAD_TOKEN(reply);
+    out->next_token = token;
+    return true;
 }
 
 static bool read_domain(server_command *out, const server_params *params, server_reply *reply)
 {
     return sdbs__server_param_require(&out->domain, params, "DomainName", reply) &&
-           sdbs__server_check_domain_name(out->domain, reply);
+           check_domain_name(out->domain, reply);
 }
 
 static bool read_listing(server_command *out, const server_params *params, server_reply *reply)
 {
     server_text given = sdbs__server_param(params, "MaxNumberOfDomains");
 
-    out->next_token = sdbs__server_param(params, "NextToken");
     out->page_size = LARGEST_DOMAIN_PAGE;
     if (given.bytes && (!sdbs__parse_u64(&out->page_size, given.bytes, given.length) ||
                         out->page_size < 1 || out->page_size > LARGEST_DOMAIN_PAGE))
         return REFUSE(reply, InvalidParameterValue,
                       "MaxNumberOfDomains must be from 1 to %d, not (%s).", LARGEST_DOMAIN_PAGE,
                       EXCERPT(given));
-    return true;
+    return read_token(out, params, reply);
 }
 
 static bool read_wanted_name(server_command *out, const server_params *params, const char *name,
@@ -80,9 +101,9 @@ static bool read_get(server_command *out, const server_params *params, server_re
 
 static bool read_select(server_command *out, const server_params *params, server_reply *reply)
 {
-    out->next_token = sdbs__server_param(params, "NextToken");
     return sdbs__server_param_require(&out->expression, params, "SelectExpression", reply) &&
-           sdbs__server_param_flag(&out->consistent, params, "ConsistentRead", reply);
+           sdbs__server_param_flag(&out->consistent, params, "ConsistentRead", reply) &&
+           check_selected_name(out->expression, reply) && read_token(out, params, reply);
 }
 
 static bool read_action(server_command *out, const server_params *params, size_t body_bytes,
@@ -117,7 +138,7 @@ bool sdbs__server_command_read(server_command *out, server_action action,
     /* Each pair takes at least one parameter. */
     *out = (server_command){.action = action, .pairs = malloc(params->count * sizeof(sdbs_attr))};
     if (!out->pairs)
-        return REFUSE(reply, InternalError, "The server failed: out of memory.");
+        return refuse_for_memory(reply);
     return read_action(out, params, body_bytes, reply) &&
            sdbs__server_params_check_all_read(params, reply);
 }

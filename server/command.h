@@ -53,12 +53,6 @@ static inline bool command_is_put(const server_command *command)
     return command->action == ACTION_PUT || command->action == ACTION_BATCH_PUT;
 }
 
-/* A domain's name, which a select has in its expression. This refuses a bad one. */
-bool sdbs__server_check_domain_name(server_text name, server_reply *reply);
-
-/* The same for the name in an expression. One that cannot be parsed passes. */
-bool sdbs__server_check_selected_name(server_text expression, server_reply *reply);
-
 /* For command.c, from writes.c and condition.c. */
 bool sdbs__server_read_write(server_command *out, const server_params *params, server_reply *reply);
 bool sdbs__server_read_batch(server_command *out, const server_params *params, size_t body_bytes,

@@ -31,7 +31,7 @@ static bool is_restricted(uint32_t point)
            (point >= 0xFDD0 && point <= 0xFDEF) || (point & 0xFFFE) == 0xFFFE;
 }
 
-static bool fits_xml(server_text text)
+bool sdbs__server_fits_xml(server_text text)
 {
     for (size_t at = 0; at < text.length;) {
         uint32_t point = (unsigned char)text.bytes[at];
@@ -114,7 +114,7 @@ void sdbs__server_xml_element(sdbs__buffer *xml, const char *tag, server_text te
         sdbs__buffer_puts(xml, "/>");
         return;
     }
-    if (fits_xml(text)) {
+    if (sdbs__server_fits_xml(text)) {
         sdbs__buffer_puts(xml, ">");
         append_escaped(xml, text);
     } else {

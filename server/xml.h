@@ -17,4 +17,7 @@ void sdbs__server_xml_metadata(sdbs__buffer *xml, const sdbs_domain_info *info);
 /* Appends base64 with a line feed after every 76 characters. */
 void sdbs__server_base64(sdbs__buffer *out, const void *bytes, size_t count);
 
+/* Whether an element can hold the text without base64. */
+bool sdbs__server_fits_xml(server_text text);
+
 #endif

@@ -47,17 +47,12 @@ static void describe_listing(sdbs__buffer *out, const sdbs__query *query)
     describe_text(out, query->sort_key);
 }
 
-static bool choose_capacity(page *out, const mock_call *call)
+/* As if the service's five seconds ran out, and on every third page before any match. */
+static void cut_short(page *current, uint64_t most)
 {
-    uint64_t cut = (uint64_t)call->settings->page_items;
-    sdbs_error error;
-
-    if (sdbs__query_page_size(&out->capacity, out->query, &error) < 0)
-        return sdbs__mock_query_refuse(&error, call->reply);
-    /* As if the service's five seconds ran out, and on every third page before any match. */
-    if (cut > 0)
-        out->capacity = out->position.page % 3 == 1 ? 0 : SDBS__MIN(out->capacity, cut);
-    return true;
+    if (most > 0)
+        current->capacity =
+            current->position.page % 3 == 1 ? 0 : SDBS__MIN(current->capacity, most);
 }
 
 /* Appends an item, unless that would make the page too large. */
@@ -98,10 +93,11 @@ static bool write_page(const mock_call *call, const sdbs__query *query, server_t
     mock_domain domain;
     page current = {query, &reply->body};
 
-    if (!sdbs__server_check_domain_name(query->from, reply) ||
+    if (!sdbs__mock_query_page_size(&current.capacity, query, reply) ||
         !sdbs__mock_token_read(&current.position, call->command->next_token, listing, reply) ||
-        !choose_capacity(&current, call) || !sdbs__mock_open_domain(&domain, call, query->from))
+        !sdbs__mock_open_domain(&domain, call, query->from))
         return false;
+    cut_short(&current, (uint64_t)call->settings->page_items);
 
     const mock_scan scan = {call->db, &domain, query, current.position, take_item, &current};
     sdbs__buffer_puts(&reply->body, "<SelectResult>");

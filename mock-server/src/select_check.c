@@ -1,7 +1,7 @@
 #include "select_check.h"
 
 /* A reply's code must be static, so the query's is looked up rather than kept. */
-bool sdbs__mock_query_refuse(const sdbs_error *error, server_reply *reply)
+static bool refuse(const sdbs_error *error, server_reply *reply)
 {
     static const char *const codes[] = {
         "InvalidLiteral",
@@ -29,6 +29,13 @@ bool sdbs__mock_query_read(sdbs__query *out, server_text expression, server_repl
 
     if (sdbs__query_parse(out, expression, NULL, 0, &error) < 0 ||
         sdbs__query_check(out, &error) < 0)
-        return sdbs__mock_query_refuse(&error, reply);
+        return refuse(&error, reply);
     return true;
+}
+
+bool sdbs__mock_query_page_size(uint64_t *out, const sdbs__query *query, server_reply *reply)
+{
+    sdbs_error error;
+
+    return sdbs__query_page_size(out, query, &error) == SDBS_OK || refuse(&error, reply);
 }

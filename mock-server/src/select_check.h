@@ -7,7 +7,7 @@
 /* Parses and checks an expression, or refuses it. Dispose of `out` either way. */
 bool sdbs__mock_query_read(sdbs__query *out, server_text expression, server_reply *reply);
 
-/* Refuses the request with an error from query/query.h, and yields false. */
-bool sdbs__mock_query_refuse(const sdbs_error *error, server_reply *reply);
+/* Gives the most items of a page, or refuses the query's limit. */
+bool sdbs__mock_query_page_size(uint64_t *out, const sdbs__query *query, server_reply *reply);
 
 #endif

@@ -1,4 +1,5 @@
-foreach(topic actions admin differences differential guards manual overload program tables unique)
+foreach(topic actions admin differences differential guards manual overload program refusals
+    tables unique)
   sdbs_python_test(${topic})
 endforeach()
 

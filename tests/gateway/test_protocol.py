@@ -50,8 +50,6 @@ NOT_FOR_TABLES = {
     "these expect the mock's own form of token": """
         reads.Selects.test_tokens_must_come_back_exactly
         select.Tokens.test_a_token_belongs_to_its_clauses""",
-    "a sorted select does not go back to a domain that it has finished": """
-        select.Tokens.test_writes_between_pages_shift_nothing""",
     "an item's name may not hold NUL": """
         reads.Gets.test_text_that_xml_cannot_hold_is_base64""",
     "a batch is atomic only within one domain": """

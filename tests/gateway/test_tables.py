@@ -11,24 +11,6 @@ class Tables(WireCase):
         super().setUp()
         self.serve()
 
-    def test_an_absent_domain_has_the_service_s_words(self):
-        for client in self.client, self.direct:
-            for action, params in every_action("absent")[1:-1]:
-                reply = self.refused(client.call(action, params), 400, "NoSuchDomain")
-                self.assertEqual(reply.text("Message"), "The specified domain does not exist.")
-            for action, params in every_action("a b"):
-                reply = self.refused(client.call(action, params), 400, "InvalidParameterValue")
-                self.assertEqual(reply.text("Message"),
-                                 "Value (a b) for parameter DomainName is invalid. ")
-
-    def test_parameters_are_checked_before_the_domain_exists(self):
-        for client in self.client, self.direct:
-            for action, params in every_action("absent"):
-                self.refused(client.call(action, {**params, "Stray": "1"}),
-                             400, "InvalidParameterValue")
-            empty = {"DomainName": "absent", **batch(("i", []))}
-            self.refused(client.call("BatchPutAttributes", empty), 400, "MissingParameter")
-
     def test_a_table_hides_a_plain_domain(self):
         self.ok(self.direct.call(*every_action("abc")[0]))
         self.ok(self.direct.call(*every_action("abc")[2]))
