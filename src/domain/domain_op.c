@@ -246,6 +246,19 @@ static void discard_answer(sdbs_result *result)
     *result = (sdbs_result){0};
 }
 
+/* A plain select is sent unparsed, and SimpleDB's answer does not say which domain is absent. */
+static void name_selected_domain(const char *expression, sdbs_error *error)
+{
+    sdbs__query query;
+    sdbs_error ignored;
+
+    sdbs__query_parse(&query, (sdbs__span){expression, strlen(expression)}, NULL, 0, &ignored);
+    if (query.from.bytes)
+        sdbs__error_reword(error, error->status, "%s (domain %.255s)", error->message,
+                           query.from.bytes);
+    sdbs__query_dispose(&query);
+}
+
 static void finish(sdbs__task *task)
 {
     domain_op *self = SDBS__STEP(task, domain_op);
@@ -254,6 +267,9 @@ static void finish(sdbs__task *task)
 
     if (sdbs__task_failed(task)) {
         discard_answer(&self->result);
+        if (task->error.status == SDBS_ERR_NO_SUCH_DOMAIN && passage->action == SDBS__SELECT &&
+            !*passage->place.domain)
+            name_selected_domain(self->args.expression, &task->error);
         if (self->uncertainty.may_have_applied)
             sdbs__error_mark_uncertain(&task->error);
     } else if (passage->action == SDBS__GET_ATTRIBUTES && !self->result.item) {

@@ -24,6 +24,30 @@ TEST(domains_are_created_listed_in_pages_and_dropped)
     FAILS(sdbs_domain_create(client, "a b", NULL, &err), SDBS_ERR_INVALID, "not a domain name");
 }
 
+/* The service's own message does not say which domain is missing. */
+TEST(every_action_names_an_absent_domain)
+{
+    const sdbs_attr pair = SDBS_ATTR("a", "1");
+    const sdbs_batch_item with_pair = SDBS_BATCH_ITEM("i", &pair, 1);
+    const sdbs_batch_item whole = SDBS_BATCH_ITEM("i", NULL, 0);
+    sdbs_domain_info info;
+    sdbs_item *item = NULL;
+    sdbs_page *page = NULL;
+
+#define NAMES_IT(call) FAILS(call, SDBS_ERR_NO_SUCH_DOMAIN, "nowhere")
+    NAMES_IT(sdbs_domain_metadata(&info, client, "nowhere", NULL, &err));
+    NAMES_IT(sdbs_domain_put(client, "nowhere", "i", &pair, 1, NULL, &err));
+    NAMES_IT(sdbs_domain_get(&item, client, "nowhere", "i", NULL, &err));
+    NAMES_IT(sdbs_domain_delete_attrs(client, "nowhere", "i", &pair, 1, NULL, &err));
+    NAMES_IT(sdbs_domain_delete_item(client, "nowhere", "i", NULL, &err));
+    NAMES_IT(sdbs_domain_batch_put(client, "nowhere", &with_pair, 1, NULL, &err));
+    NAMES_IT(sdbs_domain_batch_delete_attrs(client, "nowhere", &with_pair, 1, NULL, &err));
+    NAMES_IT(sdbs_domain_batch_delete_items(client, "nowhere", &whole, 1, NULL, &err));
+    NAMES_IT(sdbs_domain_select(&page, client, "select * from nowhere", NULL, NULL, &err));
+#undef NAMES_IT
+    assert_string_equal(sdbs_error_service_message(err), "The specified domain does not exist.");
+}
+
 TEST(metadata_counts_what_is_stored)
 {
     sdbs_domain_info info;
@@ -160,6 +184,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(domains_are_created_listed_in_pages_and_dropped),
+        CASE(every_action_names_an_absent_domain),
         CASE(metadata_counts_what_is_stored),
         CASE(a_put_adds_unless_asked_to_replace),
         CASE(a_get_can_ask_for_some_names_and_for_consistency),
