@@ -22,6 +22,13 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
+# dpkg-shlibdeps goes by the functions that are called. libcurl gains its features as options of old
+# functions, so that alone would allow a version that refuses the options which the library sets.
+find_library(CPACK_SDBS_CURL_LIBRARY curl)
+mark_as_advanced(CPACK_SDBS_CURL_LIBRARY)
+set(CPACK_SDBS_CURL_MINIMUM ${SDBS_CURL_MINIMUM})
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/DebianDepends.cmake)
+
 # Only those who link the static library need these.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcurl4-openssl-dev | libcurl-dev, libssl-dev, libxml2-dev")
 if(SDBS_HAVE_JANSSON)

@@ -3,7 +3,8 @@
 find_package(Threads REQUIRED)
 find_package(OpenSSL 3.0 REQUIRED COMPONENTS Crypto)
 find_package(LibXml2 REQUIRED)
-find_package(CURL 7.80 REQUIRED) # for CURLOPT_PREREQFUNCTION
+set(SDBS_CURL_MINIMUM 7.80) # for CURLOPT_PREREQFUNCTION
+find_package(CURL ${SDBS_CURL_MINIMUM} REQUIRED)
 set(SDBS_DEPENDENCIES CURL::libcurl OpenSSL::Crypto LibXml2::LibXml2 Threads::Threads)
 
 set(SDBS_HAVE_JANSSON OFF)

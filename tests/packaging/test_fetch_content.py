@@ -7,7 +7,7 @@ from project import CMAKE, SOURCE, run
 from user_case import UserCase, our_shared_libraries
 
 # A repository of these, unlike a clone, has the changes that are not yet committed.
-NEEDED_FOLDERS = "cmake", "include", "mock-server", "server", "src"
+NEEDED_FOLDERS = "cmake", "gateway", "include", "mock-server", "server", "src"
 
 
 class FetchContent(UserCase):
@@ -30,14 +30,16 @@ class FetchContent(UserCase):
         run(CMAKE, "--install", build, "--prefix", self.folder / "prefix")
         self.assertFalse((self.folder / "prefix").exists())
 
-    def test_shared_libraries_and_the_mock(self):
+    def test_shared_libraries_and_the_three_programs(self):
         build = self.build(self.consumer, self.fetch, "-DBUILD_SHARED_LIBS=ON",
+                           "-DSDBS_BUILD_GATEWAY=ON", "-DSDBS_BUILD_TOOL=ON",
                            "-DCOMPONENTS=static;mock;mock_static")
         self.assertEqual(our_shared_libraries(build / "with_mock"),
                          ["libsdbshard-mock.so.0", "libsdbshard.so.0"])
         self.assertEqual(our_shared_libraries(build / "with_mock_static"), [])
         self.assert_mock_works(build / "with_mock")
         self.assert_mock_works(build / "with_mock_static")
+        self.assert_gateway_works(build / "_deps/sdbshard-build/bin")
 
 
 if __name__ == "__main__":

@@ -4,10 +4,13 @@ import os
 import shutil
 import tempfile
 import unittest
+from contextlib import closing
 from pathlib import Path
 from typing import List, Set
+from unittest.mock import patch
 
-from mock_process import MockProcess
+from gateway_process import GatewayProcess
+from mock_process import MockProcess, boto3_client
 from project import BUILD, CMAKE, SOURCE, VERSION, Word, dynamic_entries, run
 
 LIBRARY_FILES = {
@@ -69,6 +72,19 @@ class UserCase(unittest.TestCase):
         with MockProcess() as mock:
             self.assertEqual(run(program, env={**env, "AWS_ENDPOINT_URL_SIMPLEDB": mock.url}),
                              f"{VERSION} 1B Lugo\n")
+
+    def assert_gateway_works(self, programs: Path) -> None:
+        """boto3 makes a table through the gateway in that folder, and the tool there reads it."""
+        with patch.dict(os.environ, SDBS_BIN_DIR=str(programs)), MockProcess() as mock, \
+                GatewayProcess(mock.url, "--create-tables", "2") as gateway, \
+                closing(boto3_client(gateway.url)) as sdb:
+            sdb.create_domain(DomainName="orders")
+            sdb.put_attributes(DomainName="orders", ItemName="1001",
+                               Attributes=[{"Name": "city", "Value": "Oslo"}])
+            self.assertEqual(mock.domains(), ["orders_A", "orders_B", "sdbshard"])
+            self.assertEqual(
+                run(programs / "sdbshard", "--endpoint", mock.url, "get", "orders", "1001"),
+                '{"id":"1001","attributes":{"city":["Oslo"]}}\n')
 
     def assert_mock_works(self, program: Path, **env: str) -> None:
         self.assertEqual(run(program, env=env), "NumberDomainsExceeded\n")
