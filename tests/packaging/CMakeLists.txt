@@ -7,7 +7,7 @@ endif()
 add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL consumer/client.c consumer/with_mock.c)
 target_link_libraries(consumer_sources PRIVATE sdbshard sdbshard_mock)
 
-set(quick symbols headers docs layers layouts large_files find_package)
+set(quick symbols headers docs links guides layers layouts large_files find_package)
 set(slow pkg_config fetch_content library_only deb clang dependencies)
 foreach(topic ${quick} ${slow})
   sdbs_python_test(${topic})
