@@ -133,7 +133,7 @@ static sdbs_status check_beyond_gap(adoption *self, const sdbs__found_domain *fo
             sdbs__id_tag(&id) == found->label.tag)
             status = SDBS__FAIL(&task->error, SDBS_ERR_NO_SUCH_DOMAIN,
                                 "there is no domain %s, so items such as %s in %s would be out of "
-                                "reach; create that domain, empty",
+                                "reach; create that domain, empty, with \"sdbshard domain create\"",
                                 sdbs__tag_place(self->creation.draft, gap).domain, id.text,
                                 found->place.domain);
     }
@@ -169,7 +169,8 @@ static sdbs_status find_tags(adoption *self)
         return SDBS__FAIL(
             &task->error, SDBS_ERR_NO_SUCH_DOMAIN,
             "there is no domain %s, and a table has one for every tag up to its last; "
-            "check the name and the active list, or create that domain, empty",
+            "check the name and the active list, or create that domain, empty, with \"sdbshard "
+            "domain create\"",
             sdbs__tag_place(self->creation.draft, next).domain);
     active->next = next;
     if (sdbs__task_failed(task))
@@ -248,10 +249,13 @@ static sdbs_status adopt_hashed(adoption *self, const char *const *domains, size
         sdbs__creation_check_absent(&self->creation, IF_IT_EXISTS) < 0 || read_names(self) < 0)
         return self->creation.task.error.status;
     if (self->strays > 0)
-        return refuse_strays(self, count == 1
-                                       ? "an ID is UTF-8 without NUL, so rename or delete them"
-                                       : "list the domains in the order of the low bits of their "
-                                         "names' MD5, or move or delete those items");
+        return refuse_strays(
+            self,
+            count == 1
+                ? "an ID is UTF-8 without NUL, so rename or delete them; see \"sdbshard domain "
+                  "--help\""
+                : "list the domains in the order of the low bits of their "
+                  "names' MD5, or move or delete those items; see \"sdbshard domain --help\"");
     return self->options.dry_run ? SDBS_OK : record(self, 0);
 }
 

@@ -117,10 +117,11 @@ static sdbs_status report_if_there(const sdbs__index_visit *visit, const sdbs_pl
 
     sdbs__domain_metadata(&ignored, visit->task, place, SDBS__AWAITED);
     if (sdbs__await(visit->task) == SDBS_OK)
-        sdbs__findings_add(visit->findings, SDBS_FINDING_LEFT_OVER, place->domain,
-                           "%s is named like a domain of an index, but no layout has it; unless "
-                           "it is another's, delete it",
-                           place->domain);
+        sdbs__findings_add(
+            visit->findings, SDBS_FINDING_LEFT_OVER, place->domain,
+            "%s is named like a domain of an index, but no layout has it; unless "
+            "it is another's, delete it with: sdbshard domain delete %s --yes --force",
+            place->domain, place->domain);
     sdbs__task_catch(visit->task, SDBS_ERR_NO_SUCH_DOMAIN);
     return visit->task->error.status;
 }

@@ -72,7 +72,8 @@ static sdbs_status compare_with_home(repair *self)
                                                 sdbs__item_includes(self->copy.pairs, read.item)))
         sdbs__error_set(&self->task->error, SDBS_ERR_EXISTS,
                         "that has a different item of this name; compare them, and delete the one "
-                        "that you do not want");
+                        "that you do not want, with \"sdbshard domain get\" and \"sdbshard domain "
+                        "delete DOMAIN --item ID --yes --force\"");
     sdbs_item_free(read.item);
     return sdbs__task_catch(self->task, SDBS_ERR_NOT_FOUND) ? SDBS_DONE : self->task->error.status;
 }
@@ -88,9 +89,10 @@ static sdbs_status send_copy(repair *self)
 
     sdbs_status status = compare_with_home(self);
     if (status == SDBS_DONE)
-        return SDBS__FAIL(&self->task->error, SDBS_ERR_EXISTS,
-                          "a writer has just deleted an item of this name there; delete this one "
-                          "too, or repair again");
+        return SDBS__FAIL(
+            &self->task->error, SDBS_ERR_EXISTS,
+            "a writer has just deleted an item of this name there; delete this one "
+            "too, with \"sdbshard domain delete DOMAIN --item ID --yes --force\", or repair again");
     return status;
 }
 

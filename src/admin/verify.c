@@ -178,7 +178,7 @@ static sdbs_status check_counter(verifier *self)
         sdbs__findings_add(&self->findings, SDBS_FINDING_COUNTER, catalog,
                            "\"%s\" exists, but the counter is only at %" PRIu64 ", so an insert "
                            "could write over it; raise \"next\" of item " SDBS__COUNTER_PREFIX
-                           "%s in domain %s",
+                           "%s in domain %s, with \"sdbshard domain put\" and --force",
                            sdbs__excerpt(self->highest.text, self->highest.length).text, counter,
                            layout->identity, catalog);
     return self->task.error.status;
@@ -213,9 +213,11 @@ static sdbs_status check_unused_tag(verifier *self, const sdbs__found_domain *fo
 
     next = self->lease.layout->active.next;
     if (found->label.tag > next || (found->label.tag == next && holds_items))
-        sdbs__findings_add(&self->findings, SDBS_FINDING_LEFT_OVER, domain,
-                           "%s is named like a domain of the table, but is none; %s", domain,
-                           unused_tag_advice(self->lease.layout, holds_items));
+        sdbs__findings_add(
+            &self->findings, SDBS_FINDING_LEFT_OVER, domain,
+            "%s is named like a domain of the table, but is none; %s; see "
+            "\"sdbshard domain export\", and \"sdbshard domain delete %s --yes --force\"",
+            domain, unused_tag_advice(self->lease.layout, holds_items), domain);
     return SDBS_OK;
 }
 

@@ -22,7 +22,7 @@ static sdbs_status check_value(const sdbs_attr *attr, sdbs_error *error)
     if (attr->value_length > SDBS_MAX_TEXT_BYTES)
         return SDBS__FAIL(error, SDBS_ERR_TOO_LONG,
                           "the value of \"%s\" is %zu bytes, over SimpleDB's limit of %d; shorten "
-                          "it, or store it in pieces with sdbs_pieces_cut()",
+                          "it, or store it in pieces with the codec for long text",
                           sdbs__excerpt(attr->name, attr->name_length).text, attr->value_length,
                           SDBS_MAX_TEXT_BYTES);
 

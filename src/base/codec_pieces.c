@@ -249,7 +249,7 @@ static sdbs_status read_value(sdbs__buffer *value, const sdbs_item *item, const 
     if (status == SDBS_ERR_INVALID)
         sdbs__error_reword(error, status,
                            "cannot join the pieces of \"%s\": %s; write the value again with "
-                           "sdbs_pieces_cut()",
+                           "the codec for long text",
                            sdbs__excerpt(name, SDBS_NUL_TERMINATED).text, error->message);
     return status;
 }

@@ -34,7 +34,8 @@ static const struct meaning {
     {"NotYetImplemented", SDBS_ERR_SERVICE, ""},
     {"NoSuchDomain", SDBS_ERR_NO_SUCH_DOMAIN, "check the domain's name and the region"},
     {"NumberDomainsExceeded", SDBS_ERR_DOMAIN_QUOTA,
-     "delete unused domains, or ask AWS to raise the account's domain quota"},
+     "delete unused domains (\"sdbshard domain list\" shows them all), or ask AWS to raise the "
+     "account's domain quota"},
     {"NumberDomainBytesExceeded", SDBS_ERR_DOMAIN_FULL, "the domain is full"},
     {"NumberDomainAttributesExceeded", SDBS_ERR_DOMAIN_FULL, "the domain is full"},
     {"NumberItemAttributesExceeded", SDBS_ERR_TOO_MANY_PAIRS,
@@ -223,6 +224,15 @@ static sdbs__outcome classify_body(sdbs__reply *reply, sdbs__xml_parser *parser,
     return (sdbs__outcome){.from_service = true};
 }
 
+/* A table may span accounts and regions, so an error says where its domain was sought. */
+static void name_place(const sdbs__request_summary *asked, sdbs_error *error)
+{
+    if (*asked->domain && error->status != SDBS_ERR_NO_MEMORY)
+        sdbs__error_reword(error, error->status, "%.700s (domain %s%s%s, endpoint %s)",
+                           error->message, asked->domain, *asked->location ? ", location " : "",
+                           asked->location, asked->url);
+}
+
 sdbs__outcome sdbs__classify(sdbs__reply *reply, sdbs__xml_parser *parser,
                              const sdbs__request_summary *asked, const sdbs__transfer *transfer,
                              sdbs_error *error)
@@ -231,8 +241,10 @@ sdbs__outcome sdbs__classify(sdbs__reply *reply, sdbs__xml_parser *parser,
                                 ? classify_body(reply, parser, asked, transfer, error)
                                 : classify_transport(asked, transfer, error);
 
-    if (error->status < 0)
+    if (error->status < 0) {
         error->http_status = transfer->http_status;
+        name_place(asked, error);
+    }
     outcome.uncertain = outcome.uncertain || transfer->sends > 1;
     return outcome;
 }

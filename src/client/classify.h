@@ -32,6 +32,7 @@ typedef struct sdbs__request_summary {
     size_t item_name_length;
     const char *url;
     const sdbs__credentials *credentials;
+    const char *location; /* "" for the client's own endpoint */
 } sdbs__request_summary;
 
 bool sdbs__status_is_throttling(int http_status);

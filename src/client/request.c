@@ -212,7 +212,8 @@ static sdbs__outcome read_reply(request_task *self, const sdbs__transfer *transf
                                          request->item_name,
                                          request->item_name_length,
                                          self->endpoint->target.url,
-                                         self->credentials};
+                                         self->credentials,
+                                         request->place.location};
     sdbs__reply reply = {0};
     sdbs__outcome outcome =
         sdbs__classify(&reply, &loop->parser, &asked, transfer, &self->task.error);

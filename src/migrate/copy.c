@@ -15,10 +15,12 @@ static sdbs_status refuse_strays(sdbs__migrator *self, const sdbs__scan *scan)
     const sdbs__shard *owner =
         sdbs__shard_of_name(&id, self->plan, stray->name, stray->name_length);
     if (!owner)
-        return SDBS__FAIL(&self->task.error, SDBS_ERR_BAD_ID,
-                          "domain %s holds \"%s\", which is no ID of the table and would be "
-                          "left behind; store it elsewhere and delete it first",
-                          domain, sdbs__excerpt(stray->name, stray->name_length).text);
+        return SDBS__FAIL(
+            &self->task.error, SDBS_ERR_BAD_ID,
+            "domain %s holds \"%s\", which is no ID of the table and would be "
+            "left behind; store it elsewhere and delete it first, with \"sdbshard domain get\" and "
+            "\"sdbshard domain delete DOMAIN --item NAME --yes --force\"",
+            domain, sdbs__excerpt(stray->name, stray->name_length).text);
     return SDBS__FAIL(&self->task.error, SDBS_ERR_BAD_ID,
                       "domain %s holds \"%s\", which belongs in %s and would be left "
                       "behind; first run: sdbshard verify %s --repair",

@@ -340,7 +340,8 @@ static sdbs_status leave_domains_behind(sdbs__migrator *self)
     self->task.error.may_have_applied = true; /* it is aborted in any case */
     if (recorded)
         sdbs__error_reword(&self->task.error, cause.status,
-                           "the split is aborted, but delete its domains %s and %s%s yourself: %s",
+                           "the split is aborted, but delete its domains %s and %s%s yourself, "
+                           "with \"sdbshard domain delete DOMAIN --yes --force\": %s",
                            sdbs__migration_describe(self->plan).destination,
                            sdbs__journal_at(self->plan, 0).domain,
                            sdbs__migration_is_split(self->plan) ? "" : ", and any like them,",

@@ -94,7 +94,8 @@ static void on_selected(sdbs__task *task)
         on_absent(self);
     } else if (!sdbs__task_failed(task) && sdbs_page_count(page) > 0) {
         sdbs__error_set(&task->error, SDBS_ERR_EXISTS,
-                        "domain %s already holds items; move them and delete it, or use another "
+                        "domain %s already holds items; move them and delete it (see \"sdbshard "
+                        "domain --help\"), or use another "
                         "table name, or make a new table of such domains with: sdbshard adopt",
                         self->place.domain);
         finish(self);

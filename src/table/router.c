@@ -86,10 +86,11 @@ bool sdbs__router_must_reroute(sdbs__router *router, sdbs__task *task)
         router->missing_version = layout->version;
         router->not_before = sdbs__now();
     } else if (!awaits_domain(router, task)) {
-        sdbs__error_reword(
-            &task->error, SDBS_ERR_NO_SUCH_DOMAIN,
-            "a domain of table %s has been deleted, and its items with it, so create it again: %s",
-            layout->table, task->error.message);
+        sdbs__error_reword(&task->error, SDBS_ERR_NO_SUCH_DOMAIN,
+                           "a domain of table %s has been deleted, and its items with it, so "
+                           "create it again, with "
+                           "\"sdbshard domain create DOMAIN --force\": %s",
+                           layout->table, task->error.message);
         return false;
     }
     sdbs__task_clear_error(task);

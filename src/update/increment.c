@@ -92,7 +92,7 @@ sdbs_status sdbs__increment_apply(sdbs_changes *changes, const sdbs_item *item, 
         read_back.is_encoded != sum.is_encoded)
         return SDBS__FAIL(changes->error, SDBS_ERR_INVALID,
                           "\"%s\" would be %" PRId64 ", whose encoded form reads as a plain "
-                          "decimal too; set the option `encoded`",
+                          "decimal too; set the option `encoded`, or give the tool --encoded",
                           sdbs__excerpt(self->name, SDBS_NUL_TERMINATED).text, sum.value);
     self->sum = sum.value;
     return sdbs_changes_set(changes, self->name, written.text);

@@ -47,7 +47,9 @@ sdbs_status sdbs__version_of(sdbs__version *out, const sdbs_item *item, sdbs_err
     if (!is_list_of_tokens(attr) || sdbs_item_find(item, SDBS_VERSION_ATTR, attr))
         return SDBS__FAIL(error, SDBS_ERR_INVALID,
                           "something other than an update has written \"" SDBS_VERSION_ATTR
-                          "\" of %s; delete that attribute in the item's own domain",
+                          "\" of %s; delete that attribute in the item's own domain, with: "
+                          "sdbshard domain delete DOMAIN --item ID " SDBS_VERSION_ATTR
+                          " --yes --force",
                           sdbs__excerpt(item->name, item->name_length).text);
     memcpy(out->text, attr->value, attr->value_length + 1);
     return SDBS_OK;
