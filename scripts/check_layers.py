@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Iterator
 
 TOOL_LAYERS = ["commands", "import", "output"]
-ON_PUBLIC_HEADERS: dict[str, set[str]] = {"cli": set(), "backup": {"base"}}
+ON_PUBLIC_HEADERS: dict[str, set[str]] = {"cli": {"values"}, "backup": {"base"}}
 
 # The folders beside src/, and all that each may include apart from the public headers.
 SERVERS = {

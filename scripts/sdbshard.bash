@@ -4,6 +4,7 @@
 # Prints a command's flags, and then the global ones. One that takes a value ends in "=".
 _sdbshard_flags() {
     local shape="--own-ids --random-ids --locations= --capacity= --lease-ms= --margin-ms="
+    local export="--format= --no-formula-guard --id-column= --codec="
     local where="--where= --arg= --yes --recheck --guard= --print-ids --dry-run"
 
     case $1 in
@@ -12,15 +13,18 @@ _sdbshard_flags() {
     adopt) echo "$shape --active= --next-number= --hash --from= --dry-run" ;;
     recover) echo "$shape --active= --next-number= --hash --hash-by= --from= --ignore= --allow-gaps
                    --dry-run" ;;
-    insert) echo "--id=" ;;
-    put) echo "$where --add --if= --if-absent= --if-exists" ;;
-    delete) echo "$where --if= --if-absent=" ;;
+    insert) echo "--id= --codec=" ;;
+    get) echo "--codec=" ;;
+    put) echo "$where --add --if= --if-absent= --if-exists --codec=" ;;
+    delete) echo "$where --if= --if-absent= --codec=" ;;
     increment) echo "--if-exists --encoded" ;;
     index) echo "--drop --domains= --dry-run" ;;
-    select | explain) echo "--page-size= --cursor= --single-valued" ;;
+    select | explain) echo "--page-size= --cursor= --single-valued --codec=" ;;
     import) echo "--print-ids --id-column= --keep-ids --format= --encoding= --skip-lines=
                   --delimiter= --no-quotes --ragged --number-columns" ;;
-    export) echo "--format=" ;;
+    export) echo "$export" ;;
+    domain) echo "$export --add --item= --yes --dry-run --force" ;;
+    status) echo "--check" ;;
     restore) echo "--domains= --resume --no-locations" ;;
     verify) echo "--repair --dry-run" ;;
     split) echo "--to= --replay-ms= --abort --dry-run" ;;
@@ -32,14 +36,14 @@ _sdbshard_flags() {
     drop) echo "--yes --keep-domains" ;;
     esac
     echo "--endpoint= --region= --profile= --catalog= --timeout-ms= --no-hedging" \
-        "--stats --json --text --help --version"
+        "--instance-role --verbose --stats --json --text --help --version"
 }
 
 # Prints the usual values of a command's flag.
 _sdbshard_values() {
     case "$1 $2" in
     "import --format") echo "csv tsv jsonl" ;;
-    "export --format") echo "csv jsonl" ;;
+    "export --format" | "domain --format") echo "csv jsonl dynamodb" ;;
     "import --encoding") echo "UTF-16 WINDOWS-1252 ISO-8859-1 MACINTOSH SHIFT_JIS GB18030" ;;
     "import --delimiter") echo "tab" ;;
     esac
@@ -48,7 +52,7 @@ _sdbshard_values() {
 _sdbshard() {
     local commands="create insert get put delete increment decode locate select explain index
                     import export backup restore status tables grow rotate split reshard merge
-                    move maintain verify check set adopt recover drop"
+                    move maintain verify check set adopt recover drop domain"
     local current=${COMP_WORDS[COMP_CWORD]} command="" awaiting="" choices="" operands=0 word
 
     # Bash cuts words at "=" and ":", so those and what follows them are no words of their own.
@@ -74,7 +78,9 @@ _sdbshard() {
         choices=$(_sdbshard_flags "$command")
     elif [[ ! $command ]]; then
         choices=$commands
-    elif [[ ($command == import || $command == restore) && $operands == 1 ]]; then
+    elif [[ $command == domain && $operands == 0 ]]; then
+        choices="list create delete metadata get put select export"
+    elif [[ ($command == import && $operands -ge 1) || ($command == restore && $operands == 1) ]]; then
         compopt -o filenames 2>/dev/null
         mapfile -t COMPREPLY < <(compgen -f -- "$current")
         return

@@ -4,7 +4,7 @@ find_package(Iconv REQUIRED)
 find_path(SDBS_CSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(SDBS_CSV_LIBRARY csv REQUIRED)
 
-# commands/ uses import/, and both use output/. Of the files up here, only main.c uses a subfolder.
+# commands/ uses import/, both use output/, and all use values/.
 add_executable(sdbshard_cli
   args.c
   connect.c
@@ -19,6 +19,7 @@ add_executable(sdbshard_cli
   commands/cmd_adopt.c
   commands/cmd_backup.c
   commands/cmd_check.c
+  commands/cmd_domain.c
   commands/cmd_explain.c
   commands/cmd_import.c
   commands/cmd_index.c
@@ -29,8 +30,10 @@ add_executable(sdbshard_cli
   commands/cmd_status.c
   commands/cmd_table.c
   commands/cmd_upkeep.c
+  commands/item_style.c
   commands/migration_progress.c
   commands/pairs.c
+  commands/status_check.c
   commands/table_flags.c
   import/byte_source.c
   import/csv_reader.c
@@ -39,9 +42,13 @@ add_executable(sdbshard_cli
   import/reject_file.c
   import/row_results.c
   output/duplicates.c
+  output/dynamodb.c
   output/item_printer.c
   output/output.c
-  output/planned_domains.c)
+  output/planned_domains.c
+  values/binding.c
+  values/codecs.c
+  values/csv_marks.c)
 set_target_properties(sdbshard_cli PROPERTIES OUTPUT_NAME sdbshard)
 target_compile_definitions(sdbshard_cli PRIVATE _XOPEN_SOURCE=700) # for wcwidth
 target_include_directories(sdbshard_cli PRIVATE .)

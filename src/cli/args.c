@@ -33,36 +33,36 @@ bool args_number(uint64_t *out, invocation *cli, const char *what, const char *t
                        what, min, max, text);
 }
 
-bool args_format(file_format *out, invocation *cli)
+void report_failure(invocation *cli)
 {
-    bool importing = cli->flags[FLAG_INPUT_FORMAT].given;
-    const char *name = cli->flags[importing ? FLAG_INPUT_FORMAT : FLAG_FORMAT].text;
+    report_and_free(cli->error);
+    cli->error = NULL;
+}
 
-    if (!name)
-        *out = FORMAT_UNKNOWN;
-    else if (strcmp(name, "csv") == 0)
-        *out = FORMAT_CSV;
-    else if (importing && strcmp(name, "tsv") == 0)
-        *out = FORMAT_TSV;
-    else if (strcmp(name, "jsonl") == 0)
-        *out = FORMAT_JSONL;
-    else
-        return usage_error(cli, "--format must be csv%s or jsonl, not \"%s\"",
-                           importing ? ", tsv" : "", name);
-    return true;
+const char *catalog_name(const invocation *cli)
+{
+    return cli->flags[FLAG_CATALOG].given ? cli->flags[FLAG_CATALOG].text : "sdbshard";
 }
 
 const command_spec *args_form(const invocation *cli)
 {
+    if (cli->action)
+        return cli->action;
     return cli->flags[FLAG_WHERE].given ? cli->command->with_where : cli->command;
 }
 
-sdbs_query args_query(const invocation *cli)
+bool args_query(sdbs_query *out, invocation *cli)
 {
-    return *SDBS_QUERY(cli->operands[0], cli->operands + 1, cli->operand_count - 1,
+    binding *query = &cli->query;
+
+    if (!binding_make(query, BIND_FOR_TABLE, &cli->codecs, cli->operands[0], cli->operands + 1,
+                      cli->operand_count - 1))
+        return false;
+    *out = *SDBS_QUERY(query->expression, query->arguments, query->argument_count,
                        .resume = cli->flags[FLAG_CURSOR].text,
                        .page_size = (size_t)cli->flags[FLAG_PAGE_SIZE].number,
                        .single_valued = cli->flags[FLAG_SINGLE_VALUED].given);
+    return true;
 }
 
 /* The global flag, or one of `set` or with no set any, that a word such as "--name=value" spells.
@@ -93,6 +93,19 @@ static bool refuse_flag(invocation *cli, const char *word)
     return usage_error(cli, "%.*s must come after its command", length, word);
 }
 
+static bool add_codec(invocation *cli, const char *text)
+{
+    codec added;
+
+    if (!codec_parse(&added, text))
+        return usage_error(
+            cli, "--codec takes NAME=int, NAME=double, NAME=time or NAME=text, not \"%s\"", text);
+    if (codec_of(&cli->codecs, added.name, added.name_length) != CODEC_NONE)
+        return usage_error(cli, "\"%.*s\" is given two codecs", (int)added.name_length, text);
+    cli->codecs.codecs[cli->codecs.count++] = added;
+    return true;
+}
+
 static bool set_flag(invocation *cli, flag_id id, const char *text)
 {
     const flag_spec *flag = &flag_specs[id];
@@ -100,9 +113,11 @@ static bool set_flag(invocation *cli, flag_id id, const char *text)
     char spelling[32];
 
     snprintf(spelling, sizeof(spelling), "--%s", flag->name);
+    if (id == FLAG_CODEC && text && !add_codec(cli, text))
+        return false;
     if (id == FLAG_ARG)
         cli->arguments[cli->argument_count++] = text;
-    else if (value->given && text)
+    else if (value->given && text && id != FLAG_CODEC)
         return usage_error(cli, "%s is given twice", spelling);
     *value = (flag_value){.given = true, .text = text};
     return !text || flag->max == 0 ||
@@ -130,22 +145,28 @@ static bool parse_flag(invocation *cli, char *const *argv, int *at)
     return set_flag(cli, id, value);
 }
 
-/* The first word that is not a flag is the command; the rest are its operands. */
+static const command_spec *find_command(const command_spec *commands, const char *name)
+{
+    while (commands->name && strcmp(commands->name, name) != 0)
+        commands++;
+    return commands->name ? commands : NULL;
+}
+
+/* The first word that is not a flag is the command. Any action follows, and then the operands. */
 static bool parse_word(invocation *cli, const char *word)
 {
+    if (cli->command && cli->command->actions && !cli->action) {
+        cli->action = find_command(cli->command->actions, word);
+        return cli->action || usage_error(cli, "%s has no action \"%s\"", cli->command->name, word);
+    }
     if (cli->command) {
         cli->operands[cli->operand_count++] = word;
         return true;
     }
     if (strcmp(word, "help") == 0)
         return set_flag(cli, FLAG_HELP, NULL);
-    for (const command_spec *command = command_specs; command->name; command++) {
-        if (strcmp(word, command->name) == 0) {
-            cli->command = command;
-            return true;
-        }
-    }
-    return usage_error(cli, "unknown command \"%s\"", word);
+    cli->command = find_command(command_specs, word);
+    return cli->command || usage_error(cli, "unknown command \"%s\"", word);
 }
 
 static bool check_exclusions(invocation *cli)
@@ -166,6 +187,17 @@ static bool check_where(invocation *cli)
     for (flag_id id = 0; id < FLAG_COUNT; id++) {
         if (cli->flags[id].given && flag_specs[id].needs_where && !cli->flags[FLAG_WHERE].given)
             return usage_error(cli, "--%s goes with --where", flag_specs[id].name);
+    }
+    return true;
+}
+
+/* A command takes the flags of all its actions, since they may come before the action. */
+static bool check_action(invocation *cli)
+{
+    for (flag_id id = 0; cli->action && id < FLAG_COUNT; id++) {
+        if (cli->flags[id].given && !flag_is_global(id) && !cli->action->flags.has[id])
+            return usage_error(cli, "--%s does not apply to %s %s", flag_specs[id].name,
+                               cli->command->name, cli->action->name);
     }
     return true;
 }
@@ -195,6 +227,7 @@ bool args_parse(invocation *cli, int argc, char **argv)
 
     cli->operands = allocate((size_t)argc * sizeof(*cli->operands));
     cli->arguments = allocate((size_t)argc * sizeof(*cli->arguments));
+    cli->codecs.codecs = allocate((size_t)argc * sizeof(*cli->codecs.codecs));
     for (int at = 1; at < argc; at++) {
         bool is_flag = !flags_ended && looks_like_flag(argv[at]);
 
@@ -206,5 +239,5 @@ bool args_parse(invocation *cli, int argc, char **argv)
     cli->as_json =
         cli->flags[FLAG_JSON].given || !(cli->flags[FLAG_TEXT].given || is_terminal(STDOUT_FILENO));
     return cli->flags[FLAG_HELP].given || cli->flags[FLAG_VERSION].given ||
-           (check_where(cli) && check_operands(cli) && check_exclusions(cli));
+           (check_where(cli) && check_action(cli) && check_operands(cli) && check_exclusions(cli));
 }

@@ -5,6 +5,7 @@
 #include <sdbshard/sdbshard.h>
 
 #include "report.h"
+#include "values/binding.h"
 
 typedef enum flag_id {
     FLAG_ENDPOINT,
@@ -12,7 +13,9 @@ typedef enum flag_id {
     FLAG_PROFILE,
     FLAG_CATALOG,
     FLAG_TIMEOUT_MS,
+    FLAG_INSTANCE_ROLE,
     FLAG_NO_HEDGING,
+    FLAG_VERBOSE,
     FLAG_STATS,
     FLAG_JSON,
     FLAG_TEXT,
@@ -37,6 +40,7 @@ typedef enum flag_id {
     FLAG_IF_ABSENT,
     FLAG_IF_EXISTS,
     FLAG_ENCODED,
+    FLAG_CODEC,
     FLAG_WHERE,
     FLAG_ARG,
     FLAG_WHERE_YES,
@@ -52,10 +56,17 @@ typedef enum flag_id {
     FLAG_PRINT_IDS,
     FLAG_ID_COLUMN,
     FLAG_KEEP_IDS,
+    FLAG_NAME_AS,
+    FLAG_KEEP_GOING,
     FLAG_FORMAT,
+    FLAG_NO_FORMULA_GUARD,
+    FLAG_KEY_COLUMN,
     FLAG_INPUT_FORMAT,
     FLAG_ENCODING,
     FLAG_SKIP_LINES,
+    FLAG_COLUMNS,
+    FLAG_EXPORTED,
+    FLAG_LITERAL,
     FLAG_DELIMITER,
     FLAG_NO_QUOTES,
     FLAG_RAGGED,
@@ -80,6 +91,9 @@ typedef enum flag_id {
     FLAG_ALLOW_GAPS,
     FLAG_KEEP_DOMAINS,
     FLAG_CHECK_LOCATIONS,
+    FLAG_CHECK,
+    FLAG_ITEM,
+    FLAG_FORCE,
     FLAG_COUNT
 } flag_id;
 
@@ -119,6 +133,7 @@ typedef struct command_spec {
     const char *details;
     const char *example;
     const struct command_spec *with_where; /* what --where makes of it: only `run` and operands */
+    const struct command_spec *actions;    /* of which the first operand picks one; ends as below */
 } command_spec;
 
 extern const flag_spec flag_specs[FLAG_COUNT];
@@ -133,14 +148,17 @@ typedef struct flag_value {
 /* One run of the tool. main() releases all that it holds. */
 struct invocation {
     const command_spec *command;
+    const command_spec *action;
     flag_value flags[FLAG_COUNT];
     const char **operands;
     size_t operand_count;
-    const char **arguments; /* of each --arg, the one flag that may be repeated */
+    const char **arguments; /* of each --arg */
     size_t argument_count;
-    bool as_json;   /* results are to be JSON lines rather than tables */
-    bool bad_usage; /* the failure is a usage error */
+    codec_list codecs; /* of each --codec, the other flag that may be repeated */
+    bool as_json;      /* results are to be JSON lines rather than tables */
+    bool bad_usage;    /* the failure is a usage error */
 
+    binding query; /* the select or the condition, once it is read */
     sdbs_client *client;
     sdbs_table *table;
     unsigned format;   /* of the table, before the command */
@@ -153,6 +171,8 @@ command_fn cmd_create, cmd_adopt, cmd_recover, cmd_tables, cmd_rotate, cmd_grow,
 command_fn cmd_insert, cmd_get, cmd_put, cmd_delete, cmd_decode, cmd_locate;
 command_fn cmd_increment, cmd_put_matching, cmd_delete_matching, cmd_index, cmd_explain;
 command_fn cmd_select, cmd_status, cmd_import, cmd_export, cmd_backup, cmd_restore;
+command_fn cmd_domain_list, cmd_domain_create, cmd_domain_delete, cmd_domain_metadata;
+command_fn cmd_domain_get, cmd_domain_put, cmd_domain_select, cmd_domain_export;
 
 /* Redraws one line on a terminal, or else logs a line for each step. Stops after Ctrl-C. */
 sdbs_split_fn show_migration_progress;
@@ -163,31 +183,26 @@ sdbs_census_fn show_census_progress;
 /* Reports what the client, if there is one, has asked of the service. */
 void report_stats(const invocation *cli);
 
-typedef enum file_format {
-    FORMAT_UNKNOWN,
-    FORMAT_CSV,
-    FORMAT_TSV,
-    FORMAT_JSONL
-} file_format;
-
 /* Fills in the command, flags and operands. With --help or --version there may be no command. */
 bool args_parse(invocation *cli, int argc, char **argv);
 
 /* The form of the command that the flags ask for. */
 const command_spec *args_form(const invocation *cli);
 
-/* The select that the operands and flags spell. */
-sdbs_query args_query(const invocation *cli);
+/* The select that the operands and flags spell. Reports a value that its codec refuses. */
+bool args_query(sdbs_query *out, invocation *cli);
 
 /* Reads a number for the flag or operand called `what`, or reports a usage error. */
 bool args_number(uint64_t *out, invocation *cli, const char *what, const char *text, uint64_t min,
                  uint64_t max);
 
-/* Reads --format, which is FORMAT_UNKNOWN if absent, or reports a usage error. */
-bool args_format(file_format *out, invocation *cli);
-
 /* Reports a mistake in the command line, and where to find help. Returns false. */
 bool usage_error(invocation *cli, const char *format, ...) PRINTF_LIKE(2);
+
+/* Reports `cli->error` now, so that advice can follow it, and clears it. */
+void report_failure(invocation *cli);
+
+const char *catalog_name(const invocation *cli);
 
 /* Prints help for one command or, with NULL, for the whole tool. */
 void help_print(const command_spec *command);

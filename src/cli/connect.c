@@ -1,5 +1,15 @@
 /* From the global flags to a client and a table. */
+#include <string.h>
+
 #include "cli.h"
+
+/* The steps of operations are for those who work on the library. */
+static void print_event(const sdbs_log_event *event, void *data)
+{
+    (void)data;
+    if (strncmp(event->message, "step ", strlen("step ")) != 0)
+        report("%s", event->message);
+}
 
 bool open_client(invocation *cli)
 {
@@ -11,9 +21,17 @@ bool open_client(invocation *cli)
         .catalog = cli->flags[FLAG_CATALOG].text,
         .timeout_ms = (uint32_t)cli->flags[FLAG_TIMEOUT_MS].number,
         .no_hedging = cli->flags[FLAG_NO_HEDGING].given,
+        .instance_role = cli->flags[FLAG_INSTANCE_ROLE].given,
+        .log = cli->flags[FLAG_VERBOSE].given ? print_event : NULL,
+        .log_level = SDBS_LOG_DEBUG,
     };
 
-    return sdbs_client_open(&cli->client, &options, &cli->error) == SDBS_OK;
+    if (sdbs_client_open(&cli->client, &options, &cli->error) < 0)
+        return false;
+    if (options.log)
+        report("the endpoint is %s, and the catalog is domain %s",
+               sdbs_client_endpoint(cli->client), catalog_name(cli));
+    return true;
 }
 
 bool open_table(invocation *cli, const sdbs_table_options *options)

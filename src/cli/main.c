@@ -55,6 +55,8 @@ int main(int argc, char **argv)
     sdbs_error_free(cli.error);
     sdbs_table_close(cli.table);
     sdbs_client_close(cli.client);
+    binding_free(&cli.query);
+    free(cli.codecs.codecs);
     free(cli.operands);
     free(cli.arguments);
     if (cli.bad_usage)

@@ -51,15 +51,26 @@ const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
-void *allocate(size_t size)
+void *or_exit(void *memory)
 {
-    void *memory = calloc(1, size ? size : 1);
-
     if (!memory) {
         fputs("sdbshard: out of memory\n", stderr);
         exit(EXIT_FAILURE);
     }
     return memory;
+}
+
+void close_memstream(FILE *stream)
+{
+    bool failed = ferror(stream);
+
+    if (fclose(stream) != 0 || failed)
+        or_exit(NULL);
+}
+
+void *allocate(size_t size)
+{
+    return or_exit(calloc(1, size ? size : 1));
 }
 
 void *duplicate(const void *bytes, size_t size)

@@ -3,6 +3,7 @@
 #define CLI_REPORT_H
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include <sdbshard/error.h>
@@ -26,6 +27,12 @@ bool report_and_free(sdbs_error *error);
 
 /* "s" or "", to follow a noun that is counted. */
 const char *plural(uint64_t count);
+
+/* Returns the result of an allocation. If that is NULL, says so and ends the program. */
+void *or_exit(void *memory) __attribute__((returns_nonnull));
+
+/* Closes a stream of open_memstream(), with the same end if it ran out of memory. */
+void close_memstream(FILE *stream);
 
 /* Zeroed memory. If there is none, says so and ends the program. */
 void *allocate(size_t size) __attribute__((returns_nonnull));

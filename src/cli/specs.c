@@ -10,7 +10,10 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_CATALOG] = {"catalog", "DOMAIN", "the domain that lists tables (default: sdbshard)"},
     [FLAG_TIMEOUT_MS] = {"timeout-ms", "N", "deadline for each operation (default: 60000)", 1,
                          UINT32_MAX},
+    [FLAG_INSTANCE_ROLE] = {"instance-role", NULL,
+                            "with no other keys, use the EC2 instance's role"},
     [FLAG_NO_HEDGING] = {"no-hedging", NULL, "do not send a read again when its reply is late"},
+    [FLAG_VERBOSE] = {"verbose", NULL, "report each request, retry and change of layout"},
     [FLAG_STATS] = {"stats", NULL, "end with the requests, rows read and BoxUsage"},
     [FLAG_JSON] = {"json", NULL, "print JSON lines on a terminal too"},
     [FLAG_TEXT] = {"text", NULL, "print aligned tables in a pipe too", .excludes = {FLAG(JSON)}},
@@ -47,6 +50,7 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_IF_EXISTS] = {"if-exists", NULL, "fail if the item is absent, and do not create it",
                         .excludes = {FLAG(IF), FLAG(IF_ABSENT)}},
     [FLAG_ENCODED] = {"encoded", NULL, "keep the number in the fixed-width form that sorts"},
+    [FLAG_CODEC] = {"codec", "NAME=KIND", "NAME is stored as int, double, time or (long) text"},
 
     [FLAG_WHERE] = {"where", "CONDITION", "every item that matches this, in place of an ID",
                     .excludes = {FLAG(IF), FLAG(IF_ABSENT), FLAG(IF_EXISTS)}},
@@ -75,10 +79,19 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_ID_COLUMN] = {"id-column", "NAME", "the numbers or IDs, for --own-ids or --hash"},
     [FLAG_KEEP_IDS] = {"keep-ids", NULL, "put exported lines back under their own IDs",
                        .excludes = {FLAG(ID_COLUMN)}},
-    [FLAG_FORMAT] = {"format", "csv|jsonl", "CSV or JSON Lines"},
-    [FLAG_INPUT_FORMAT] = {"format", "csv|tsv|jsonl", "the format (default: by the extension)"},
+    [FLAG_NAME_AS] = {"name-as", "NAME", "store a dump's item names as this attribute"},
+    [FLAG_KEEP_GOING] = {"keep-going", NULL, "set bad rows aside in a file, and go on"},
+    [FLAG_FORMAT] = {"format", "FORMAT", "jsonl, csv or dynamodb"},
+    [FLAG_NO_FORMULA_GUARD] = {"no-formula-guard", NULL, "in CSV, put no ' before a formula"},
+    [FLAG_KEY_COLUMN] = {"id-column", "NAME", "for dynamodb, the key's name (default: id)"},
+    [FLAG_INPUT_FORMAT] = {"format", "csv|tsv|jsonl",
+                           "the format (default: by the extension or text)"},
     [FLAG_ENCODING] = {"encoding", "NAME", "such as WINDOWS-1252 or UTF-16 (default: UTF-8)"},
     [FLAG_SKIP_LINES] = {"skip-lines", "N", "ignore the first N lines, such as a title", 0, 10000},
+    [FLAG_COLUMNS] = {"columns", "A,B,C", "the names for a CSV that has no header"},
+    [FLAG_EXPORTED] = {"exported", NULL, "export wrote this CSV, so undo its marks",
+                       .excludes = {FLAG(LITERAL)}},
+    [FLAG_LITERAL] = {"literal", NULL, "export did not write this CSV, however it looks"},
     [FLAG_DELIMITER] = {"delimiter", "CHAR", "what separates CSV cells: a character, or \"tab\""},
     [FLAG_NO_QUOTES] = {"no-quotes", NULL, "take quotes in cells as plain characters"},
     [FLAG_RAGGED] = {"ragged", NULL, "allow short rows, and store extra cells as column_N"},
@@ -112,6 +125,9 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_KEEP_DOMAINS] = {"keep-domains", NULL,
                            "forget the table, but keep its domains and items"},
     [FLAG_CHECK_LOCATIONS] = {"locations", "A,B", "AWS profiles to check in turn; . is here"},
+    [FLAG_CHECK] = {"check", NULL, "fail, and say why, if the table needs attention"},
+    [FLAG_ITEM] = {"item", "ITEM", "delete only this item, or some of its values"},
+    [FLAG_FORCE] = {"force", NULL, "change even the catalog or a table's domain"},
 };
 
 #define WHERE_FLAGS                                                                             \
@@ -123,6 +139,30 @@ static const command_spec put_where = {
     SIZE_MAX};
 static const command_spec delete_where = {"delete", cmd_delete_matching,
                                           "TABLE --where CONDITION [--arg TEXT]... --yes", 1, 1};
+
+#define EXPORT_FLAGS FLAG(FORMAT), FLAG(NO_FORMULA_GUARD), FLAG(KEY_COLUMN), FLAG(CODEC)
+
+static const command_spec domain_actions[] = {
+    {"list", cmd_domain_list, "", 0, 0},
+    {"create", cmd_domain_create, "DOMAIN", 1, 1, {FLAG(FORCE)}},
+    {"delete",
+     cmd_domain_delete,
+     "DOMAIN [--item ITEM [NAME[=VALUE]...]] --yes",
+     1,
+     SIZE_MAX,
+     {FLAG(ITEM), FLAG(YES), FLAG(DRY_RUN), FLAG(FORCE), FLAG(CODEC)}},
+    {"metadata", cmd_domain_metadata, "DOMAIN", 1, 1},
+    {"get", cmd_domain_get, "DOMAIN ITEM [NAME...]", 2, SIZE_MAX, {FLAG(CODEC)}},
+    {"put",
+     cmd_domain_put,
+     "DOMAIN ITEM NAME=VALUE...",
+     3,
+     SIZE_MAX,
+     {FLAG(ADD), FLAG(FORCE), FLAG(CODEC)}},
+    {"select", cmd_domain_select, "EXPRESSION [ARGUMENT...]", 1, SIZE_MAX, {FLAG(CODEC)}},
+    {"export", cmd_domain_export, "DOMAIN", 1, 1, {EXPORT_FLAGS}},
+    {NULL},
+};
 
 const command_spec command_specs[] = {
     {"create",
@@ -142,12 +182,18 @@ const command_spec command_specs[] = {
      "TABLE NAME=VALUE...",
      2,
      SIZE_MAX,
-     {FLAG(ID)},
+     {FLAG(ID), FLAG(CODEC)},
      .summary = "Store a new item and print its ID",
      .details = "A pair splits at its first \"=\". Repeat a name to give it several values.",
      .example = "insert users name=Ada language=en language=fr"},
 
-    {"get", cmd_get, "TABLE ID [NAME...]", 2, SIZE_MAX, .summary = "Print an item",
+    {"get",
+     cmd_get,
+     "TABLE ID [NAME...]",
+     2,
+     SIZE_MAX,
+     {FLAG(CODEC)},
+     .summary = "Print an item",
      .details = "With names, it prints only those attributes. An absent item is a failure.",
      .example = "get users 6D name"},
 
@@ -156,7 +202,7 @@ const command_spec command_specs[] = {
      "TABLE ID NAME=VALUE...",
      3,
      SIZE_MAX,
-     {FLAG(ADD), FLAG(IF), FLAG(IF_ABSENT), FLAG(IF_EXISTS), WHERE_FLAGS},
+     {FLAG(ADD), FLAG(IF), FLAG(IF_ABSENT), FLAG(IF_EXISTS), FLAG(CODEC), WHERE_FLAGS},
      .summary = "Change an item, or every item that matches",
      .details = "It replaces the values of the given names, and leaves other names alone.\n"
                 "With --where, an item that is deleted meanwhile may come back, unless you\n"
@@ -169,10 +215,10 @@ const command_spec command_specs[] = {
      "TABLE ID [NAME[=VALUE]...]",
      2,
      SIZE_MAX,
-     {FLAG(IF), FLAG(IF_ABSENT), WHERE_FLAGS},
+     {FLAG(IF), FLAG(IF_ABSENT), FLAG(CODEC), WHERE_FLAGS},
      .summary = "Delete an item, some of its values, or every item that matches",
      .details = "NAME deletes all the values of that name, and NAME=VALUE just one.\n"
-                "With neither, the whole item goes.\n"
+                "With neither, the whole item goes. It takes one ID.\n"
                 "With --where, an item that stops matching meanwhile may still go, unless you\n"
                 "give --recheck, which takes a request for each item.",
      .example = "delete users 6D language=fr",
@@ -200,7 +246,7 @@ const command_spec command_specs[] = {
      "EXPRESSION [ARGUMENT...]",
      1,
      SIZE_MAX,
-     {FLAG(PAGE_SIZE), FLAG(CURSOR), FLAG(SINGLE_VALUED)},
+     {FLAG(PAGE_SIZE), FLAG(CURSOR), FLAG(SINGLE_VALUED), FLAG(CODEC)},
      .summary = "Query all the domains of a table as one",
      .details =
          "It takes SimpleDB's language, with the table after \"from\". \"limit\" is a total.\n"
@@ -212,7 +258,7 @@ const command_spec command_specs[] = {
      "EXPRESSION [ARGUMENT...]",
      1,
      SIZE_MAX,
-     {FLAG(PAGE_SIZE), FLAG(CURSOR), FLAG(SINGLE_VALUED)},
+     {FLAG(PAGE_SIZE), FLAG(CURSOR), FLAG(SINGLE_VALUED), FLAG(CODEC)},
      .summary = "Show which domains a select would ask what",
      .details = "It also says whether an index would serve. It reads no item.",
      .example = "explain \"select * from users where email = ?\" ada@example.com"},
@@ -248,9 +294,10 @@ const command_spec command_specs[] = {
      "TABLE",
      1,
      1,
-     {FLAG(FORMAT)},
+     {EXPORT_FLAGS},
      .summary = "Print every item",
-     .details = "In a pipe it prints JSON Lines, which import reads back. CSV is for viewing.",
+     .details = "In a pipe it prints JSON Lines, which import reads back, as it does CSV.\n"
+                "--format dynamodb writes the JSON that DynamoDB imports from S3.",
      .example = "export users > users.jsonl"},
 
     {"backup", cmd_backup, "TABLE", 1, 1, .summary = "Print a table in the form that restore reads",
@@ -268,9 +315,16 @@ const command_spec command_specs[] = {
                 "The name need not be that of the table that was saved.",
      .example = "restore users users.backup"},
 
-    {"status", cmd_status, "TABLE", 1, 1,
+    {"status",
+     cmd_status,
+     "TABLE",
+     1,
+     1,
+     {FLAG(CHECK)},
      .summary = "Show a table's domains and indexes, and how full they are",
-     .details = "New items go to the active domains. Retired ones stay readable and writable.",
+     .details = "New items go to the active domains. Retired ones stay readable and writable.\n"
+                "--check is for monitoring: it fails if a domain is missing or nearly full, a\n"
+                "migration is dead, or an index or a restore is unfinished.",
      .example = "status users"},
 
     {"tables", cmd_tables, "", 0, 0, .summary = "List the tables",
@@ -414,6 +468,19 @@ const command_spec command_specs[] = {
                 "If it is cut short, run it again. Indexes are deleted even with --keep-domains.",
      .example = "drop users --yes"},
 
+    {"domain",
+     NULL,
+     "list|create|delete|metadata|get|put|select|export ...",
+     1,
+     SIZE_MAX,
+     {FLAG(ADD), FLAG(ITEM), FLAG(YES), FLAG(DRY_RUN), FLAG(FORCE), EXPORT_FLAGS},
+     .summary = "Work with plain SimpleDB domains",
+     .details = "list also says how many the account holds. Reads are consistent, put replaces,\n"
+                "and \"limit\" is a total, as for tables. Only --force changes the catalog or a\n"
+                "table's domain. For a domain at a table's location, give its --profile.",
+     .example = "domain select \"select * from orders where size = ?\" M",
+     .actions = domain_actions},
+
     {NULL},
 };
 
@@ -459,6 +526,9 @@ void help_print(const command_spec *command)
            command->operands);
     if (command->with_where)
         printf("   or: sdbshard %s %s\n", command->name, command->with_where->operands);
+    for (const command_spec *action = command->actions; action && action->name; action++)
+        printf("       sdbshard %s %s%s%s\n", command->name, action->name,
+               *action->operands ? " " : "", action->operands);
     printf("\n%s.\n%s\n", command->summary, command->details);
     print_flags("Flags", &command->flags);
     print_flags("Global flags", NULL);

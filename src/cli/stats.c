@@ -15,8 +15,6 @@ static void add(sdbs_domain_stats *sum, const sdbs_domain_stats *one)
 
 void report_stats(const invocation *cli)
 {
-    const flag_value *flag = &cli->flags[FLAG_CATALOG];
-    const char *catalog_name = flag->given ? flag->text : "sdbshard";
     sdbs_domain_stats all = {0}, catalog = {0};
     sdbs_stats *stats = NULL;
     sdbs_error *error = NULL;
@@ -29,7 +27,7 @@ void report_stats(const invocation *cli)
         const sdbs_domain_stats *one = sdbs_stats_at(stats, i);
 
         add(&all, one);
-        if (strcmp(one->domain, catalog_name) == 0 && !*one->location)
+        if (strcmp(one->domain, catalog_name(cli)) == 0 && !*one->location)
             add(&catalog, one);
     }
     sdbs_stats_free(stats);

@@ -106,3 +106,29 @@ bool str_to_number(uint64_t *out, const char *text, size_t length)
     *out = number;
     return length > 0;
 }
+
+bool str_to_integer(int64_t *out, const char *text)
+{
+    bool is_negative = *text == '-';
+    const char *digits = text + (is_negative || *text == '+');
+    uint64_t size;
+
+    if (!str_to_number(&size, digits, strlen(digits)) || size > (uint64_t)INT64_MAX + is_negative)
+        return false;
+    *out = is_negative && size > 0 ? -(int64_t)(size - 1) - 1 : (int64_t)size;
+    return true;
+}
+
+char *str_format(const char *format, ...)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *stream = or_exit(open_memstream(&text, &size));
+    va_list args;
+
+    va_start(args, format);
+    vfprintf(stream, format, args);
+    va_end(args);
+    close_memstream(stream);
+    return text;
+}

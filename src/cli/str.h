@@ -29,4 +29,10 @@ int str_compare(const char *a, size_t a_length, const char *b, size_t b_length);
 /* Takes decimal digits only, and refuses a number that does not fit. */
 bool str_to_number(uint64_t *out, const char *text, size_t length);
 
+/* The same for a string that may have a sign. */
+bool str_to_integer(int64_t *out, const char *text);
+
+/* Formatted text, for you to free. */
+char *str_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 #endif

@@ -1,6 +1,6 @@
 foreach(topic split maintain verify usage tables items errors terminal export select hashed
               import_csv import_jsonl import_stops import_oui backup manual check
-              matching increment stats indexes)
+              matching increment stats indexes domains monitoring)
   sdbs_python_test(${topic})
 endforeach()
 sdbs_python_test(growth)

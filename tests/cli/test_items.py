@@ -40,6 +40,26 @@ class Items(ServerCase):
         self.tool("delete", "t", item)
         self.assertEqual(self.items("t"), {})
 
+    def test_a_second_id_is_not_taken_for_a_name(self):
+        self.create("hashed", "--hash")
+        self.tool("put", "hashed", "one", "a=1", "three=1")
+        self.tool("put", "hashed", "two", "a=1")
+        self.tool("put", "hashed", "three", "a=1")
+        for table, ids in (("t", [self.insert("t", "a=1") for _ in "12"]),
+                           ("hashed", ["one", "two"])):
+            before = self.items(table)
+            self.fails(["delete", table, *ids, "a"], f'"{ids[1]}" is an ID', "one ID", code=2)
+            self.assertEqual(self.items(table), before)
+        self.tool("delete", "hashed", "one", "three")
+        self.assertEqual(self.get("hashed", "one"), {"a": ["1"]})
+
+    def test_deleting_nothing_is_a_warning(self):
+        item = self.insert("t", "a=1")
+        for args, phrase in (([item, "b"], 'no attribute "b"'), ([item, "a=2"], "no such value"),
+                             (["9A"], "no item 9A")):
+            self.fails(["delete", "t", *args], "warning", phrase, code=0)
+        self.assertEqual(self.run_tool("delete", "t", item), ("", ""))
+
     def test_delete_conditions(self):
         item = self.insert("t", "v=1", "a=1")
         self.fails(["delete", "t", item, "--if", "v=0"], "condition")

@@ -35,6 +35,16 @@ class Select(ServerCase):
         self.assertEqual((self.names(out), err), (["José"], ""))
         self.fails(["select", BY_AGE, "1", "--cursor", cursor], "another table, query or arguments")
 
+    def test_running_out_of_time_gives_the_cursor_for_the_rest(self):
+        self.create("big")
+        self.tool("import", "big", "-", stdin=b"name\n" + b"".join(b"%d\n" % n for n in range(3000)))
+        with self.fault("drop-request", "big_A", action="Select", skip=1) as hurry:
+            first, err = self.run_tool("select", "select * from big", *hurry, code=1)
+        self.assertIn("out of time", err)
+        rest = self.tool("select", "select * from big", "--cursor", err.split()[-1])
+        self.assertTrue(first and rest)
+        self.assertEqual(sorted(map(int, self.names(first + rest))), list(range(3000)))
+
     def test_a_terminal_gets_a_column_for_each_attribute(self):
         self.tool("put", "users", "1B", "pet=cat", "pet=\x1b[2J")
         self.assertEqual(self.on_terminal("select", "select * from users limit 2").splitlines(),

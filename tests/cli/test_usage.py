@@ -9,7 +9,7 @@ from tool_case import SECRET, ToolCase
 
 COMMANDS = ("create insert get put delete increment decode locate select explain index import "
             "export backup restore status tables grow rotate split reshard merge move maintain "
-            "verify check set adopt recover drop").split()
+            "verify check set adopt recover drop domain").split()
 
 MISTAKES = {
     "": "no command is given",
@@ -65,6 +65,15 @@ MISTAKES = {
     "adopt t --active A --own-ids --dry-run": "--dry-run needs --hash",
     "drop t --keep-domains": "forgets table t",
     "drop t": "add --yes to confirm",
+    "domain": "too few arguments: domain takes list|create|",
+    "domain frob": 'domain has no action "frob"',
+    "domain list --yes": "--yes does not apply to domain list",
+    "domain delete d": "add --yes to confirm",
+    "domain delete d e --yes": 'unexpected argument "e"',
+    "get t 1A --codec n=number": "--codec takes NAME=int",
+    "get t 1A --codec n=int --codec n=time": '"n" is given two codecs',
+    "export t --no-formula-guard": "goes with --format csv",
+    "export t --id-column k": "goes with --format dynamodb",
     "export t --format xml": '--format must be csv or jsonl, not "xml"',
     "export t --format csv --json": "give --json or --format csv, not both",
     "export t --format tsv": '--format must be csv or jsonl, not "tsv"',

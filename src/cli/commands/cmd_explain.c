@@ -87,10 +87,10 @@ static void print_text(const sdbs_explanation *plan)
 
 bool cmd_explain(invocation *cli)
 {
-    const sdbs_query query = args_query(cli);
+    sdbs_query query;
     sdbs_explanation *plan = NULL;
 
-    if (!open_table_of(cli, &query) ||
+    if (!args_query(&query, cli) || !open_table_of(cli, &query) ||
         sdbs_table_explain(&plan, cli->table, &query, NULL, &cli->error) < 0)
         return false;
     if (cli->as_json)

@@ -9,6 +9,13 @@
 #include "output/output.h"
 #include "str.h"
 
+typedef enum file_format {
+    FORMAT_UNKNOWN,
+    FORMAT_CSV,
+    FORMAT_TSV,
+    FORMAT_JSONL
+} file_format;
+
 typedef struct importer {
     invocation *cli;
     const char *id_column;
@@ -272,6 +279,21 @@ static bool run_import(importer *job)
     return finish_import(job, read_everything);
 }
 
+static bool parse_format(importer *job)
+{
+    static const char *const names[] = {
+        [FORMAT_CSV] = "csv", [FORMAT_TSV] = "tsv", [FORMAT_JSONL] = "jsonl"};
+    const char *name = job->cli->flags[FLAG_INPUT_FORMAT].text;
+
+    for (file_format format = FORMAT_CSV; name && format <= FORMAT_JSONL; format++) {
+        if (strcmp(name, names[format]) == 0)
+            job->format = format;
+    }
+    return !name || job->format != FORMAT_UNKNOWN ||
+           usage_error(job->cli,
+                       "--format must be csv, tsv or jsonl, not \"%s\"; a dump needs none", name);
+}
+
 /* A delimiter also says that the file is CSV. */
 static bool parse_delimiter(importer *job)
 {
@@ -304,7 +326,7 @@ bool cmd_import(invocation *cli)
                                 .ragged = flags[FLAG_RAGGED].given,
                                 .number_columns = flags[FLAG_NUMBER_COLUMNS].given}};
 
-    if (!args_format(&job.format, cli) || !parse_delimiter(&job))
+    if (!parse_format(&job) || !parse_delimiter(&job))
         return false;
     if (job.format == FORMAT_UNKNOWN)
         job.format = format_of_extension(path);

@@ -5,20 +5,35 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "commands/item_style.h"
 #include "commands/pairs.h"
-#include "output/item_printer.h"
 #include "output/output.h"
 #include "str.h"
 
 /* What the command line asks to write. It borrows the arguments' text. */
 typedef struct change {
-    sdbs_attr *attrs;
-    size_t attr_count;
+    coded_attrs pairs;
     sdbs_attr condition;
+    sdbs_encoded expected; /* the condition's value, if it has a codec */
     sdbs_call_options options;
 } change;
 
 typedef bool change_fn(invocation *cli, const change *wanted);
+
+static bool encode_condition(change *wanted, const invocation *cli)
+{
+    sdbs_attr *condition = &wanted->condition;
+    codec_kind kind = codec_of(&cli->codecs, condition->name, condition->name_length);
+    codec_fault fault;
+
+    if (kind == CODEC_NONE)
+        return true;
+    if (!encode_scalar(&wanted->expected, kind, condition, &fault))
+        return FAIL("%s", fault.text);
+    condition->value = wanted->expected.text;
+    condition->value_length = SDBS_NUL_TERMINATED;
+    return true;
+}
 
 static bool parse_condition(change *wanted, invocation *cli)
 {
@@ -32,14 +47,14 @@ static bool parse_condition(change *wanted, invocation *cli)
         wanted->options.condition = &wanted->condition;
     if (absent)
         wanted->condition = (sdbs_attr)SDBS_ATTR(absent, NULL);
-    return !equal || parse_pair(&wanted->condition, cli, equal, true);
+    return !equal ||
+           (parse_pair(&wanted->condition, cli, equal, true) && encode_condition(wanted, cli));
 }
 
 /* Reads the flags and the operands from `first_pair` on, opens the table and calls `apply`. */
 static bool run_change(invocation *cli, size_t first_pair, bool needs_values, change_fn *apply)
 {
     change wanted = {
-        .attr_count = cli->operand_count - first_pair,
         /* Wait out any lost attempt, which could otherwise apply after the user's next command. */
         .options = {.size = sizeof(sdbs_call_options),
                     .mode = cli->flags[FLAG_ADD].given ? SDBS_PUT_ADD : SDBS_PUT_DEFAULT,
@@ -47,10 +62,10 @@ static bool run_change(invocation *cli, size_t first_pair, bool needs_values, ch
                     .must_exist = cli->flags[FLAG_IF_EXISTS].given},
     };
     bool ok = parse_condition(&wanted, cli) &&
-              parse_pairs(&wanted.attrs, cli, first_pair, needs_values) && open_table(cli, NULL) &&
+              parse_pairs(&wanted.pairs, cli, first_pair, needs_values) && open_table(cli, NULL) &&
               apply(cli, &wanted);
 
-    free(wanted.attrs);
+    coded_attrs_free(&wanted.pairs);
     return ok;
 }
 
@@ -60,8 +75,7 @@ static bool write_failed(invocation *cli, const char *id, bool is_insert)
     const char *table = cli->operands[0];
     bool may_have_applied = sdbs_error_may_have_applied(cli->error);
 
-    report_and_free(cli->error);
-    cli->error = NULL;
+    report_failure(cli);
     if (may_have_applied && is_insert)
         report("the item may have been stored as %s; do not insert it again, but complete it "
                "with \"sdbshard put %s %s\" and the same pairs",
@@ -94,9 +108,9 @@ static bool insert_item(invocation *cli, const change *wanted)
 
     sdbs_status status =
         number->given
-            ? sdbs_table_insert_numbered(&id, cli->table, number->number, wanted->attrs,
-                                         wanted->attr_count, &wanted->options, &cli->error)
-            : sdbs_table_insert(&id, cli->table, wanted->attrs, wanted->attr_count,
+            ? sdbs_table_insert_numbered(&id, cli->table, number->number, wanted->pairs.attrs,
+                                         wanted->pairs.count, &wanted->options, &cli->error)
+            : sdbs_table_insert(&id, cli->table, wanted->pairs.attrs, wanted->pairs.count,
                                 &wanted->options, &cli->error);
     if (status < 0)
         return write_failed(cli, id.text, true);
@@ -110,18 +124,64 @@ static bool put_item(invocation *cli, const change *wanted)
 {
     const char *id = cli->operands[1];
 
-    return sdbs_table_put(cli->table, id, wanted->attrs, wanted->attr_count, &wanted->options,
-                          &cli->error) == SDBS_OK ||
+    return sdbs_table_put(cli->table, id, wanted->pairs.attrs, wanted->pairs.count,
+                          &wanted->options, &cli->error) == SDBS_OK ||
            write_failed(cli, id, false);
+}
+
+/* Any text is an ID of a hashed table, so there the item must exist. */
+static bool is_id(invocation *cli, const char *word)
+{
+    sdbs_item *item = NULL;
+    sdbs_place place;
+
+    if (sdbs_table_kind_of(cli->table) != SDBS_TABLE_HASHED)
+        return sdbs_table_locate(&place, cli->table, word, NULL, NULL) == SDBS_OK;
+
+    bool exists = sdbs_table_get(&item, cli->table, word, NULL, NULL) == SDBS_OK;
+    sdbs_item_free(item);
+    return exists;
+}
+
+/* Looks for mistakes that would delete nothing. A delete needs no right to read, so that may fail.
+ */
+static bool check_delete(invocation *cli, const coded_attrs *pairs)
+{
+    const char *id = cli->operands[1];
+    sdbs_item *item = NULL;
+    sdbs_status status = sdbs_table_get(&item, cli->table, id, NULL, NULL);
+    bool ok = true;
+
+    if (status < 0 && status != SDBS_ERR_NOT_FOUND)
+        return true;
+    for (size_t i = 0; ok && i < pairs->count; i++) {
+        const sdbs_attr *pair = &pairs->attrs[i];
+
+        if (!pair->value && !item_has_pair(item, pair) && is_id(cli, pair->name))
+            ok = usage_error(cli,
+                             "\"%s\" is an ID, and no attribute of item %s, so nothing was "
+                             "deleted; delete takes one ID, so run it for each, or use --where",
+                             pair->name, id);
+    }
+    if (ok && item)
+        warn_of_absent_pairs(item, pairs);
+    else if (ok)
+        report("warning: table %s has no item %s to delete", cli->operands[0], id);
+    sdbs_item_free(item);
+    return ok;
 }
 
 static bool delete_item(invocation *cli, const change *wanted)
 {
     const char *id = cli->operands[1];
+
+    if (!check_delete(cli, &wanted->pairs))
+        return false;
+
     sdbs_status status =
-        wanted->attr_count == 0
+        wanted->pairs.count == 0
             ? sdbs_table_delete_item(cli->table, id, &wanted->options, &cli->error)
-            : sdbs_table_delete_attrs(cli->table, id, wanted->attrs, wanted->attr_count,
+            : sdbs_table_delete_attrs(cli->table, id, wanted->pairs.attrs, wanted->pairs.count,
                                       &wanted->options, &cli->error);
 
     return status == SDBS_OK || write_failed(cli, id, false);
@@ -144,14 +204,8 @@ bool cmd_delete(invocation *cli)
 
 static bool parse_amount(int64_t *out, invocation *cli, const char *text)
 {
-    bool is_negative = *text == '-';
-    const char *digits = text + (is_negative || *text == '+');
-    uint64_t size;
-
-    if (!str_to_number(&size, digits, strlen(digits)) || size > (uint64_t)INT64_MAX + is_negative)
-        return usage_error(cli, "BY must be a whole number that fits 64 bits, not \"%s\"", text);
-    *out = is_negative && size > 0 ? -(int64_t)(size - 1) - 1 : (int64_t)size;
-    return true;
+    return str_to_integer(out, text) ||
+           usage_error(cli, "BY must be a whole number that fits 64 bits, not \"%s\"", text);
 }
 
 bool cmd_increment(invocation *cli)
@@ -178,11 +232,12 @@ bool cmd_get(invocation *cli)
 {
     const sdbs_call_options *options =
         SDBS_CALL_OPTIONS(.names = cli->operands + 2, .name_count = cli->operand_count - 2);
+    const item_style style = args_style(cli);
     sdbs_item *item = NULL;
     bool ok =
         open_table(cli, NULL) &&
         sdbs_table_get(&item, cli->table, cli->operands[1], options, &cli->error) == SDBS_OK &&
-        print_item(item, cli->as_json);
+        print_item(item, &style);
 
     sdbs_item_free(item);
     return ok;

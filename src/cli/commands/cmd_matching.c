@@ -79,8 +79,7 @@ static bool explain_failure(const matching_job *job)
     bool is_cut_short = sdbs_error_may_have_applied(cli->error) && status != SDBS_ERR_CANCELLED &&
                         status != SDBS_ERR_CONDITION && status != SDBS_ERR_DUPLICATE;
 
-    report_and_free(cli->error);
-    cli->error = NULL;
+    report_failure(cli);
     if (is_cut_short)
         report("more items may have been %s; run the command again to do the rest", verb(job));
     return false;
@@ -92,7 +91,7 @@ static bool write_matches(matching_job *job)
     const flag_value *flags = cli->flags;
     /* It settles, since a lost attempt could otherwise apply after the user's next command. */
     const sdbs_matching *matching = SDBS_MATCHING(
-        flags[FLAG_WHERE].text, cli->arguments, cli->argument_count,
+        cli->query.expression, cli->query.arguments, cli->query.argument_count,
         .recheck = flags[FLAG_RECHECK].given, .guard = flags[FLAG_GUARD].text,
         .dry_run = job->is_dry_run, .settle = true,
         .mode = flags[FLAG_ADD].given ? SDBS_PUT_ADD : SDBS_PUT_DEFAULT, .on_progress = on_progress,
@@ -118,29 +117,31 @@ static bool write_matches(matching_job *job)
     return true;
 }
 
-static bool run_matching(invocation *cli, const sdbs_attr *attrs)
+static bool run_matching(invocation *cli, const sdbs_attr *attrs, size_t attr_count)
 {
     bool is_dry_run = cli->flags[FLAG_WHERE_DRY_RUN].given;
     matching_job job = {cli,
                         attrs,
-                        cli->operand_count - 1,
+                        attr_count,
                         is_dry_run,
                         .is_unconfirmed = !is_dry_run && !cli->flags[FLAG_WHERE_YES].given,
                         .prints_ids = cli->flags[FLAG_WHERE_PRINT_IDS].given};
 
-    return open_table(cli, NULL) && write_matches(&job);
+    return binding_make(&cli->query, BIND_FOR_TABLE, &cli->codecs, cli->flags[FLAG_WHERE].text,
+                        cli->arguments, cli->argument_count) &&
+           open_table(cli, NULL) && write_matches(&job);
 }
 
 bool cmd_put_matching(invocation *cli)
 {
-    sdbs_attr *attrs = NULL;
-    bool ok = parse_pairs(&attrs, cli, 1, true) && run_matching(cli, attrs);
+    coded_attrs pairs;
+    bool ok = parse_pairs(&pairs, cli, 1, true) && run_matching(cli, pairs.attrs, pairs.count);
 
-    free(attrs);
+    coded_attrs_free(&pairs);
     return ok;
 }
 
 bool cmd_delete_matching(invocation *cli)
 {
-    return run_matching(cli, NULL);
+    return run_matching(cli, NULL, 0);
 }

@@ -1,9 +1,9 @@
 /* The commands that print many items: select and export. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-#include "cli.h"
-#include "output/item_printer.h"
+#include "commands/item_style.h"
 #include "output/output.h"
 
 static bool select_count(invocation *cli, const sdbs_query *query)
@@ -16,16 +16,12 @@ static bool select_count(invocation *cli, const sdbs_query *query)
     return true;
 }
 
-static item_format format_of(const invocation *cli)
-{
-    return cli->as_json ? ITEMS_AS_JSON : ITEMS_AS_TABLE;
-}
-
 static bool select_page(invocation *cli, const sdbs_query *query)
 {
+    const item_style style = args_style(cli);
     sdbs_page *page = NULL;
     bool ok = sdbs_table_select(&page, cli->table, query, NULL, &cli->error) == SDBS_OK &&
-              print_page(page, format_of(cli));
+              print_page(page, &style);
 
     if (ok && output_flush() && sdbs_page_next_token(page))
         fprintf(stderr, "sdbshard: for the next page, add --cursor %s\n",
@@ -34,12 +30,27 @@ static bool select_page(invocation *cli, const sdbs_query *query)
     return ok;
 }
 
+/* After a failure to read, the cursor still stands behind the last item that was printed. */
+static bool report_incomplete(invocation *cli, sdbs_cursor *cursor)
+{
+    char *place = NULL;
+
+    report("the answer is incomplete");
+    if (cli->error && sdbs_error_status(cli->error) != SDBS_ERR_STALE_CURSOR && output_flush() &&
+        sdbs_cursor_save(&place, cursor, NULL) == SDBS_OK) {
+        report_failure(cli);
+        fprintf(stderr, "sdbshard: for the rest, add --cursor %s\n", place);
+    }
+    free(place);
+    return false;
+}
+
 static bool select_all(invocation *cli, const sdbs_query *query)
 {
+    const item_style style = args_style(cli);
     sdbs_cursor *cursor = NULL;
-    bool ok =
-        sdbs_table_query(&cursor, cli->table, query, NULL, &cli->error) == SDBS_OK &&
-        (print_cursor(cursor, format_of(cli), &cli->error) || FAIL("the answer is incomplete"));
+    bool ok = sdbs_table_query(&cursor, cli->table, query, NULL, &cli->error) == SDBS_OK &&
+              (print_cursor(cursor, &style, &cli->error) || report_incomplete(cli, cursor));
 
     sdbs_cursor_close(cursor);
     return ok;
@@ -47,9 +58,9 @@ static bool select_all(invocation *cli, const sdbs_query *query)
 
 bool cmd_select(invocation *cli)
 {
-    const sdbs_query query = args_query(cli);
+    sdbs_query query;
 
-    if (!open_table_of(cli, &query))
+    if (!args_query(&query, cli) || !open_table_of(cli, &query))
         return false;
     if (sdbs_query_is_count(&query))
         return select_count(cli, &query);
@@ -59,18 +70,10 @@ bool cmd_select(invocation *cli)
 bool cmd_export(invocation *cli)
 {
     sdbs_cursor *cursor = NULL;
-    file_format format;
-
-    if (!args_format(&format, cli))
-        return false;
-    if (format == FORMAT_CSV && cli->flags[FLAG_JSON].given)
-        return usage_error(cli, "give --json or --format csv, not both");
-
-    item_format as = format == FORMAT_JSONL ? ITEMS_AS_JSON : format_of(cli);
-    bool ok = open_table(cli, NULL) &&
+    item_style style;
+    bool ok = args_export_style(&style, cli) && open_table(cli, NULL) &&
               sdbs_table_scan(&cursor, cli->table, NULL, &cli->error) == SDBS_OK &&
-              (print_cursor(cursor, format == FORMAT_CSV ? ITEMS_AS_CSV : as, &cli->error) ||
-               FAIL("the export is incomplete"));
+              (print_cursor(cursor, &style, &cli->error) || FAIL("the export is incomplete"));
 
     sdbs_cursor_close(cursor);
     return ok;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli.h"
+#include "commands/status_check.h"
 #include "output/output.h"
 
 typedef struct status_totals {
@@ -406,6 +406,8 @@ bool cmd_status(invocation *cli)
         if (info->indexes[i]->claims && !report_unreachable(info->indexes[i]->claims))
             is_whole = false;
     }
+
+    bool ok = is_whole && (!cli->flags[FLAG_CHECK].given || check_status(cli, info));
     sdbs_table_info_free(info);
-    return is_whole;
+    return ok;
 }

@@ -6,10 +6,12 @@
 #include <csv.h>
 #include <sdbshard/backup.h>
 
+#include "output/dynamodb.h"
 #include "output/output.h"
 #include "report.h"
 #include "str.h"
 #include "tempfile.h"
+#include "values/csv_marks.h"
 
 /* Widths depend on every row, so a long answer is printed as several tables. */
 enum {
@@ -21,20 +23,36 @@ enum {
  * temporary file. A row is a JSON array of the ID and the cells, with null for an absent name.
  */
 typedef struct item_printer {
-    item_format format;
+    const item_style *style;
     json_t *columns; /* each attribute name's place in a row, in the order first seen */
     json_t *rows;
     FILE *spool;
     size_t row_count; /* of all the items so far */
 } item_printer;
 
-static bool print_json(const sdbs_item *item)
+/* An item with its values decoded. */
+typedef struct shown_item {
+    sdbs_attr id; /* as a value, with no name */
+    coded_attrs pairs;
+} shown_item;
+
+/* Free the pairs even after a failure. */
+static bool show(shown_item *out, const sdbs_item *item, const item_style *style)
+{
+    codec_fault fault;
+
+    out->id = (sdbs_attr){"", 0, sdbs_item_name(item), sdbs_item_name_length(item)};
+    return decode_item(&out->pairs, style->codecs, item, &fault) ||
+           FAIL("item %s: %s; to see what is stored, leave out --codec", out->id.value, fault.text);
+}
+
+static bool print_json(const shown_item *item)
 {
     sdbs_error *error = NULL;
     char *line;
 
-    if (sdbs_attrs_to_json(&line, sdbs_item_name(item), sdbs_item_name_length(item),
-                           sdbs_item_attrs(item), sdbs_item_attr_count(item), &error) < 0)
+    if (sdbs_attrs_to_json(&line, item->id.value, item->id.value_length, item->pairs.attrs,
+                           item->pairs.count, &error) < 0)
         return report_and_free(error);
     output_json_text(line, strlen(line));
     free(line);
@@ -55,18 +73,17 @@ static int compare_attrs(const void *left, const void *right)
 }
 
 /* The item's pairs in the order that its JSON has, for you to free, or NULL after a report. */
-static sdbs_attr *sorted_attrs(const sdbs_item *item)
+static sdbs_attr *sorted_attrs(const shown_item *item)
 {
-    const sdbs_attr *attrs = sdbs_item_attrs(item);
-    size_t count = sdbs_item_attr_count(item);
-    bool is_utf8 = str_is_utf8(sdbs_item_name(item), sdbs_item_name_length(item));
+    const sdbs_attr *attrs = item->pairs.attrs;
+    size_t count = item->pairs.count;
+    bool is_utf8 = str_is_utf8(item->id.value, item->id.value_length);
 
     for (size_t i = 0; is_utf8 && i < count; i++)
         is_utf8 = str_is_utf8(attrs[i].name, attrs[i].name_length) &&
                   str_is_utf8(attrs[i].value, attrs[i].value_length);
     if (!is_utf8) {
-        report("item %s holds text that is not UTF-8, so it cannot be printed",
-               sdbs_item_name(item));
+        report("item %s holds text that is not UTF-8, so it cannot be printed", item->id.value);
         return NULL;
     }
 
@@ -75,22 +92,42 @@ static sdbs_attr *sorted_attrs(const sdbs_item *item)
     return sorted;
 }
 
-bool print_item(const sdbs_item *item, bool as_json)
+static bool print_dynamodb(const shown_item *item, const item_style *style)
 {
-    if (as_json)
-        return print_json(item);
+    const sdbs_attr key = {style->key, strlen(style->key), item->id.value, item->id.value_length};
+    sdbs_attr *attrs = sorted_attrs(item);
+    json_t *line = attrs ? dynamodb_item(&key, attrs, item->pairs.count, style->codecs) : NULL;
 
+    free(attrs);
+    if (!line)
+        return false;
+    output_json(line);
+    return output_ok();
+}
+
+static bool print_values(const shown_item *item)
+{
     sdbs_attr *attrs = sorted_attrs(item);
     if (!attrs)
         return false;
 
     json_t *rows = json_pack("[[s, s]]", "NAME", "VALUE");
-    for (const sdbs_attr *attr = attrs; attr < attrs + sdbs_item_attr_count(item); attr++)
+    for (const sdbs_attr *attr = attrs; attr < attrs + item->pairs.count; attr++)
         json_array_append_new(rows, json_pack("[s%, s%]", attr->name, attr->name_length,
                                               attr->value, attr->value_length));
     output_table(rows, "");
     free(attrs);
     return true;
+}
+
+bool print_item(const sdbs_item *item, const item_style *style)
+{
+    shown_item shown;
+    bool ok = show(&shown, item, style) &&
+              (style->format == ITEMS_AS_JSON ? print_json(&shown) : print_values(&shown));
+
+    coded_attrs_free(&shown.pairs);
+    return ok;
 }
 
 /* The place of a name's cell in a row. The ID has place 0. */
@@ -105,18 +142,19 @@ static size_t column_of(json_t *columns, const sdbs_attr *attr)
     return (size_t)json_integer_value(place);
 }
 
-/* `make_cell` gets all the values of one name. Returns NULL after a report. */
-static json_t *item_row(json_t *columns, const sdbs_item *item,
-                        json_t *(*make_cell)(const sdbs_attr *values, size_t count))
+/* Makes a cell of all the values of one name. */
+typedef json_t *cell_fn(const sdbs_attr *values, size_t count);
+
+/* Returns NULL after a report. */
+static json_t *item_row(json_t *columns, const shown_item *item, cell_fn *make_cell)
 {
-    const sdbs_attr id = SDBS_ATTR_BYTES("", sdbs_item_name(item), sdbs_item_name_length(item));
-    size_t count = sdbs_item_attr_count(item);
+    size_t count = item->pairs.count;
     sdbs_attr *attrs = sorted_attrs(item);
 
     if (!attrs)
         return NULL;
 
-    json_t *row = json_pack("[o]", make_cell(&id, 1));
+    json_t *row = json_pack("[o]", make_cell(&item->id, 1));
     for (size_t first = 0, end = 0; first < count; first = end) {
         size_t column = column_of(columns, &attrs[first]);
 
@@ -144,30 +182,10 @@ static json_t *table_cell(const sdbs_attr *values, size_t count)
     return cell;
 }
 
-/* Whether a spreadsheet might run the text as a formula, or it starts with our own ' or [. */
-static bool needs_apostrophe(const char *text, size_t length)
-{
-    size_t start = 0;
-
-    /* A spreadsheet may drop control characters, NUL among them, as well as blanks. */
-    while (start < length && (unsigned char)text[start] <= ' ')
-        start++;
-    if (start == length)
-        return false;
-    if (text[start] == '-')
-        return start + 1 + str_span(text + start + 1, length - start - 1, "0123456789.") < length;
-    return str_is_one_of(text[start], "=+@'[");
-}
-
-static json_t *csv_text(const char *text, size_t length)
-{
-    return json_pack("s+%", needs_apostrophe(text, length) ? "'" : "", text, length);
-}
-
-static json_t *csv_cell(const sdbs_attr *values, size_t count)
+static json_t *unguarded_cell(const sdbs_attr *values, size_t count)
 {
     if (count == 1)
-        return csv_text(values->value, values->value_length);
+        return json_stringn(values->value, values->value_length);
 
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++)
@@ -178,6 +196,20 @@ static json_t *csv_cell(const sdbs_attr *values, size_t count)
     free(text);
     json_decref(list);
     return cell;
+}
+
+static json_t *guarded_cell(const sdbs_attr *values, size_t count)
+{
+    if (count == 1 && csv_needs_guard(values->value, values->value_length))
+        return json_pack("s+%", "'", values->value, values->value_length);
+    return unguarded_cell(values, count);
+}
+
+static cell_fn *cell_maker(const item_style *style)
+{
+    if (style->format != ITEMS_AS_CSV)
+        return table_cell;
+    return style->no_formula_guard ? unguarded_cell : guarded_cell;
 }
 
 /* The heading for an attribute named id: the first of id_, id__, ... that no other has. */
@@ -198,7 +230,7 @@ static json_t *renamed_id(const json_t *columns)
 
 static json_t *header_row(const item_printer *printer)
 {
-    bool is_csv = printer->format == ITEMS_AS_CSV;
+    bool is_csv = printer->style->format == ITEMS_AS_CSV;
     json_t *row = json_pack("[s]", is_csv ? "id" : "ID");
     const char *name;
     size_t length;
@@ -208,7 +240,8 @@ static json_t *header_row(const item_printer *printer)
         if (is_csv && str_compare(name, length, "id", 2) == 0)
             json_array_append_new(row, renamed_id(printer->columns));
         else
-            json_array_append_new(row, (is_csv ? csv_text : json_stringn)(name, length));
+            json_array_append_new(row,
+                                  cell_maker(printer->style)(&(sdbs_attr){"", 0, name, length}, 1));
     }
     return row;
 }
@@ -260,18 +293,20 @@ static bool print_csv(const item_printer *printer)
 }
 
 /* Call finish() even if this fails. */
-static bool start(item_printer *printer, item_format format)
+static bool start(item_printer *printer, const item_style *style)
 {
-    *printer = (item_printer){format, json_object(), json_array()};
-    return format != ITEMS_AS_CSV || (printer->spool = tempfile_open());
+    *printer = (item_printer){style, json_object(), json_array()};
+    return style->format != ITEMS_AS_CSV || (printer->spool = tempfile_open());
 }
 
-static bool add_item(item_printer *printer, const sdbs_item *item)
+static bool add_shown(item_printer *printer, const shown_item *item)
 {
-    if (printer->format == ITEMS_AS_JSON)
+    if (printer->style->format == ITEMS_AS_JSON)
         return print_json(item);
+    if (printer->style->format == ITEMS_AS_DYNAMODB)
+        return print_dynamodb(item, printer->style);
 
-    json_t *row = item_row(printer->columns, item, printer->spool ? csv_cell : table_cell);
+    json_t *row = item_row(printer->columns, item, cell_maker(printer->style));
     if (!row)
         return false;
     printer->row_count++;
@@ -287,6 +322,15 @@ static bool add_item(item_printer *printer, const sdbs_item *item)
     return output_ok();
 }
 
+static bool add_item(item_printer *printer, const sdbs_item *item)
+{
+    shown_item shown;
+    bool ok = show(&shown, item, printer->style) && add_shown(printer, &shown);
+
+    coded_attrs_free(&shown.pairs);
+    return ok;
+}
+
 /* Prints the rows that wait, but as CSV only if all is `ok`. Returns whether it still is. */
 static bool finish(item_printer *printer, bool ok)
 {
@@ -300,24 +344,27 @@ static bool finish(item_printer *printer, bool ok)
     return ok;
 }
 
-bool print_page(const sdbs_page *page, item_format format)
+bool print_page(const sdbs_page *page, const item_style *style)
 {
     item_printer printer;
-    bool ok = start(&printer, format);
+    bool ok = start(&printer, style);
 
     for (size_t i = 0; ok && i < sdbs_page_count(page); i++)
         ok = add_item(&printer, sdbs_page_item(page, i));
     return finish(&printer, ok);
 }
 
-bool print_cursor(sdbs_cursor *cursor, item_format format, sdbs_error **error)
+bool print_cursor(sdbs_cursor *cursor, const item_style *style, sdbs_error **error)
 {
     item_printer printer;
     const sdbs_item *item;
     sdbs_status status = SDBS_OK;
-    bool ok = start(&printer, format);
+    bool ok = start(&printer, style);
 
-    while (ok && (status = sdbs_cursor_next(&item, cursor, error)) == SDBS_OK)
-        ok = add_item(&printer, item);
-    return finish(&printer, status == SDBS_DONE);
+    for (uint64_t count = 0; ok && status == SDBS_OK && (!style->limit || count < style->limit);
+         count++) {
+        status = sdbs_cursor_next(&item, cursor, error);
+        ok = status == SDBS_DONE || (status == SDBS_OK && add_item(&printer, item));
+    }
+    return finish(&printer, ok);
 }
