@@ -21,7 +21,8 @@ _sdbshard_flags() {
     index) echo "--drop --domains= --dry-run" ;;
     select | explain) echo "--page-size= --cursor= --single-valued --codec=" ;;
     import) echo "--print-ids --id-column= --keep-ids --format= --encoding= --skip-lines=
-                  --delimiter= --no-quotes --ragged --number-columns" ;;
+                  --delimiter= --no-quotes --ragged --number-columns --columns= --exported --literal
+                  --name-as= --keep-going --codec=" ;;
     export) echo "$export" ;;
     domain) echo "$export --add --item= --yes --dry-run --force" ;;
     status) echo "--check" ;;

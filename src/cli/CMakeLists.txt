@@ -37,10 +37,18 @@ add_executable(sdbshard_cli
   commands/table_flags.c
   import/byte_source.c
   import/csv_reader.c
+  import/exported_csv.c
+  import/format.c
   import/input.c
+  import/json_dump_reader.c
+  import/json_row.c
   import/jsonl_reader.c
   import/reject_file.c
+  import/repeats.c
+  import/row_reader.c
   import/row_results.c
+  import/row_writer.c
+  import/xml_reader.c
   output/duplicates.c
   output/dynamodb.c
   output/item_printer.c
@@ -54,4 +62,4 @@ target_compile_definitions(sdbshard_cli PRIVATE _XOPEN_SOURCE=700) # for wcwidth
 target_include_directories(sdbshard_cli PRIVATE .)
 target_include_directories(sdbshard_cli SYSTEM PRIVATE ${SDBS_CSV_INCLUDE_DIR})
 target_link_libraries(sdbshard_cli PRIVATE
-  sdbshard PkgConfig::JANSSON Iconv::Iconv ${SDBS_CSV_LIBRARY})
+  sdbshard PkgConfig::JANSSON Iconv::Iconv LibXml2::LibXml2 OpenSSL::Crypto ${SDBS_CSV_LIBRARY})

@@ -77,7 +77,7 @@ const flag_spec flag_specs[FLAG_COUNT] = {
 
     [FLAG_PRINT_IDS] = {"print-ids", NULL, "print each row's ID, in row order"},
     [FLAG_ID_COLUMN] = {"id-column", "NAME", "the numbers or IDs, for --own-ids or --hash"},
-    [FLAG_KEEP_IDS] = {"keep-ids", NULL, "put exported lines back under their own IDs",
+    [FLAG_KEEP_IDS] = {"keep-ids", NULL, "put exported rows back under their own IDs",
                        .excludes = {FLAG(ID_COLUMN)}},
     [FLAG_NAME_AS] = {"name-as", "NAME", "store a dump's item names as this attribute"},
     [FLAG_KEEP_GOING] = {"keep-going", NULL, "set bad rows aside in a file, and go on"},
@@ -90,7 +90,7 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_SKIP_LINES] = {"skip-lines", "N", "ignore the first N lines, such as a title", 0, 10000},
     [FLAG_COLUMNS] = {"columns", "A,B,C", "the names for a CSV that has no header"},
     [FLAG_EXPORTED] = {"exported", NULL, "export wrote this CSV, so undo its marks",
-                       .excludes = {FLAG(LITERAL)}},
+                       .excludes = {FLAG(LITERAL), FLAG(COLUMNS)}},
     [FLAG_LITERAL] = {"literal", NULL, "export did not write this CSV, however it looks"},
     [FLAG_DELIMITER] = {"delimiter", "CHAR", "what separates CSV cells: a character, or \"tab\""},
     [FLAG_NO_QUOTES] = {"no-quotes", NULL, "take quotes in cells as plain characters"},
@@ -277,13 +277,17 @@ const command_spec command_specs[] = {
 
     {"import",
      cmd_import,
-     "TABLE FILE",
+     "TABLE FILE...",
      2,
-     2,
-     {FLAG(PRINT_IDS), FLAG(ID_COLUMN), FLAG(KEEP_IDS), FLAG(INPUT_FORMAT), FLAG(ENCODING),
-      FLAG(SKIP_LINES), FLAG(DELIMITER), FLAG(NO_QUOTES), FLAG(RAGGED), FLAG(NUMBER_COLUMNS)},
-     .summary = "Store each row of a file as a new item",
-     .details = "FILE is CSV or TSV with a header, or JSON Lines; \"-\" is standard input.\n"
+     SIZE_MAX,
+     {FLAG(PRINT_IDS), FLAG(ID_COLUMN), FLAG(KEEP_IDS), FLAG(NAME_AS), FLAG(KEEP_GOING),
+      FLAG(CODEC), FLAG(INPUT_FORMAT), FLAG(ENCODING), FLAG(SKIP_LINES), FLAG(COLUMNS),
+      FLAG(EXPORTED), FLAG(LITERAL), FLAG(DELIMITER), FLAG(NO_QUOTES), FLAG(RAGGED),
+      FLAG(NUMBER_COLUMNS)},
+     .summary = "Store each row of a file, or each item of a dump",
+     .details = "FILE is CSV, TSV or JSON Lines, or a dump by SimpleDB's export to S3, the AWS\n"
+                "CLI, sdbadmin, SdbNavigator or DynamoDB; \"-\" is standard input. A dump keeps\n"
+                "its item names in a table made with --hash.\n"
                 "After a bad row, a failed write or Ctrl-C, it says which rows were stored,\n"
                 "and leaves the others in a file to import. It goes on past a row that an index\n"
                 "refuses as a duplicate, which it reports and leaves there too.",

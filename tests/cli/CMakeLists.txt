@@ -1,6 +1,7 @@
 foreach(topic split maintain verify usage tables items errors terminal export select hashed
               import_csv import_jsonl import_stops import_oui backup manual check
-              matching increment stats indexes domains monitoring)
+              matching increment stats indexes domains monitoring codecs
+              import_dumps import_checks)
   sdbs_python_test(${topic})
 endforeach()
 sdbs_python_test(growth)

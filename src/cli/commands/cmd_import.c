@@ -1,30 +1,29 @@
 /* The import command: it reads rows, gives them to the bulk writer and tracks their results. */
 #include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "cli.h"
+#include "import/exported_csv.h"
+#include "import/format.h"
 #include "import/row_results.h"
+#include "import/row_writer.h"
 #include "interrupt.h"
 #include "output/output.h"
 #include "str.h"
 
-typedef enum file_format {
-    FORMAT_UNKNOWN,
-    FORMAT_CSV,
-    FORMAT_TSV,
-    FORMAT_JSONL
-} file_format;
-
+/* The import of one file. */
 typedef struct importer {
     invocation *cli;
-    const char *id_column;
+    row_writer *writer;
     file_format format;
     csv_dialect dialect;
-    bool keeps_ids;
+    bool is_exported;       /* the file is export's CSV */
+    bool watches_for_marks; /* it is read as plain CSV, though nobody has said that it is */
     bool shows_progress;
+    bool is_complete; /* every row was stored, or else was at fault itself */
     input in;
-    sdbs_bulk *bulk;
     reject_files rejects;
     row_results results;
 } importer;
@@ -44,7 +43,7 @@ static void show_progress(const importer *job)
 
 static void finish_writes(importer *job)
 {
-    sdbs_bulk_flush(job->bulk, NULL); /* each failure reaches row_results_record() */
+    sdbs_bulk_flush(job->writer->bulk, NULL); /* each failure reaches row_results_record() */
     row_results_advance(&job->results);
     output_flush();
 }
@@ -60,178 +59,114 @@ static bool on_idle(void *data)
     return should_continue(job);
 }
 
-static bool is_named(const sdbs_attr *attr, const char *name)
+static void warn_of_marks(importer *job, const file_row *row)
 {
-    return str_compare(attr->name, attr->name_length, name, strlen(name)) == 0;
+    if (!job->watches_for_marks || row->is_bad || !csv_row_has_marks(row))
+        return;
+    input_fault(
+        &job->in, row->lines.first,
+        "warning: a cell looks like a guarded formula or a list of export's CSV, but is "
+        "stored as it is; if export wrote the file, give --exported, and if not, --literal");
+    job->watches_for_marks = false;
 }
 
-/* "--id-column id" means an attribute of that name, if the row has one. */
-static bool uses_exported_id(const file_row *row, const char *column)
-{
-    for (size_t i = 0; column && i < row->attr_count; i++) {
-        if (is_named(&row->attrs[i], column))
-            return false;
-    }
-    return row->exported_id && (!column || strcmp(column, "id") == 0);
-}
-
-/* Finds the value of --id-column. */
-static bool find_id_cell(sdbs_attr *out, const importer *job, const file_row *row)
-{
-    size_t count = 0;
-
-    if (!job->id_column)
-        return input_fault(&job->in, row->lines.first,
-                           "the table was created with --own-ids or --hash; name the column "
-                           "that holds its numbers or IDs with --id-column");
-    for (size_t i = 0; i < row->attr_count; i++) {
-        if (is_named(&row->attrs[i], job->id_column)) {
-            *out = row->attrs[i];
-            count++;
-        }
-    }
-    return count == 1 ||
-           input_fault(&job->in, row->lines.first,
-                       "the row has %zu values named \"%s\", but --id-column needs one%s", count,
-                       job->id_column, count == 0 ? "; case and spaces count in a name" : "");
-}
-
-/* Reports the library's reason for refusing a row, frees it and returns false. */
-static bool refuse_row(const importer *job, const file_row *row, sdbs_error *error)
-{
-    input_fault(&job->in, row->lines.first, "%s", sdbs_error_message(error));
-    sdbs_error_free(error);
-    return false;
-}
-
-/* For a table with --own-ids: sets `out->number`. */
-static bool find_number(sdbs_id *out, const importer *job, const file_row *row)
-{
-    sdbs_error *error = NULL;
-    sdbs_attr cell = SDBS_ATTR_BYTES(NULL, "", 0);
-
-    if (uses_exported_id(row, job->id_column))
-        return sdbs_id_parse(out, row->exported_id, &error) == SDBS_OK ||
-               refuse_row(job, row, error);
-    return find_id_cell(&cell, job, row) &&
-           (str_to_number(&out->number, cell.value, cell.value_length) ||
-            input_fault(&job->in, row->lines.first,
-                        "\"%s\" is \"%.*s\", but --id-column needs digits that fit 64 bits",
-                        job->id_column, (int)cell.value_length, cell.value));
-}
-
-/* For a table with --hash: sets `out->text`. */
-static bool find_name(sdbs_id *out, const importer *job, const file_row *row)
-{
-    sdbs_attr cell = SDBS_ATTR_BYTES(NULL, "", 0);
-
-    if (uses_exported_id(row, job->id_column))
-        cell = (sdbs_attr)SDBS_ATTR_BYTES(NULL, row->exported_id, strlen(row->exported_id));
-    else if (!find_id_cell(&cell, job, row))
-        return false;
-    if (cell.value_length >= sizeof(out->text) || memchr(cell.value, '\0', cell.value_length))
-        return input_fault(&job->in, row->lines.first, "an ID holds at most %d bytes, and no NUL",
-                           SDBS_MAX_TEXT_BYTES);
-    memcpy(out->text, cell.value, cell.value_length);
-    out->text[cell.value_length] = '\0';
-    return true;
-}
-
-static bool submit_row(importer *job, const file_row *row)
-{
-    sdbs_error *error = NULL;
-    sdbs_status status;
-    bool by_name = sdbs_table_kind_of(job->cli->table) == SDBS_TABLE_HASHED;
-    sdbs_id id;
-
-    if (job->keeps_ids && !row->exported_id)
-        return input_fault(&job->in, row->lines.first,
-                           "--keep-ids needs lines such as export writes, with an \"id\"");
-    if (job->keeps_ids)
-        status = sdbs_bulk_put(job->bulk, row->exported_id, row->attrs, row->attr_count, &error);
-    else if (!sdbs_table_has_own_ids(job->cli->table))
-        status = sdbs_bulk_insert(job->bulk, row->attrs, row->attr_count, &error);
-    else if (by_name && find_name(&id, job, row))
-        status = sdbs_bulk_put(job->bulk, id.text, row->attrs, row->attr_count, &error);
-    else if (!by_name && find_number(&id, job, row))
-        status =
-            sdbs_bulk_insert_numbered(job->bulk, id.number, row->attrs, row->attr_count, &error);
-    else
-        return false;
-    return status == SDBS_OK || refuse_row(job, row, error);
-}
-
-/* A dump made without this release may hold an updated item's version, which no write takes. */
-static bool submit_without_version(importer *job, const file_row *row)
-{
-    file_row bare; /* not zeroed, since most of it goes unused */
-
-    bare.lines = row->lines;
-    bare.exported_id = row->exported_id;
-    bare.attr_count = 0;
-    for (size_t i = 0; i < row->attr_count; i++) {
-        if (!is_named(&row->attrs[i], SDBS_VERSION_ATTR))
-            bare.attrs[bare.attr_count++] = row->attrs[i];
-    }
-    return submit_row(job, &bare);
-}
-
-static bool on_row(const file_row *row, void *data)
+static bool on_row(file_row *row, void *data)
 {
     importer *job = data;
+    coded_attrs written;
 
     /* Ctrl-C may cut off a pipe's writer in mid-row, so check for it after the row is read. */
-    if (!should_continue(job) || !submit_without_version(job, row))
+    if (!should_continue(job))
         return false;
+    warn_of_marks(job, row);
 
-    bool has_room = row_results_add(&job->results, row, &job->in);
-    input_release(&job->in);
-    show_progress(job);
-    if (!has_room)
-        finish_writes(job);
-    return true;
-}
+    write_result result = write_row(&written, job->writer, row);
+    bool goes_on =
+        result == WRITE_ACCEPTED || (result == WRITE_BAD_ROW && job->results.keeps_going);
 
-static file_format format_of_extension(const char *path)
-{
-    static const struct {
-        const char *extension;
-        file_format format;
-    } known[] = {{".csv", FORMAT_CSV},     {".tsv", FORMAT_TSV},      {".tab", FORMAT_TSV},
-                 {".jsonl", FORMAT_JSONL}, {".ndjson", FORMAT_JSONL}, {".json", FORMAT_JSONL}};
-    const char *extension = strrchr(path, '.');
+    if (goes_on) {
+        bool has_room = row_results_add(&job->results, row->lines,
+                                        result == WRITE_ACCEPTED ? &written : NULL, &job->in);
 
-    for (size_t i = 0; extension && i < sizeof(known) / sizeof(*known); i++) {
-        if (strcasecmp(extension, known[i].extension) == 0)
-            return known[i].format;
+        input_release(&job->in);
+        show_progress(job);
+        if (!has_room)
+            finish_writes(job);
     }
-    return FORMAT_UNKNOWN;
+    coded_attrs_free(&written);
+    return goes_on;
 }
 
-static bool detect_format(importer *job)
+/* Decides whether a CSV is export's own. In doubt it is plain, with a warning. */
+static bool find_origin(importer *job)
 {
-    char first;
+    const flag_value *flags = job->cli->flags;
+    const row_writer *writer = job->writer;
+    bool needs_ids = writer->keeps_ids || writer->name_as ||
+                     (sdbs_table_has_own_ids(writer->table) && !writer->id_column);
+    csv_origin origin;
 
-    if (!input_begin(&job->in, &first))
+    job->is_exported = flags[FLAG_EXPORTED].given;
+    job->watches_for_marks = !job->is_exported && !flags[FLAG_LITERAL].given;
+    if (!job->watches_for_marks || !csv_starts_like_export(&job->in) || job->dialect.columns ||
+        job->dialect.no_quotes || flags[FLAG_ENCODING].given)
+        return true;
+    if (!csv_find_origin(&origin, &job->in))
         return false;
-    if (first == '[' && (job->format == FORMAT_UNKNOWN || job->format == FORMAT_JSONL))
-        return input_fault(&job->in, job->in.line_number + 1,
-                           "this is a JSON array, not JSON Lines; convert it with \"jq -c '.[]'\", "
-                           "or if it is CSV, give --format csv");
-    if (job->format == FORMAT_UNKNOWN)
-        job->format = first == '{' ? FORMAT_JSONL : FORMAT_CSV;
-    job->dialect.prefers_tab = job->format == FORMAT_TSV;
+    job->is_exported = origin == CSV_MARKED || (origin == CSV_UNMARKED && needs_ids);
+    job->watches_for_marks = !job->is_exported;
+    if (job->is_exported)
+        report("%s is read as export's CSV; to store its cells as they are, give --literal",
+               job->in.source.name);
+    else if (origin == CSV_UNMARKED)
+        report("warning: %s is read as plain CSV, so column id is an attribute and each empty cell "
+               "a value; if export wrote it, give --exported, and if not, --literal",
+               job->in.source.name);
     return true;
+}
+
+static bool choose_reader(importer *job)
+{
+    static const flag_id csv_flags[] = {FLAG_COLUMNS, FLAG_EXPORTED};
+
+    if (!format_detect(&job->format, &job->in))
+        return false;
+    job->dialect.prefers_tab = job->format == FORMAT_TSV;
+    if (job->format == FORMAT_CSV || job->format == FORMAT_TSV)
+        return find_origin(job);
+    for (size_t i = 0; i < sizeof(csv_flags) / sizeof(*csv_flags); i++) {
+        if (job->cli->flags[csv_flags[i]].given)
+            return FAIL("--%s is for CSV, but %s is read as %s; leave the flag out",
+                        flag_specs[csv_flags[i]].name, job->in.source.name,
+                        job->format == FORMAT_XML ? "XML" : "JSON");
+    }
+    return true;
+}
+
+static bool read_rows(importer *job)
+{
+    switch (job->format) {
+    case FORMAT_JSONL:
+        return read_jsonl_rows(&job->in, on_row, job);
+    case FORMAT_JSON_DUMP:
+        return read_json_dump_rows(&job->in, on_row, job);
+    case FORMAT_XML:
+        return read_xml_rows(&job->in, on_row, job);
+    default:
+        return (job->is_exported ? read_exported_csv_rows : read_csv_rows)(&job->in, &job->dialect,
+                                                                           on_row, job);
+    }
 }
 
 /* Reports what was stored, and returns whether that is everything. */
 static bool finish_import(importer *job, bool read_everything)
 {
     const row_results *results = &job->results;
-    bool any_failed = results->last_failure < 0 || results->duplicates > 0;
+    bool any_failed =
+        results->last_failure < 0 || results->duplicates > 0 || results->set_aside > 0;
     /* If nothing was stored, the input can be imported again, unless rows from a pipe failed. */
-    bool needs_rejects =
-        results->stored > 0 || results->any_unsure || (any_failed && !job->in.source.is_file);
+    bool needs_rejects = results->stored > 0 || results->any_unsure ||
+                         (any_failed && (!job->in.source.is_file || job->in.source.is_copy));
 
     row_results_close(&job->results, read_everything);
     if (needs_rejects && !read_everything) {
@@ -239,23 +174,26 @@ static bool finish_import(importer *job, bool read_everything)
         reject_unread(&job->rejects);
     }
     reject_files_close(&job->rejects, needs_rejects);
+    job->is_complete = read_everything && results->last_failure == SDBS_OK;
     return read_everything && !any_failed;
 }
 
 static bool run_import(importer *job)
 {
-    static const char *const extensions[] = {
-        [FORMAT_CSV] = ".csv", [FORMAT_TSV] = ".tsv", [FORMAT_JSONL] = ".jsonl"};
     invocation *cli = job->cli;
+    row_writer *writer = job->writer;
     bool prints_ids = cli->flags[FLAG_PRINT_IDS].given;
 
-    if (job->id_column && !sdbs_table_has_own_ids(cli->table))
-        return FAIL("table %s numbers its items itself; leave out --id-column", cli->operands[0]);
-    if (!detect_format(job))
+    if (!choose_reader(job))
         return FAIL("nothing was stored");
+    /* That column is the row's own ID, and not the attribute that export has renamed. */
+    if (job->is_exported && writer->id_column && strcmp(writer->id_column, "id") == 0)
+        writer->id_column = NULL;
 
-    job->rejects = (reject_files){&job->in, cli->operands[0], extensions[job->format]};
-    row_results_init(&job->results, prints_ids, &job->rejects);
+    job->rejects = (reject_files){
+        &job->in, cli->operands[0], format_extension(job->format),
+        job->is_exported && !cli->flags[FLAG_EXPORTED].given ? " and --exported" : ""};
+    row_results_init(&job->results, prints_ids, cli->flags[FLAG_KEEP_GOING].given, &job->rejects);
     job->shows_progress = !(prints_ids && is_terminal(STDOUT_FILENO));
     job->in.source.on_idle = on_idle;
     job->in.source.idle_data = job;
@@ -264,31 +202,77 @@ static bool run_import(importer *job)
         SDBS_BULK_OPTIONS(.on_result = row_results_record, .data = &job->results);
     bool read_everything = false;
 
-    if (sdbs_bulk_open(&job->bulk, cli->table, options, &cli->error) == SDBS_OK) {
+    if (sdbs_bulk_open(&writer->bulk, cli->table, options, &cli->error) == SDBS_OK) {
         interrupt_catch();
-        read_everything = job->format == FORMAT_JSONL
-                              ? read_jsonl_rows(&job->in, on_row, job)
-                              : read_csv_rows(&job->in, &job->dialect, on_row, job);
+        read_everything = read_rows(job);
         if (interrupted() && !job->in.source.is_file) /* the pipe's writer may have been cut off */
             read_everything = false;
         if (interrupted())
             report("interrupted; finishing the writes under way");
         finish_writes(job);
-        sdbs_bulk_close(job->bulk);
+        sdbs_bulk_close(writer->bulk);
     }
     return finish_import(job, read_everything);
 }
 
+static bool open_destination(invocation *cli)
+{
+    return open_table(cli, NULL) &&
+           (!cli->flags[FLAG_ID_COLUMN].given || sdbs_table_has_own_ids(cli->table) ||
+            FAIL("table %s numbers its items itself; leave out --id-column, or use a table made "
+                 "with \"sdbshard create TABLE --hash\"",
+                 cli->operands[0]));
+}
+
+/* `file` is the place of its path among the operands. */
+static bool import_file(importer *job, size_t file)
+{
+    invocation *cli = job->cli;
+    row_writer *writer = job->writer;
+    bool ok = input_open(&job->in, cli->operands[file], cli->flags[FLAG_ENCODING].text,
+                         cli->flags[FLAG_SKIP_LINES].number) &&
+              (cli->table || open_destination(cli));
+
+    writer->table = cli->table;
+    writer->id_column = cli->flags[FLAG_ID_COLUMN].text;
+    writer->file = file;
+    writer->in = &job->in;
+    if (ok && cli->operand_count > 2)
+        report("importing %s", job->in.source.name);
+    ok = ok && run_import(job);
+    input_close(&job->in);
+    writer->in = NULL;
+    return ok;
+}
+
+/* What only all the rows together can show. */
+static void warn_of_rows(const invocation *cli, row_writer *writer, bool is_complete)
+{
+    repeat_counter *counter = &writer->repeats;
+
+    if (!repeats_finish(counter))
+        report("warning: repeated IDs could not be counted");
+    else if (counter->repeats > 0)
+        report("warning: %" PRIu64 " row%s the ID of an earlier row, first on line %" PRIu64
+               " of %s; "
+               "such a row makes no new item, but replaces the values of its names",
+               counter->repeats, counter->repeats == 1 ? " repeats" : "s repeat",
+               counter->first.line, cli->operands[counter->first.file]);
+    if (writer->has_dropped_ids)
+        report("warning: the exported items have new IDs; to keep IDs, use backup and restore, or "
+               "a table made with --hash");
+    for (size_t i = 0; is_complete && i < cli->codecs.count; i++) {
+        if (!writer->codec_was_used[i])
+            report("warning: no row has \"%.*s\", which --codec names; case and spaces count",
+                   (int)cli->codecs.codecs[i].name_length, cli->codecs.codecs[i].name);
+    }
+}
+
 static bool parse_format(importer *job)
 {
-    static const char *const names[] = {
-        [FORMAT_CSV] = "csv", [FORMAT_TSV] = "tsv", [FORMAT_JSONL] = "jsonl"};
     const char *name = job->cli->flags[FLAG_INPUT_FORMAT].text;
 
-    for (file_format format = FORMAT_CSV; name && format <= FORMAT_JSONL; format++) {
-        if (strcmp(name, names[format]) == 0)
-            job->format = format;
-    }
+    job->format = name ? format_named(name) : FORMAT_UNKNOWN;
     return !name || job->format != FORMAT_UNKNOWN ||
            usage_error(job->cli,
                        "--format must be csv, tsv or jsonl, not \"%s\"; a dump needs none", name);
@@ -317,22 +301,33 @@ static bool parse_delimiter(importer *job)
 
 bool cmd_import(invocation *cli)
 {
-    const char *path = cli->operands[1];
     const flag_value *flags = cli->flags;
-    importer job = {.cli = cli,
-                    .id_column = flags[FLAG_ID_COLUMN].text,
-                    .keeps_ids = flags[FLAG_KEEP_IDS].given,
-                    .dialect = {.no_quotes = flags[FLAG_NO_QUOTES].given,
-                                .ragged = flags[FLAG_RAGGED].given,
-                                .number_columns = flags[FLAG_NUMBER_COLUMNS].given}};
+    row_writer writer = {.table_name = cli->operands[0],
+                         .name_as = flags[FLAG_NAME_AS].text,
+                         .keeps_ids = flags[FLAG_KEEP_IDS].given,
+                         .codecs = &cli->codecs};
+    importer settings = {cli, &writer,
+                         .dialect = {.no_quotes = flags[FLAG_NO_QUOTES].given,
+                                     .ragged = flags[FLAG_RAGGED].given,
+                                     .number_columns = flags[FLAG_NUMBER_COLUMNS].given,
+                                     .columns = flags[FLAG_COLUMNS].text,
+                                     .codecs = &cli->codecs}};
+    bool ok = true, is_complete = true;
 
-    if (!parse_format(&job) || !parse_delimiter(&job))
+    if (!parse_format(&settings) || !parse_delimiter(&settings))
         return false;
-    if (job.format == FORMAT_UNKNOWN)
-        job.format = format_of_extension(path);
+    writer.codec_was_used = allocate(cli->codecs.count * sizeof(*writer.codec_was_used));
+    for (size_t file = 1; file < cli->operand_count; file++) {
+        importer job = settings;
 
-    bool ok = input_open(&job.in, path, flags[FLAG_ENCODING].text, flags[FLAG_SKIP_LINES].number) &&
-              open_table(cli, NULL) && run_import(&job);
-    input_close(&job.in);
+        if (is_complete) {
+            ok = import_file(&job, file) && ok;
+            is_complete = job.is_complete;
+        } else {
+            report("not read: %s", cli->operands[file]);
+        }
+    }
+    warn_of_rows(cli, &writer, is_complete);
+    free(writer.codec_was_used);
     return ok;
 }

@@ -33,6 +33,7 @@ typedef struct source {
     decoder *decoder;     /* NULL for UTF-8 */
 
     bool is_file;
+    bool is_copy;  /* of a pipe, which the user cannot read again */
     off_t origin;  /* standard input may be a file that is partly read */
     uint64_t size; /* 0 for a pipe */
     uint64_t bytes_read;
@@ -51,8 +52,8 @@ bool source_read_utf8(source *from, char *out, size_t *count);
 /* Whether the source has a decoder, and its bytes start with this byte-order mark. */
 bool source_has_mark(const source *from, const char *mark);
 
-/* Copies a pipe to a temporary file, which is the source after the next rewind. */
-bool source_make_rewindable(source *from);
+/* Makes a temporary file the source, in place of a pipe. `taken` is what has been read of that. */
+bool source_make_rewindable(source *from, const char *taken, size_t length);
 
 bool source_rewind(source *from);
 void source_close(source *from);

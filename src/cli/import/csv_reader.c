@@ -1,4 +1,4 @@
-/* Rows from CSV with a header. Cells are kept byte for byte, and nothing is guessed. */
+/* Rows from CSV. Cells are kept byte for byte, and nothing is guessed. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,19 +13,25 @@
 #define TITLE_LINES(header) (header)->lines.first, (header)->lines.last
 
 enum {
-    NEVER_IN_UTF8 = 0xFF
+    NEVER_IN_UTF8 = 0xFF,
+    MAX_CELL_BYTES = 2000000,   /* the longest list of values fits, even with every byte escaped */
+    MAX_EXPORTED_COLUMNS = 5000 /* export has a column for every name in the table */
 };
 
 typedef struct cell {
+    char *text; /* ends in a NUL */
     size_t length;
-    char text[SDBS_MAX_TEXT_BYTES + 1];
+    bool is_bare; /* empty, without even quotes */
 } cell;
 
 typedef struct record {
     line_range lines;
-    size_t count; /* may exceed SDBS_MAX_PAIRS, but only that many are kept */
+    size_t count; /* may exceed `capacity`, but only that many are kept */
+    size_t capacity;
+    size_t quoted_length; /* of the cells, if each but the bare ones had quotes */
     bool complete;
-    cell cells[SDBS_MAX_PAIRS];
+    bool is_bad; /* and reported */
+    cell *cells;
 } record;
 
 typedef struct csv_reader {
@@ -46,22 +52,25 @@ static int is_never_space(unsigned char c)
 /* Makes libcsv give up on a cell that is too long, rather than read on to its end. */
 static void *grow_within_limit(void *buffer, size_t size)
 {
-    /* libcsv also buffers the closing quote, and wants one byte to spare. */
-    return size <= SDBS_MAX_TEXT_BYTES + 2 ? realloc(buffer, size) : NULL;
+    return size <= MAX_CELL_BYTES ? realloc(buffer, size) : NULL;
+}
+
+static void clear_record(record *self)
+{
+    for (size_t i = 0; i < self->capacity && self->cells[i].text; i++) {
+        free(self->cells[i].text);
+        self->cells[i] = (cell){0};
+    }
+    *self = (record){.capacity = self->capacity, .cells = self->cells};
 }
 
 static void on_cell(void *text, size_t length, void *data)
 {
     record *into = data;
 
-    if (into->count < SDBS_MAX_PAIRS) {
-        cell *next = &into->cells[into->count];
-        size_t kept = length < SDBS_MAX_TEXT_BYTES ? length : SDBS_MAX_TEXT_BYTES;
-
-        memcpy(next->text, text, kept);
-        next->text[kept] = '\0';
-        next->length = length;
-    }
+    if (into->count < into->capacity)
+        into->cells[into->count] = (cell){duplicate(text ? text : "", length), length, !text};
+    into->quoted_length += text ? csv_write(NULL, 0, text, length) : 0;
     into->count++;
 }
 
@@ -112,9 +121,9 @@ static bool detect_delimiter(csv_reader *reader, const input_line *line, bool st
                            found[0], line->number);
     if (found[1])
         return input_fault(reader->in, line->number,
-                           "the header has both \"%c\" and \"%c\"; say which separates the cells "
+                           "the %s has both \"%c\" and \"%c\"; say which separates the cells "
                            "with --delimiter",
-                           found[0], found[1]);
+                           reader->dialect.columns ? "row" : "header", found[0], found[1]);
     reader->delimiter_assumed = !found[0];
     reader->dialect.delimiter = *(found[0] ? found : ",");
     return true;
@@ -148,61 +157,92 @@ static bool parse_sep_line(csv_reader *reader, const input_line *line)
 
 static bool cell_too_long(const csv_reader *reader, const record *in_record, size_t column)
 {
+    const record *header = &reader->header;
     bool spans_lines = in_record->lines.last > in_record->lines.first;
+    bool has_name = in_record != header && column < header->count;
 
     return input_fault(reader->in, in_record->lines.first,
-                       "the cell in column %zu is over SimpleDB's limit of %d bytes; %sshorten it "
-                       "or spread it over several columns",
+                       "the cell in column %zu is over SimpleDB's limit of %d bytes; %sshorten it, "
+                       "or store up to %d bytes in pieces with --codec %s=text",
                        column + 1, SDBS_MAX_TEXT_BYTES,
-                       spans_lines ? "if its quote is never closed, close it; otherwise " : "");
+                       spans_lines && !in_record->complete
+                           ? "if its quote is never closed, close it; otherwise "
+                           : "",
+                       SDBS_MAX_LONG_VALUE_BYTES, has_name ? header->cells[column].text : "NAME");
+}
+
+static void start_parser(csv_reader *reader)
+{
+    csv_init(&reader->parser, CSV_STRICT | CSV_STRICT_FINI | CSV_EMPTY_IS_NULL);
+    if (reader->dialect.no_quotes)
+        csv_set_quote(&reader->parser, NEVER_IN_UTF8);
+    csv_set_space_func(&reader->parser, is_never_space);
+    csv_set_realloc_func(&reader->parser, grow_within_limit);
+    csv_set_blk_size(&reader->parser, CHUNK_BYTES);
+}
+
+/* Whether the last cell to open with a quote, behind the byte at `from`, runs on to the next line.
+ */
+static bool leaves_quote_open(const csv_reader *reader, const input_line *line, size_t from)
+{
+    size_t quotes = 0;
+
+    for (size_t at = line->length - 1; at > from; at--) {
+        quotes += line->text[at] == '"';
+        if (line->text[at] == '"' && line->text[at - 1] == reader->dialect.delimiter)
+            return quotes % 2 == 1;
+    }
+    return false;
 }
 
 static bool parse_line(csv_reader *reader, record *into, const input_line *line)
 {
     into->lines.last = line->number;
     csv_set_delim(&reader->parser, (unsigned char)reader->dialect.delimiter);
-    if (csv_parse(&reader->parser, line->text, line->length, on_cell, on_record_end, into) ==
-        line->length)
+
+    size_t parsed =
+        csv_parse(&reader->parser, line->text, line->length, on_cell, on_record_end, into);
+    if (parsed == line->length)
         return true;
     if (csv_error(&reader->parser) != CSV_EPARSE)
         return cell_too_long(reader, into, into->count);
-    return input_fault(reader->in, into->lines.first,
-                       "the cell in column %zu has a stray or unclosed quote; put quotes around "
-                       "the whole cell, and double each quote inside it; or if no cell is "
-                       "quoted, give --no-quotes",
-                       into->count + 1);
-}
+    input_fault(reader->in, into->lines.first,
+                "the cell in column %zu has a stray or unclosed quote; put quotes around the whole "
+                "cell, and double each quote inside it; or if no cell is quoted, give --no-quotes",
+                into->count + 1);
 
-static bool check_cell_lengths(const csv_reader *reader, const record *whole)
-{
-    for (size_t i = 0; i < whole->count && i < SDBS_MAX_PAIRS; i++) {
-        if (whole->cells[i].length > SDBS_MAX_TEXT_BYTES)
-            return cell_too_long(reader, whole, i);
-    }
+    /* Only if the row is this one line is it clear where the next begins. */
+    if (into->lines.first < line->number || leaves_quote_open(reader, line, parsed))
+        return false;
+    csv_free(&reader->parser);
+    start_parser(reader);
+    into->is_bad = into->complete = true;
     return true;
 }
 
 /* Parses a record's first line, and as many more as its quoted cells span. */
 static bool parse_record(csv_reader *reader, record *into, input_line *line)
 {
+    const input *in = reader->in;
     read_result result = READ_OK;
 
+    clear_record(into);
     into->lines.first = line->number;
-    into->count = 0;
-    into->complete = false;
     for (bool quoted = false; result == READ_OK; quoted = true) {
         if (!detect_delimiter(reader, line, quoted) || !parse_line(reader, into, line))
             return false;
-        if (into->complete || into->count > SDBS_MAX_PAIRS)
+        if (into->complete)
             break;
         result = input_read_line(reader->in, line);
     }
-    if (result == READ_END && csv_fini(&reader->parser, on_cell, on_record_end, into) != 0)
-        return input_fault(reader->in, into->lines.first,
-                           "the quote in column %zu is never closed; close it, or if no cell is "
-                           "quoted, give --no-quotes",
-                           into->count + 1);
-    return result != READ_FAILED && check_cell_lengths(reader, into);
+    if (result != READ_END || csv_fini(&reader->parser, on_cell, on_record_end, into) == 0)
+        return result != READ_FAILED;
+    if (in->start - in->held > into->quoted_length + into->count + SDBS_MAX_TEXT_BYTES)
+        return cell_too_long(reader, into, into->count);
+    return input_fault(in, into->lines.first,
+                       "the quote in column %zu is never closed; close it, or if no cell is "
+                       "quoted, give --no-quotes",
+                       into->count + 1);
 }
 
 static read_result read_record(csv_reader *reader, record *into)
@@ -240,23 +280,17 @@ static size_t find_column(const record *header, const cell *name, size_t end)
 /* Makes "column_3" of no name and "city_3" of a repeated one, with more "_" if that is taken. */
 static void number_column(record *header, size_t column)
 {
-    cell name = header->cells[column];
-    char suffix[32];
+    cell *old = &header->cells[column];
+    size_t kept = is_blank(old) ? 0 : old->length;
+    cell name = {allocate(kept + strlen("column_5000") + header->count + 1), kept};
 
-    if (is_blank(&name))
-        name.length = 0;
-
-    size_t length = (size_t)sprintf(suffix, "%s_%zu", name.length ? "" : "column", column + 1);
-    if (name.length + length > SDBS_MAX_TEXT_BYTES)
-        return;
-    memcpy(name.text + name.length, suffix, length + 1);
-    name.length += length;
-    while (find_column(header, &name, header->count) < header->count &&
-           name.length < SDBS_MAX_TEXT_BYTES) {
+    if (kept > 0)
+        memcpy(name.text, old->text, kept);
+    name.length += (size_t)sprintf(name.text + kept, "%s_%zu", kept ? "" : "column", column + 1);
+    while (find_column(header, &name, header->count) < header->count)
         name.text[name.length++] = '_';
-        name.text[name.length] = '\0';
-    }
-    header->cells[column] = name;
+    free(old->text);
+    *old = name;
 }
 
 static bool check_names(csv_reader *reader)
@@ -267,6 +301,11 @@ static bool check_names(csv_reader *reader)
     for (size_t i = 0; i < header->count; i++) {
         const cell *name = &header->cells[i];
 
+        if (name->length > SDBS_MAX_TEXT_BYTES)
+            return input_fault(
+                reader->in, header->lines.first,
+                "the name of column %zu is over SimpleDB's limit of %d bytes; shorten it", i + 1,
+                SDBS_MAX_TEXT_BYTES);
         if (reader->dialect.number_columns && (is_blank(name) || find_column(header, name, i) < i))
             number_column(header, i);
         if (is_blank(name))
@@ -280,7 +319,7 @@ static bool check_names(csv_reader *reader)
                                i + 1);
     }
     /* A lone name among empty cells is how a spreadsheet saves a title. */
-    if (named < header->count && named <= 1)
+    if (named < header->count && named <= 1 && !reader->dialect.columns)
         return input_fault(reader->in, header->lines.first,
                            "column %d of the header has no name; " IF_A_TITLE
                            "; if not, give --number-columns",
@@ -308,28 +347,34 @@ static bool name_columns(csv_reader *reader)
 {
     record *header = &reader->header;
 
-    if (header->count > SDBS_MAX_PAIRS)
+    if (header->count > header->capacity)
         return input_fault(reader->in, header->lines.first,
-                           "the header has more columns than the %d that an item can hold; leave "
-                           "some out",
-                           SDBS_MAX_PAIRS);
+                           "the header has more columns than the %zu that a row can hold; leave "
+                           "some out, or use JSON Lines",
+                           header->capacity);
     if (!check_names(reader))
         return false;
-    for (size_t i = header->count; reader->dialect.ragged && i < SDBS_MAX_PAIRS; i++)
+    for (size_t i = header->count; reader->dialect.ragged && i < header->capacity; i++)
         number_column(header, i);
-    warn_of_padding(header);
+    if (!reader->in->is_quiet)
+        warn_of_padding(header);
     return true;
 }
 
 static bool check_width(const csv_reader *reader, const record *header, const record *cells)
 {
-    if (cells->count > SDBS_MAX_PAIRS)
+    if (cells->count > cells->capacity)
         return input_fault(reader->in, cells->lines.first,
                            "the row has more cells than the %d that an item can hold; leave some "
                            "out",
                            SDBS_MAX_PAIRS);
     if (cells->count == header->count || reader->dialect.ragged)
         return true;
+    if (reader->dialect.columns)
+        return input_fault(reader->in, cells->lines.first,
+                           "the row has %zu cell%s, but --columns has %zu; name every column, mend "
+                           "the row, or give --ragged",
+                           cells->count, plural(cells->count), header->count);
     if (cells->count < header->count)
         return input_fault(reader->in, cells->lines.first,
                            "the row has %zu cell%s, but the header on line %" PRIu64 " has %zu; "
@@ -345,36 +390,58 @@ static bool check_width(const csv_reader *reader, const record *header, const re
                        TITLE_LINES(header));
 }
 
+static bool add_cell(file_row *row, const csv_reader *reader, size_t column)
+{
+    const csv_dialect *dialect = &reader->dialect;
+    const cell *name = &reader->header.cells[column], *value = &reader->current.cells[column];
+
+    if (value->length > SDBS_MAX_TEXT_BYTES && !dialect->exported &&
+        codec_of(dialect->codecs, name->text, name->length) != CODEC_TEXT)
+        return cell_too_long(reader, &reader->current, column);
+    if (row->attr_count > SDBS_MAX_PAIRS)
+        return input_fault(
+            reader->in, row->lines.first,
+            "the row has more values than the %d that an item can hold; leave some out",
+            SDBS_MAX_PAIRS);
+    row->attrs[row->attr_count++] =
+        (sdbs_attr){name->text, name->length, value->text, value->length};
+    return true;
+}
+
 /* Spreadsheets save unused columns too, so a column with no name is fine if it is empty. */
 static bool fill_row(file_row *row, const csv_reader *reader)
 {
     const record *header = &reader->header, *cells = &reader->current;
+    const input *in = reader->in;
+    size_t length = in->start - in->held - str_is_one_of(in->buffer[in->start - 1], "\r\n");
 
-    if (!check_width(reader, header, cells))
+    if (cells->is_bad || !check_width(reader, header, cells))
         return false;
-    row->lines = cells->lines;
-    row->exported_id = NULL;
-    row->attr_count = 0;
+    row->is_all_quoted = length + 1 == cells->quoted_length + cells->count;
     for (size_t i = 0; i < cells->count; i++) {
-        const cell *name = &header->cells[i];
         const cell *value = &cells->cells[i];
 
-        if (i >= header->count && value->length == 0)
+        if ((i >= header->count && value->length == 0) ||
+            (reader->dialect.exported && value->is_bare))
             continue;
-        if (!is_blank(name))
-            row->attrs[row->attr_count++] =
-                (sdbs_attr){name->text, name->length, value->text, value->length};
-        else if (!is_blank(value))
-            return input_fault(reader->in, row->lines.first,
-                               "column %zu holds \"%s\", but has no name in the header; name or "
-                               "remove the column, or give --number-columns; " IF_A_TITLE,
-                               i + 1, value->text, TITLE_LINES(header));
+        if (!is_blank(&header->cells[i])) {
+            if (!add_cell(row, reader, i))
+                return false;
+        } else if (!is_blank(value) && !reader->dialect.columns) {
+            return input_fault(
+                in, row->lines.first,
+                "column %zu holds \"%.100s\", but has no name in the header; name or "
+                "remove the column, or give --number-columns; " IF_A_TITLE,
+                i + 1, value->text, TITLE_LINES(header));
+        }
     }
     return true;
 }
 
 static bool check_header(csv_reader *reader)
 {
+    if (reader->header.is_bad)
+        return false;
     if (reader->delimiter_assumed && reader->header.cells[0].text[0] == '#')
         return input_fault(
             reader->in, reader->header.lines.first,
@@ -384,26 +451,70 @@ static bool check_header(csv_reader *reader)
     return name_columns(reader);
 }
 
-bool read_csv_rows(input *in, const csv_dialect *dialect, row_fn *on_row, void *data)
+/* The list is itself CSV, so a name in quotes may hold a comma. */
+static bool take_columns(csv_reader *reader)
 {
-    csv_reader *reader = allocate(sizeof(*reader));
+    const char *list = reader->dialect.columns;
+    record *header = &reader->header;
+
+    if (csv_parse(&reader->parser, list, strlen(list), on_cell, NULL, header) < strlen(list) ||
+        csv_fini(&reader->parser, on_cell, NULL, header) != 0)
+        return FAIL("--columns has a stray quote; put quotes around the name, and double that one");
+    header->lines = (line_range){1, 1};
+    input_end_preamble(reader->in);
+    return name_columns(reader);
+}
+
+static bool is_no_header(const csv_reader *reader)
+{
+    const record *header = &reader->header, *cells = &reader->current;
+
+    for (size_t i = 0; i < header->count; i++) {
+        if (cells->count != header->count ||
+            str_compare(header->cells[i].text, header->cells[i].length, cells->cells[i].text,
+                        cells->cells[i].length) != 0)
+            return true;
+    }
+    return input_fault(reader->in, cells->lines.first,
+                       "this row is a header with the names of --columns; leave that flag out");
+}
+
+static bool read_all(csv_reader *reader, row_fn *on_row, void *data)
+{
+    bool may_be_header = reader->dialect.columns != NULL;
+    read_result result = may_be_header ? READ_OK : read_record(reader, &reader->header);
     file_row row;
 
-    reader->in = in;
-    reader->dialect = *dialect;
-    csv_init(&reader->parser, CSV_STRICT | CSV_STRICT_FINI);
-    if (dialect->no_quotes)
-        csv_set_quote(&reader->parser, NEVER_IN_UTF8);
-    csv_set_space_func(&reader->parser, is_never_space);
-    csv_set_realloc_func(&reader->parser, grow_within_limit);
-
-    read_result result = read_record(reader, &reader->header);
-    if (result == READ_OK && check_header(reader)) {
-        do
-            result = read_record(reader, &reader->current);
-        while (result == READ_OK && fill_row(&row, reader) && on_row(&row, data));
+    if (result != READ_OK)
+        return result == READ_END;
+    if (!(may_be_header ? take_columns(reader) : check_header(reader)))
+        return false;
+    for (; (result = read_record(reader, &reader->current)) == READ_OK; may_be_header = false) {
+        if (may_be_header && !is_no_header(reader))
+            return false;
+        row_start(&row, reader->current.lines);
+        row.is_bad = !fill_row(&row, reader);
+        if (!on_row(&row, data))
+            return false;
     }
-    csv_free(&reader->parser);
-    free(reader);
     return result == READ_END;
+}
+
+bool read_csv_rows(input *in, const csv_dialect *dialect, row_fn *on_row, void *data)
+{
+    size_t capacity = dialect->exported ? MAX_EXPORTED_COLUMNS : SDBS_MAX_PAIRS;
+    csv_reader reader = {
+        in, .dialect = *dialect,
+        .header = {.capacity = capacity, .cells = allocate(capacity * sizeof(cell))},
+        .current = {.capacity = capacity, .cells = allocate(capacity * sizeof(cell))}};
+
+    start_parser(&reader);
+
+    bool ok = read_all(&reader, on_row, data);
+    csv_free(&reader.parser);
+    clear_record(&reader.header);
+    clear_record(&reader.current);
+    free(reader.header.cells);
+    free(reader.current.cells);
+    return ok;
 }

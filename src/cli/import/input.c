@@ -30,6 +30,8 @@ bool input_fault(const input *in, uint64_t line_number, const char *format, ...)
     char place[PATH_MAX];
     va_list args;
 
+    if (in->is_quiet)
+        return false;
     snprintf(place, sizeof(place), "%s, line %" PRIu64 ": ", in->source.name, line_number);
     va_start(args, format);
     vreport(place, format, args);
@@ -58,7 +60,7 @@ static bool read_more(input *in)
 
     if (in->end - in->held > MAX_LINE_BYTES)
         return input_fault(in, in->line_number + 1,
-                           "the line is over %d bytes, more than an item can hold; put each row "
+                           "the row is over %d bytes, more than an item can hold; put each row "
                            "on a line of its own",
                            MAX_LINE_BYTES);
     if (decoding && decoding->failed)
@@ -121,10 +123,8 @@ bool input_begin(input *in, char *first)
     read_result result = READ_OK;
     input_line line;
 
-    while (in->end < mark_length && !in->ended) {
-        if (!read_more(in))
-            return false;
-    }
+    if (!input_fill(in, mark_length))
+        return false;
     if (starts_like_utf16(in))
         return refuse_encoding(in, 1, "this is UTF-16 or binary data, not UTF-8", "UTF-16");
     if (in->end >= mark_length && memcmp(in->buffer, BYTE_ORDER_MARK, mark_length) == 0)
@@ -145,6 +145,39 @@ bool input_begin(input *in, char *first)
             return true;
         if (!read_more(in))
             return false;
+    }
+}
+
+bool input_make_rewindable(input *in)
+{
+    return source_make_rewindable(&in->source, in->buffer, in->end);
+}
+
+bool input_rewind(input *in)
+{
+    char first;
+
+    free(in->preamble);
+    *in = (input){in->source, in->skip_lines, in->buffer};
+    return source_rewind(&in->source) && input_begin(in, &first);
+}
+
+bool input_fill(input *in, size_t count)
+{
+    while (in->end - in->start < count && !in->ended) {
+        if (!read_more(in))
+            return false;
+    }
+    return true;
+}
+
+void input_take(input *in, size_t count)
+{
+    for (; count > 0; count--) {
+        char c = in->buffer[in->start++];
+
+        in->line_number += c == '\r' || (c == '\n' && !in->after_cr);
+        in->after_cr = c == '\r';
     }
 }
 

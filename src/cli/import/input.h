@@ -27,6 +27,9 @@ typedef struct input {
 
     char *preamble; /* the text above the first row, such as a header */
     size_t preamble_length;
+    const char *separator,
+        *postamble; /* what a document needs between rows and after them, or NULL */
+    bool is_quiet;  /* faults are not reported */
 } input;
 
 /*
@@ -47,6 +50,19 @@ bool input_open(input *in, const char *path, const char *encoding, uint64_t skip
  * blank (NUL if none).
  */
 bool input_begin(input *in, char *first);
+
+/* Makes input_rewind() possible. Call it before any row is read, and only for UTF-8. */
+bool input_make_rewindable(input *in);
+
+/* Goes back to where input_begin() ended. */
+bool input_rewind(input *in);
+
+/* Reads until the buffer has `count` bytes from `start` on, or all that are left. */
+bool input_fill(input *in, size_t count);
+
+/* Moves past buffered bytes, which are then held like a line. `line_number` counts their line ends.
+ */
+void input_take(input *in, size_t count);
 
 /* The line stays in the buffer, after any other held lines, until input_release(). */
 read_result input_read_line(input *in, input_line *line);

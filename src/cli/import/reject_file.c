@@ -103,9 +103,17 @@ static void start_rest_file(reject_files *self)
     write_lines(self, self->in->preamble, self->in->preamble_length);
 }
 
+static void separate_rows(reject_files *self)
+{
+    if (self->has_rows && self->in->separator)
+        write_text(self, self->in->separator, strlen(self->in->separator));
+    self->has_rows = true;
+}
+
 void reject_unstored(reject_files *self, const char *text, size_t length)
 {
     start_rest_file(self);
+    separate_rows(self);
     write_lines(self, text, length);
 }
 
@@ -162,6 +170,9 @@ void reject_unread(reject_files *self)
     if (from < in->end && in->buffer[from] == '\n') /* the end of the last row's CRLF */
         from++;
     start_rest_file(self);
+    self->has_unread = true;
+    if (from < in->end && in->buffer[from] == '{')
+        separate_rows(self);
     write_text(self, in->buffer + from, in->end - from);
     if (!in->source.is_file && !in->source.ended && !interrupted())
         report("saving the rest of %s; Ctrl-C stops that", in->source.name);
@@ -186,10 +197,12 @@ static bool close_file(reject_file *file, bool keep)
 
 void reject_files_close(reject_files *self, bool keep)
 {
+    if (self->has_rows && !self->has_unread && self->in->postamble)
+        write_lines(self, self->in->postamble, strlen(self->in->postamble));
     write_text(self, NULL, 0);
     if (close_file(&self->rest, keep)) {
-        report("to go on, import %s with the same flags: it has the rows that were not stored",
-               self->rest.path);
+        report("to go on, import %s with the same flags%s: it has the rows that were not stored",
+               self->rest.path, self->more_flags);
         if (self->is_partial)
             report("%s may have had more to come, so check where that file ends, and that its last "
                    "row is whole",

@@ -19,14 +19,16 @@ typedef struct reject_file {
     int error; /* the first errno */
 } reject_file;
 
-/* Zeroed but for its first three fields, it is ready. A file is created for its first row. */
+/* Zeroed but for its first four fields, it is ready. A file is created for its first row. */
 typedef struct reject_files {
     input *in;
     const char *table;
     const char *extension;
+    const char *more_flags; /* that the rest file needs, as words to follow "the same flags" */
     reject_file rest, unsure;
     iconv_t encoder; /* back to the input's encoding, so that the same flags read the rest file */
     bool has_encoder;
+    bool has_rows, has_unread;
     bool is_partial; /* the input's end was not seen */
 } reject_files;
 
