@@ -227,10 +227,14 @@ static sdbs__outcome classify_body(sdbs__reply *reply, sdbs__xml_parser *parser,
 /* A table may span accounts and regions, so an error says where its domain was sought. */
 static void name_place(const sdbs__request_summary *asked, sdbs_error *error)
 {
-    if (*asked->domain && error->status != SDBS_ERR_NO_MEMORY)
-        sdbs__error_reword(error, error->status, "%.700s (domain %s%s%s, endpoint %s)",
-                           error->message, asked->domain, *asked->location ? ", location " : "",
-                           asked->location, asked->url);
+    const char *domain = asked->domain, *location = asked->location;
+
+    if (error->status == SDBS_ERR_NO_MEMORY ||
+        (!*domain && !*location && strstr(error->message, asked->url)))
+        return;
+    sdbs__error_reword(error, error->status, "%.700s (%s%s%s%s%s%sendpoint %s)", error->message,
+                       *domain ? "domain " : "", domain, *domain ? ", " : "",
+                       *location ? "location " : "", location, *location ? ", " : "", asked->url);
 }
 
 sdbs__outcome sdbs__classify(sdbs__reply *reply, sdbs__xml_parser *parser,

@@ -7,7 +7,7 @@ from tool_case import ServerCase
 
 CODECS = ("--codec=n=int", "--codec=x=double", "--codec=at=time", "--codec=body=text")
 BODY = "é\n" * 2000
-ROWS = f'k,n,x,at,body\na,9,0.1,2027-01-31 09:30+01:00,"{BODY}"\nb, 10,-1e3,2027-02-01,hello\n' \
+ROWS = f'k,n,x,at,body\na,9,0.1,2027-01-31 09:30+01:00,"{BODY}"\nb, 10.0,-1e3,2027/02/01,hello\n' \
        "c,-42,,,\n"
 
 
@@ -54,7 +54,7 @@ class Codecs(ServerCase):
             self.assertEqual(self.items(name), self.items("t"))
 
     def test_what_a_codec_cannot_take_is_named(self):
-        for pair in ("n=1.0", "n=1,000", f"n={2**64}", "x=1,5", "x=nan", "x=1e999", "at=01/02/2027",
+        for pair in ("n=1.05", "n=1,000", f"n={2**64}", "x=1,5", "x=nan", "x=1e999", "at=01/02/2027",
                      "at=2027-02-30", "at=2027-01-31T09:30+25:00", "at=2027-01-31T09:30:00.1234567"):
             self.fails(["put", "t", "a", pair, *CODECS], f'"{pair.split("=")[1]}"', "such as")
         self.fails(["put", "t", "a", "body=1", "body=2", *CODECS], "several values")

@@ -67,7 +67,7 @@ class ImportChecks(ServerCase):
                          '"id","@a"\n"=1","=1+1"\n')
 
     def test_columns(self):
-        self.load('a;"1,5";skipped\n', "--columns", 'itemName(),"kg, net",')
+        self.load('a;"1,5";skipped;\n', "--columns", 'itemName(),"kg, net",')
         self.assertEqual(self.items("t"), {"a": {"kg, net": ["1,5"]}})
         for text, phrase in (("k,v\n1,2\n", "is a header"), ("1,2,3\n", "--columns has 2"),
                              ('{"k":1}', "is for CSV")):

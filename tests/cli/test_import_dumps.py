@@ -124,6 +124,11 @@ class Dumps(ServerCase):
         self.assertIn("only a part", self.load(first)[1])
         self.assertEqual(self.load(first + last)[1], "sdbshard: imported 3 rows\n")
 
+    def test_other_members_of_an_item_are_a_warning(self):
+        items, err = self.load(as_s3(ITEMS).replace('{"itemName"', '{"size": 1, "itemName"'))
+        self.assertEqual(items, ITEMS)
+        self.assertIn("left out", err)
+
     def test_several_files(self):
         self.create("t", "--hash")
         files = [self.write(f"data{n}.json", as_s3({name: {"n": [str(n)]}}))

@@ -258,6 +258,9 @@ static void warn_of_rows(const invocation *cli, row_writer *writer, bool is_comp
                "such a row makes no new item, but replaces the values of its names",
                counter->repeats, counter->repeats == 1 ? " repeats" : "s repeat",
                counter->first.line, cli->operands[counter->first.file]);
+    if (writer->has_dropped_members)
+        report("warning: some items have members beside their names and attributes, which were "
+               "left out");
     if (writer->has_dropped_ids)
         report("warning: the exported items have new IDs; to keep IDs, use backup and restore, or "
                "a table made with --hash");

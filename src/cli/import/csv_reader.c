@@ -370,6 +370,9 @@ static bool check_width(const csv_reader *reader, const record *header, const re
                            SDBS_MAX_PAIRS);
     if (cells->count == header->count || reader->dialect.ragged)
         return true;
+    if (reader->dialect.columns && cells->count == header->count + 1 &&
+        cells->cells[header->count].is_bare) /* a delimiter ends the line */
+        return true;
     if (reader->dialect.columns)
         return input_fault(reader->in, cells->lines.first,
                            "the row has %zu cell%s, but --columns has %zu; name every column, mend "

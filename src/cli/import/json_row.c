@@ -146,12 +146,12 @@ static bool fill_sdbadmin(const filler *self, json_t *object)
 static bool is_s3(json_t *object)
 {
     return has_string(object, "itemName") &&
-           json_is_object(json_array_get(json_object_get(object, "attributes"), 0)) &&
-           json_object_size(object) == 2;
+           json_is_object(json_array_get(json_object_get(object, "attributes"), 0));
 }
 
 static bool fill_s3(const filler *self, json_t *object)
 {
+    self->row->has_other_members = json_object_size(object) > 2;
     return set_name(self, json_object_get(object, "itemName"), true) &&
            add_listed(self, json_object_get(object, "attributes"), "name", "values");
 }
@@ -160,8 +160,7 @@ static bool fill_s3(const filler *self, json_t *object)
 static bool is_aws_cli(json_t *object)
 {
     return has_string(object, "Name") &&
-           json_is_object(json_array_get(json_object_get(object, "Attributes"), 0)) &&
-           json_object_size(object) == (has_string(object, "AlternateNameEncoding") ? 3 : 2);
+           json_is_object(json_array_get(json_object_get(object, "Attributes"), 0));
 }
 
 /* Decodes a member in place, if the member `marker` says that it is encoded. */
@@ -197,6 +196,8 @@ static bool fill_aws_cli(const filler *self, json_t *object)
     const json_t *list = json_object_get(object, "Attributes");
     bool ok = decode_member(self, object, "Name", "AlternateNameEncoding");
 
+    self->row->has_other_members =
+        json_object_size(object) > (has_string(object, "AlternateNameEncoding") ? 3 : 2);
     for (size_t i = 0; ok && i < json_array_size(list); i++)
         ok = decode_member(self, json_array_get(list, i), "Name", "AlternateNameEncoding") &&
              decode_member(self, json_array_get(list, i), "Value", "AlternateValueEncoding");

@@ -14,10 +14,11 @@ typedef struct line_range {
 /* It is borrowed until the callback returns. */
 typedef struct file_row {
     line_range lines;
-    bool is_bad;        /* the reader has reported why, and can go on behind it */
-    bool is_all_quoted; /* as in export's CSV */
-    const char *name;   /* the ID that export wrote, or the item's name in a dump, or NULL */
-    bool is_from_dump;  /* so its name must not be lost */
+    bool is_bad;            /* the reader has reported why, and can go on behind it */
+    bool is_all_quoted;     /* as in export's CSV */
+    const char *name;       /* the ID that export wrote, or the item's name in a dump, or NULL */
+    bool is_from_dump;      /* so its name must not be lost */
+    bool has_other_members; /* beside the name and the attributes of a dump's item */
     size_t attr_count;
     sdbs_attr attrs[SDBS_MAX_PAIRS + 1]; /* one more for a column of names */
 } file_row;
@@ -26,7 +27,7 @@ typedef struct file_row {
 static inline void row_start(file_row *row, line_range lines)
 {
     row->lines = lines;
-    row->is_bad = row->is_all_quoted = row->is_from_dump = false;
+    row->is_bad = row->is_all_quoted = row->is_from_dump = row->has_other_members = false;
     row->name = NULL;
     row->attr_count = 0;
 }

@@ -210,6 +210,7 @@ static write_result submit(row_writer *self, const file_row *row, const coded_at
         repeats_add(&self->repeats, id.text, (row_place){self->file, row->lines.first});
     else if (row->name && !self->name_as)
         self->has_dropped_ids = true;
+    self->has_dropped_members = self->has_dropped_members || row->has_other_members;
     return WRITE_ACCEPTED;
 }
 

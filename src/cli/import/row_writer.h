@@ -16,6 +16,7 @@ typedef struct row_writer {
     const codec_list *codecs;
     bool *codec_was_used; /* for each of those */
     bool has_dropped_ids; /* exported rows got new IDs */
+    bool has_dropped_members;
     repeat_counter repeats;
 
     /* Of the file that is being read. */

@@ -70,11 +70,17 @@ codec_kind codec_of(const codec_list *list, const char *name, size_t length)
     return CODEC_NONE;
 }
 
-static bool encode_int(sdbs_encoded *out, const char *text)
+/* Data frames write 12 as 12.0 if its column has a gap. */
+static bool encode_int(sdbs_encoded *out, const char *written)
 {
+    size_t length = strcspn(written, ".");
+    char text[MAX_SCALAR_BYTES];
     uint64_t large;
     int64_t small;
 
+    if (written[length] && written[length + 1 + strspn(written + length + 1, "0")])
+        return false;
+    snprintf(text, sizeof(text), "%.*s", (int)length, written);
     if (str_to_integer(&small, text))
         sdbs_encode_int64(out, small);
     else if (str_to_number(&large, text, strlen(text)))
@@ -126,6 +132,8 @@ static bool encode_time(sdbs_encoded *out, const char *text)
         return false;
     memcpy(full, text, length);
     full[date] = 'T';
+    if (full[4] == '/' && full[7] == '/')
+        full[4] = full[7] = '-';
     return parse_zone(&minutes, text + length + (text[length] == ' ')) &&
            sdbs_decode_time(&unix_us, full, strlen(full), NULL) == SDBS_OK &&
            sdbs_encode_time(out, unix_us - minutes * 60 * 1000000, NULL) == SDBS_OK;
