@@ -14,7 +14,9 @@ add_executable(scaling_client scaling_client.c)
 target_link_libraries(scaling_client PRIVATE sdbshard::sdbshard)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux) # for epoll
+  find_package(OpenSSL REQUIRED COMPONENTS SSL)
   add_executable(canned_server canned_server.c)
+  target_link_libraries(canned_server PRIVATE OpenSSL::SSL)
   add_executable(client_curl client_curl.c)
   target_link_libraries(client_curl PRIVATE CURL::libcurl LibXml2::LibXml2)
   add_executable(client_sdbshard client_sdbshard.c)

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence
 
+from certificates import self_signed
 from mock_process import MockProcess
 
 BIN = Path(os.environ["SDBS_BIN_DIR"])
@@ -71,15 +72,17 @@ def record(folder: Path) -> None:
 class Server(NamedTuple):
     url: str
     folder: Path
+    variables: Dict[str, str]  # that make a client trust it
 
 
 @contextlib.contextmanager
-def canned_server(latency_ms: int) -> Iterator[Server]:
+def canned_server(latency_ms: int, tls: bool = False) -> Iterator[Server]:
     """Also pins this process to one core, and so the server and every client started later."""
     with tempfile.TemporaryDirectory() as folder:
         record(Path(folder))
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-        command = [str(BIN / "canned_server"), str(latency_ms)]
+        cert, key = self_signed(folder) if tls else ("", "")
+        command = [str(BIN / "canned_server"), str(latency_ms), cert, key]
         for text, name in REPLIES.items():
             command += [text, f"{folder}/{name}.reply"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
@@ -88,7 +91,7 @@ def canned_server(latency_ms: int) -> Iterator[Server]:
                 url = process.stdout.readline().strip()
                 if not url:
                     raise SystemExit("canned_server did not start")
-                yield Server(url, Path(folder))
+                yield Server(url, Path(folder), {"AWS_CA_BUNDLE": cert} if tls else {})
             finally:
                 process.terminate()
 
@@ -109,10 +112,11 @@ def mebibytes(pid: int, field: str) -> float:
 class Client(contextlib.AbstractContextManager["Client"]):
     """A process that reads lines of "OPERATION COUNT IN_FLIGHT", and answers each with "done"."""
 
-    def __init__(self, *command: object) -> None:
+    def __init__(self, *command: object, variables: Optional[Dict[str, str]] = None) -> None:
         self._name = command[0]
         self._process = subprocess.Popen(list(map(str, command)), stdin=subprocess.PIPE,
-                                         stdout=subprocess.PIPE, text=True, bufsize=1)
+                                         stdout=subprocess.PIPE, text=True, bufsize=1,
+                                         env={**os.environ, **(variables or {})})
 
     def __exit__(self, *exception: object) -> None:
         self._process.communicate()

@@ -1,6 +1,7 @@
 /*
  * client_curl URL FOLDER [sax]: the baseline. It posts FOLDER/OPERATION.request and discards the
- * reply or, with `sax`, passes it through libxml2 with callbacks that do nothing.
+ * reply or, with `sax`, passes it through libxml2 with callbacks that do nothing. Over TLS it
+ * trusts the certificate that $AWS_CA_BUNDLE names, as sdbshard does.
  */
 #include <stdbool.h>
 #include <sys/epoll.h>
@@ -136,6 +137,7 @@ int main(int argc, char **argv)
     parses = argc > 3;
     check(curl_global_init(CURL_GLOBAL_DEFAULT));
 
+    const char *ca_file = getenv("AWS_CA_BUNDLE");
     struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
     for (size_t i = 0; i < MOST_IN_FLIGHT; i++) {
         handles[i] = curl_easy_init();
@@ -144,6 +146,8 @@ int main(int argc, char **argv)
         curl_easy_setopt(handles[i], CURLOPT_NOSIGNAL, 1L);
         curl_easy_setopt(handles[i], CURLOPT_HTTPHEADER, headers);
         curl_easy_setopt(handles[i], CURLOPT_WRITEFUNCTION, on_body);
+        if (ca_file)
+            check(curl_easy_setopt(handles[i], CURLOPT_CAINFO, ca_file));
     }
     poller = epoll_create1(0);
     multi = curl_multi_init();

@@ -1,4 +1,4 @@
-/* Measures the mock server: see docs/mock-performance.md. */
+/* Measures the mock server: see docs/mock.md. */
 #include <err.h>
 #include <stdint.h>
 #include <stdio.h>
