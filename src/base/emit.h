@@ -32,4 +32,12 @@ static inline char *sdbs__emit_u64(char *at, uint64_t number)
     return end;
 }
 
+/* The last `width` digits, with leading zeros. */
+static inline char *sdbs__emit_padded(char *at, unsigned number, size_t width)
+{
+    for (size_t i = width; i-- > 0; number /= 10)
+        at[i] = (char)('0' + number % 10);
+    return at + width;
+}
+
 #endif

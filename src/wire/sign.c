@@ -1,6 +1,5 @@
 #include "wire/sign.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -9,6 +8,8 @@
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
+
+#include "base/emit.h"
 
 static EVP_MAC_CTX *new_hmac(void)
 {
@@ -85,6 +86,13 @@ sdbs_status sdbs__sign_query(sdbs__buffer *query, sdbs__signer *signer,
     return query->failed ? SDBS__NO_MEMORY(error) : SDBS_OK;
 }
 
+static char *emit_field(char *at, char mark, int number, size_t width)
+{
+    *at = mark;
+    return sdbs__emit_padded(at + 1, (unsigned)number, width);
+}
+
+/* Such as 2010-01-31T23:59:59Z. strftime() would cost more than the rest of a small form. */
 static void add_time(sdbs__form *form, sdbs__sign_time when)
 {
     time_t seconds = (time_t)(when.epoch_ms / 1000);
@@ -92,13 +100,18 @@ static void add_time(sdbs__form *form, sdbs__sign_time when)
     char text[48];
 
     gmtime_r(&seconds, &parts);
-    size_t length = strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%S", &parts);
+
+    char *at = sdbs__emit_u64(text, (uint64_t)parts.tm_year + 1900);
+    at = emit_field(at, '-', parts.tm_mon + 1, 2);
+    at = emit_field(at, '-', parts.tm_mday, 2);
+    at = emit_field(at, 'T', parts.tm_hour, 2);
+    at = emit_field(at, ':', parts.tm_min, 2);
+    at = emit_field(at, ':', parts.tm_sec, 2);
     /* Rounding an expiry down to seconds would use up much of a short lease. */
     if (when.is_expiry)
-        snprintf(text + length, sizeof(text) - length, ".%03dZ", (int)(when.epoch_ms % 1000));
-    else
-        snprintf(text + length, sizeof(text) - length, "Z");
-    sdbs__form_add_text(form, when.is_expiry ? "Expires" : "Timestamp", text);
+        at = emit_field(at, '.', (int)(when.epoch_ms % 1000), 3);
+    *at++ = 'Z';
+    sdbs__form_add(form, when.is_expiry ? "Expires" : "Timestamp", text, (size_t)(at - text));
 }
 
 sdbs_status sdbs__sign_request(sdbs__buffer *body, sdbs__signer *signer, const sdbs__form *form,
