@@ -56,10 +56,18 @@ sdbs_status sdbs__attr_check(sdbs_attr *out, const sdbs_attr *attr, sdbs_error *
 
 typedef struct pair_set {
     size_t count;
+    uint64_t name_bits; /* a name whose name_bit() is not here is new, and needs no search */
     sdbs_attr pairs[SDBS_MAX_PAIRS];
 } pair_set;
 
 /* Names are never empty, and those of one length mostly differ at their ends. */
+static uint64_t name_bit(const sdbs_attr *attr)
+{
+    size_t length = attr->name_length;
+
+    return UINT64_C(1) << ((unsigned char)attr->name[length - 1] + 11 * length) % 64;
+}
+
 static bool same_name(const sdbs_attr *a, const sdbs_attr *b)
 {
     size_t length = a->name_length;
@@ -79,9 +87,12 @@ static bool same_value(const sdbs_attr *a, const sdbs_attr *b)
 static void admit_pair(pair_set *set)
 {
     sdbs_attr *attr = &set->pairs[set->count];
+    uint64_t bit = name_bit(attr);
+    bool may_share_name = (set->name_bits & bit) != 0;
     bool repeated = false;
 
-    for (sdbs_attr *earlier = set->pairs; earlier < attr; earlier++) {
+    set->name_bits |= bit;
+    for (sdbs_attr *earlier = set->pairs; may_share_name && earlier < attr; earlier++) {
         if (!same_name(earlier, attr))
             continue;
         if (earlier->mode != attr->mode)
@@ -125,6 +136,7 @@ static inline sdbs_status collect(sdbs_item **out, const sdbs_attr *attrs, size_
                           "spread them over several items",
                           count, SDBS_MAX_PAIRS);
     set.count = 0;
+    set.name_bits = 0;
     for (size_t i = 0; i < count; i++) {
         sdbs_attr *attr = &set.pairs[set.count];
         sdbs_status status = sdbs__attr_check(attr, &attrs[i], error);

@@ -28,16 +28,29 @@ static inline bool sdbs__text_equal(const char *a, size_t a_length, const char *
     return a_length == b_length && (a_length == 0 || memcmp(a, b, a_length) == 0);
 }
 
+static inline uint64_t sdbs__text_word(const char *text, size_t width)
+{
+    uint64_t word = 0;
+
+    memcpy(&word, text, width);
+    return word;
+}
+
+/* The last word overlaps the one before it, which spares a loop over the bytes that are left. */
 static inline bool sdbs__text_is_ascii(const char *text, size_t length)
 {
     uint64_t bits = 0;
 
-    for (uint64_t word; length >= sizeof(word); length -= sizeof(word), text += sizeof(word)) {
-        memcpy(&word, text, sizeof(word));
-        bits |= word;
+    if (length >= 8) {
+        bits = sdbs__text_word(text + length - 8, 8);
+        for (size_t at = 0; at < length - 8; at += 8)
+            bits |= sdbs__text_word(text + at, 8);
+    } else if (length >= 4) {
+        bits = sdbs__text_word(text, 4) | sdbs__text_word(text + length - 4, 4);
+    } else {
+        while (length > 0)
+            bits |= (unsigned char)text[--length];
     }
-    while (length > 0)
-        bits |= (unsigned char)text[--length];
     return (bits & UINT64_C(0x8080808080808080)) == 0;
 }
 

@@ -83,6 +83,28 @@ static void a_repeated_pair_is_sent_once_comparing_past_nul(void **state)
     sdbs_item_free(item);
 }
 
+static void a_repeat_is_found_among_many_like_names(void **state)
+{
+    enum {
+        NAMES = SDBS_MAX_PAIRS / 2
+    };
+    char names[NAMES][8];
+    sdbs_attr attrs[2 * NAMES];
+    sdbs_item *item = NULL;
+
+    (void)state;
+    for (size_t i = 0; i < NAMES; i++) {
+        snprintf(names[i], sizeof(names[i]), "n%zu", i);
+        attrs[i] = attrs[NAMES + i] = (sdbs_attr)SDBS_ATTR(names[i], "x");
+    }
+    assert_int_equal(sdbs__attrs_for_put(&item, attrs, COUNT(attrs), SDBS_PUT_ADD, &error),
+                     SDBS_OK);
+    assert_int_equal(item->attr_count, NAMES);
+    for (size_t i = 0; i < NAMES; i++)
+        assert_string_equal(item->attrs[i].name, names[i]);
+    sdbs_item_free(item);
+}
+
 static void if_one_pair_of_a_name_replaces_all_do(void **state)
 {
     sdbs_attr attrs[] = {SDBS_ATTR("a", "1"), SDBS_ATTR("a", "2"), SDBS_ATTR("a", "3"),
@@ -123,6 +145,7 @@ int main(void)
         cmocka_unit_test(bad_utf8_is_refused_with_its_offset),
         cmocka_unit_test(a_put_takes_up_to_256_pairs),
         cmocka_unit_test(a_repeated_pair_is_sent_once_comparing_past_nul),
+        cmocka_unit_test(a_repeat_is_found_among_many_like_names),
         cmocka_unit_test(if_one_pair_of_a_name_replaces_all_do),
         cmocka_unit_test(a_delete_refuses_what_might_delete_more_than_was_meant),
     };

@@ -55,8 +55,8 @@ static void a_flaw_is_found_anywhere_in_ascii(void **state)
         char text[] = "abcdefghijklmnopqrstuvwxyz.";
 
         text[at] = '\x80';
-        assert_int_equal(sdbs__utf8_valid_prefix(text, strlen(text)), at);
-        assert_int_equal(sdbs__utf8_valid_prefix(text, at), at);
+        for (size_t length = at; length < sizeof(text); length++)
+            assert_int_equal(sdbs__utf8_valid_prefix(text, length), at);
     }
 }
 
