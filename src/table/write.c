@@ -182,6 +182,7 @@ bool sdbs__write_take_number(sdbs__write *write, sdbs__task *task, sdbs_table *t
     if (!write->needs_number)
         return true;
     forget_id(write);
+    write->is_placed = false;
     write->needs_number =
         table->opened->ids == SDBS__RANDOM_IDS
             ? !sdbs__random_number_take(&write->id.number, task, retry)
@@ -205,6 +206,10 @@ void sdbs__write_place(sdbs__write *write, const sdbs__layout *layout)
     /* Under a second tag, an insert whose first attempt did apply would exist twice. */
     if (write->kind != SDBS__INSERT || write->uncertainty.may_have_applied)
         return;
+    if (write->is_placed && write->placed_version == layout->version)
+        return;
+    write->is_placed = true;
+    write->placed_version = layout->version;
     if (layout->kind != SDBS_TABLE_TAGGED) {
         sdbs__id_make_keyed(&write->id, write->id.number,
                             sdbs_item_value(write->pairs, layout->key));

@@ -25,6 +25,8 @@ typedef struct sdbs__write {
     sdbs_item *condition; /* one pair, or NULL */
     sdbs__resend resend;  /* V1 and V2 */
     sdbs__uncertainty uncertainty;
+    bool is_placed;           /* an insert's ID has been made from its present number */
+    uint64_t placed_version;  /* of the layout that made it */
     uint64_t noted_migration; /* whose journal has it under `noted_round`; see journal.h */
     unsigned noted_round;
     /* See claims.h. */
