@@ -136,8 +136,13 @@ static void add_batch(sdbs__form *form, const sdbs__item_change *items, size_t c
     for (size_t i = 0; i < count; i++)
         bytes += sdbs__params_batch_item_bound(items[i].name_length, items[i].pairs);
     sdbs__buffer_reserve(&form->text, bytes);
-    for (size_t i = 0; i < count; i++)
-        sdbs__params_batch_item(form, i, items[i].name, items[i].name_length, items[i].pairs);
+    /* In signing order, so that the form has nothing to sort. */
+    for (size_t i = 0, number = 1; i < count; i++) {
+        const sdbs__item_change *item = &items[number - 1];
+
+        sdbs__params_batch_item(form, number - 1, item->name, item->name_length, item->pairs);
+        number = sdbs__params_next_number(number, count);
+    }
 }
 
 void sdbs__send_change(sdbs__task *task, const sdbs_place *place, const sdbs__change *change,

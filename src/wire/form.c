@@ -16,34 +16,33 @@ typedef struct param {
     size_t length;
 } param;
 
-/* What each byte becomes, laid out to be copied whole. */
-typedef struct spelling {
-    char text[SDBS__WORST_ENCODING];
-    unsigned char length;
-} spelling;
-
 #define IS_SPARED(c)                                                                           \
     (((c) >= 'a' && (c) <= 'z') || ((c) >= 'A' && (c) <= 'Z') || ((c) >= '0' && (c) <= '9') || \
      (c) == '-' || (c) == '_' || (c) == '.' || (c) == '~')
 #define HEX(n) (char)((n) < 10 ? '0' + (n) : 'A' - 10 + (n))
-#define SPELL(c)                                                                               \
-    {                                                                                          \
-        {(char)(IS_SPARED(c) ? (c) : '%'), HEX((c) / 16), HEX((c) % 16)}, IS_SPARED(c) ? 1 : 3 \
+#define SPELLING(c)                                                    \
+    {                                                                  \
+        (char)(IS_SPARED(c) ? (c) : '%'), HEX((c) / 16), HEX((c) % 16) \
     }
-#define SPELL_4(c) SPELL(c), SPELL((c) + 1), SPELL((c) + 2), SPELL((c) + 3)
-#define SPELL_16(c) SPELL_4(c), SPELL_4((c) + 4), SPELL_4((c) + 8), SPELL_4((c) + 12)
-#define SPELL_64(c) SPELL_16(c), SPELL_16((c) + 16), SPELL_16((c) + 32), SPELL_16((c) + 48)
+#define LENGTH(c) (IS_SPARED(c) ? 1 : 3)
+#define EACH_4(f, c) f(c), f((c) + 1), f((c) + 2), f((c) + 3)
+#define EACH_16(f, c) EACH_4(f, c), EACH_4(f, (c) + 4), EACH_4(f, (c) + 8), EACH_4(f, (c) + 12)
+#define EACH_64(f, c) \
+    EACH_16(f, c), EACH_16(f, (c) + 16), EACH_16(f, (c) + 32), EACH_16(f, (c) + 48)
+#define EACH_BYTE(f) EACH_64(f, 0), EACH_64(f, 64), EACH_64(f, 128), EACH_64(f, 192)
 
-static const spelling spellings[] = {SPELL_64(0), SPELL_64(64), SPELL_64(128), SPELL_64(192)};
+/* What each byte becomes, padded to be copied as one word, and how much of that counts. */
+static const char spellings[][SDBS__WORST_ENCODING + 1] = {EACH_BYTE(SPELLING)};
+static const size_t lengths[] = {EACH_BYTE(LENGTH)};
 
 static bool is_all_spared(const unsigned char block[BLOCK])
 {
-    unsigned lengths = 0;
+    size_t seen = 0;
 
 #pragma GCC unroll 8
     for (size_t i = 0; i < BLOCK; i++)
-        lengths |= spellings[block[i]].length;
-    return lengths == 1;
+        seen |= lengths[block[i]];
+    return seen == 1;
 }
 
 /* It has no branch on the data, so text full of spaces or accents costs no more for each byte. */
@@ -51,10 +50,10 @@ static inline char *spell(char *out, const unsigned char *bytes, size_t length)
 {
 #pragma GCC unroll 8
     for (size_t i = 0; i < length; i++) {
-        const spelling *next = &spellings[bytes[i]];
+        size_t byte = bytes[i];
 
-        memcpy(out, next, sizeof(*next));
-        out += next->length;
+        memcpy(out, spellings[byte], sizeof(*spellings));
+        out += lengths[byte];
     }
     return out;
 }

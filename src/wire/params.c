@@ -25,8 +25,7 @@ static char *write_value(char *at, const char *value, size_t length)
     return sdbs__emit_text(sdbs__emit_encoded(at, value, length), "&");
 }
 
-/* The numbers up to `count` are signed in the order of their text: 1, 10, 11, 2, ... */
-static size_t next_in_signing_order(size_t number, size_t count)
+size_t sdbs__params_next_number(size_t number, size_t count)
 {
     if (number * 10 <= count)
         return number * 10;
@@ -46,7 +45,7 @@ static char *write_pairs(char *at, const stem *start, const sdbs_item *pairs)
         if (attr->value)
             at = write_value(write_name(at, start, number, ".Value="), attr->value,
                              attr->value_length);
-        number = next_in_signing_order(number, pairs->attr_count);
+        number = sdbs__params_next_number(number, pairs->attr_count);
     }
     return at;
 }

@@ -19,6 +19,9 @@ void sdbs__params_item(sdbs__form *form, const char *name, size_t name_length,
 void sdbs__params_batch_item(sdbs__form *form, size_t index, const char *name, size_t name_length,
                              const sdbs_item *pairs);
 
+/* The numbers up to `count` are signed in the order of their text: 1, 10, 11, 2, ... */
+size_t sdbs__params_next_number(size_t number, size_t count);
+
 /* An upper bound on what sdbs__params_batch_item() adds to a request. */
 size_t sdbs__params_batch_item_bound(size_t name_length, const sdbs_item *pairs);
 
