@@ -97,8 +97,10 @@ int main(void)
         narrow[i] = time_query(one, "one");
         wide[i] = time_query(thirty, "thirty");
     }
-    printf("limit 10 at 50 ms latency: %.1f ms on 1 domain, %.1f ms on 30: %.2f times\n",
-           median(narrow), median(wide), median(wide) / median(narrow));
+    puts("The time of a select with limit 10, at 50 ms of latency:\n");
+    puts("| 1 domain | 30 domains | Ratio |\n|---|---|---|");
+    printf("| %.1f ms | %.1f ms | %.2f |\n", median(narrow), median(wide),
+           median(wide) / median(narrow));
 
     sdbs_table_close(one);
     sdbs_table_close(thirty);
