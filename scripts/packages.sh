@@ -5,7 +5,7 @@
 BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config python3 libcurl4-openssl-dev libssl-dev
     libxml2-dev libmicrohttpd-dev libgnutls28-dev libsqlite3-dev libjansson-dev libcsv-dev
     libcmocka-dev)
-TEST_PACKAGES=(python3-boto3 ieee-data openssl libuv1-dev g++)
+TEST_PACKAGES=(python3-boto3 ieee-data openssl libuv1-dev g++ jq)
 # The -core packages are MariaDB's programs without the system service.
 SLOW_TEST_PACKAGES=(golang-go golang-github-aws-aws-sdk-go-dev libmariadb-dev mariadb-server-core
     mariadb-client-core clang dpkg-dev file git abigail-tools chromium)

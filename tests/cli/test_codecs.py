@@ -54,8 +54,9 @@ class Codecs(ServerCase):
             self.assertEqual(self.items(name), self.items("t"))
 
     def test_what_a_codec_cannot_take_is_named(self):
-        for pair in ("n=1.05", "n=1,000", f"n={2**64}", "x=1,5", "x=nan", "x=1e999", "at=01/02/2027",
-                     "at=2027-02-30", "at=2027-01-31T09:30+25:00", "at=2027-01-31T09:30:00.1234567"):
+        for pair in ("n=1.05", "n=1,000", f"n={2**64}", "x=1,5", "x=nan", "x=1e999",
+                     "at=01/02/2027", "at=2027-02-30", "at=2027-01-31T09:30+25:00",
+                     "at=2027-01-31T09:30:00.1234567"):
             self.fails(["put", "t", "a", pair, *CODECS], f'"{pair.split("=")[1]}"', "such as")
         self.fails(["put", "t", "a", "body=1", "body=2", *CODECS], "several values")
         self.fails(["get", "t", "a", "--codec", "k=int"], "item a", "leave out --codec")

@@ -55,6 +55,11 @@ class Domains(ServerCase):
         self.assertEqual(self.records("select", "select count(*) from `my-orders`"), [3])
         self.fails(["domain", "select", "select * from d where n = ?"], "1 placeholder but 0")
 
+    def test_an_error_names_the_domain_and_the_endpoint(self):
+        for args in (("select", "select * from `no-such`"), ("export", "no-such"),
+                     ("select", "select count(*) from `no-such`"), ("get", "no-such", "a")):
+            self.fails(["domain", *args], "domain no-such", self.mock.url)
+
     def test_delete(self):
         self.tool("domain", "put", "my-orders", "a", "n=1")
         self.fails(["domain", "delete", "my-orders", "--dry-run"], "would", "1 item", code=0)

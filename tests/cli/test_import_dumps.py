@@ -4,8 +4,12 @@ import base64
 import json
 import os
 import re
+import shutil
+import subprocess
 import unittest
 from pathlib import Path
+
+from boto3.dynamodb.types import TypeDeserializer
 
 from tool_case import ServerCase
 
@@ -147,12 +151,28 @@ class Dumps(ServerCase):
                          {"id": {"a": [text]}})
         self.assertIn("base64", self.load(dump("no!"), code=1)[1])
 
-    def test_unknown_shapes(self):
+    @unittest.skipUnless(shutil.which("jq"), "jq is not installed")
+    def test_the_advice_for_unknown_json_works(self):
+        self.create("t")
+        for content, program in (('{\n "rows": [{"a": 1}]\n}', ".NAME[]"), ('[{"a": 1}]', ".[]"),
+                                 ('{"rows": [{"a": 1}]}', '.["rows"][]'),
+                                 ('{"Items": [{"a": 1}]}', ".Items[]")):
+            self.fails(["import", "t", self.write("a.json", content)], f"jq -c '{program}'")
+            lines = subprocess.check_output(["jq", "-c", program.replace("NAME", "rows")],
+                                            input=content.encode())
+            self.assertEqual(self.imported("t", "a.json", lines), [{"a": ["1"]}])
+
+    def test_items_of_failed_writes_are_kept(self):
+        self.create("t", "--hash", "--domains", "2")
+        items = {str(n): {"a": ["x"]} for n in range(60)}
+        with self.fault("reply", "t_B", http_status=400, body="no"):
+            err = self.fails(["import", "t", self.write("dump", as_aws_cli(items))], "not stored")
+        self.tool("import", "t", self.rest(err))
+        self.assertEqual(self.items("t"), items)
+
+    def test_other_xml(self):
         self.create("t", "--hash")
         for name, content, advice in (
-                ("a.json", '{\n "rows": [{"a": 1}]\n}', "jq -c '.NAME[]'"),
-                ("a.json", '{"rows": [{"a": 1}]}', "jq -c '.[\"rows\"][]'"),
-                ("a.json", '{"Items": [{"a": 1}]}', "jq -c '.Items[]'"),
                 ("a.csv", '<?xml version="1.0"?>\n<rows/>', "convert it"),
                 ("a.xml", '<!DOCTYPE Domain [<!ENTITY e "x">]><Domain/>', "DTD")):
             self.fails(["import", "t", self.write(name, content)], advice, "nothing was stored")
@@ -172,8 +192,9 @@ class Dumps(ServerCase):
         self.tool("put", "t", "k", "id=mine", "a=1", "a=2", "n=-5", "--codec", "n=int")
         export = ["export", "t", "--format", "dynamodb", "--codec", "n=int"]
         self.fails(export, "--id-column", "incomplete")
-        self.assertEqual(json.loads(self.tool(*export, "--id-column", "pk")), {"Item": {
-            "pk": {"S": "k"}, "id": {"S": "mine"}, "a": {"SS": ["1", "2"]}, "n": {"N": "-5"}}})
+        item = json.loads(self.tool(*export, "--id-column", "pk"))["Item"]
+        self.assertEqual(TypeDeserializer().deserialize({"M": item}),
+                         {"pk": "k", "id": "mine", "a": {"1", "2"}, "n": -5})
 
 
 if __name__ == "__main__":

@@ -2,7 +2,9 @@
 
 import unittest
 
-from tool_case import KEY, SECRET, ServerCase
+from tool_case import KEY, SECRET, ServerCase, side_by_side
+
+load_tests = side_by_side
 
 
 class Monitoring(ServerCase):
@@ -29,6 +31,14 @@ class Monitoring(ServerCase):
         self.create("t", "--hash", "--capacity", "1000")
         self.tool("put", "t", "only", "a=" + "x" * 990)
         self.assertIn("t_A", self.complaint("t"))
+
+    def test_a_dead_migration_fails_it(self):
+        self.create("t", "--hash")
+        self.tool("put", "t", "one", "a=1")
+        splitter = self.start("split", "t", "t_A")
+        next(line for line in splitter.stderr if b"copying" in line)
+        splitter.kill()
+        self.assertIn("dead split", self.complaint("t"))
 
     def test_verbose_shows_requests_and_retries(self):
         self.create("t")

@@ -37,7 +37,8 @@ class Select(ServerCase):
 
     def test_running_out_of_time_gives_the_cursor_for_the_rest(self):
         self.create("big")
-        self.tool("import", "big", "-", stdin=b"name\n" + b"".join(b"%d\n" % n for n in range(3000)))
+        self.tool("import", "big", "-",
+                  stdin=b"".join(b'{"name":%d}\n' % n for n in range(3000)))
         with self.fault("drop-request", "big_A", action="Select", skip=1) as hurry:
             first, err = self.run_tool("select", "select * from big", *hurry, code=1)
         self.assertIn("out of time", err)

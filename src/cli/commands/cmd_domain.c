@@ -218,13 +218,20 @@ bool cmd_domain_put(invocation *cli)
     return ok;
 }
 
-static bool print_selected(invocation *cli, const char *expression, const item_style *style)
+/* The library sends a plain select unread, so its errors do not name the domain. */
+static bool report_incomplete(const char *domain)
+{
+    return domain && FAIL("the answer from domain %s is incomplete", domain);
+}
+
+static bool print_selected(invocation *cli, const char *domain, const char *expression,
+                           const item_style *style)
 {
     sdbs_cursor *cursor = NULL;
     bool ok = sdbs_domain_query(&cursor, cli->client, expression,
                                 SDBS_CALL_OPTIONS(.consistency = SDBS_READ_CONSISTENT),
                                 &cli->error) == SDBS_OK &&
-              (print_cursor(cursor, style, &cli->error) || FAIL("the answer is incomplete"));
+              (print_cursor(cursor, style, &cli->error) || report_incomplete(domain));
 
     sdbs_cursor_close(cursor);
     return ok;
@@ -236,7 +243,7 @@ static bool print_count(invocation *cli, const binding *query)
     uint64_t count = 0;
 
     if (sdbs_domain_count(&count, cli->client, query->expression, options, &cli->error) < 0)
-        return false;
+        return report_incomplete(query->from);
     printf("%" PRIu64 "\n", query->limit && query->limit < count ? query->limit : count);
     return true;
 }
@@ -252,7 +259,7 @@ bool cmd_domain_select(invocation *cli)
         return false;
     style.limit = query->limit; /* to SimpleDB it is only the size of a page */
     return query->is_count ? print_count(cli, query)
-                           : print_selected(cli, query->expression, &style);
+                           : print_selected(cli, query->from, query->expression, &style);
 }
 
 bool cmd_domain_export(invocation *cli)
@@ -264,7 +271,7 @@ bool cmd_domain_export(invocation *cli)
 
     char *name = or_exit(sdbs_quote_name(cli->operands[0]));
     char *expression = str_format("select * from %s limit 2500", name);
-    bool ok = print_selected(cli, expression, &style);
+    bool ok = print_selected(cli, cli->operands[0], expression, &style);
 
     free(expression);
     free(name);

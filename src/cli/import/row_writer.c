@@ -121,7 +121,8 @@ static bool check_flags(const row_writer *self, const file_row *row)
     if (has_own_ids && !self->id_column && !uses_name(self, row))
         return input_fault(self->in, row->lines.first,
                            "the table was created with --own-ids or --hash; name the column "
-                           "that holds its numbers or IDs with --id-column");
+                           "that holds its numbers or IDs with --id-column, and if a CSV has no "
+                           "header, name its columns with --columns");
     return true;
 }
 

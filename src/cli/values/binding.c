@@ -18,8 +18,8 @@ typedef struct binder {
     const codec_list *codecs;
     FILE *text;
     size_t placeholders;
-    char *attribute; /* the latest name */
-    bool is_like;
+    char *attribute;       /* the latest name */
+    bool is_like, is_from; /* the latest word was that one */
 } binder;
 
 static bool is_name_byte(char c)
@@ -69,10 +69,15 @@ static void note_word(binder *self, const char *token, size_t length)
         str_to_number(&self->out->limit, next, strspn(next, "0123456789"));
     } else if (!is_word(token, length, "between") && !is_word(token, length, "and") &&
                !is_word(token, length, "in") && !is_word(token, length, "not")) {
+        bool follows_from = self->is_from;
+
         self->out->is_count |= is_word(token, length, "count") && *next == '(';
         self->is_like = false;
+        self->is_from = is_word(token, length, "from");
         free(self->attribute);
         self->attribute = *token == '`' ? unquote(token, length) : duplicate(token, length);
+        if (follows_from && !self->out->from)
+            self->out->from = duplicate(self->attribute, strlen(self->attribute));
     }
 }
 
@@ -169,6 +174,7 @@ bool binding_make(binding *out, binding_style style, const codec_list *codecs,
 void binding_free(binding *self)
 {
     free(self->expression);
+    free(self->from);
     free((void *)self->arguments);
     free(self->scalars);
 }

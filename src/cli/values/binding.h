@@ -9,6 +9,7 @@ typedef struct binding {
     const char **arguments; /* borrowed from the caller's, or from `scalars` */
     size_t argument_count;
     sdbs_encoded *scalars;
+    char *from; /* the name after "from", or NULL */
     bool is_count;
     uint64_t limit; /* 0 if it has none */
 } binding;
