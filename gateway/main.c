@@ -46,6 +46,7 @@ static bool open_library(gateway *self)
         .endpoint = given->endpoint,
         .region = given->region,
         .profile = given->profile,
+        .instance_role = given->instance_role,
         .catalog = given->catalog,
         .no_hedging = given->no_hedging,
         .combine_writes = !given->no_combining,

@@ -45,6 +45,8 @@ static const flag flags[] = {
     {"region", "NAME", AT(region), .help = "use this region's endpoint (default: $AWS_REGION)"},
     {"profile", "NAME", AT(profile),
      .help = "the AWS profile with the gateway's own keys (default: $AWS_PROFILE)"},
+    {"instance-role", NULL, AT(instance_role),
+     .help = "with no other keys, use those of the EC2 instance's role"},
     {"catalog", "DOMAIN", AT(catalog), .help = "the domain that lists tables (default: sdbshard)"},
     {"no-combining", NULL, AT(no_combining),
      .help = "never send a throttled domain's writes as batches"},

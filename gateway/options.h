@@ -28,6 +28,7 @@ typedef struct gateway_options {
     const char *endpoint;
     const char *region;
     const char *profile;
+    bool instance_role;
     const char *catalog;
     bool no_combining;
     bool no_hedging;

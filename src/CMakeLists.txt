@@ -53,6 +53,8 @@ add_library(sdbshard_core OBJECT
   config/aws_file.c
   config/ini.c
   config/profile.c
+  config/sources.c
+  config/words.c
   http/url.c
   engine/job.c
   engine/loop.c
@@ -67,9 +69,14 @@ add_library(sdbshard_core OBJECT
   credentials/callback.c
   credentials/chain.c
   credentials/credentials.c
+  credentials/exchange.c
   credentials/json.c
   credentials/metadata.c
   credentials/process.c
+  credentials/role.c
+  credentials/sts.c
+  credentials/sts_endpoint.c
+  credentials/sts_reply.c
   client/classify.c
   client/client.c
   client/combine.c
@@ -231,6 +238,7 @@ add_library(sdbshard_platform OBJECT
   os/os.c
   os/sigpipe.c
   http/descriptors.c
+  http/direct.c
   http/epoll.c
   http/http.c
   http/lookup.c

@@ -13,6 +13,7 @@ typedef struct sdbs_client sdbs_client;
  * Another region or account that holds some of a table's domains. A table stores only the name. Of
  * the options, those for the profile, endpoint, keys, certificates and proxy count. With `profile`,
  * the environment supplies none of them, and the proxy and certificates default to the client's.
+ * With no keys of its own, it takes the container's role, or the instance's if the client may.
  * A location that the client is not given is the AWS profile of its name, read on first use.
  */
 typedef struct sdbs_location {
@@ -70,8 +71,8 @@ typedef struct sdbs_client_options {
     const char *endpoint;
     const char *region; /* default: $AWS_REGION, $AWS_DEFAULT_REGION or the profile's */
     /* The keys come as a set: from here or `get_keys`; else from $AWS_ACCESS_KEY_ID,
-     * $AWS_SECRET_ACCESS_KEY and $AWS_SESSION_TOKEN, the profile, the container or `instance_role`.
-     */
+     * $AWS_SECRET_ACCESS_KEY and $AWS_SESSION_TOKEN, a role through STS, the profile, the
+     * container or `instance_role`. */
     const char *access_key_id;
     const char *secret_access_key;
     const char *session_token;
@@ -94,7 +95,9 @@ typedef struct sdbs_client_options {
     void *log_data;
     sdbs_keys_fn *get_keys; /* an sdbs_credentials_fn */
     void *keys_data;
-    bool instance_role; /* if there are no other keys, take those of the EC2 instance's role */
+    /* If there are no other keys, take those of the EC2 instance's role. $SDBS_INSTANCE_ROLE=true
+     * does the same. */
+    bool instance_role;
     /* Where to ask for those. Given here, it outranks $AWS_EC2_METADATA_DISABLED. Default:
      * $AWS_EC2_METADATA_SERVICE_ENDPOINT, the profile's, or the usual address. */
     const char *metadata_endpoint;

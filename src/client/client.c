@@ -3,12 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/options.h"
 #include "base/text.h"
 #include "client/locations.h"
-#include "config/profile.h"
+#include "config/sources.h"
 #include "engine/job.h"
 
 #define DEFAULT_CATALOG "sdbshard"
@@ -52,8 +51,7 @@ static sdbs_status apply_aws_settings(sdbs_client *client, const sdbs_client_opt
                                       sdbs_error *error)
 {
     sdbs__profile profile;
-    const sdbs__sources sources = {options, &profile, .use_environment = true,
-                                   client->metadata_disabled};
+    const sdbs__sources sources = {options, &profile, &client->machine, .use_environment = true};
     sdbs_status status = sdbs__profile_load(&profile, &client->aws_paths,
                                             sdbs__profile_choose(options->profile), error);
 
@@ -87,8 +85,6 @@ static sdbs_status configure(sdbs_client *client, const sdbs_client_options *giv
         return status;
     snprintf(client->catalog.domain, sizeof(client->catalog.domain), "%s", catalog);
 
-    const char *disabled = getenv("AWS_EC2_METADATA_DISABLED");
-    client->metadata_disabled = disabled && strcasecmp(disabled, "true") == 0;
     client->logger = (sdbs__logger){options.log, options.log_level, options.log_data};
     client->no_hedging = options.no_hedging;
     client->combines_writes = options.combine_writes;
@@ -101,6 +97,7 @@ static sdbs_status configure(sdbs_client *client, const sdbs_client_options *giv
     client->sockets.most =
         options.max_sockets ? options.max_sockets : default_max_sockets(client->max_connections);
     if ((status = sdbs__aws_paths_init(&client->aws_paths, error)) < 0 ||
+        (status = sdbs__machine_init(&client->machine, &options, error)) < 0 ||
         (status = apply_aws_settings(client, &options, error)) < 0)
         return status;
     return sdbs__locations_init(client, &options, error);
@@ -158,6 +155,7 @@ void sdbs_client_close(sdbs_client *client)
     sdbs__locations_dispose(client);
     sdbs__endpoint_dispose(&client->endpoint);
     sdbs__aws_paths_dispose(&client->aws_paths);
+    sdbs__machine_dispose(&client->machine);
     free(client);
 }
 

@@ -32,7 +32,7 @@ struct sdbs_client {
     atomic_size_t references;
     sdbs__endpoint endpoint;
     sdbs__aws_paths aws_paths; /* kept, so that a location's first use reads no variable */
-    bool metadata_disabled;
+    sdbs__machine machine;     /* likewise */
     sdbs_place catalog;
     uint32_t timeout_ms;
     uint32_t attempt_timeout_ms;

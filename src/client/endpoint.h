@@ -4,13 +4,13 @@
 
 #include "client/hedge_policy.h"
 #include "client/server_clock.h"
-#include "config/profile.h"
+#include "config/sources.h"
 #include "credentials/cache.h"
 
 /* Its target and path never change after set-up. */
 typedef struct sdbs__endpoint {
     sdbs__http_target target;
-    char *path;
+    const char *path; /* within the target's URL */
     sdbs__credential_cache credentials;
     sdbs__server_clock clock;
     sdbs__hedge_policy hedge_policy;

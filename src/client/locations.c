@@ -6,7 +6,7 @@
 
 #include "base/options.h"
 #include "base/text.h"
-#include "config/profile.h"
+#include "config/sources.h"
 
 typedef struct location {
     sdbs__link link;
@@ -84,9 +84,8 @@ static sdbs_status define(sdbs_client *client, const char *name, const sdbs_clie
 {
     sdbs__profile profile;
     /* The environment describes the client's own endpoint, and would make every profile that. */
-    const sdbs__sources sources = {options, &profile,
-                                   .use_environment = !sdbs__first_set(options->profile, NULL),
-                                   client->metadata_disabled};
+    const sdbs__sources sources = {options, &profile, &client->machine,
+                                   .use_environment = !sdbs__first_set(options->profile, NULL)};
     sdbs_status status = sdbs__profile_load(&profile, &client->aws_paths,
                                             sdbs__profile_choose(options->profile), error);
 

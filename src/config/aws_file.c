@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,6 +13,8 @@
 #include "base/buffer.h"
 #include "base/text.h"
 
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
 enum {
     MAX_FILE = 1 << 20
 };
@@ -21,16 +24,42 @@ static bool is_under_home(const char *path)
     return strncmp(path, "~/", 2) == 0;
 }
 
-/* NULL for lack of memory. */
+/* The value of the $NAME or ${NAME} that starts `text`, and in `length` its bytes; or NULL. */
+static const char *read_variable(size_t *length, const char *text)
+{
+    if (*text != '$')
+        return NULL;
+
+    bool is_braced = text[1] == '{';
+    const char *start = text + 1 + is_braced;
+    size_t name_length = strspn(start, NAME_CHARACTERS);
+    char name[128];
+
+    if (name_length == 0 || name_length >= sizeof(name) || (is_braced && start[name_length] != '}'))
+        return NULL;
+    snprintf(name, sizeof(name), "%.*s", (int)name_length, start);
+    *length = name_length + (is_braced ? strlen("${}") : strlen("$"));
+    return getenv(name);
+}
+
+/* Expands ~/ and variables, as botocore does. NULL for lack of memory. */
 static char *find_path(const char *variable, const char *usual)
 {
     const char *path = sdbs__first_set(getenv(variable), usual);
     const char *home = sdbs__first_set(getenv("HOME"), NULL);
+    bool has_home = home && is_under_home(path);
     sdbs__buffer expanded = {0};
 
-    if (!home || !is_under_home(path))
-        return strdup(path);
-    sdbs__buffer_printf(&expanded, "%s%s", home, path + 1);
+    sdbs__buffer_puts(&expanded, has_home ? home : "");
+    for (const char *at = path + has_home; *at;) {
+        size_t length = 0;
+        const char *value = read_variable(&length, at);
+
+        sdbs__buffer_append(&expanded, value ? value : at, value ? strlen(value) : 1);
+        at += value ? length : 1;
+    }
+    if (expanded.failed)
+        sdbs__buffer_dispose(&expanded);
     return expanded.data;
 }
 

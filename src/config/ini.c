@@ -6,8 +6,8 @@
 #include <openssl/crypto.h>
 
 #include "base/buffer.h"
+#include "base/text.h"
 
-#define BLANKS " \t\f\v"
 #define UTF8_BOM "\xEF\xBB\xBF"
 
 typedef struct parser {
@@ -17,6 +17,8 @@ typedef struct parser {
     bool has_setting;     /* in this section; if so, the next two describe the latest */
     size_t setting_index; /* into `entries` */
     size_t setting_indent;
+    char *whole_end;    /* the NUL of the latest whole value; there is room after it */
+    size_t blank_lines; /* since that value last grew */
     sdbs_error *error;
 } parser;
 
@@ -25,34 +27,69 @@ static sdbs_status refuse(sdbs_error *error, size_t line, const char *fault)
     return SDBS__FAIL(error, SDBS_ERR_CONFIG, "line %zu %s", line, fault);
 }
 
-static bool is_blank(char c)
+/* What Python strips, and so botocore. Text that is copied from a web page has the wider ones. */
+static bool is_blank(uint32_t c)
 {
-    return c != '\0' && strchr(BLANKS, c);
+    return c == ' ' || (c >= '\t' && c <= '\r') || (c >= 0x1C && c <= 0x1F) || c == 0x85 ||
+           c == 0xA0 || c == 0x1680 || (c >= 0x2000 && c <= 0x200A) || c == 0x2028 || c == 0x2029 ||
+           c == 0x202F || c == 0x205F || c == 0x3000;
+}
+
+/* The bytes of the blank that starts `text`, or 0. */
+static size_t blank_length(const char *text)
+{
+    uint32_t c = 0;
+    size_t length = *text ? sdbs__utf8_next(&c, text, strnlen(text, 4)) : 0;
+
+    return is_blank(c) ? length : 0;
+}
+
+/* Moves past blanks, and counts them. */
+static size_t skip_blanks(char **text)
+{
+    size_t count = 0;
+
+    for (size_t length; (length = blank_length(*text)) > 0; count++)
+        *text += length;
+    return count;
 }
 
 static char *trim(char *text)
 {
-    size_t length = strlen(text);
+    skip_blanks(&text);
 
-    while (length > 0 && is_blank(text[length - 1]))
-        text[--length] = '\0';
-    return text + strspn(text, BLANKS);
+    char *end = text;
+    for (char *at = text; *at; skip_blanks(&at))
+        end = ++at;
+    *end = '\0';
+    return text;
 }
 
 /* Within a word, such as a URL or a secret, the marks are ordinary characters. */
-static void cut_comment(char *line)
+static char *cut_comment(char *text)
 {
-    for (char *at = line; *at; at++) {
-        if ((*at == '#' || *at == ';') && (at == line || is_blank(at[-1]))) {
+    for (char *at = text; *at;) {
+        if (skip_blanks(&at) == 0)
+            at++;
+        else if (*at == '#' || *at == ';')
             *at = '\0';
-            return;
-        }
     }
+    return text;
 }
 
-static sdbs_status add(parser *p, const char *parent, const char *key, const char *value)
+static char *to_lower_case(char *text)
 {
-    const sdbs__ini_entry entry = {p->section, parent, key, value, p->line, 0};
+    for (char *at = text; *at; at++) {
+        if (*at >= 'A' && *at <= 'Z')
+            *at += 'a' - 'A';
+    }
+    return text;
+}
+
+static sdbs_status add(parser *p, const char *parent, const char *key, const char *value,
+                       const char *whole)
+{
+    const sdbs__ini_entry entry = {p->section, parent, key, value, whole, p->line, 0};
 
     sdbs__buffer_append(&p->entries, &entry, sizeof(entry));
     return p->entries.failed ? SDBS__NO_MEMORY(p->error) : SDBS_OK;
@@ -60,49 +97,69 @@ static sdbs_status add(parser *p, const char *parent, const char *key, const cha
 
 static sdbs_status read_header(parser *p, char *text)
 {
-    char *end = strrchr(text, ']');
+    char *first_end = strchr(text, ']');
+    char *end = first_end ? strrchr(cut_comment(first_end), ']') : NULL;
 
     if (!end || end == text + 1)
         return refuse(p->error, p->line, "is not a whole header; write it like [default]");
     *end = '\0';
     p->section = trim(text + 1);
     p->has_setting = false;
-    return add(p, "", "", "");
+    return add(p, "", "", "", "");
 }
 
-static sdbs_status read_setting(parser *p, char *text, const char *parent)
+static sdbs_status refuse_setting(const parser *p)
 {
-    char *separator = strpbrk(text, *parent ? "=" : "=:");
+    return refuse(p->error, p->line, "is not a setting; write it like name = value");
+}
+
+static sdbs_status read_setting(parser *p, char *text)
+{
+    char *separator = strpbrk(text, "=:");
 
     if (!separator || separator == text)
-        return refuse(p->error, p->line, "is not a setting; write it like name = value");
+        return refuse_setting(p);
     *separator = '\0';
-    for (char *at = text; *at; at++) {
-        if (*at >= 'A' && *at <= 'Z')
-            *at += 'a' - 'A';
-    }
-    return add(p, parent, trim(text), trim(separator + 1));
+
+    char *whole = p->whole_end + 1;
+    char *value = separator + 1;
+    skip_blanks(&value);
+    p->whole_end = stpcpy(whole, value);
+    p->blank_lines = 0;
+    return add(p, "", to_lower_case(trim(text)), trim(cut_comment(separator + 1)), whole);
 }
 
+/* An indented line is more of the setting above. If that has no value, it is a setting within it.
+ */
 static sdbs_status read_indented(parser *p, char *text)
 {
     sdbs__ini_entry *above = (sdbs__ini_entry *)(void *)p->entries.data + p->setting_index;
+    char *separator = strchr(text, '=');
 
-    if (!*above->value)
-        return read_setting(p, text, above->key);
     if (!above->runs_on_at)
         above->runs_on_at = p->line;
-    return SDBS_OK;
+    if (*above->whole) {
+        memset(p->whole_end, '\n', p->blank_lines + 1);
+        p->whole_end = stpcpy(p->whole_end + p->blank_lines + 1, text);
+        p->blank_lines = 0;
+    } else if (!separator) {
+        return refuse_setting(p);
+    }
+    if (*above->value || !separator || separator == text)
+        return SDBS_OK;
+    *separator = '\0';
+
+    const char *value = trim(cut_comment(separator + 1));
+    return add(p, above->key, to_lower_case(trim(text)), value, value);
 }
 
 static sdbs_status read_line(parser *p, char *line)
 {
-    size_t indent = strspn(line, BLANKS);
-
-    cut_comment(line);
-
+    size_t indent = skip_blanks(&line);
     char *text = trim(line);
-    if (!*text)
+
+    p->blank_lines += !*text;
+    if (!*text || *text == '#' || *text == ';')
         return SDBS_OK;
     if (p->has_setting && indent > p->setting_indent)
         return read_indented(p, text);
@@ -113,7 +170,7 @@ static sdbs_status read_line(parser *p, char *line)
     p->has_setting = true;
     p->setting_index = p->entries.length / sizeof(sdbs__ini_entry);
     p->setting_indent = indent;
-    return read_setting(p, text, "");
+    return read_setting(p, text);
 }
 
 static sdbs_status read_lines(parser *p, char *at, const char *end)
@@ -159,7 +216,13 @@ static int compare_entries(const void *left, const void *right)
     return order != 0 ? order : (a->line > b->line) - (a->line < b->line);
 }
 
-/* As in botocore, only a sub-section may repeat a name. Sorting keeps a large file fast. */
+/* As in botocore. */
+static bool may_repeat(const sdbs__ini_entry *entry)
+{
+    return *entry->parent || (!*entry->key && strcmp(entry->section, SDBS__INI_DEFAULTS) == 0);
+}
+
+/* Sorting keeps a large file fast. */
 static sdbs_status refuse_repeats(sdbs__ini *ini, sdbs_error *error)
 {
     if (ini->count > 1)
@@ -167,7 +230,7 @@ static sdbs_status refuse_repeats(sdbs__ini *ini, sdbs_error *error)
     for (size_t i = 1; i < ini->count; i++) {
         const sdbs__ini_entry *entry = &ini->entries[i];
 
-        if (!*entry->parent && compare_names(entry - 1, entry) == 0)
+        if (!may_repeat(entry) && compare_names(entry - 1, entry) == 0)
             return SDBS__FAIL(error, SDBS_ERR_CONFIG,
                               "line %zu repeats the %s of line %zu; keep one", entry->line,
                               *entry->key ? "setting" : "section", entry[-1].line);
@@ -179,12 +242,13 @@ sdbs_status sdbs__ini_parse(sdbs__ini *out, const char *text, size_t length, sdb
 {
     parser p = {.error = error};
 
-    *out = (sdbs__ini){.text = calloc(length + 1, 1)};
+    /* The first half is cut into names and values. Whole values are gathered in the second. */
+    *out = (sdbs__ini){.text = calloc(length + 1, 2), .size = (length + 1) * 2};
     if (!out->text)
         return SDBS__NO_MEMORY(error);
     if (length > 0)
         memcpy(out->text, text, length);
-    out->length = length;
+    p.whole_end = out->text + length;
 
     sdbs_status status = read_lines(&p, out->text, out->text + length);
     out->entries = (void *)p.entries.data;
@@ -205,10 +269,18 @@ const sdbs__ini_entry *sdbs__ini_find(const sdbs__ini *ini, const char *section,
     return NULL;
 }
 
+size_t sdbs__ini_quote_length(const char *text)
+{
+    uint32_t c = 0;
+    size_t length = *text ? sdbs__utf8_next(&c, text, strnlen(text, 4)) : 0;
+
+    return c == '"' || c == '\'' || (c >= 0x2018 && c <= 0x201F) ? length : 0;
+}
+
 void sdbs__ini_dispose(sdbs__ini *ini)
 {
     if (ini->text)
-        OPENSSL_cleanse(ini->text, ini->length);
+        OPENSSL_cleanse(ini->text, ini->size);
     free(ini->text);
     free(ini->entries);
     *ini = (sdbs__ini){0};

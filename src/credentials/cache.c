@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "credentials/role.h"
 #include "engine/job.h"
 
 #define SECOND SDBS__MS(1000)
@@ -114,10 +115,20 @@ bool sdbs__credential_cache_invalidate(sdbs__credential_cache *cache,
     return replaced || worth_a_fetch;
 }
 
-void sdbs__credential_cache_dispose(sdbs__credential_cache *cache)
+static void dispose_own(const sdbs__credential_cache *cache)
 {
     sdbs__credentials_release(cache->current);
     sdbs__wipe_text(cache->source.address);
     sdbs__wipe_text(cache->source.token);
     free(cache->source.token_file);
+}
+
+void sdbs__credential_cache_dispose(sdbs__credential_cache *cache)
+{
+    dispose_own(cache);
+    for (sdbs__role *role = cache->source.role, *next; role; role = next) {
+        next = role->base.source.role;
+        dispose_own(&role->base);
+        sdbs__role_free(role);
+    }
 }

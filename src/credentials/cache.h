@@ -15,9 +15,13 @@ typedef struct sdbs__credential_cache {
     sdbs__time usable_until;
 } sdbs__credential_cache;
 
-/* chain.c. Fills a zeroed cache from the first source, in botocore's order, that is set up. */
+/*
+ * chain.c. Fills a zeroed cache from the first source, in botocore's order, that is set up. STS is
+ * reached with the proxy and certificates of `service`, which must outlive the cache.
+ */
 sdbs_status sdbs__credential_chain_resolve(sdbs__credential_cache *out,
-                                           const sdbs__sources *sources, sdbs_error *error);
+                                           const sdbs__sources *sources,
+                                           const sdbs__http_target *service, sdbs_error *error);
 
 /* Gives a reference to credentials that are good now. If they are ageing, it starts a fetch too. */
 bool sdbs__credential_cache_take(sdbs__credentials **out, sdbs__task *task,

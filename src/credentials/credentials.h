@@ -26,6 +26,10 @@ void sdbs__credentials_release(sdbs__credentials *credentials);
 
 /* Whether text from a server echoes the secret or the token, plain or as it was sent. */
 bool sdbs__credentials_appear_in(const sdbs__credentials *credentials, const char *text);
+bool sdbs__secret_appears_in(const char *secret, const char *text);
+
+/* Reads a time like 2010-01-31T23:59:59Z, with any fraction or zone, as seconds since 1970. */
+bool sdbs__parse_expiry(int64_t *out, const char *text);
 
 /* Frees text that holds a secret. */
 void sdbs__wipe_text(char *text);

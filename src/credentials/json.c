@@ -3,49 +3,10 @@
 
 #ifdef SDBS_HAVE_JANSSON
 
-#include <stdio.h>
 #include <string.h>
 
 #include <jansson.h>
 #include <openssl/crypto.h>
-
-#include "base/text.h"
-#include "sdbshard/codec.h"
-
-/* Z, +02:00 or +0200, as seconds east of Greenwich. */
-static bool parse_zone(int64_t *out, const char *text)
-{
-    size_t length = strlen(text);
-    uint64_t hours = 0;
-    uint64_t minutes = 0;
-
-    *out = 0;
-    if (length == 0 || strcmp(text, "Z") == 0 || strcmp(text, "UTC") == 0)
-        return true;
-    if (!strchr("+-", *text) || length < 5 || length != (text[3] == ':' ? 6U : 5U) ||
-        !sdbs__parse_u64(&hours, text + 1, 2) || !sdbs__parse_u64(&minutes, text + length - 2, 2))
-        return false;
-    *out = (int64_t)(hours * 3600 + minutes * 60) * (*text == '-' ? -1 : 1);
-    return true;
-}
-
-static bool parse_time(int64_t *out, const char *text)
-{
-    const size_t whole = strlen("2010-01-31T23:59:59");
-    char canonical[32];
-    int64_t unix_us = 0;
-    int64_t zone_s = 0;
-
-    if (strlen(text) < whole)
-        return false;
-    snprintf(canonical, sizeof(canonical), "%.10sT%.8s.000000Z", text,
-             text + strlen("2010-01-31T"));
-    if (sdbs_decode_time(&unix_us, canonical, strlen(canonical), NULL) < 0 ||
-        !parse_zone(&zone_s, text + whole + strspn(text + whole, ".0123456789")))
-        return false;
-    *out = SDBS__MAX(unix_us / 1000000 - zone_s, 1);
-    return true;
-}
 
 static const char *member(const json_t *object, const char *name)
 {
@@ -66,7 +27,7 @@ static sdbs_status read_object(sdbs__credentials **out, const json_t *object,
         return SDBS__FAIL(error, SDBS_ERR_CONFIG, "its JSON must have \"Version\": 1");
     if (!key_id || !secret)
         return SDBS__FAIL(error, SDBS_ERR_CONFIG, "its JSON lacks AccessKeyId or SecretAccessKey");
-    if (expiry ? !parse_time(&expires_s, expiry)
+    if (expiry ? !sdbs__parse_expiry(&expires_s, expiry)
                : json_is_number(json_object_get(object, "Expiration")))
         return SDBS__FAIL(error, SDBS_ERR_CONFIG,
                           "its Expiration is not a time like 2010-01-31T23:59:59Z");

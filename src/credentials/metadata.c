@@ -4,8 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "config/profile.h"
 #include "credentials/credentials.h"
+#include "credentials/exchange.h"
 #include "credentials/source.h"
 #include "http/url.h"
 
@@ -14,123 +14,50 @@
 
 enum {
     ATTEMPTS = 3,
-    ATTEMPT_MS = 2000,
-    HTTP_OK = 200,
-    HTTP_TOO_MANY_REQUESTS = 429
+    ATTEMPT_MS = 2000
 };
 
 typedef struct metadata_task {
-    sdbs__task task;
+    sdbs__exchange exchange;
     sdbs__credentials **out;
     const sdbs__credential_source *source;
-
-    /* The request under way. */
-    const char *method;
-    sdbs__buffer url;
-    sdbs__buffer header;
-    size_t attempts;
-    sdbs__step *on_answer;
-    sdbs__buffer answer;
+    sdbs__step *on_success; /* of the request under way */
 } metadata_task;
 
-static void finish(sdbs__task *task)
+static void on_answer(sdbs__task *task)
 {
     metadata_task *self = SDBS__STEP(task, metadata_task);
 
-    sdbs__buffer_wipe(&self->url);
-    sdbs__buffer_wipe(&self->header);
-    sdbs__buffer_wipe(&self->answer);
-    sdbs__task_exit(task);
-}
-
-static void attempt(sdbs__task *task);
-
-static void on_reply(const sdbs__transfer *transfer, void *data)
-{
-    metadata_task *self = data;
-    sdbs__task *task = &self->task;
-    bool answered = transfer->result == SDBS__TRANSFER_OK;
-
-    task->transfer = NULL;
-    if (answered && transfer->http_status == HTTP_OK) {
-        sdbs__buffer_wipe(&self->answer);
-        sdbs__buffer_append(&self->answer, sdbs__buffer_text(&transfer->reply),
-                            transfer->reply.length);
-        if (self->answer.failed)
-            (void)SDBS__NO_MEMORY(&task->error);
-        sdbs__task_continue(task, self->answer.failed ? finish : self->on_answer);
-        return;
-    }
-    if (++self->attempts < ATTEMPTS &&
-        (!answered || transfer->http_status >= HTTP_TOO_MANY_REQUESTS)) {
-        sdbs__task_back_off(task, self->attempts, attempt);
-        return;
-    }
-    if (answered)
+    if (!sdbs__task_failed(task) && self->exchange.http_status != SDBS__HTTP_OK)
         sdbs__error_set(
             &task->error, SDBS_ERR_CONFIG,
             "it answered with HTTP status %d; check that a role is attached, and any token",
-            transfer->http_status);
-    else if (!sdbs__task_must_stop(task))
-        sdbs__error_set(&task->error, SDBS_ERR_CONFIG,
-                        "it gave no usable answer (%s); check its address", transfer->detail);
-    sdbs__task_continue(task, finish);
+            self->exchange.http_status);
+    if (sdbs__task_failed(task))
+        sdbs__exchange_exit(&self->exchange);
+    else
+        self->on_success(task);
 }
 
-static void attempt(sdbs__task *task)
+static void ask(metadata_task *self, const char *method, const char *path, sdbs__step *on_success)
 {
-    metadata_task *self = SDBS__STEP(task, metadata_task);
-    sdbs__http *http = task->loop->http;
-
-    if (sdbs__task_failed(task) || sdbs__task_must_stop(task)) {
-        finish(task);
-        return;
-    }
-
-    sdbs__time limit = SDBS__MIN(sdbs__task_deadline(task) - sdbs__now(), SDBS__MS(ATTEMPT_MS));
-    sdbs__transfer *transfer =
-        self->url.failed || self->header.failed
-            ? NULL
-            : sdbs__http_prepare_direct(http, self->method, self->url.data,
-                                        self->header.length > 0 ? self->header.data : NULL);
-    if (transfer && sdbs__http_start(http, transfer, SDBS__MAX(limit, 0), on_reply, self)) {
-        task->transfer = transfer;
-    } else {
-        (void)SDBS__NO_MEMORY(&task->error);
-        finish(task);
-    }
-}
-
-static void ask(metadata_task *self, const char *method, const char *path, sdbs__step *on_answer)
-{
+    sdbs__exchange *exchange = &self->exchange;
     const char *base = self->source->address;
 
-    sdbs__buffer_clear(&self->url);
-    sdbs__buffer_printf(&self->url, "%s%s%s", base,
+    sdbs__buffer_clear(&exchange->url);
+    sdbs__buffer_printf(&exchange->url, "%s%s%s", base,
                         *path && base[strlen(base) - 1] != '/' ? "/" : "", path);
-    self->method = method;
-    self->attempts = 0;
-    self->on_answer = on_answer;
-    attempt(&self->task);
-}
-
-/* A file's last line break is no part of its token. Any other could start a header of its own. */
-static void set_header(metadata_task *self, const char *name, const char *token)
-{
-    size_t length = strcspn(token, "\r\n");
-
-    sdbs__buffer_wipe(&self->header);
-    sdbs__buffer_printf(&self->header, "%s: %.*s", name, (int)length, token);
-    if (token[length + strspn(token + length, "\r\n")])
-        sdbs__error_set(&self->task.error, SDBS_ERR_CONFIG, "its token has a line break in it");
+    exchange->request = (sdbs__direct_request){method, .proxy = ""};
+    self->on_success = on_success;
+    sdbs__exchange_send(exchange, on_answer);
 }
 
 static void on_credentials(sdbs__task *task)
 {
     metadata_task *self = SDBS__STEP(task, metadata_task);
 
-    sdbs__credentials_parse(self->out, &self->answer, SDBS__FROM_ENDPOINT, &task->error);
-    finish(task);
+    sdbs__credentials_parse(self->out, &self->exchange.answer, SDBS__FROM_ENDPOINT, &task->error);
+    sdbs__exchange_exit(&self->exchange);
 }
 
 static metadata_task *spawn(sdbs__credentials **out, sdbs__task *parent,
@@ -141,42 +68,28 @@ static metadata_task *spawn(sdbs__credentials **out, sdbs__task *parent,
     if (self) {
         self->out = out;
         self->source = source;
+        self->exchange.max_attempts = ATTEMPTS;
+        self->exchange.attempt_ms = ATTEMPT_MS;
     }
     return self;
-}
-
-/* It is read for each fetch, since the platform replaces it. */
-static void read_token_file(metadata_task *self)
-{
-    char *room = sdbs__buffer_reserve(&self->answer, SDBS__MAX_CREDENTIALS_BYTES);
-    FILE *file = room ? fopen(self->source->token_file, "re") : NULL;
-
-    if (file) {
-        setvbuf(file, NULL, _IONBF, 0);
-        sdbs__buffer_commit(&self->answer, fread(room, 1, SDBS__MAX_CREDENTIALS_BYTES, file));
-        fclose(file);
-    }
-    if (!room)
-        (void)SDBS__NO_MEMORY(&self->task.error);
-    else if (self->answer.length == 0 || self->answer.length == SDBS__MAX_CREDENTIALS_BYTES)
-        sdbs__error_set(&self->task.error, SDBS_ERR_CONFIG,
-                        "cannot read a token from %s; check AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",
-                        self->source->token_file);
-    else
-        set_header(self, "Authorization", room);
 }
 
 static void fetch_from_container(sdbs__credentials **out, sdbs__task *parent,
                                  const sdbs__credential_source *source, sdbs__step *next)
 {
     metadata_task *self = spawn(out, parent, source, next);
+    sdbs__buffer file = {0};
 
     if (!self)
         return;
     if (source->token_file)
-        read_token_file(self);
-    else if (source->token)
-        set_header(self, "Authorization", source->token);
+        sdbs__exchange_read_token(&self->exchange, &file, source->token_file,
+                                  "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE");
+
+    const char *token = source->token_file ? sdbs__buffer_text(&file) : source->token;
+    if (token)
+        sdbs__exchange_set_header(&self->exchange, "Authorization", token);
+    sdbs__buffer_wipe(&file);
     ask(self, "GET", "", on_credentials);
 }
 
@@ -185,7 +98,7 @@ static void on_role(sdbs__task *task)
     static const char allowed[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+=,.@_-";
     metadata_task *self = SDBS__STEP(task, metadata_task);
-    const char *role = sdbs__buffer_text(&self->answer);
+    const char *role = sdbs__buffer_text(&self->exchange.answer);
     size_t length = strcspn(role, "\r\n");
     char path[sizeof(ROLES_PATH) + 128];
 
@@ -200,7 +113,8 @@ static void on_session(sdbs__task *task)
 {
     metadata_task *self = SDBS__STEP(task, metadata_task);
 
-    set_header(self, "X-aws-ec2-metadata-token", sdbs__buffer_text(&self->answer));
+    sdbs__exchange_set_header(&self->exchange, "X-aws-ec2-metadata-token",
+                              sdbs__buffer_text(&self->exchange.answer));
     ask(self, "GET", ROLES_PATH, on_role);
 }
 
@@ -211,9 +125,9 @@ static void fetch_from_instance(sdbs__credentials **out, sdbs__task *parent,
 
     if (!self)
         return;
-    set_header(self, "X-aws-ec2-metadata-token-ttl-seconds", "60");
+    sdbs__exchange_set_header(&self->exchange, "X-aws-ec2-metadata-token-ttl-seconds", "60");
     if (source->disabled)
-        sdbs__error_set(&self->task.error, SDBS_ERR_CONFIG,
+        sdbs__error_set(&self->exchange.task.error, SDBS_ERR_CONFIG,
                         "AWS_EC2_METADATA_DISABLED is true; unset it, or give other keys");
     ask(self, "PUT", "latest/api/token", on_session);
 }
@@ -253,8 +167,9 @@ static sdbs_status check_container_url(const char *url, sdbs_error *error)
 sdbs_status sdbs__find_container(sdbs__credential_source *out, const sdbs__sources *sources,
                                  sdbs_error *error)
 {
-    const char *path = sdbs__variable(sources, "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI");
-    const char *full = sdbs__variable(sources, "AWS_CONTAINER_CREDENTIALS_FULL_URI");
+    char *const *variables = sources->machine->variables;
+    const char *path = variables[SDBS__ENV_CONTAINER_RELATIVE_URI];
+    const char *full = variables[SDBS__ENV_CONTAINER_FULL_URI];
     sdbs__buffer url = {0};
 
     if (!path && !full)
@@ -262,33 +177,29 @@ sdbs_status sdbs__find_container(sdbs__credential_source *out, const sdbs__sourc
     sdbs__buffer_printf(&url, "%s%s", path ? "http://" CONTAINER_HOST : "", path ? path : full);
     *out = (sdbs__credential_source){fetch_from_container, "the container's endpoint",
                                      .address = url.data};
-    if (url.failed ||
-        !sdbs__setting_keep(&out->token,
-                            sdbs__variable(sources, "AWS_CONTAINER_AUTHORIZATION_TOKEN")) ||
-        !sdbs__setting_keep(&out->token_file,
-                            sdbs__variable(sources, "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE")))
+    if (url.failed || !sdbs__setting_keep(&out->token, variables[SDBS__ENV_CONTAINER_TOKEN]) ||
+        !sdbs__setting_keep(&out->token_file, variables[SDBS__ENV_CONTAINER_TOKEN_FILE]))
         return SDBS__NO_MEMORY(error);
     return check_container_url(out->address, error);
 }
 
-/* The AWS tools try this source unasked, which off EC2 costs seconds. Here it must be asked for. */
 sdbs_status sdbs__find_instance(sdbs__credential_source *out, const sdbs__sources *sources,
                                 sdbs_error *error)
 {
-    const char *asked = sdbs__profile_get(sources->profile, "credential_source");
-    const char *own_url = sdbs__first_set(sources->options->metadata_endpoint, NULL);
-    const char *url = sdbs__setting(sources, own_url, "AWS_EC2_METADATA_SERVICE_ENDPOINT",
-                                    "ec2_metadata_service_endpoint");
-    const char *mode = sdbs__setting(sources, NULL, "AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE",
-                                     "ec2_metadata_service_endpoint_mode");
+    const sdbs__machine *machine = sources->machine;
+    const char *own_url =
+        sdbs__first_set(sources->options->metadata_endpoint, machine->metadata_endpoint);
+    const char *url =
+        sdbs__first_set(own_url, sdbs__machine_setting(sources, SDBS__ENV_METADATA_ENDPOINT,
+                                                       "ec2_metadata_service_endpoint"));
+    const char *mode = sdbs__machine_setting(sources, SDBS__ENV_METADATA_ENDPOINT_MODE,
+                                             "ec2_metadata_service_endpoint_mode");
+    bool disabled = sdbs__setting_is_true(machine->variables[SDBS__ENV_METADATA_DISABLED]);
 
-    if (!sources->options->instance_role && !(asked && strcmp(asked, "Ec2InstanceMetadata") == 0))
-        return SDBS_OK;
     if (!url)
         url = mode && strcasecmp(mode, "ipv6") == 0 ? "http://[fd00:ec2::254]/"
                                                     : "http://169.254.169.254/";
     *out = (sdbs__credential_source){fetch_from_instance, "the instance's metadata service",
-                                     .may_serve_expired = true,
-                                     .disabled = sources->metadata_disabled && !own_url};
+                                     .may_serve_expired = true, .disabled = disabled && !own_url};
     return sdbs__setting_keep(&out->address, url) ? SDBS_OK : SDBS__NO_MEMORY(error);
 }

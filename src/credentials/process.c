@@ -8,10 +8,9 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "config/words.h"
 #include "credentials/credentials.h"
 #include "credentials/source.h"
-
-#define BLANKS " \t\r\n"
 
 enum {
     MAX_WORDS = 256,
@@ -177,47 +176,6 @@ static void run(command_task *self, char **words)
     }
 }
 
-/* Unquotes the word at `*line` where it stands, and moves past it. */
-static bool take_word(char **line)
-{
-    char *in = *line;
-    char *out = in;
-    char quote = '\0';
-
-    for (; *in && (quote || !strchr(BLANKS, *in)); in++) {
-        if (*in == '\\' && !in[1] && quote != '\'')
-            return false;
-        if (*in == '\\' && (!quote || (quote == '"' && strchr("\"\\", in[1]))))
-            *out++ = *++in;
-        else if (*in == quote)
-            quote = '\0';
-        else if (!quote && strchr("\"'", *in))
-            quote = *in;
-        else
-            *out++ = *in;
-    }
-    *line = *in ? in + 1 : in;
-    *out = '\0';
-    return !quote;
-}
-
-/*
- * Cuts a command line into words in place, by a shell's rules of quoting and with none of its
- * expansions. `words` ends with NULL. False if a quote is open, or there are none or too many.
- */
-static bool split_words(char **words, size_t capacity, char *line)
-{
-    size_t count = 0;
-
-    while (*(line += strspn(line, BLANKS))) {
-        words[count] = line;
-        if (++count == capacity || !take_word(&line))
-            return false;
-    }
-    words[count] = NULL;
-    return count > 0;
-}
-
 void sdbs__fetch_from_process(sdbs__credentials **out, sdbs__task *parent,
                               const sdbs__credential_source *source, sdbs__step *next)
 {
@@ -232,7 +190,7 @@ void sdbs__fetch_from_process(sdbs__credentials **out, sdbs__task *parent,
     sdbs__buffer_puts(&line, source->address);
     if (line.failed)
         (void)SDBS__NO_MEMORY(&self->task.error);
-    else if (!split_words(words, SDBS__COUNT(words), line.data))
+    else if (!sdbs__split_words(words, SDBS__COUNT(words), line.data))
         sdbs__error_set(&self->task.error, SDBS_ERR_CONFIG,
                         "the command has a quote that is not closed, or over %d words", MAX_WORDS);
     else

@@ -2,7 +2,7 @@
 #ifndef SDBS_CREDENTIALS_SOURCE_H
 #define SDBS_CREDENTIALS_SOURCE_H
 
-#include "config/profile.h"
+#include "config/sources.h"
 #include "credentials/credentials.h"
 #include "engine/task.h"
 
@@ -22,6 +22,7 @@ struct sdbs__credential_source {
     char *token;   /* for the container's endpoint, or NULL */
     char *token_file;
     bool disabled;
+    struct sdbs__role *role;
     sdbs_credentials_fn *callback;
     void *data;
 };
@@ -29,7 +30,7 @@ struct sdbs__credential_source {
 sdbs__credential_fetch_fn sdbs__fetch_from_callback; /* callback.c */
 sdbs__credential_fetch_fn sdbs__fetch_from_process;  /* process.c */
 
-/* metadata.c. Each leaves `out` as it is if nothing asks for that source, and sends nothing. */
+/* metadata.c. Neither sends anything. Outside a container, the first leaves `out` as it is. */
 sdbs_status sdbs__find_container(sdbs__credential_source *out, const sdbs__sources *sources,
                                  sdbs_error *error);
 sdbs_status sdbs__find_instance(sdbs__credential_source *out, const sdbs__sources *sources,

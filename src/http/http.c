@@ -11,6 +11,7 @@
 #include "base/list.h"
 #include "base/text.h"
 #include "http/descriptors.h"
+#include "http/direct.h"
 #include "http/lookup.h"
 #include "http/sockets.h"
 #include "http/trust.h"
@@ -43,9 +44,9 @@ typedef struct curl_transfer {
     sdbs__http *http;
     CURL *easy;
     const sdbs__http_target *target; /* NULL for a direct transfer */
-    struct curl_slist *headers;      /* for that target */
+    struct curl_slist *headers;      /* for that target, or for the direct request */
     CURLU *url;                      /* of that target, since parsing it for each request is slow */
-    struct curl_slist direct_header;
+    bool has_ca_file;
     char detail[CURL_ERROR_SIZE];
     int socket_errno; /* of the last socket that could not be opened, or 0 */
     sdbs__time deadline;
@@ -159,6 +160,7 @@ static bool configure(curl_transfer *self, struct curl_slist *headers, const cha
 
     curl_easy_reset(easy);
     self->trust = SDBS__TRUST_DEFAULT;
+    self->has_ca_file = ca_file != NULL;
     curl_easy_setopt(easy, CURLOPT_PRIVATE, self);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
@@ -188,7 +190,7 @@ static bool configure(curl_transfer *self, struct curl_slist *headers, const cha
 
 static bool set_trust(curl_transfer *self, sdbs__trust trust)
 {
-    if (trust == self->trust || (self->target && self->target->ca_file))
+    if (trust == self->trust || self->has_ca_file)
         return true;
     if (!sdbs__trust_system(self->easy, trust))
         return false;
@@ -296,25 +298,20 @@ sdbs__transfer *sdbs__http_prepare(sdbs__http *http, const sdbs__http_target *ta
     return self && self->target ? &self->transfer : NULL;
 }
 
-sdbs__transfer *sdbs__http_prepare_direct(sdbs__http *http, const char *method, const char *url,
-                                          char *header)
+sdbs__transfer *sdbs__http_prepare_direct(sdbs__http *http, const sdbs__direct_request *request)
 {
     curl_transfer *self = find_idle_transfer(http);
 
     if (!self)
         return NULL;
     self->target = NULL;
-    self->direct_header.data = header;
+    sdbs__direct_free_headers(&self->headers);
     sdbs__buffer_clear(&self->transfer.reply);
     /* All its room is taken at once, so that growing leaves no copy of a secret behind. */
     if (!sdbs__buffer_reserve(&self->transfer.reply, SDBS__MAX_CREDENTIALS_BYTES) ||
-        !configure(self, header ? &self->direct_header : NULL, "", NULL) ||
-        curl_easy_setopt(self->easy, CURLOPT_URL, url) != CURLE_OK ||
-        curl_easy_setopt(self->easy, CURLOPT_CUSTOMREQUEST, method) != CURLE_OK)
+        !configure(self, NULL, request->proxy, request->ca_file) ||
+        !sdbs__direct_configure(self->easy, &self->headers, request))
         return NULL;
-    curl_easy_setopt(self->easy, CURLOPT_FORBID_REUSE, 1L);
-    if (strcmp(method, "PUT") == 0)
-        curl_easy_setopt(self->easy, CURLOPT_POSTFIELDS, ""); /* for its Content-Length */
     return &self->transfer;
 }
 
@@ -425,10 +422,12 @@ static void finish(sdbs__http *http, curl_transfer *self, CURLcode code)
     /* A request holds the session token, and a direct transfer's reply the credentials. */
     if (transfer->request.capacity > MAX_POOLED_BUFFER)
         sdbs__buffer_wipe(&transfer->request);
-    if (!self->target)
+    if (!self->target) {
         sdbs__buffer_wipe(&transfer->reply);
-    else if (self->is_over_cap || transfer->reply.capacity > MAX_POOLED_BUFFER)
+        sdbs__direct_free_headers(&self->headers);
+    } else if (self->is_over_cap || transfer->reply.capacity > MAX_POOLED_BUFFER) {
         sdbs__buffer_dispose(&transfer->reply);
+    }
     sdbs__list_append(&http->idle, &self->link);
 }
 

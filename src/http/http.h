@@ -29,6 +29,25 @@ typedef struct sdbs__http_target {
     char *ca_file; /* or NULL */
 } sdbs__http_target;
 
+/* How libcurl signs a request with Signature Version 4. */
+typedef struct sdbs__sigv4 {
+    const char *region; /* NULL if the request is not signed */
+    const char *service;
+    const char *key_id;
+    const char *secret;
+} sdbs__sigv4;
+
+/* A request for credentials. Its form must last until the transfer ends. */
+typedef struct sdbs__direct_request {
+    const char *method;
+    const char *url;
+    const char *header;  /* or NULL */
+    const char *form;    /* to POST, or NULL */
+    const char *proxy;   /* "" for none, or NULL for libcurl's variables */
+    const char *ca_file; /* or NULL */
+    sdbs__sigv4 sigv4;
+} sdbs__direct_request;
+
 typedef enum sdbs__transfer_result {
     SDBS__TRANSFER_OK, /* a whole reply came, with any status */
     SDBS__TRANSFER_ABORTED,
@@ -91,12 +110,8 @@ void sdbs__http_limit_connections(sdbs__http *http, size_t most);
 /* A transfer that will POST a form, or NULL for lack of memory. It is free until it is started. */
 sdbs__transfer *sdbs__http_prepare(sdbs__http *http, const sdbs__http_target *target);
 
-/*
- * The same for a request for credentials: it has no body and uses no proxy, and its reply is small
- * and is wiped. It borrows `header`, which may be NULL.
- */
-sdbs__transfer *sdbs__http_prepare_direct(sdbs__http *http, const char *method, const char *url,
-                                          char *header);
+/* The same for a request for credentials, whose reply is small and is wiped. */
+sdbs__transfer *sdbs__http_prepare_direct(sdbs__http *http, const sdbs__direct_request *request);
 
 /* False for lack of memory; otherwise `done` is called from a later wait, act or abort. */
 bool sdbs__http_start(sdbs__http *http, sdbs__transfer *transfer, sdbs__time time_limit,

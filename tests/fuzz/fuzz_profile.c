@@ -16,6 +16,7 @@ static void check_entries(const char *text, size_t length)
         for (const sdbs__ini_entry *at = ini.entries; at && at < ini.entries + ini.count; at++) {
             REQUIRE(sdbs__ini_find(&ini, at->section, at->parent, at->key));
             REQUIRE(at->line >= 1 && at->line <= length && !strchr(at->value, '\n'));
+            REQUIRE(strncmp(at->whole, at->value, strlen(at->value)) == 0);
         }
     }
     sdbs__ini_dispose(&ini);
@@ -29,12 +30,16 @@ static void check_profile(const sdbs__aws_paths *paths, const char *name)
 
     if (sdbs__profile_load(&profile, paths, name, &error) < 0 ||
         sdbs__profile_check_exists(&profile, &error) < 0 ||
-        sdbs__profile_endpoint_url(&url, &profile, &error) < 0) {
+        sdbs__profile_endpoint_url(&url, &profile, "simpledb", &error) < 0) {
         require_clean_error(&error, SDBS_ERR_CONFIG);
     } else {
         const char *region = sdbs__profile_get(&profile, "region");
+        sdbs__profile source;
 
         REQUIRE((!url || *url) && (!region || *region));
+        if (sdbs__profile_get(&profile, "source_profile") &&
+            sdbs__profile_find_source(&source, &profile, &error) < 0)
+            require_clean_error(&error, SDBS_ERR_CONFIG);
     }
     sdbs__profile_dispose(&profile);
 }

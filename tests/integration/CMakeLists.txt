@@ -45,6 +45,8 @@ sdbs_c_test(closing integration_fixture)
 sdbs_c_test(layout_changes integration_fixture)
 sdbs_c_test(profiles integration_fixture)
 sdbs_c_test(keys integration_fixture unit_subject)
+sdbs_c_test(roles integration_fixture unit_subject)
+sdbs_mark_threaded(integration.roles)
 
 sdbs_c_test(sockets integration_fixture)
 sdbs_mark_threaded(integration.sockets)

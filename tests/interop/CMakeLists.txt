@@ -6,6 +6,7 @@ target_link_libraries(profile_probe PRIVATE unit_subject)
 set_target_properties(profile_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 sdbs_python_test(profiles)
 sdbs_python_test(key_sources)
+sdbs_python_test(roles)
 
 add_test(NAME interop.go_sdk
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/go_sdk.sh ${PROJECT_BINARY_DIR}/go-cache)
@@ -15,4 +16,4 @@ sdbs_mark_slow(interop.go_sdk)
 sdbs_python_test(pictures_mysql)
 sdbs_mark_slow(interop.pictures_mysql)
 
-sdbs_mark_costly(interop.profiles)
+sdbs_mark_costly(interop.profiles interop.roles)

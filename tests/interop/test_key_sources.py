@@ -14,6 +14,7 @@ from pathlib import Path
 import botocore.credentials  # type: ignore[import]
 
 from mock_process import MockProcess
+from sts_stand_in import StsStandIn
 
 BIN = Path(os.environ["SDBS_BIN_DIR"])
 SECRET = "a-secret-that-is-never-shown"
@@ -145,6 +146,21 @@ class Container(Case):
         self.assertIn("no usable answer", self.probe())
         self.assertEqual(len(self.server.seen), 7)
 
+    def test_it_can_be_the_source_of_a_role(self):
+        self.configure("role_arn = arn:aws:iam::123456789012:role/r\n"
+                       "credential_source = EcsContainer")
+        with StsStandIn({"id": (SECRET, "token")}) as sts:
+            self.assertIn("id-of-r|", self.probe(AWS_ENDPOINT_URL_STS=sts.url))
+
+    def test_a_location_with_no_keys_uses_it(self):
+        with MockProcess() as home, MockProcess("--credentials", f"id:{SECRET}:token") as far:
+            self.configure(f"[profile far]\nendpoint_url = {far.url}")
+            subprocess.run([BIN / "sdbshard", "--endpoint", home.url, "create", "t", "--locations",
+                            "far"], check=True, timeout=60,
+                           env={**self.env, "AWS_ACCESS_KEY_ID": "test",
+                                "AWS_SECRET_ACCESS_KEY": "test"})
+        self.assertEqual(self.server.seen, list(self.server.routes))
+
     def test_a_profiles_keys_come_first(self):
         self.configure("aws_access_key_id = a\naws_secret_access_key = b")
         self.assertIn("a|b|", self.probe())
@@ -161,12 +177,36 @@ class Instance(Case):
             ("GET", ROLES + "my-role", session): json.dumps({"Token": "token", **KEYS})}
 
     def test_it_is_asked_only_on_request(self):
-        self.assertIn("credential_source = Ec2InstanceMetadata", self.probe("", self.url))
+        self.assertIn("SDBS_INSTANCE_ROLE=true", self.probe("", self.url))
         self.configure("credential_source = Ec2InstanceMetadata")
         self.assertIn("AWS_EC2_METADATA_DISABLED is true", self.probe())
         self.assertEqual(self.server.seen, [])
         self.assertIn(FOUND, self.probe("", self.url))
         self.assertEqual(self.server.seen, list(self.server.routes))
+
+    def test_the_variable_asks_too(self):
+        self.assertIn("no AWS keys", self.probe("", self.url, SDBS_INSTANCE_ROLE="false"))
+        self.assertIn("must be true or false", self.probe("", self.url, SDBS_INSTANCE_ROLE="on"))
+        self.assertIn("DISABLED is true", self.probe(SDBS_INSTANCE_ROLE="true"))
+        self.assertEqual(self.server.seen, [])
+        self.assertIn(FOUND, self.probe("", self.url, SDBS_INSTANCE_ROLE="True"))
+
+    def test_the_gateways_flag_asks_too(self):
+        clients = self.home / "clients"
+        clients.write_text("[app]\naws_access_key_id = a\naws_secret_access_key = b\n")
+        command = [BIN / "sdbshard-gateway", "--port", "0", "--credentials-file", clients]
+        for flags, phrase in ([], "no AWS keys"), (["--instance-role"], "http://127.0.0.1:"):
+            with subprocess.Popen(command + flags, env=self.env, text=True, stdout=subprocess.PIPE,
+                                  stderr=subprocess.STDOUT) as gateway:
+                first_line = gateway.stdout.readline()
+                gateway.terminate()
+            self.assertIn(phrase, first_line)
+
+    def test_it_can_be_the_source_of_a_role(self):
+        self.configure("role_arn = arn:aws:iam::123456789012:role/r\n"
+                       "credential_source = Ec2InstanceMetadata")
+        with StsStandIn({"id": (SECRET, "token")}) as sts:
+            self.assertIn("id-of-r|", self.probe("", self.url, AWS_ENDPOINT_URL_STS=sts.url))
 
     def test_the_option_asks_too(self):
         self.assertIn(FOUND, self.probe("", self.url + "/", "instance_role"))

@@ -6,7 +6,7 @@ foreach(function malloc calloc realloc strdup strndup free)
 endforeach()
 
 # These also cover the real http/ layer.
-foreach(topic offline domains hooks)
+foreach(topic offline domains hooks roles)
   sdbs_c_test(${topic} memory_sweep integration_fixture)
 endforeach()
 foreach(topic tables selects batches upkeep backup waits)

@@ -13,8 +13,8 @@ from user_case import UserCase
 TESTS = ["unit.sign", "unit.sign_vectors", "integration.actions", "integration.errors",
          "integration.cancel", "integration.lookups", "integration.lost_replies_http",
          "integration.sockets", "integration.large_items"]
-TOOL_TESTS = ["integration.transport"]
-TOOL_TARGETS = ["sdbshard_cli", "sdbshard_mock_program", "fake_store"]
+TOOL_TESTS = ["integration.transport", "interop.roles"]
+TOOL_TARGETS = ["sdbshard_cli", "sdbshard_mock_program", "fake_store", "profile_probe"]
 
 
 def oldest(package: str) -> str:

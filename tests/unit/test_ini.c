@@ -56,6 +56,19 @@ static void indented_lines_belong_to_the_setting_above(void **state)
     assert_value(file, "", "d", "5");
 }
 
+static void a_whole_value_is_what_botocore_reads(void **state)
+{
+    static const char file[] = "[s]\nk =\xC2\xA0sh -c 'a ; b' # c\n\n  # d\n\te = f\n\nj = 1";
+    sdbs__ini ini;
+    sdbs_error error;
+
+    (void)state;
+    assert_int_equal(sdbs__ini_parse(&ini, file, strlen(file), &error), SDBS_OK);
+    assert_string_equal(sdbs__ini_find(&ini, "s", "", "k")->whole, "sh -c 'a ; b' # c\n\ne = f");
+    assert_string_equal(sdbs__ini_find(&ini, "s", "", "j")->whole, "1");
+    sdbs__ini_dispose(&ini);
+}
+
 static void a_fault_is_named_by_its_line_and_never_quoted(void **state)
 {
     (void)state;
@@ -95,6 +108,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(files_read_alike_however_they_were_saved),
         cmocka_unit_test(indented_lines_belong_to_the_setting_above),
+        cmocka_unit_test(a_whole_value_is_what_botocore_reads),
         cmocka_unit_test(a_fault_is_named_by_its_line_and_never_quoted),
         cmocka_unit_test(every_short_text_is_parsed_or_refused),
     };

@@ -116,10 +116,11 @@ static void each_fault_has_its_own_message(void **state)
     assert_refused("[profile p]\naws_access_key_id=k", "without aws_secret_access_key");
     assert_refused("[profile p]\n", "no AWS keys were found; put aws_access_key_id");
     assert_refused("[profile p]\nmax_attempts=0\n" KEYS("k"), "max_attempts must be");
-    assert_refused("[profile p]\nrole_arn=hunter2\n" KEYS("k"), "uses role_arn, which is not");
+    assert_refused("[profile p]\nrole_arn=hunter2\n" KEYS("k"),
+                   "has role_arn without source_profile");
     assert_refused("[profile p]\nsso_session=s", "uses SSO");
     assert_refused("[profile p]\nlogin_session=hunter2\n" KEYS("k"), "uses login_session, which");
-    assert_refused("[profile p]\ncredential_source=Environment", "export-credentials");
+    assert_refused("[profile p]\ncredential_source=Environment", "add role_arn");
 }
 
 static void only_a_regular_file_of_modest_size_is_read(void **state)
@@ -135,7 +136,7 @@ static void only_a_regular_file_of_modest_size_is_read(void **state)
     assert_refused(NULL, "~/.aws/config (HOME is not set)");
 }
 
-static void a_location_takes_nothing_from_the_environment(void **state)
+static void a_location_takes_no_address_or_keys_from_the_environment(void **state)
 {
     const sdbs_location given = {"given", SDBS_CLIENT_OPTIONS(.profile = "a", .proxy = "")};
 
@@ -161,6 +162,22 @@ static void a_location_takes_nothing_from_the_environment(void **state)
     assert_no_location("keyless", "for location keyless: no AWS keys");
     assert_no_location("nowhere", "neither an endpoint nor a region is set; put");
     assert_no_location("lost", "add [services s]");
+}
+
+static void a_location_has_the_machines_roles_as_they_were_at_the_start(void **state)
+{
+    (void)state;
+    write_aws_file("config", "[profile a]\nendpoint_url=" URL(1) "\n[profile b]\nregion=eu-west-1");
+    set_environment();
+    OPEN(.instance_role = true, .metadata_endpoint = URL(2));
+    assert_string_equal(location("a")->credentials.source.address, URL(2));
+
+    setenv("AWS_CONTAINER_CREDENTIALS_FULL_URI", URL(3), 1);
+    setenv("AWS_USE_FIPS_ENDPOINT", "true", 1);
+    reopen(NULL);
+    unsetenv("AWS_CONTAINER_CREDENTIALS_FULL_URI");
+    assert_string_equal(location("a")->credentials.source.address, URL(3));
+    assert_no_location("b", "asks for FIPS");
 }
 
 static void a_location_is_kept_but_a_failure_is_not(void **state)
@@ -204,7 +221,8 @@ int main(void)
         CASE(the_most_specific_url_wins),
         CASE(each_fault_has_its_own_message),
         CASE(only_a_regular_file_of_modest_size_is_read),
-        CASE(a_location_takes_nothing_from_the_environment),
+        CASE(a_location_takes_no_address_or_keys_from_the_environment),
+        CASE(a_location_has_the_machines_roles_as_they_were_at_the_start),
         CASE(a_location_is_kept_but_a_failure_is_not),
         CASE(a_container_url_must_be_local_or_secure),
     };

@@ -132,10 +132,9 @@ sdbs__transfer *sdbs__http_prepare(sdbs__http *http, const sdbs__http_target *ta
 }
 
 /* The simulated network has no source of credentials, so such a transfer fails. */
-sdbs__transfer *sdbs__http_prepare_direct(sdbs__http *http, const char *method, const char *url,
-                                          char *header) /* NOLINT: the signature is the seam's */
+sdbs__transfer *sdbs__http_prepare_direct(sdbs__http *http, const sdbs__direct_request *request)
 {
-    (void)method, (void)url, (void)header;
+    (void)request;
     return sdbs__http_prepare(http, NULL);
 }
 
