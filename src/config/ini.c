@@ -44,22 +44,28 @@ static size_t blank_length(const char *text)
     return is_blank(c) ? length : 0;
 }
 
-/* Moves past blanks, and counts them. */
-static size_t skip_blanks(char **text)
+static char *skip_blanks(char *text)
+{
+    for (size_t length; (length = blank_length(text)) > 0;)
+        text += length;
+    return text;
+}
+
+static size_t measure_indent(const char *line)
 {
     size_t count = 0;
 
-    for (size_t length; (length = blank_length(*text)) > 0; count++)
-        *text += length;
+    for (size_t length; (length = blank_length(line)) > 0; line += length)
+        count++;
     return count;
 }
 
 static char *trim(char *text)
 {
-    skip_blanks(&text);
+    text = skip_blanks(text);
 
     char *end = text;
-    for (char *at = text; *at; skip_blanks(&at))
+    for (char *at = text; *at; at = skip_blanks(at))
         end = ++at;
     *end = '\0';
     return text;
@@ -68,11 +74,13 @@ static char *trim(char *text)
 /* Within a word, such as a URL or a secret, the marks are ordinary characters. */
 static char *cut_comment(char *text)
 {
-    for (char *at = text; *at;) {
-        if (skip_blanks(&at) == 0)
-            at++;
-        else if (*at == '#' || *at == ';')
+    for (char *at = text; *at; at++) {
+        size_t blank = blank_length(at);
+
+        if (blank > 0 && (at[blank] == '#' || at[blank] == ';')) {
             *at = '\0';
+            break;
+        }
     }
     return text;
 }
@@ -97,9 +105,9 @@ static sdbs_status add(parser *p, const char *parent, const char *key, const cha
 
 static sdbs_status read_header(parser *p, char *text)
 {
-    char *first_end = strchr(text, ']');
-    char *end = first_end ? strrchr(cut_comment(first_end), ']') : NULL;
+    cut_comment(text + strcspn(text, "]")); /* the name itself may hold the marks */
 
+    char *end = strrchr(text, ']');
     if (!end || end == text + 1)
         return refuse(p->error, p->line, "is not a whole header; write it like [default]");
     *end = '\0';
@@ -122,9 +130,7 @@ static sdbs_status read_setting(parser *p, char *text)
     *separator = '\0';
 
     char *whole = p->whole_end + 1;
-    char *value = separator + 1;
-    skip_blanks(&value);
-    p->whole_end = stpcpy(whole, value);
+    p->whole_end = stpcpy(whole, skip_blanks(separator + 1));
     p->blank_lines = 0;
     return add(p, "", to_lower_case(trim(text)), trim(cut_comment(separator + 1)), whole);
 }
@@ -155,7 +161,7 @@ static sdbs_status read_indented(parser *p, char *text)
 
 static sdbs_status read_line(parser *p, char *line)
 {
-    size_t indent = skip_blanks(&line);
+    size_t indent = measure_indent(line);
     char *text = trim(line);
 
     p->blank_lines += !*text;
