@@ -89,8 +89,8 @@ static void explain_refusal(sts_task *self, const sdbs__sts_reply *reply)
                     "it answered with HTTP status %d, %s%s%s%s", self->exchange.http_status,
                     *code ? sdbs__excerpt(code, SDBS_NUL_TERMINATED).text : "and not as STS does",
                     *printable ? ": " : "", printable,
-                    is_other_service ? "; that address is SimpleDB's too, so give the URL of STS "
-                                       "in AWS_ENDPOINT_URL_STS"
+                    is_other_service ? " (that address is SimpleDB's too, so give the URL of STS "
+                                       "in AWS_ENDPOINT_URL_STS)"
                                      : "");
 }
 

@@ -1,7 +1,7 @@
 """Compares the library's reading of AWS files and variables with botocore's.
 
-Neither side sends a request: botocore makes no client, and has only its local providers. No file here
-names a role; test_roles.py compares those.
+Neither side sends a request: botocore makes no client, and has only its local providers.
+No file here names a role; test_roles.py compares those.
 """
 
 import itertools
