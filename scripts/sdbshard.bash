@@ -16,7 +16,7 @@ _sdbshard_flags() {
     insert) echo "--id= --codec=" ;;
     get) echo "--codec=" ;;
     put) echo "$where --add --if= --if-absent= --if-exists --codec=" ;;
-    delete) echo "$where --if= --if-absent= --codec=" ;;
+    delete) echo "$where --if= --if-absent= --attributes --codec=" ;;
     increment) echo "--if-exists --encoded" ;;
     index) echo "--drop --domains= --dry-run" ;;
     select | explain) echo "--page-size= --cursor= --single-valued --codec=" ;;

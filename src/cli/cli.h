@@ -39,6 +39,7 @@ typedef enum flag_id {
     FLAG_IF,
     FLAG_IF_ABSENT,
     FLAG_IF_EXISTS,
+    FLAG_ATTRIBUTES,
     FLAG_ENCODED,
     FLAG_CODEC,
     FLAG_WHERE,

@@ -47,6 +47,7 @@ const flag_spec flag_specs[FLAG_COUNT] = {
     [FLAG_IF] = {"if", "NAME=VALUE", "only if this is the one value of NAME",
                  .excludes = {FLAG(IF_ABSENT)}},
     [FLAG_IF_ABSENT] = {"if-absent", "NAME", "only if NAME has no value"},
+    [FLAG_ATTRIBUTES] = {"attributes", NULL, "each NAME is an attribute, even if it is an ID too"},
     [FLAG_IF_EXISTS] = {"if-exists", NULL, "fail if the item is absent, and do not create it",
                         .excludes = {FLAG(IF), FLAG(IF_ABSENT)}},
     [FLAG_ENCODED] = {"encoded", NULL, "keep the number in the fixed-width form that sorts"},
@@ -215,7 +216,7 @@ const command_spec command_specs[] = {
      "TABLE ID [NAME[=VALUE]...]",
      2,
      SIZE_MAX,
-     {FLAG(IF), FLAG(IF_ABSENT), FLAG(CODEC), WHERE_FLAGS},
+     {FLAG(IF), FLAG(IF_ABSENT), FLAG(ATTRIBUTES), FLAG(CODEC), WHERE_FLAGS},
      .summary = "Delete an item, some of its values, or every item that matches",
      .details = "NAME deletes all the values of that name, and NAME=VALUE just one.\n"
                 "With neither, the whole item goes. It takes one ID.\n"

@@ -46,6 +46,19 @@ class Codecs(ServerCase):
         self.assertEqual(self.get("t", "a", "n", "body", *CODECS),
                          {"n": [str(2**64 - 1)], "body": ["short"]})
 
+    def test_a_misspelt_codec_deletes_nothing(self):
+        self.fails(["delete", "t", "--where", "n < ?", "--arg", "5", "--yes", "--codec", "N=int"],
+                   '"N"', "nothing was changed", code=2)
+        self.assertEqual(len(self.items("t")), 3)
+
+    def test_long_text_may_follow_plain_values_but_not_be_added_to(self):
+        self.tool("put", "t", "d", "body=1/2: plain", "body=too")
+        self.assertEqual(self.get("t", "d", *CODECS), {"body": ["1/2: plain", "too"]})
+        self.tool("put", "t", "d", "body=001/002:2cf24dba5fb0a30e:hel")
+        self.fails(["get", "t", "d", *CODECS], "piece")
+        self.fails(["put", "t", "b", "body=more", "--add", *CODECS], "leave out --add")
+        self.assertEqual(self.get("t", "b", "body", *CODECS), {"body": ["hello"]})
+
     def test_an_export_comes_back_the_same(self):
         for name in ("csv", "jsonl"):
             self.create(name, "--hash")

@@ -43,8 +43,28 @@ class ImportChecks(ServerCase):
         self.tool("import", "again", self.write("in.csv", text), "--id-column", "id")
         self.assertEqual(self.items("again"), ITEMS)
         self.create("tagged")
-        self.assertIn("new IDs", self.load(text, table="tagged"))
+        self.assertIn("new IDs", self.run_tool("import", "tagged", "in.csv")[1])
         self.assertCountEqual(self.items("tagged").values(), ITEMS.values())
+
+    def test_a_guess_never_loses_another_programs_ids(self):
+        self.create("tagged")
+        for cell, values in (('[""b"",""a"",""b""]', ['["b","a","b"]']),
+                             ('[""a"",""b""]', ["a", "b"])):
+            self.assertEqual(self.imported("tagged", "in.csv", f'"id","tags"\n"c-9","{cell}"\n'),
+                             [{"id": ["c-9"], "tags": values}])
+
+    def test_a_pipe_that_looks_like_an_export_still_streams(self):
+        self.create("tagged")
+        process = self.start("import", "tagged", "-", "--print-ids")
+        process.stdin.write(b'"id","a"\n"1","x"\n')
+        process.stdin.flush()
+        self.assertEqual(process.stdout.readline(), b"1A\n")
+        self.assertIn(b"--exported", process.communicate()[1])
+
+    def test_a_guard_does_not_count_towards_a_names_limit(self):
+        items = {"1": {"=" * 1024: ["x"]}}
+        self.load(self.exported(items))
+        self.assertEqual(self.items("t"), items)
 
     def test_it_may_have_more_columns_than_an_item_has_names(self):
         items = {str(n): {f"{n}.{m}": ["x"] for m in range(256)} for n in range(2)}

@@ -174,6 +174,7 @@ class Dumps(ServerCase):
         self.create("t", "--hash")
         for name, content, advice in (
                 ("a.csv", '<?xml version="1.0"?>\n<rows/>', "convert it"),
+                ("a.txt", "<!-- rows -->\n<rows/>", "convert it"),
                 ("a.xml", '<!DOCTYPE Domain [<!ENTITY e "x">]><Domain/>', "DTD")):
             self.fails(["import", "t", self.write(name, content)], advice, "nothing was stored")
 
@@ -185,6 +186,8 @@ class Dumps(ServerCase):
                  "doc": ['{"S":[' + "9" * 38 + ',"a\\"",null]}']}
         for dump in (item, {"Item": item}, {"Items": [item], "Count": 1}):
             self.assertEqual(self.load(json.dumps(dump), "--id-column", "k")[0], {"1": plain})
+        counted = json.dumps({"Count": 1, "Items": [item]}, indent=2)
+        self.assertEqual(self.load(counted, "--id-column", "k")[0], {"1": plain})
         self.assertIn("--id-column", self.load(json.dumps(item), code=1)[1])
 
     def test_export_for_dynamodb(self):

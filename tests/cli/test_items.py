@@ -49,6 +49,7 @@ class Items(ServerCase):
                            ("hashed", ["one", "two"])):
             before = self.items(table)
             self.fails(["delete", table, *ids, "a"], f'"{ids[1]}" is an ID', "one ID", code=2)
+            self.fails(["delete", table, *ids, "--attributes"], "no attribute", code=0)
             self.assertEqual(self.items(table), before)
         self.tool("delete", "hashed", "one", "three")
         self.assertEqual(self.get("hashed", "one"), {"a": ["1"]})

@@ -157,7 +157,7 @@ bool cmd_restore(invocation *cli)
 {
     restorer job = {cli->as_json};
     bool ok = source_open(&job.file, cli->operands[1], NULL) && open_client(cli) &&
-              source_make_rewindable(&job.file, "", 0) && restore(cli, &job);
+              source_make_rewindable(&job.file) && restore(cli, &job);
 
     source_close(&job.file);
     return ok;

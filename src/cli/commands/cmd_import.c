@@ -115,6 +115,7 @@ static bool find_origin(importer *job)
         return false;
     job->is_exported = origin == CSV_MARKED || (origin == CSV_UNMARKED && needs_ids);
     job->watches_for_marks = !job->is_exported;
+    job->dialect.keeps_id_column = !needs_ids; /* since the guess may be wrong */
     if (job->is_exported)
         report("%s is read as export's CSV; to store its cells as they are, give --literal",
                job->in.source.name);
@@ -165,8 +166,8 @@ static bool finish_import(importer *job, bool read_everything)
     bool any_failed =
         results->last_failure < 0 || results->duplicates > 0 || results->set_aside > 0;
     /* If nothing was stored, the input can be imported again, unless rows from a pipe failed. */
-    bool needs_rejects = results->stored > 0 || results->any_unsure ||
-                         (any_failed && (!job->in.source.is_file || job->in.source.is_copy));
+    bool needs_rejects =
+        results->stored > 0 || results->any_unsure || (any_failed && !job->in.source.is_file);
 
     row_results_close(&job->results, read_everything);
     if (needs_rejects && !read_everything) {

@@ -157,10 +157,12 @@ static bool check_delete(invocation *cli, const coded_attrs *pairs)
     for (size_t i = 0; ok && i < pairs->count; i++) {
         const sdbs_attr *pair = &pairs->attrs[i];
 
-        if (!pair->value && !item_has_pair(item, pair) && is_id(cli, pair->name))
+        if (!cli->flags[FLAG_ATTRIBUTES].given && !pair->value && !item_has_pair(item, pair) &&
+            is_id(cli, pair->name))
             ok = usage_error(cli,
                              "\"%s\" is an ID, and no attribute of item %s, so nothing was "
-                             "deleted; delete takes one ID, so run it for each, or use --where",
+                             "deleted; delete takes one ID, so run it for each, or use --where; if "
+                             "you mean an attribute, give --attributes",
                              pair->name, id);
     }
     if (ok && item)

@@ -117,6 +117,20 @@ static bool write_matches(matching_job *job)
     return true;
 }
 
+/* With a misspelt codec, a plain number would be compared with encoded ones. */
+static bool check_codecs(const matching_job *job)
+{
+    const codec_list *codecs = &job->cli->codecs;
+    bool is_used = codecs->count == 0 || job->cli->query.uses_codec;
+
+    for (size_t i = 0; !is_used && i < job->attr_count; i++)
+        is_used = codec_of(codecs, job->attrs[i].name, job->attrs[i].name_length) != CODEC_NONE;
+    return is_used || usage_error(job->cli,
+                                  "--codec names \"%.*s\", which this command neither compares nor "
+                                  "sets, so nothing was changed; mend the name, or leave it out",
+                                  (int)codecs->codecs[0].name_length, codecs->codecs[0].name);
+}
+
 static bool run_matching(invocation *cli, const sdbs_attr *attrs, size_t attr_count)
 {
     bool is_dry_run = cli->flags[FLAG_WHERE_DRY_RUN].given;
@@ -129,7 +143,7 @@ static bool run_matching(invocation *cli, const sdbs_attr *attrs, size_t attr_co
 
     return binding_make(&cli->query, BIND_FOR_TABLE, &cli->codecs, cli->flags[FLAG_WHERE].text,
                         cli->arguments, cli->argument_count) &&
-           open_table(cli, NULL) && write_matches(&job);
+           check_codecs(&job) && open_table(cli, NULL) && write_matches(&job);
 }
 
 bool cmd_put_matching(invocation *cli)

@@ -16,6 +16,14 @@ bool parse_pair(sdbs_attr *out, invocation *cli, const char *word, bool needs_va
     return equals || !needs_value || usage_error(cli, "\"%s\" is not NAME=VALUE", word);
 }
 
+static bool check_addable(const invocation *cli, const sdbs_attr *pair)
+{
+    return !cli->flags[FLAG_ADD].given ||
+           codec_of(&cli->codecs, pair->name, pair->name_length) != CODEC_TEXT ||
+           FAIL("\"%.*s\" is long text, which has one value; leave out --add to replace it",
+                (int)pair->name_length, pair->name);
+}
+
 bool parse_pairs(coded_attrs *out, invocation *cli, size_t first, bool needs_values)
 {
     size_t count = cli->operand_count - first;
@@ -25,7 +33,8 @@ bool parse_pairs(coded_attrs *out, invocation *cli, size_t first, bool needs_val
 
     *out = (coded_attrs){0};
     for (size_t i = 0; ok && i < count; i++)
-        ok = parse_pair(&attrs[i], cli, cli->operands[first + i], needs_values);
+        ok = parse_pair(&attrs[i], cli, cli->operands[first + i], needs_values) &&
+             check_addable(cli, &attrs[i]);
     ok = ok && (encode_attrs(out, &cli->codecs, attrs, count, &fault) || FAIL("%s", fault.text));
     free(attrs);
     return ok;

@@ -138,7 +138,7 @@ static bool copy_to(FILE *copy, source *from)
     return true;
 }
 
-bool source_make_rewindable(source *from, const char *taken, size_t length)
+bool source_make_rewindable(source *from)
 {
     if (from->is_file)
         return true;
@@ -148,14 +148,11 @@ bool source_make_rewindable(source *from, const char *taken, size_t length)
         return false;
 
     bool ok =
-        ((fwrite(taken, 1, length, copy) == length && fflush(copy) == 0) || tempfile_failed()) &&
         copy_to(copy, from) && (dup2(fileno(copy), from->fd) >= 0 || report_errno("read", from));
     fclose(copy);
-    from->is_file = from->is_copy = true;
+    from->is_file = true;
     from->size = from->bytes_read;
-    from->bytes_read = length;
-    from->ended = false;
-    return ok && (lseek(from->fd, (off_t)length, SEEK_SET) >= 0 || report_errno("read", from));
+    return ok && source_rewind(from);
 }
 
 bool source_rewind(source *from)

@@ -33,7 +33,6 @@ typedef struct source {
     decoder *decoder;     /* NULL for UTF-8 */
 
     bool is_file;
-    bool is_copy;  /* of a pipe, which the user cannot read again */
     off_t origin;  /* standard input may be a file that is partly read */
     uint64_t size; /* 0 for a pipe */
     uint64_t bytes_read;
@@ -52,8 +51,8 @@ bool source_read_utf8(source *from, char *out, size_t *count);
 /* Whether the source has a decoder, and its bytes start with this byte-order mark. */
 bool source_has_mark(const source *from, const char *mark);
 
-/* Makes a temporary file the source, in place of a pipe. `taken` is what has been read of that. */
-bool source_make_rewindable(source *from, const char *taken, size_t length);
+/* Makes a temporary file the source, in place of a pipe. Call it before any read. */
+bool source_make_rewindable(source *from);
 
 bool source_rewind(source *from);
 void source_close(source *from);

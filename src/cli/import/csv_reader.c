@@ -7,6 +7,7 @@
 
 #include "import/row_reader.h"
 #include "str.h"
+#include "values/csv_marks.h"
 
 #define USUAL_DELIMITERS ",;\t|"
 #define IF_A_TITLE "if line %" PRIu64 " is a title, give --skip-lines %" PRIu64
@@ -301,7 +302,8 @@ static bool check_names(csv_reader *reader)
     for (size_t i = 0; i < header->count; i++) {
         const cell *name = &header->cells[i];
 
-        if (name->length > SDBS_MAX_TEXT_BYTES)
+        if (name->length - (reader->dialect.exported && csv_has_guard(name->text, name->length)) >
+            SDBS_MAX_TEXT_BYTES)
             return input_fault(
                 reader->in, header->lines.first,
                 "the name of column %zu is over SimpleDB's limit of %d bytes; shorten it", i + 1,

@@ -10,6 +10,7 @@ typedef struct unmarker {
     const input *in;
     row_fn *on_row;
     void *data;
+    bool keeps_id_column;
     size_t renamed_length; /* of the heading id_, id__, ... that stands for id; 0 if none does */
 } unmarker;
 
@@ -91,7 +92,8 @@ static bool unmark(file_row *cells, void *data)
                (int)self->renamed_length - 2, "________________");
     row_start(&row, cells->lines);
     row.is_bad = cells->is_bad || !set_id(self, &row, cells);
-    for (size_t i = 1; !row.is_bad && i < cells->attr_count; i++)
+    for (size_t i = self->keeps_id_column && !self->renamed_length ? 0 : 1;
+         !row.is_bad && i < cells->attr_count; i++)
         row.is_bad = !add_cell(self, &row, cells->attrs[i], lists);
 
     bool goes_on = self->on_row(&row, self->data);
@@ -104,14 +106,24 @@ bool read_exported_csv_rows(input *in, const csv_dialect *dialect, row_fn *on_ro
     csv_dialect exported = *dialect;
 
     exported.exported = true;
-    return read_csv_rows(in, &exported, unmark, &(unmarker){in, on_row, data, SIZE_MAX});
+    return read_csv_rows(in, &exported, unmark,
+                         &(unmarker){in, on_row, data, dialect->keeps_id_column, SIZE_MAX});
 }
 
+static int compare_strings(const json_t *a, const json_t *b)
+{
+    return str_compare(json_string_value(a), json_string_length(a), json_string_value(b),
+                       json_string_length(b));
+}
+
+/* Export's lists are sorted, and have no repeats. */
 static bool is_marked(const char *text, size_t length)
 {
     json_t *list = csv_list(text, length);
     bool is_list = list != NULL;
 
+    for (size_t i = 1; is_list && i < json_array_size(list); i++)
+        is_list = compare_strings(json_array_get(list, i - 1), json_array_get(list, i)) < 0;
     json_decref(list);
     return is_list || csv_has_guard(text, length);
 }
@@ -161,8 +173,10 @@ bool csv_find_origin(csv_origin *out, input *in)
     const csv_dialect dialect = {',', .exported = true, .codecs = &(codec_list){0}};
     survey found = {in};
 
-    if (!input_make_rewindable(in))
-        return false;
+    /* A pipe may have no end, and its writer may be waiting for IDs. */
+    *out = CSV_UNMARKED;
+    if (!in->source.is_file)
+        return true;
     in->is_quiet = true; /* the real reading reports any fault */
     *out = CSV_FOREIGN;
     if (read_csv_rows(in, &dialect, fits_export, &found) && in->preamble)

@@ -13,7 +13,7 @@ typedef enum csv_origin {
 /* Whether the input, which has begun, starts with export's header. */
 bool csv_starts_like_export(const input *in);
 
-/* Reads the input as far as need be, and begins it again. Reports a failure to do that. */
+/* Reads a file as far as need be and begins it again, or reports why not. A pipe is unmarked. */
 bool csv_find_origin(csv_origin *out, input *in);
 
 /* Whether a row that was read as plain CSV has export's first column, and one of its marks. */

@@ -85,7 +85,8 @@ bool format_detect(file_format *format, input *in)
     if (*format == FORMAT_UNKNOWN && str_is_one_of(first, "{["))
         *format = FORMAT_JSONL;
 
-    if (starts_with(&sniffing, "<?xml", "") || starts_with(&sniffing, "<Domain ", ""))
+    if (starts_with(&sniffing, "<?xml", "") || starts_with(&sniffing, "<!--", "") ||
+        starts_with(&sniffing, "<Domain ", ""))
         *format = FORMAT_XML;
     else if (*format == FORMAT_JSONL || *format == FORMAT_JSON_DUMP)
         *format = is_json_dump(&sniffing) ? FORMAT_JSON_DUMP : FORMAT_JSONL;

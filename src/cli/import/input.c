@@ -148,11 +148,6 @@ bool input_begin(input *in, char *first)
     }
 }
 
-bool input_make_rewindable(input *in)
-{
-    return source_make_rewindable(&in->source, in->buffer, in->end);
-}
-
 bool input_rewind(input *in)
 {
     char first;

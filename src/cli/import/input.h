@@ -51,10 +51,7 @@ bool input_open(input *in, const char *path, const char *encoding, uint64_t skip
  */
 bool input_begin(input *in, char *first);
 
-/* Makes input_rewind() possible. Call it before any row is read, and only for UTF-8. */
-bool input_make_rewindable(input *in);
-
-/* Goes back to where input_begin() ended. */
+/* Goes back to where input_begin() ended. It is only for a file in UTF-8. */
 bool input_rewind(input *in);
 
 /* Reads until the buffer has `count` bytes from `start` on, or all that are left. */

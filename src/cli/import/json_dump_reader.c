@@ -171,7 +171,7 @@ static bool read_member(dump_reader *self, const char *key, bool *has_list)
         *has_list = true;
         return read_items(self, true);
     }
-    if (!*has_list && !is_token)
+    if (!*has_list && !is_token && str_is_one_of(peek_past(self, BLANKS), "[{"))
         return !self->failed && refuse_object(self);
 
     json_t *value = read_value(self);

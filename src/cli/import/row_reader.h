@@ -46,6 +46,7 @@ typedef struct csv_dialect {
     bool ragged;              /* a row may have fewer or more cells than the header */
     bool number_columns;      /* an unnamed or repeated column is named by its number */
     bool exported;            /* a cell with nothing in it is absent, and any cell may be long */
+    bool keeps_id_column;     /* of an export, as an attribute too unless one is named id */
     const char *columns;      /* in place of a header, or NULL */
     const codec_list *codecs; /* a column of long text may have long cells */
 } csv_dialect;

@@ -89,6 +89,7 @@ static bool encode_value(sdbs_encoded *out, const binder *self, const char *valu
     codec_fault fault;
 
     *out->text = '\0';
+    self->out->uses_codec |= kind != CODEC_NONE;
     if (kind == CODEC_NONE || (self->is_like && kind == CODEC_TIME))
         return true;
     if (self->is_like && kind != CODEC_TEXT)

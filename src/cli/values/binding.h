@@ -11,7 +11,8 @@ typedef struct binding {
     sdbs_encoded *scalars;
     char *from; /* the name after "from", or NULL */
     bool is_count;
-    uint64_t limit; /* 0 if it has none */
+    bool uses_codec; /* a value is compared with an attribute that has one */
+    uint64_t limit;  /* 0 if it has none */
 } binding;
 
 typedef enum binding_style {

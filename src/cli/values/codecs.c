@@ -266,6 +266,16 @@ static bool decode_scalar(sdbs_encoded *out, codec_kind kind, const sdbs_attr *a
     return true;
 }
 
+/* Rows may have been stored plainly before a long value called for the codec. */
+static bool has_pieces(const sdbs_item *item, const char *name)
+{
+    int matched = 0;
+
+    for (const sdbs_attr *attr = NULL; !matched && (attr = sdbs_item_find(item, name, attr));)
+        (void)sscanf(attr->value, "%*3[0-9]/%*3[0-9]:%*16[0-9a-f]:%n", &matched);
+    return matched > 0;
+}
+
 bool decode_item(coded_attrs *out, const codec_list *list, const sdbs_item *item,
                  codec_fault *fault)
 {
@@ -284,7 +294,7 @@ bool decode_item(coded_attrs *out, const codec_list *list, const sdbs_item *item
         sdbs_error *error = NULL;
         size_t length;
 
-        if (kind == CODEC_NONE) {
+        if (kind == CODEC_NONE || (kind == CODEC_TEXT && !has_pieces(item, attr->name))) {
             add_attr(out, attr, attr->value, attr->value_length);
         } else if (kind != CODEC_TEXT) {
             if (!decode_scalar(&out->scalars[i], kind, attr))
