@@ -1,9 +1,13 @@
 #include "credentials/cache.h"
 
+#include <string.h>
+
 #include <stdlib.h>
 
 #include "credentials/role.h"
 #include "engine/job.h"
+
+#define FAILURE "cannot get AWS keys from "
 
 #define SECOND SDBS__MS(1000)
 #define REFRESH_AHEAD (900 * SECOND)
@@ -51,9 +55,10 @@ static void on_fetched(sdbs__task *task)
 
     if (!sdbs__task_failed(task))
         install(self);
-    if (sdbs__task_failed(task))
-        sdbs__error_reword(error, error->status, "cannot get AWS keys from %s: %s",
-                           cache->source.name, error->message);
+    /* In a chain of roles, only the source that failed is named, or the cause would not fit. */
+    if (sdbs__task_failed(task) && strncmp(error->message, FAILURE, strlen(FAILURE)) != 0)
+        sdbs__error_reword(error, error->status, FAILURE "%s: %s", cache->source.name,
+                           error->message);
     if (sdbs__task_failed(task) && error->status != SDBS_ERR_CANCELLED &&
         sdbs__list_is_empty(&self->job.waiters))
         sdbs__log(&task->loop->logger, SDBS_LOG_WARNING, "", "%s", error->message);

@@ -225,17 +225,23 @@ static sdbs_status from_instance(sdbs__credential_cache *out, const search *at, 
     return sdbs__find_instance(&out->source, at->sources, error);
 }
 
+/* Release 0.1 had no variable, and took this with no role_arn as the request. */
+static bool asks_for_instance(const sdbs__profile *profile)
+{
+    const char *source = sdbs__profile_get(profile, "credential_source");
+
+    return source && strcmp(source, "Ec2InstanceMetadata") == 0;
+}
+
 /* The AWS tools try this source unasked, which off EC2 costs seconds. Here it must be asked for. */
 static sdbs_status from_instance_on_request(sdbs__credential_cache *out, const search *at,
                                             sdbs_error *error)
 {
     const sdbs__machine *machine = at->sources->machine;
     const char *variable = machine->variables[SDBS__ENV_INSTANCE_ROLE];
-    /* Release 0.1 had no variable, and took this with no role_arn as the request. */
-    const char *source = sdbs__profile_get(at->profile, "credential_source");
 
     if (at->sources->options->instance_role || machine->instance_role ||
-        sdbs__setting_is_true(variable) || (source && strcmp(source, "Ec2InstanceMetadata") == 0))
+        sdbs__setting_is_true(variable) || asks_for_instance(at->profile))
         return from_instance(out, at, error);
     if (variable && strcasecmp(variable, "false") != 0)
         return SDBS__FAIL(error, SDBS_ERR_CONFIG, "SDBS_INSTANCE_ROLE must be true or false");
@@ -351,12 +357,11 @@ static sdbs_status from_role(sdbs__credential_cache *out, const search *at, sdbs
                         : from_source_profile(source, at, error);
 }
 
-static sdbs_status explain_absence(sdbs__credential_cache *out, const search *at, sdbs_error *error)
+/* For a profile that has given no keys. */
+static sdbs_status refuse_failed_attempt(const sdbs__profile *profile, sdbs_error *error)
 {
     static const char *const unsupported[] = {"sso_session", "sso_start_url", NULL};
-    const sdbs__profile *profile = at->profile;
 
-    (void)out;
     if (refuse_any(profile, unsupported, error) < 0)
         return SDBS_ERR_CONFIG;
     if (sdbs__profile_get(profile, "credential_source") ||
@@ -370,6 +375,35 @@ static sdbs_status explain_absence(sdbs__credential_cache *out, const search *at
                           "no AWS keys were found: in profile \"%s\", the name aws_access_key_id "
                           "has quotes round it; remove the quotes",
                           profile->name);
+    return SDBS_OK;
+}
+
+/* A location that means to have keys must not act as the container, which may be of another
+ * account. */
+static sdbs_status from_locations_choice(sdbs__credential_cache *out, const search *at,
+                                         sdbs_error *error)
+{
+    if (at->sources->use_environment)
+        return SDBS_OK;
+    if (asks_for_instance(at->profile))
+        return from_instance(out, at, error);
+    if (refuse_failed_attempt(at->profile, error) < 0)
+        return SDBS_ERR_CONFIG;
+    if (has_fixed_keys(at->profile))
+        return SDBS__FAIL(error, SDBS_ERR_CONFIG,
+                          "no AWS keys were found: profile \"%s\" has aws_secret_access_key "
+                          "without aws_access_key_id; set both, in one place",
+                          at->profile->name);
+    return SDBS_OK;
+}
+
+static sdbs_status explain_absence(sdbs__credential_cache *out, const search *at, sdbs_error *error)
+{
+    const sdbs__profile *profile = at->profile;
+
+    (void)out;
+    if (refuse_failed_attempt(profile, error) < 0)
+        return SDBS_ERR_CONFIG;
     return SDBS__FAIL(
         error, SDBS_ERR_CONFIG,
         "no AWS keys were found; %sput aws_access_key_id and aws_secret_access_key "
@@ -382,9 +416,15 @@ sdbs_status sdbs__credential_chain_resolve(sdbs__credential_cache *out,
                                            const sdbs__sources *sources,
                                            const sdbs__http_target *service, sdbs_error *error)
 {
-    static provider *const providers[] = {
-        from_options,   from_environment,         from_role,       from_profile,
-        from_container, from_instance_on_request, explain_absence, NULL};
+    static provider *const providers[] = {from_options,
+                                          from_environment,
+                                          from_role,
+                                          from_profile,
+                                          from_locations_choice,
+                                          from_container,
+                                          from_instance_on_request,
+                                          explain_absence,
+                                          NULL};
     const search first = {sources, service, sources->profile};
 
     return ask_each(out, providers, &first, error);

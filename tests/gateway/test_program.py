@@ -87,7 +87,7 @@ class Program(WireCase):
             ("[a]\naws_access_key_id = a\naws_secret_access_key =\n", "no aws_secret_access_key"),
             ("[a]\naws_access_key_id = a\n aws_secret_access_key = s3cr3t\n", "line 3 is indented"),
             (OTHER_KEYS.replace("s3cr3t", '"s3cr3t"'), "line 3 must be ASCII, with no quotes"),
-            (OTHER_KEYS.replace("s3cr3t", "s3cr3t\u00a0"), "line 3 must be ASCII"),
+            (OTHER_KEYS.replace("s3cr3t", "s3c\u00a0r3t"), "line 3 must be ASCII"),
             (OTHER_KEYS + OTHER_KEYS.replace("[other]", "[twin]"), "aws_access_key_id of another"),
         ]:
             self.keys.write_text(text)
@@ -96,7 +96,7 @@ class Program(WireCase):
         self.fails([], 1, "no such file")
 
     def test_a_key_file_as_people_save_it(self):
-        text = ("\ufeff# clients\n[app] ; ours\nAWS_ACCESS_KEY_ID=app  \n"
+        text = ("\ufeff# clients\n[app] ; ours\nAWS_ACCESS_KEY_ID=app \u00a0\n"
                 "aws_secret_access_key\t= a#b/+=\naws_session_token = t\n\n" + OTHER_KEYS.strip())
         self.serve(keys=text.replace("\n", "\r\n"))
         self.assertEqual([self.status_as("app", "a#b/+=", "t"), self.status_as("app", "a#b/+="),

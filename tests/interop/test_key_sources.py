@@ -161,6 +161,20 @@ class Container(Case):
                                 "AWS_SECRET_ACCESS_KEY": "test"})
         self.assertEqual(self.server.seen, list(self.server.routes))
 
+    def test_a_location_that_means_to_have_other_keys_does_not(self):
+        for line, phrase in [('"aws_access_key_id" = a', "has quotes round it"),
+                             ("source_profile = b", "add role_arn"), ("sso_session = b", "SSO"),
+                             ("aws_key_id = a\naws_secret_access_key = b", "set both"),
+                             ("credential_source = Ec2InstanceMetadata", "METADATA_DISABLED")]:
+            with MockProcess() as home:
+                self.configure(f"[profile far]\nendpoint_url = {home.url}\n{line}")
+                done = subprocess.run(
+                    [BIN / "sdbshard", "--endpoint", home.url, "create", "t", "--locations", "far"],
+                    capture_output=True, text=True, timeout=60,
+                    env={**self.env, "AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test"})
+            self.assertIn(phrase, done.stderr)
+        self.assertEqual(self.server.seen, [])
+
     def test_a_profiles_keys_come_first(self):
         self.configure("aws_access_key_id = a\naws_secret_access_key = b")
         self.assertIn("a|b|", self.probe())

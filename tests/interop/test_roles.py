@@ -86,7 +86,9 @@ class Case(unittest.TestCase):
         self.env = {"HOME": str(self.home), "PATH": os.defpath, "AWS_EC2_METADATA_DISABLED": "true",
                     "AWS_ENDPOINT_URL_STS": self.sts.url, "AWS_PROFILE": "p",
                     "AWS_ENDPOINT_URL_SIMPLEDB": self.sts.url + "/unused",
-                    "AWS_CONFIG_FILE": "config", "AWS_SHARED_CREDENTIALS_FILE": "credentials"}
+                    "AWS_CONFIG_FILE": "config", "AWS_SHARED_CREDENTIALS_FILE": "credentials",
+                    # If a fault chose one of AWS's URLs, the request would stop at the stand-in.
+                    "https_proxy": self.sts.url}
         Path("token").write_text(WEB_TOKEN)
         Path("credentials").write_text("[base]\n" + BASE)
         self.configure(SIMPLE)
@@ -277,6 +279,8 @@ class Transport(Case):
     def test_the_longest_chain(self):
         self.configure("".join(role(n, f"q{n}") + f"[profile q{n}]\n" for n in range(16)) + BASE)
         self.assertIn("id-of-0|", self.probe())
+        self.sts.troubles = [refusal(403, "AccessDenied", "the whole cause")]
+        self.assertRegex(self.probe(), 'profile "q14": .*the whole cause')
 
     def test_it_is_reached_by_name_and_through_a_proxy(self):
         self.assertIn("id-of-r|",
@@ -289,6 +293,7 @@ class Transport(Case):
         cert, key = self_signed(str(self.home))
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(cert, key)
+        self.env["no_proxy"] = "127.0.0.1,localhost"
         with StsStandIn(KNOWN, tls) as sts:
             self.assertIn("certificates that are trusted", self.probe(AWS_ENDPOINT_URL_STS=sts.url))
             self.assertEqual(sts.seen, [])

@@ -37,6 +37,9 @@ static inline int aws_home_set_up(void **state)
     clearenv();
     setenv("HOME", aws_home, 1);
     setenv("AWS_EC2_METADATA_DISABLED", "true", 1);
+    /* If a fault chose one of AWS's URLs, this malformed proxy would stop the request. */
+    setenv("https_proxy", "none://127.0.0.1", 1);
+    setenv("no_proxy", "127.0.0.1,localhost", 1);
     return mkdir(aws_path(""), 0700);
 }
 
