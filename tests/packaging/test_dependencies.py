@@ -20,7 +20,7 @@ TOOL_TARGETS = ["sdbshard_cli", "sdbshard_mock_program", "fake_store", "profile_
 def oldest(package: str) -> str:
     """The version that the build asks for, such as 3.0.0."""
     claims = (SOURCE / "cmake/Dependencies.cmake").read_text()
-    return re.findall(rf"find_package\({package} (\d+\.\d+) ", claims)[0] + ".0"
+    return re.findall(rf"{package}(?:_MINIMUM)? (\d+\.\d+)", claims)[0] + ".0"
 
 
 class Dependencies(UserCase):
