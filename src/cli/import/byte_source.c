@@ -152,7 +152,7 @@ bool source_make_rewindable(source *from)
     fclose(copy);
     from->is_file = true;
     from->size = from->bytes_read;
-    return ok && source_rewind(from);
+    return ok;
 }
 
 bool source_rewind(source *from)

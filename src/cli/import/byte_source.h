@@ -51,7 +51,7 @@ bool source_read_utf8(source *from, char *out, size_t *count);
 /* Whether the source has a decoder, and its bytes start with this byte-order mark. */
 bool source_has_mark(const source *from, const char *mark);
 
-/* Makes a temporary file the source, in place of a pipe. Call it before any read. */
+/* Copies a pipe to a temporary file, which is the source after the next rewind. */
 bool source_make_rewindable(source *from);
 
 bool source_rewind(source *from);
