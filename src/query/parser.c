@@ -291,17 +291,22 @@ static bool parse_end(parser *self)
            refuse(self, "InvalidQueryExpression", "there are more arguments than ? marks", "");
 }
 
+static parser begin(sdbs__query *out, const char *what, sdbs__span text,
+                    const sdbs__span *arguments, size_t argument_count, sdbs_error *error)
+{
+    *out = (sdbs__query){0};
+    return (parser){{text.bytes, text.bytes, text.bytes + text.length},
+                    out,
+                    arguments,
+                    argument_count,
+                    .what = what,
+                    .error = error};
+}
+
 sdbs_status sdbs__query_parse(sdbs__query *out, sdbs__span text, const sdbs__span *arguments,
                               size_t argument_count, sdbs_error *error)
 {
-    parser self = {{text.bytes, text.bytes, text.bytes + text.length},
-                   out,
-                   arguments,
-                   argument_count,
-                   .what = "select",
-                   .error = error};
-
-    *out = (sdbs__query){0};
+    parser self = begin(out, "select", text, arguments, argument_count, error);
     bool valid =
         require(&self, "select") && parse_output(&self) && require(&self, "from") &&
         parse_name(&out->from, &self) &&
@@ -314,14 +319,8 @@ sdbs_status sdbs__query_parse(sdbs__query *out, sdbs__span text, const sdbs__spa
 sdbs_status sdbs__condition_parse(sdbs__query *out, sdbs__span text, const sdbs__span *arguments,
                                   size_t argument_count, sdbs_error *error)
 {
-    parser self = {{text.bytes, text.bytes, text.bytes + text.length},
-                   out,
-                   arguments,
-                   argument_count,
-                   .what = "condition",
-                   .error = error};
+    parser self = begin(out, "condition", text, arguments, argument_count, error);
 
-    *out = (sdbs__query){0};
     out->where = parse_chain(&self, SDBS__INTERSECTION);
     return out->where && parse_end(&self) ? SDBS_OK : error->status;
 }
