@@ -1,21 +1,12 @@
 /* What the administrative calls do about indexes. It runs on virtual time only. */
+#include "findings.h"
 #include "indexed_table.h"
 #include "support/memory_file.h"
 
 #define CATALOG "sdbshard"
 
-static char findings[1 << 14];
 static uint64_t faults;
 static memory_file file;
-
-static void note_finding(const sdbs_finding *finding, void *data)
-{
-    size_t length = strlen(findings);
-
-    (void)data;
-    snprintf(findings + length, sizeof(findings) - length, "%s: %s\n",
-             sdbs_finding_name(finding->kind), finding->message);
-}
 
 static sdbs_status verify(bool repair)
 {

@@ -2,24 +2,15 @@
  */
 #include <stdio.h>
 
+#include "findings.h"
 #include "fixture.h"
 #include "support/memory_file.h"
 
 #define A TABLE "_A"
 #define B TABLE "_B"
 
-static char findings[1 << 14];
 static uint64_t faults;
 static memory_file file;
-
-static void note_finding(const sdbs_finding *finding, void *data)
-{
-    size_t length = strlen(findings);
-
-    (void)data;
-    snprintf(findings + length, sizeof(findings) - length, "%s: %s\n",
-             sdbs_finding_name(finding->kind), finding->message);
-}
 
 static sdbs_status verify_with(bool repair, bool dry_run)
 {
